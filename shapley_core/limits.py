@@ -1,0 +1,11 @@
+"""The stated limits. docs/input-files.md lists them for users."""
+
+MEGABYTE = 1024 * 1024
+
+MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_UNPACKED_BYTES = 2048 * MEGABYTE
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+MAX_CLASSES = 50
+MAX_PLAYERS = 200
+MAX_VALUES = 100_000_000  # explained rows x features x classes

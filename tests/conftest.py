@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def shapley_home(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    monkeypatch.setenv("SHAPLEY_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def real_table():
+    """The path of a public table, by file name. These are not part of the repository."""
+
+    def path_of(name):
+        if not (SHARED_DATA / name).exists():
+            pytest.skip(f"{name} is not in ../shared/data")
+        return SHARED_DATA / name
+
+    return path_of
