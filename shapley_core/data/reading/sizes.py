@@ -1,0 +1,46 @@
+"""Refuse a file that is past a limit before it is unpacked."""
+
+from zipfile import ZipFile
+
+from shapley_core import limits
+from shapley_core.errors import ShapleyError
+
+# Titles, notes and the header do not count towards the limit on rows.
+SPARE_ROWS = 1_000
+CELL_BYTES = 16
+
+
+def check_file_size(size: int) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        raise ShapleyError(
+            f"The file is larger than the limit of {limits.MAX_FILE_BYTES // limits.MEGABYTE} MB. "
+            "Save a sample of its rows, or fewer columns."
+        )
+
+
+def check_unpacked_bytes(size: int) -> None:
+    if size > limits.MAX_UNPACKED_BYTES:
+        raise ShapleyError(
+            f"The file unpacks to about {size // limits.MEGABYTE:,} MB, past the limit of "
+            f"{limits.MAX_UNPACKED_BYTES // limits.MEGABYTE:,} MB. "
+            "Save a sample of its rows, or fewer columns."
+        )
+
+
+def check_unpacked_size(archive: ZipFile) -> None:
+    """The stated sizes are enough, since zipfile never returns more than a member states."""
+    check_unpacked_bytes(sum(member.file_size for member in archive.infolist()))
+
+
+def check_shape(rows: int, columns: int, cell_bytes: int = CELL_BYTES, spare_rows: int = 0) -> None:
+    if rows > limits.MAX_ROWS + spare_rows:
+        raise ShapleyError(
+            f"The table has more rows than the limit of {limits.MAX_ROWS:,}. "
+            "Save a sample of its rows."
+        )
+    if columns > limits.MAX_COLUMNS:
+        raise ShapleyError(
+            f"The table has more columns than the limit of {limits.MAX_COLUMNS:,}. "
+            "Save only the columns that you need."
+        )
+    check_unpacked_bytes(rows * columns * cell_bytes)
