@@ -1,0 +1,76 @@
+"""`explain`: from a table to its Shapley values."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
+
+from shapley_core.data.intake import Features, make_request
+from shapley_core.explanation import Explanation
+from shapley_core.home import cache_folder
+from shapley_core.job import Job
+from shapley_core.refit.game import Progress, Resources
+from shapley_core.request import TEST_FRACTION, TOLERANCE
+
+
+def explain(
+    frame: pd.DataFrame,
+    target: str,
+    features: Features | None = None,
+    *,
+    task: str = "auto",
+    model: Any = "forest",
+    model_options: Mapping[str, Any] | None = None,
+    evaluation: str = "held-out",
+    test_fraction: float = TEST_FRACTION,
+    rows: pd.DataFrame | None = None,
+    method: str = "auto",
+    budget: int | None = None,
+    tolerance: float = TOLERANCE,
+    seed: int = 0,
+    n_jobs: int = -1,
+    cache: bool | str | PathLike[str] = True,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Explanation:
+    """Explain each row's prediction by retraining a model on coalitions of the features.
+
+    features: columns in order, or {name: columns} for groups; None takes the suggested ones.
+    task: "auto", "regression" or "classification".
+    model: "forest", "linear", "boosting", "sklearn-forest", or a scikit-learn estimator.
+    model_options: the model's parameters, as scikit-learn names them.
+    evaluation: "held-out", "in-sample", or "split", which explains `test_fraction` of the rows.
+    rows: other rows to explain with the models trained on `frame`.
+    method: "auto", "exact" or "sampled".
+    budget, tolerance: sampling stops at this many coalitions, or at this relative error.
+    cache: True, False, or a folder.
+    scheduler: the address of a Dask scheduler.
+    progress: called often with (done, total) coalitions; what it raises stops the run.
+
+    Raises ShapleyError for anything that the caller can mend.
+    """
+    estimator = None if isinstance(model, str) else model
+    if task == "auto" and isinstance(estimator, BaseEstimator):
+        task = "classification" if is_classifier(model) else task
+        task = "regression" if is_regressor(model) else task
+    request = make_request(
+        frame,
+        target,
+        features,
+        rows,
+        task=task,
+        model=model if isinstance(model, str) else " ".join(repr(model).split()),
+        model_options=dict(model_options or {}),
+        evaluation=evaluation,
+        test_fraction=test_fraction,
+        method=method,
+        budget=budget,
+        tolerance=tolerance,
+        seed=seed,
+    )
+    folder = None if not cache else cache_folder() if cache is True else Path(cache)
+    job = Job(request, estimator, on_cluster=bool(scheduler))
+    return job.run(Resources(n_jobs, folder, scheduler, progress))

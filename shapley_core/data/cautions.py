@@ -1,0 +1,97 @@
+"""What would mislead a reader of the results, found from the table alone."""
+
+import numpy as np
+
+from shapley_core.arrays import Floats
+from shapley_core.data.study import N_FOLDS, Study
+from shapley_core.errors import quoted
+from shapley_core.limits import MAX_LEVELS
+
+FEW_ROWS = 50
+ROWS_PER_FEATURE = 5
+SAMPLE_ROWS = 3_000
+GIVEAWAY = 0.975  # the share of the target's variance that one column may explain unremarked
+MOST_TERMS = 300
+
+
+def cautions(study: Study) -> list[str]:
+    return [*_leaks(study), *_few_rows(study), *_rare_classes(study), *_pooled_levels(study)]
+
+
+def _few_rows(study: Study) -> list[str]:
+    n_rows, n_columns = len(study.problem.target), len(study.problem.columns)
+    if n_rows >= max(FEW_ROWS, ROWS_PER_FEATURE * n_columns):
+        return []
+    return [
+        f"Too few rows for firm conclusions: {n_rows:,} to learn from, with {n_columns:,} feature "
+        "column(s). Another sample of rows could give quite different values."
+    ]
+
+
+def _rare_classes(study: Study) -> list[str]:
+    counts = zip(study.output_names, study.problem.target.sum(axis=0), strict=True)
+    rare = [name for name, count in counts if count < N_FOLDS]
+    if not (study.problem.has_classes and rare):
+        return []
+    return [
+        f"Too rare to hold out, with fewer than {N_FOLDS} rows: class {quoted(rare)}. "
+        "The models can barely learn it; consider merging it with another."
+    ]
+
+
+def _pooled_levels(study: Study) -> list[str]:
+    return [
+        f'"{name}" has {len(encoder.codes):,} categories. All but the {MAX_LEVELS - 1} most '
+        "common are treated as one."
+        for name, encoder in study.encoders.items()
+        if len(encoder.codes) > MAX_LEVELS
+    ]
+
+
+def _leaks(study: Study) -> list[str]:
+    problem, names = study.problem, np.array(list(study.encoders))
+    n_rows = len(problem.target)
+    rows = np.random.default_rng(0).choice(n_rows, min(n_rows, SAMPLE_ROWS), replace=False)
+    table = np.column_stack([column.train[rows] for column in problem.columns])
+    target = problem.target[rows]
+    if not target.var(axis=0).any():
+        return []
+    advice = "If that is not known before the target is, leave it out: it hides all else."
+    if alone := list(names[[_explains(column, target) > GIVEAWAY for column in table.T]]):
+        return [f"{quoted(alone)} alone gives the target away almost exactly. {advice}"]
+    numeric = np.array([not column.levels for column in problem.columns])
+    if not problem.has_classes and (terms := _adds_up(table[:, numeric], target[:, 0])):
+        added = " + ".join(f'"{name}"' for name in names[numeric][terms])
+        return [f"A sum of features, {added}, gives the target away. {advice}"]
+    return []
+
+
+def _explains(column: Floats, target: Floats) -> float:
+    """The share of variance that any function of the column explains.
+
+    Rows that are neighbours by the column differ in the target only by what it cannot explain.
+    """
+    steps = np.diff(target[np.argsort(column, kind="stable")], axis=0)
+    by_neighbours = 1 - np.square(steps).mean(axis=0).sum() / (2 * target.var(axis=0).sum())
+    # A straight line shows sooner than that in few rows, or in a long tail.
+    present = ~np.isnan(column)
+    if target.shape[1] > 2 or present.mean() < 0.9 or not column[present].std():
+        return float(by_neighbours)
+    with np.errstate(all="ignore"):
+        return float(np.fmax(by_neighbours, np.corrcoef(column, target[:, 0])[0, 1] ** 2))
+
+
+def _adds_up(table: Floats, target: Floats) -> list[int]:
+    """The columns of which the target is an exact weighted sum, or a rounded plain one."""
+    usable = np.flatnonzero(np.isnan(table).mean(axis=0) < 0.1)[:MOST_TERMS]
+    complete = ~np.isnan(table[:, usable]).any(axis=1)
+    table, target = table[complete][:, usable], target[complete]
+    if len(target) < len(usable) + 10 or not len(usable) or not target.std():
+        return []
+    spread = np.where(table.std(axis=0) > 0, table.std(axis=0), 1)
+    standard, goal = (table - table.mean(axis=0)) / spread, (target - target.mean()) / target.std()
+    effects = np.linalg.lstsq(standard, goal)[0]
+    left = np.square(goal - standard @ effects).mean()
+    terms = np.abs(effects) > 0.01
+    plain = np.allclose(np.abs(effects / spread * target.std())[terms], 1, atol=0.01)
+    return usable[terms].tolist() if left < (1e-4 if plain else 1e-10) else []

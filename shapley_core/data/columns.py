@@ -1,0 +1,111 @@
+"""What kind of values a column holds, and how they become numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from shapley_core.arrays import Floats
+from shapley_core.errors import ShapleyError, quoted
+from shapley_core.limits import MAX_LEVELS, MAX_MAGNITUDE
+
+EPOCH, DAY = pd.Timestamp(0).as_unit("s"), pd.Timedelta(days=1)
+
+
+def kind_of(column: pd.Series) -> str:
+    """One of "number", "date" and "category"."""
+    if types.is_datetime64_any_dtype(column):
+        return "date"
+    return "number" if column.dtype.kind in "iuf" else "category"
+
+
+def tidied(column: pd.Series) -> pd.Series:
+    """A column from any frame in a type that can be encoded, shown and saved."""
+    if column.dtype == object:
+        held = types.infer_dtype(column)
+        if held in ("integer", "floating", "mixed-integer-float", "decimal"):
+            return pd.to_numeric(column)
+        if held in ("date", "datetime"):
+            return pd.to_datetime(column, utc=True).dt.tz_localize(None)
+        return column.astype("boolean" if held == "boolean" else "str")
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return column.dt.tz_localize(None)
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        names = pd.Index([level_name(level) for level in column.cat.categories])
+        return column.cat.rename_categories(names) if names.is_unique else column.astype("str")
+    return column / DAY if types.is_timedelta64_dtype(column) else column
+
+
+def level_name(value: object) -> str:
+    """A category or class as text, with 1.0 and 1 alike."""
+    whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    return str(int(value)) if whole else str(value)  # type: ignore[call-overload]
+
+
+def levels_of(column: pd.Series) -> list[str]:
+    return [level_name(level) for level in column.dropna().drop_duplicates().sort_values()]
+
+
+def to_numbers(column: pd.Series) -> Floats:
+    """Numbers as they are and dates as days; blanks are NaN."""
+    numbers = (column - EPOCH) / DAY if kind_of(column) == "date" else column
+    return np.ascontiguousarray(numbers.to_numpy(dtype=float, na_value=np.nan))
+
+
+def checked_numbers(column: pd.Series) -> Floats:
+    numbers = to_numbers(column)
+    if (huge := np.abs(numbers) > MAX_MAGNITUDE).any():
+        what = "infinite" if np.isinf(numbers[huge]).all() else "infinite or absurdly large"
+        raise ShapleyError(
+            f'"{column.name}" has {huge.sum():,} {what} value(s), the first in row '
+            f"{huge.argmax() + 1}. Correct them, or list {numbers[huge][0]} as a missing marker."
+        )
+    return numbers
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Learnt from one column, and applied alike to the same column of other rows."""
+
+    kind: str
+    codes: dict[str, int]
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Encoder":
+        if (kind := kind_of(column)) != "category":
+            return cls(kind, {})
+        levels = levels_of(column)
+        if len(levels) > MAX_LEVELS:  # the rarest share the last code
+            levels = [level_name(level) for level in column.value_counts().index]
+        return cls(kind, {level: min(code, MAX_LEVELS - 1) for code, level in enumerate(levels)})
+
+    @property
+    def levels(self) -> int:
+        return min(len(self.codes), MAX_LEVELS)
+
+    def __call__(self, column: pd.Series) -> Floats:
+        if column.isna().all():
+            return np.full(len(column), np.nan)
+        if self.kind == "category":
+            return self._category_codes(column)
+        if kind_of(column) != self.kind:
+            raise ShapleyError(
+                f'"{column.name}" holds {self.kind}s in the training table, but the new rows have '
+                f"{quoted(column.dropna().unique(), 3)}. Give it the same type in both."
+            )
+        return checked_numbers(column)
+
+    def _category_codes(self, column: pd.Series) -> Floats:
+        positions, present = pd.factorize(column)
+        loosely = {level.strip().casefold(): code for level, code in self.codes.items()}
+        names = [level_name(level) for level in present]
+        codes = [self.codes.get(name, loosely.get(name.strip().casefold())) for name in names]
+        if unseen := [name for name, code in zip(names, codes, strict=True) if code is None]:
+            raise ShapleyError(
+                f'"{column.name}" has {quoted(unseen, 3)} in the new rows, which the models never '
+                f"saw. Use one of {quoted(self.codes)}, or leave the cell blank."
+            )
+        return np.array([*codes, np.nan], dtype=float)[positions]

@@ -1,0 +1,112 @@
+"""Checks a caller's table, target and features, and turns them into a request."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from shapley_core.data.columns import tidied
+from shapley_core.data.suggest import suggest_features, suggest_label
+from shapley_core.errors import ShapleyError, quoted, unknown
+from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS
+from shapley_core.request import Request, Settings, Source
+
+Features = Iterable[Any] | Mapping[Any, Any]
+
+
+def make_request(
+    frame: pd.DataFrame,
+    target: object,
+    features: Features | None = None,
+    rows: pd.DataFrame | None = None,
+    **settings: Any,
+) -> Request:
+    table, target, source = _checked_table(frame, "The table"), str(target), source_of(frame)
+    if target not in table:
+        raise unknown("column", target, table)
+    if table.shape[1] < 2:
+        raise ShapleyError("The table has only one column. It needs a target and a feature.")
+    if features is None:
+        features, left_out = suggest_features(table, target)
+        notes = [f'Left out "{name}": {reason}.' for name, reason in left_out.items()]
+        if not features:
+            raise ShapleyError(f"No usable features; name the ones to use. {' '.join(notes[:4])}")
+        source = replace(source, notes=source.notes + notes)
+    chosen = Settings(target, _checked_players(features, table, target), **settings)
+    chosen = replace(chosen, label=suggest_label(table, chosen.kept_columns))
+    request = Request(table[chosen.kept_columns], chosen, source=source)
+    return request if rows is None else with_rows(request, rows)
+
+
+def with_rows(request: Request, rows: pd.DataFrame) -> Request:
+    """The same training, with other rows to explain."""
+    table = _checked_table(rows, "The table of new rows")
+    if missing := [name for name in request.settings.columns if name not in table]:
+        raise ShapleyError(
+            f"The new rows lack the column(s) {quoted(missing)}. "
+            "Add them under the same names; their cells may be blank."
+        )
+    kept = table[[name for name in request.settings.kept_columns if name in table]]
+    return replace(request, rows=kept, rows_source=source_of(rows))
+
+
+def source_of(frame: pd.DataFrame) -> Source:
+    """What read_table left in the frame's attrs."""
+    known = ("name", "options", "notes", "doubts")
+    return Source(**{key: frame.attrs[key] for key in known if key in frame.attrs})
+
+
+def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame):
+        raise ShapleyError(f"{what} must be a pandas DataFrame; read_table makes one from a file.")
+    if len(frame) == 0:
+        raise ShapleyError(f"{what} has no rows.")
+    if len(frame) > MAX_ROWS or frame.shape[1] > MAX_COLUMNS:
+        raise ShapleyError(
+            f"{what} is past the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns. "
+            "Use a part of it."
+        )
+    table = frame.set_axis([str(name) for name in frame.columns], axis=1)
+    table.attrs = {}
+    if repeated := _repeated(table.columns):
+        raise ShapleyError(f"{what} has several columns named {quoted(repeated)}. Rename them.")
+    for name, dtype in table.dtypes.items():
+        if dtype.kind not in "iufb":
+            table[name] = tidied(table[name])
+    return table
+
+
+def _checked_players(features: Features, table: pd.DataFrame, target: str) -> dict[str, list[str]]:
+    if isinstance(features, Mapping):
+        groups = [(str(name), _names(columns)) for name, columns in features.items()]
+    else:
+        groups = [(name, [name]) for name in _names(features)]
+    columns = [column for _, group in groups for column in group]
+    if not groups:
+        raise ShapleyError("No features are chosen. Pick at least one column besides the target.")
+    if empty := [name for name, group in groups if not group]:
+        raise ShapleyError(f"The group {quoted(empty)} has no columns. Fill it or remove it.")
+    for column in columns:
+        if column not in table:
+            raise unknown("column", column, table)
+    if target in columns:
+        raise ShapleyError(f'The target "{target}" is also among the features. Remove it there.')
+    if repeated := _repeated(columns):
+        raise ShapleyError(f"{quoted(repeated)} is chosen more than once. Use each column once.")
+    if len(groups) > MAX_PLAYERS:
+        raise ShapleyError(
+            f"{len(groups):,} features are past the limit of {MAX_PLAYERS}. "
+            "Drop some, or put related columns in a group, which counts as one."
+        )
+    return dict(groups)
+
+
+def _names(columns: Any) -> list[str]:
+    single = isinstance(columns, str) or not isinstance(columns, Iterable)
+    return [str(columns)] if single else [str(column) for column in columns]
+
+
+def _repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]

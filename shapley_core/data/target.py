@@ -1,0 +1,52 @@
+"""The target as numbers: one output for a quantity, one per class otherwise."""
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.arrays import Floats
+from shapley_core.data.columns import Encoder, checked_numbers, kind_of, levels_of
+from shapley_core.errors import ShapleyError, quoted
+from shapley_core.limits import MAX_CLASSES, MIN_ROWS
+
+
+def encode_target(column: pd.Series, task: str) -> tuple[Floats, list[str]]:
+    """(rows, outputs), NaN where the target is blank, and the outputs' names."""
+    name, kind, present = column.name, kind_of(column), column.dropna()
+    if present.empty:
+        raise ShapleyError(f'The target "{name}" is blank in every row. Pick another column.')
+    if len(present) < MIN_ROWS:
+        raise ShapleyError(
+            f'Only {len(present)} row(s) have a value for "{name}". At least {MIN_ROWS} are needed.'
+        )
+    others = present[present != present.iloc[0]]
+    if others.empty:
+        raise ShapleyError(
+            f'The target "{name}" is constant, so there is nothing to explain. Pick another column.'
+        )
+    if kind == "date":
+        raise ShapleyError(f'The target "{name}" holds dates. Pick a number or a category.')
+    if task == "auto":
+        two_values = (others == others.iloc[0]).all()
+        task = "regression" if kind == "number" and not two_values else "classification"
+    if task == "regression":
+        if kind != "number" and column.dtype.kind != "b":
+            raise ShapleyError(
+                f'Regression needs numbers, but "{name}" holds {quoted(present.unique(), 3)}. '
+                "Set the task to classification, or the column's type to number."
+            )
+        return checked_numbers(column)[:, None], [str(name)]
+    return _one_hot(column)
+
+
+def _one_hot(column: pd.Series) -> tuple[Floats, list[str]]:
+    if (count := column.nunique()) > MAX_CLASSES:
+        mend = "set its type to number" if kind_of(column) == "category" else "use regression"
+        raise ShapleyError(
+            f'The target "{column.name}" has {count:,} classes, past the limit of {MAX_CLASSES}. '
+            f"Pick another column, merge classes or, if it is a quantity, {mend}."
+        )
+    if kind_of(column) == "number":
+        checked_numbers(column)
+    classes = levels_of(column)
+    codes = Encoder("category", {name: code for code, name in enumerate(classes)})(column)[:, None]
+    return np.where(np.isnan(codes), np.nan, codes == np.arange(len(classes))), classes

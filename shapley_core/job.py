@@ -1,0 +1,75 @@
+"""A request made ready to run: checked, encoded and planned."""
+
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from shapley_core.data.cautions import cautions
+from shapley_core.data.study import make_study
+from shapley_core.explanation import Explanation
+from shapley_core.refit.game import Resources
+from shapley_core.refit.models.catalogue import make_model
+from shapley_core.refit.plan import make_plan
+from shapley_core.refit.solve import Solution, solve
+from shapley_core.request import Request
+
+USELESS_SCORE = 0.02
+
+
+class Job:
+    """Making one raises every mistake that can be seen without training."""
+
+    def __init__(self, request: Request, estimator: Any = None, on_cluster: bool = False) -> None:
+        settings = request.settings
+        self.request, self.study = request, make_study(request)
+        chosen = settings.model if estimator is None else estimator
+        self.model = make_model(self.study.problem, chosen, settings.model_options)
+        self.plan = make_plan(self.model, settings, on_cluster=on_cluster)
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        new_rows = self.request.rows_source.doubts if self.request.rows_source else []
+        return [*cautions(self.study), *self.request.source.doubts, *new_rows]
+
+    def run(self, resources: Resources) -> Explanation:
+        return self._explanation(deque(self._solve(resources, previews=False), maxlen=1)[0])
+
+    def stages(self, resources: Resources) -> Iterator[Explanation]:
+        """Early estimates where the run is long, then the answer."""
+        return map(self._explanation, self._solve(resources, previews=True))
+
+    def _solve(self, resources: Resources, previews: bool) -> Iterator[Solution]:
+        tolerance = self.request.settings.tolerance
+        return solve(self.study, self.model, self.plan, tolerance, resources, previews)
+
+    def _explanation(self, solution: Solution) -> Explanation:
+        study, errors = self.study, solution.errors
+        score = float(solution.scoreboard.best_scores[-1])
+        return Explanation(
+            values=solution.values,
+            standard_errors=np.broadcast_to(0.0, solution.values.shape) if errors is None else errors,
+            base_values=study.problem.base,
+            predictions=solution.full[study.explained],
+            output_names=study.output_names,
+            exact=errors is None,
+            n_coalitions=solution.n_coalitions,
+            n_fitted=solution.n_fitted,
+            score=score,
+            warnings=[*self._score_warnings(score), *self.cautions, *solution.warnings],
+            data=study.shown,
+            request=self.request,
+            scoreboard=solution.scoreboard,
+            score_error=study.score_error(solution.full),
+        )
+
+    def _score_warnings(self, score: float) -> list[str]:
+        if score > USELESS_SCORE:
+            return []
+        guess = "the class frequencies" if self.study.problem.has_classes else "the mean"
+        return [
+            f"The model does no better than guessing {guess} (score {score:.2f}). "
+            "The values show what it did, but say little about the target."
+        ]

@@ -1,0 +1,1 @@
+"""The refit game: a coalition's value is the prediction of a model trained on its columns alone."""

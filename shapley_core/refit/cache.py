@@ -1,0 +1,126 @@
+"""Predictions on disk: one checksummed file of plain numbers per coalition.
+
+Entries of one target, model and set of rows share a shelf, which is a folder. Whole files are
+renamed into place, so processes need no lock. A general cache library would unpickle what it reads.
+"""
+
+import os
+import re
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from shapley_core.arrays import Floats
+from shapley_core.errors import ShapleyError
+from shapley_core.files import atomically
+from shapley_core.home import KEEP_DAYS
+from shapley_core.limits import MEGABYTE
+
+SHELF_NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}")  # nothing else in the folder is ever deleted
+DEFAULT_MEGABYTES = 2048
+DISK_BLOCK = 4096
+
+
+class Shelf:
+    def __init__(self, root: Path, name: str) -> None:
+        self.folder = root / name
+        self.warning: str | None = None
+        self._limit = _size_limit()
+        self._free: int | None = None
+        self._in_use: set[str] = set()
+        with suppress(OSError):
+            os.utime(self.folder)
+
+    def get(self, key: str, size: int) -> Floats | None:
+        """The entry's numbers, unless it is absent or damaged."""
+        try:
+            stored = memoryview((self.folder / key).read_bytes())
+        except OSError:
+            return None
+        if len(stored) != 8 * size + 4 or stored[-4:] != _checksum(key, stored[:-4]):
+            return None
+        self._in_use.add(key)
+        return np.frombuffer(stored[:-4])
+
+    def put(self, key: str, numbers: Floats) -> None:
+        if self.warning:
+            return
+        data = np.ascontiguousarray(numbers).data.cast("B")
+        try:
+            self._reserve(_on_disk(len(data) + 4))
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with atomically(self.folder / key) as file:
+                file.writelines([data, _checksum(key, data)])
+            self._in_use.add(key)
+        except OSError as error:
+            self.warning = (
+                f"The cache could not keep all of this run ({error.strerror or error}). "
+                "The values are right, but a repeat will train those models again."
+            )
+
+    def _reserve(self, size: int) -> None:
+        """Make room: first the least recently used shelves, then this shelf's unused entries."""
+        if self._free is None or self._free < size:
+            shelves = _shelves(self.folder.parent)
+            self._free = self._limit - sum(map(_size_of, shelves))
+            for shelf in shelves:
+                if self._free < size and shelf != self.folder:
+                    self._free += _size_of(shelf)
+                    shutil.rmtree(shelf, ignore_errors=True)
+        if self._free < size:
+            for entry in self.folder.glob("*"):
+                if entry.name not in self._in_use:
+                    entry.unlink(missing_ok=True)
+                    self._free += size
+        if self._free < size:
+            raise OSError("it reached its size limit, SHAPLEY_CACHE_MB")
+        self._free -= size
+
+
+def forget(root: Path, prefix: str) -> None:
+    for shelf in _shelves(root):
+        if shelf.name.startswith(prefix):
+            shutil.rmtree(shelf, ignore_errors=True)
+
+
+def forget_unused(root: Path) -> None:
+    for shelf in _shelves(root):
+        if _last_used(shelf) < time.time() - KEEP_DAYS * 86_400:
+            shutil.rmtree(shelf, ignore_errors=True)
+
+
+def _size_limit() -> int:
+    setting = os.environ.get("SHAPLEY_CACHE_MB", str(DEFAULT_MEGABYTES))
+    if not setting.isdecimal():
+        raise ShapleyError(f'SHAPLEY_CACHE_MB must be a whole number, not "{setting}".')
+    return int(setting) * MEGABYTE
+
+
+def _checksum(key: str, data: memoryview) -> bytes:
+    return crc32(data, crc32(key.encode())).to_bytes(4)
+
+
+def _shelves(root: Path) -> list[Path]:
+    return sorted((s for s in root.glob("*") if SHELF_NAME.fullmatch(s.name)), key=_last_used)
+
+
+def _last_used(shelf: Path) -> float:
+    with suppress(OSError):  # another process may have just evicted it
+        return shelf.stat().st_mtime
+    return 0
+
+
+def _size_of(shelf: Path) -> int:
+    """A shelf's entries are alike in size, so a few stand for all."""
+    with suppress(OSError, ValueError):
+        names = os.listdir(shelf)  # noqa: PTH208 (much quicker on 100,000 entries)
+        return len(names) * _on_disk(max((shelf / name).stat().st_size for name in names[:4]))
+    return 0
+
+
+def _on_disk(size: int) -> int:
+    return -(-size // DISK_BLOCK) * DISK_BLOCK

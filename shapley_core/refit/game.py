@@ -1,0 +1,130 @@
+"""The refit game: answers from the cache, and has the rest trained."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+
+from shapley_core.arrays import Floats, Ints, Mask
+from shapley_core.errors import ShapleyError
+from shapley_core.refit.cache import Shelf
+from shapley_core.refit.cluster import Cluster
+from shapley_core.refit.keys import Keys
+from shapley_core.refit.models.base import Model
+from shapley_core.refit.workers import Processes, Threads, Workers, count_workers
+
+HEARTBEAT_SECONDS = 0.2
+RESTARTS = 2
+
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a run may use. None of it changes the values."""
+
+    n_jobs: int = -1
+    cache: Path | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None  # hears (done, total); what it raises stops the run
+
+    def report(self, done: int, total: int) -> None:
+        if self.progress:
+            self.progress(min(done, total), total)
+
+
+class RefitGame:
+    """Use it in a `with` block. `expected` is how many coalitions will be asked for in all."""
+
+    def __init__(self, model: Model, resources: Resources, expected: int) -> None:
+        self.model, self.resources, self.expected = model, resources, expected
+        self.n_players, self.shape = model.problem.n_players, model.problem.shape
+        self.n_done = self.n_fitted = 0
+        self.cache: tuple[Keys, Shelf] | None = None
+        if resources.cache and model.fingerprint:
+            keys = Keys(model)
+            self.cache = keys, Shelf(resources.cache, keys.shelf)
+        self._n_local = count_workers(resources.n_jobs)
+        self._workers: Workers | None = None
+        self._restarts = 0
+
+    def __enter__(self) -> Self:
+        if self.resources.scheduler:  # a wrong address should show even when all is cached
+            self._workers = Cluster(self.model, self.resources.scheduler)
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        if self._workers:
+            self._workers.close()
+
+    @property
+    def warnings(self) -> list[str]:
+        return [self.cache[1].warning] if self.cache and self.cache[1].warning else []
+
+    def __call__(self, coalitions: Mask) -> Floats:
+        values = np.empty((len(coalitions), *self.shape))
+        missing = np.flatnonzero([not self._recall(*pair) for pair in zip(coalitions, values, strict=True)])
+        self._advance(len(coalitions) - len(missing))
+        for task, predictions in self._train(coalitions[missing]):
+            values[missing[task]] = predictions
+            if self.cache:
+                keys, shelf = self.cache
+                for coalition, prediction in zip(coalitions[missing[task]], predictions, strict=True):
+                    shelf.put(keys.of(coalition), prediction)
+            self.n_fitted += len(task)
+            self._advance(len(task))
+        return values
+
+    def _recall(self, coalition: Mask, out: Floats) -> bool:
+        stored = self.cache[1].get(self.cache[0].of(coalition), out.size) if self.cache else None
+        if stored is not None:
+            out[:] = stored.reshape(out.shape)
+        return stored is not None
+
+    def _advance(self, count: int) -> None:
+        self.n_done += count
+        self.resources.report(self.n_done, self.expected)
+
+    def _train(self, coalitions: Mask) -> Iterator[tuple[Ints, Floats]]:
+        """Each task's positions and predictions, as they finish."""
+        if not len(coalitions):
+            return
+        workers = self._workers = self._workers or self._start()
+        waiting = deque(self.model.tasks(coalitions, workers.count))
+        running: dict[Future[Floats], Ints] = {}
+        while waiting or running:
+            try:
+                while waiting and len(running) < 2 * workers.count:
+                    future = workers.submit(coalitions[waiting[0]])
+                    running[future] = waiting.popleft()
+                for future in wait(running, HEARTBEAT_SECONDS, FIRST_COMPLETED).done:
+                    yield running[future], future.result()
+                    del running[future]
+            except BrokenExecutor as error:
+                waiting.extend(running.values())
+                running.clear()
+                workers = self._workers = self._restart(workers, error)
+            workers.check()
+            self._advance(0)
+
+    def _start(self) -> Workers:
+        if self.model.releases_gil:
+            return Threads(self.model, self._n_local)
+        if self._n_local == 1 or self.model.is_brief(self.expected):
+            return Threads(self.model, 1)
+        return Processes(self.model, self._n_local)
+
+    def _restart(self, broken: Workers, error: BrokenExecutor) -> Workers:
+        self._restarts += 1
+        if self._restarts > RESTARTS:
+            raise ShapleyError(
+                "Worker processes keep dying, most likely for lack of memory or by a crash in the "
+                "model. Try fewer jobs or another model; what was trained so far is cached."
+            ) from error
+        broken.close()
+        return self._start()

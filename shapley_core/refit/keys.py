@@ -1,0 +1,43 @@
+"""Cache keys: made of content, never of a column's name or position."""
+
+from hashlib import sha256
+from importlib.metadata import version
+
+import numpy as np
+
+from shapley_core.arrays import Mask
+from shapley_core.data.problem import Problem
+from shapley_core.refit.models.base import Model
+
+MODELS_REVISION = 1  # raise it whenever a built-in model's predictions change
+LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
+
+
+def digest(*parts: object) -> str:
+    hashed = sha256()
+    for part in parts:
+        data = np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
+        hashed.update(sha256(data).digest())
+    return hashed.hexdigest()[:32]
+
+
+def target_key(problem: Problem) -> str:
+    """Starts the name of every shelf of this target, so that they can be deleted together."""
+    return digest(problem.target)
+
+
+class Keys:
+    def __init__(self, model: Model) -> None:
+        problem = model.problem
+        context = (problem.shape, problem.folds, problem.twins, problem.seed, model.fingerprint)
+        self.shelf = f"{target_key(problem)}-{digest(*context, MODELS_REVISION, LIBRARIES)}"
+        self._columns = np.array([digest(c.levels, c.train, c.query) for c in problem.columns])
+        self._players = np.array([column.player for column in problem.columns])
+        self._ordered = model.order_matters
+
+    def of(self, coalition: Mask) -> str:
+        columns = self._columns[coalition[self._players]].tolist()
+        return digest(columns if self._ordered else sorted(columns))
+
+    def of_whole_game(self) -> str:
+        return digest(self._columns, self._players)

@@ -1,0 +1,69 @@
+"""What the refit game needs from a family of models."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from threading import Event
+from typing import ClassVar
+
+import numpy as np
+
+from shapley_core.arrays import Floats, Ints, Mask
+from shapley_core.data.problem import Problem
+
+NEVER = Event()
+PROCESS_START_SECONDS = 3
+Predictor = Callable[[Floats], Floats]  # (rows, columns) -> (rows, outputs)
+
+
+class Stopped(Exception):
+    """Ends a task whose result nobody is waiting for."""
+
+
+class Model(ABC):
+    """One family of models with fixed settings, bound to one problem."""
+
+    releases_gil: ClassVar[bool] = True
+    order_matters: ClassVar[bool] = False  # whether reordering columns changes the fit
+    quick_for_one_row: ClassVar[bool] = True  # whether asking about one row skips most of the work
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str | None:
+        """The settings, for the cache key; None where they cannot be pinned down."""
+
+    @abstractmethod
+    def seconds(self, n_coalitions: int) -> float:
+        """One core's time for this many coalitions, from the problem's size alone."""
+
+    @abstractmethod
+    def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
+        """Train on each non-empty coalition; predictions as (coalitions, query rows, outputs)."""
+
+    @abstractmethod
+    def full_model(self) -> Predictor:
+        """The one model that is trained on every column and every training row."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Do once what tasks on several threads would each do for themselves."""
+
+    def is_brief(self, n_coalitions: int) -> bool:
+        """Whether the work would be over before worker processes had started."""
+        return self.seconds(n_coalitions) < PROCESS_START_SECONDS
+
+    def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
+        """Positions of the coalitions, in batches of about half a second each."""
+        wanted = max(2 * self.seconds(len(coalitions)), 4 * n_workers)
+        return np.array_split(np.arange(len(coalitions)), int(min(wanted, len(coalitions))))
+
+    def predict(self, coalitions: Mask, stop: Event = NEVER) -> Floats:
+        filled = coalitions.any(axis=1)
+        if filled.all():
+            return self.fit_predict(coalitions, stop)
+        predictions = np.empty((len(coalitions), *self.problem.shape))
+        predictions[~filled] = self.problem.base
+        if filled.any():
+            predictions[filled] = self.fit_predict(coalitions[filled], stop)
+        return predictions

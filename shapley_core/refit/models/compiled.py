@@ -1,0 +1,10 @@
+"""How the Numba kernels are compiled."""
+
+from numba import njit
+
+# Kernels allocate nothing, so reference counting (_nrt) can go: it costs more than a small node.
+# They run on plain threads without the GIL; Numba's own parallel mode aborts under two visitors.
+kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+step = njit(
+    error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)

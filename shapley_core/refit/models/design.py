@@ -1,0 +1,98 @@
+"""Columns as a plain matrix, for models that take neither categories nor blanks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapley_core.arrays import Floats, Ints
+from shapley_core.data.problem import Column, Problem
+from shapley_core.errors import ShapleyError
+from shapley_core.limits import MAX_DESIGN_CELLS
+
+
+@dataclass(frozen=True)
+class Style:
+    spread_categories: bool = True  # one 0/1 term per category
+    fill_blanks: bool = True  # with the mean, plus a 0/1 term that marks them
+    standardise: bool = False
+
+
+def width(column: Column) -> int:
+    """The most terms that a column can become."""
+    return max(column.levels, 1) + int(np.isnan(column.train).any())
+
+
+def check_size(problem: Problem) -> None:
+    terms = sum(map(width, problem.columns))
+    if terms * max(len(problem.target), len(problem.twins)) > MAX_DESIGN_CELLS:
+        raise ShapleyError(
+            f"With one column per category, {terms:,} columns of this many rows are too much for "
+            "this model. Use the forest, or drop the columns with the most categories."
+        )
+
+
+class Terms:
+    """One column's terms, as learnt from the rows of one fit."""
+
+    def __init__(self, column: Column, values: Floats, style: Style) -> None:
+        self.style = style
+        blank = np.isnan(values)
+        present = values[~blank] if blank.any() else values
+        self.categories = np.unique(present) if column.levels and style.spread_categories else None
+        self.marks_blanks = bool(blank.any()) and (style.fill_blanks or self.categories is not None)
+        self.is_constant = not len(present) or present.min() == present.max()
+        self.mean = float(present.mean()) if len(present) else 0.0
+        self.spread = float(present.std()) if style.standardise and not self.is_constant else 1.0
+
+    def __len__(self) -> int:
+        return max((1 if self.categories is None else len(self.categories)) + self.marks_blanks, 1)
+
+    def write(self, values: Floats, out: Floats) -> None:
+        """(rows,) -> (terms, rows)"""
+        blank = np.isnan(values)
+        if self.marks_blanks:
+            out[-1] = blank
+        if self.categories is not None:
+            out[: len(self.categories)] = values == self.categories[:, None]
+            out[:, ~out.any(axis=0)] = 1 / len(out)  # an unseen category counts as the average one
+        elif self.is_constant:  # nothing to learn; zero keeps rounding from suggesting otherwise
+            out[0] = 0
+        else:
+            out[0] = values
+            if self.style.fill_blanks:
+                out[0, blank] = self.mean
+            if self.style.standardise:
+                out[0] = (out[0] - self.mean) / self.spread
+
+
+class Design:
+    """All the terms of one fit."""
+
+    def __init__(self, problem: Problem, train: Ints, style: Style, order: Ints | None = None):
+        self.order = np.arange(len(problem.columns)) if order is None else order
+        self.columns = [problem.columns[position] for position in self.order]
+        self.train_rows = _unless_all(train, len(problem.target))
+        self.terms = [Terms(c, c.train[self.train_rows], style) for c in self.columns]
+        self.players = np.repeat([c.player for c in self.columns], [len(t) for t in self.terms])
+
+    def of_train(self) -> Floats:
+        return self._matrix([column.train[self.train_rows] for column in self.columns])
+
+    def of_query(self, rows: Ints) -> Floats:
+        wanted = _unless_all(rows, len(self.columns[0].query))
+        return self._matrix([column.query[wanted] for column in self.columns])
+
+    def of_table(self, table: Floats) -> Floats:
+        return self._matrix([table[:, position] for position in self.order])
+
+    def _matrix(self, columns: list[Floats]) -> Floats:
+        """(terms, rows)"""
+        matrix, start = np.zeros((len(self.players), len(columns[0]))), 0
+        for terms, values in zip(self.terms, columns, strict=True):
+            terms.write(values, matrix[start : start + len(terms)])
+            start += len(terms)
+        return matrix
+
+
+def _unless_all(rows: Ints, n_rows: int) -> Ints | slice:
+    return slice(None) if len(rows) == n_rows else rows  # a slice spares a copy

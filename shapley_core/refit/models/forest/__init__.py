@@ -1,0 +1,1 @@
+"""Bagged trees, grown for many coalitions at once."""

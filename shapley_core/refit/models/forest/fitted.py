@@ -1,0 +1,51 @@
+"""The forest of the full coalition, kept as trees, for views of one fixed model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapley_core.arrays import Floats, Ints
+from shapley_core.refit.models.forest import kernel
+from shapley_core.refit.models.forest.bins import Bins
+from shapley_core.refit.models.forest.grower import Grower
+
+
+@dataclass(frozen=True)
+class FittedTree:
+    forks: kernel.Array  # (nodes,) of FORK; a leaf has left == 0
+    weights: Floats  # (nodes,)
+    means: Floats  # (nodes, outputs)
+
+    def leaves(self, bins: Bins) -> Ints:
+        """The leaf of each row of (columns, rows)."""
+        at, rows = np.zeros(bins.shape[1], np.int64), np.arange(bins.shape[1])
+        while (forks := self.forks[at])["left"].any():
+            seen = bins[forks["column"], rows]
+            left = np.where(seen == kernel.BLANK, forks["blank_left"], seen <= forks["threshold"])
+            at = np.where(forks["left"] > 0, forks["left"] + 1 - left, at)
+        return at
+
+
+class FittedForest:
+    def __init__(self, grower: Grower) -> None:
+        self.grower = grower
+        n_rows = len(grower.problem.target)
+        work = grower.workspace(np.ones((1, grower.problem.n_players), bool), n_forks=2 * n_rows)
+        unused = np.zeros((n_rows, 1, grower.outputs))
+        self.trees = []
+        for tree in grower.trees():
+            # The kernel skips branches that no query row reaches; the bag reaches them all.
+            whole = tree._replace(query_bins=tree.train_bins, query=tree.bag.copy())
+            n_nodes = kernel.grow(whole, work, unused)
+            totals = work.fork_totals[:n_nodes] if n_nodes > 1 else work.totals[:1]
+            weights = (totals[:, 0] & kernel.WEIGHT_MASK).astype(float)
+            means = grower.in_target_units(totals[:, 1:] / weights[:, None])
+            self.trees.append(FittedTree(work.forks[:n_nodes].copy(), weights, means))
+            work.forks[:n_nodes] = 0
+
+    def __call__(self, table: Floats) -> Floats:
+        bins = self.grower.binned(table.T)
+        total = np.zeros((len(table), self.grower.problem.shape[1]))
+        for number, tree in enumerate(self.trees):
+            total += tree.means[tree.leaves(self.grower.as_seen_by(number, bins))]
+        return total / len(self.trees)

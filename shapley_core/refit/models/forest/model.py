@@ -1,0 +1,88 @@
+"""The default model."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from functools import cached_property
+from numbers import Integral
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from shapley_core.arrays import Floats, Ints, Mask
+from shapley_core.data.problem import NO_TWIN, Problem
+from shapley_core.errors import ShapleyError, unknown
+from shapley_core.refit.models.base import Model, Stopped
+from shapley_core.refit.models.forest import kernel
+from shapley_core.refit.models.forest.fitted import FittedForest
+from shapley_core.refit.models.forest.grower import Grower, TreeSettings
+
+DEEPEST = 64  # stands for max_depth=None
+TASK_COALITIONS = 512  # more would share little more, and no longer fit the processor's cache
+
+
+def default_settings(n_rows: int) -> TreeSettings:
+    return TreeSettings(n_estimators=100, max_depth=10, min_samples_leaf=max(5, n_rows // 500))
+
+
+class Forest(Model):
+    def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
+        super().__init__(problem)
+        defaults = default_settings(len(problem.target))
+        chosen = {name: _checked(name, value, defaults) for name, value in options.items()}
+        self.settings = replace(defaults, **chosen)
+        if self.settings.n_estimators == 1 and (problem.twins != NO_TWIN).any():
+            raise ShapleyError("One tree cannot hold every row out. Raise n_estimators.")
+
+    @property
+    def fingerprint(self) -> str:
+        return repr(self.settings)
+
+    @cached_property
+    def grower(self) -> Grower:
+        return Grower(self.problem, self.settings)
+
+    def prepare(self) -> None:
+        self.grower  # noqa: B018
+
+    def seconds(self, n_coalitions: int) -> float:
+        return 1.0
+
+    def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
+        """Coalitions that agree on the strongest players share most nodes, so they go together."""
+        order = np.lexsort(coalitions[:, np.argsort(self.strength)].T)
+        count = max(2 * n_workers, -(-len(order) // TASK_COALITIONS))
+        return np.array_split(order, min(count, len(order)))
+
+    @cached_property
+    def strength(self) -> Floats:
+        """How much each player gains at the root of a tree."""
+        work = self.grower.workspace(np.ones((1, self.problem.n_players), bool))
+        stump = next(self.grower.trees())._replace(query=np.zeros(0, np.uint32))
+        kernel.grow(stump, work, np.zeros((0, 1, self.grower.outputs)))
+        return np.bincount(self.grower.players, work.candidates[0]["gain"])
+
+    def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
+        grower, n_rows = self.grower, self.problem.shape[0]
+        work = grower.workspace(coalitions)
+        sums, votes = np.zeros((n_rows, len(coalitions), grower.outputs)), np.zeros(n_rows)
+        for tree in grower.trees():
+            if stop.is_set():
+                raise Stopped
+            votes[tree.query] += 1
+            kernel.grow(tree, work, sums)
+        sums /= votes[:, None, None]
+        return np.ascontiguousarray(grower.in_target_units(sums).transpose(1, 0, 2))
+
+    def full_model(self) -> FittedForest:
+        return FittedForest(self.grower)
+
+
+def _checked(name: str, value: Any, defaults: TreeSettings) -> int:
+    if name not in asdict(defaults):
+        raise unknown("forest option", name, asdict(defaults))
+    if name == "max_depth" and value is None:
+        return DEEPEST
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise ShapleyError(f"{name} must be a whole number from 1 up, not {value!r}.")
+    return min(int(value), DEEPEST) if name == "max_depth" else int(value)

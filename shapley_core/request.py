@@ -1,0 +1,80 @@
+"""What was asked for: everything that decides a run's numbers, as plain data."""
+
+from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+
+from shapley_core.errors import ShapleyError, unknown
+
+TASKS = ("auto", "regression", "classification")
+EVALUATIONS = ("held-out", "in-sample", "split")
+METHODS = ("auto", "exact", "sampled")
+TEST_FRACTION = 0.2
+TOLERANCE = 0.02
+
+
+@dataclass(frozen=True)
+class Settings:
+    target: str
+    players: dict[str, list[str]]  # each feature's columns
+    task: str = "auto"
+    model: str = "forest"  # a built-in model's name, or a description of the user's estimator
+    model_options: dict[str, Any] = field(default_factory=dict)
+    evaluation: str = "held-out"
+    test_fraction: float = TEST_FRACTION
+    method: str = "auto"
+    budget: int | None = None
+    tolerance: float = TOLERANCE
+    seed: int = 0
+    label: str | None = None  # a column that names the rows
+
+    def __post_init__(self) -> None:
+        for name, known in (("task", TASKS), ("evaluation", EVALUATIONS), ("method", METHODS)):
+            if getattr(self, name) not in known:
+                raise unknown(name, getattr(self, name), known)
+        if not (isinstance(self.seed, Integral) and 0 <= self.seed < 2**32):
+            raise ShapleyError("The seed must be a whole number from 0 to 4,294,967,295.")
+        if not (isinstance(self.test_fraction, Real) and 0 < self.test_fraction < 1):
+            raise ShapleyError("The test fraction must lie between 0 and 1, such as 0.2.")
+        if not (isinstance(self.tolerance, Real) and self.tolerance >= 0):
+            raise ShapleyError("The tolerance must be zero or more, such as 0.02.")
+        if not isinstance(self.budget, Integral | None):
+            raise ShapleyError("The budget must be a whole number of coalitions.")
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for columns in self.players.values() for column in columns]
+
+    @property
+    def kept_columns(self) -> list[str]:
+        """All that a run needs of a table, in the order in which it is shown."""
+        return [*([self.label] if self.label else []), *self.columns, self.target]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from, so that a run can be named and repeated."""
+
+    name: str = "table.csv"
+    options: dict[str, Any] = field(default_factory=dict)  # read_table's keywords
+    notes: list[str] = field(default_factory=list)  # what was skipped or assumed
+    doubts: list[str] = field(default_factory=list)  # the notes that deserve a warning
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    table: pd.DataFrame
+    settings: Settings
+    rows: pd.DataFrame | None = None
+    source: Source = field(default_factory=Source)
+    rows_source: Source | None = None
+
+    def changed(self, **settings: Any) -> "Request":
+        return replace(self, settings=replace(self.settings, **settings))
+
+    def keeping(self, features: list[str]) -> "Request":
+        """The same run on fewer features, by whichever method then suits."""
+        players = {name: cols for name, cols in self.settings.players.items() if name in features}
+        return self.changed(players=players, method="auto", budget=None, tolerance=TOLERANCE)

@@ -1,0 +1,1 @@
+"""Cooperative games and their solvers. Nothing here knows of models or files."""

@@ -1,0 +1,67 @@
+"""Which coalitions to sample: complementary pairs, spread evenly over sizes, never repeated."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice, zip_longest
+from math import comb
+
+import numpy as np
+
+from shapley_core.arrays import Floats, Mask
+
+LISTED_UP_TO = 5_000  # smaller strata are shuffled whole; larger ones are drawn by rejection
+SPARE_PAIRS = 8  # beyond one per player, so that there are residuals to measure errors from
+
+
+def smallest_budget(n_players: int) -> int:
+    """The fewest coalitions that give an estimate with errors."""
+    return min(2**n_players, 2 + 2 * (n_players + SPARE_PAIRS))
+
+
+def draw_pairs(n_players: int, count: int, seed: int) -> Mask:
+    """The smaller half of each pair. A longer draw starts with the shorter one."""
+    halves = np.zeros((count, n_players), dtype=bool)
+    for half, players in zip(halves, _sequence(n_players, seed), strict=False):
+        half[list(players)] = True
+    return halves
+
+
+def pair_weights(halves: Mask) -> tuple[Floats, Floats]:
+    """Each pair's regression weight, and the share of its stratum that was left undrawn."""
+    n, sizes = halves.shape[1], halves.sum(axis=1)
+    drawn, stratum, counts = np.unique(sizes, return_inverse=True, return_counts=True)
+    mass, population = np.zeros(len(drawn)), np.zeros(len(drawn))
+    for size in range(1, n // 2 + 1):
+        # A stratum that the budget has not reached is stood in for by the nearest one.
+        nearest = np.abs(drawn - size).argmin()
+        mass[nearest] += (1 if 2 * size == n else 2) / (size * (n - size))
+        population[nearest] += _pairs_of_size(n, size)
+    return (mass / mass.sum() / counts)[stratum], (1 - counts / population)[stratum]
+
+
+def _pairs_of_size(n: int, size: int) -> int:
+    return comb(n, size) // (2 if 2 * size == n else 1)
+
+
+def _sequence(n: int, seed: int) -> Iterator[tuple[int, ...]]:
+    """Every single player first, then one pair of each other size in turn."""
+    yield from _stratum(n, 1, seed)
+    # Bit-reversed order spreads even a short first turn over the whole range of sizes.
+    sizes = sorted(range(2, n // 2 + 1), key=lambda size: f"{size - 2:08b}"[::-1])
+    for turn in zip_longest(*(_stratum(n, size, seed) for size in sizes)):
+        yield from filter(None, turn)
+
+
+def _stratum(n: int, size: int, seed: int) -> Iterator[tuple[int, ...]]:
+    random = np.random.default_rng([seed, size])
+    population = _pairs_of_size(n, size)
+    if population <= LISTED_UP_TO:
+        # Of two equal halves, the one with player 0 comes first and names the pair.
+        listed = list(islice(combinations(range(n), size), population))
+        yield from (listed[position] for position in random.permutation(population))
+        return
+    seen: set[tuple[int, ...]] = set()
+    while len(seen) < population:
+        players = tuple(sorted(random.permutation(n)[:size].tolist()))
+        if players not in seen and (2 * size < n or players[0] == 0):
+            seen.add(players)
+            yield players
