@@ -42,12 +42,15 @@ class ColumnReader:
     ) -> None:
         self.settings, self.notes = settings, notes
         self.separator, self.samples = separator, samples
-        markers = Numbers(pa.array(settings.missing, pa.large_string()))
-        self.missing_numbers = markers.values(settings.decimal or ".")
+        markers = Numbers(
+            pa.array(settings.markers, pa.large_string()),
+            stored=np.array([not isinstance(each, str) for each in settings.missing], bool),
+        ).values(settings.decimal or ".")
+        self.missing_numbers = np.r_[markers, -markers[np.isinf(markers)]]
 
     def read(self, column: Spellings) -> pd.Series:
         wanted = self.settings.types.get(column.name)
-        missing = among(column.texts, MISSING_ANYWHERE + self.settings.missing)
+        missing = self._missing(column)
         typed = None
         if wanted in (None, "number"):
             typed = self._numbers(column, missing, insist=bool(wanted))
@@ -59,8 +62,17 @@ class ColumnReader:
             typed = self._text(column, missing)
         return as_categories(typed) if wanted == "category" else typed
 
-    def _numbers(self, column: Spellings, missing: np.ndarray, insist: bool) -> pd.Series | None:
+    def _missing(self, column: Spellings) -> np.ndarray:
+        """A marker that is a number matches its value, however that is spelled."""
+        missing = among(column.texts, MISSING_ANYWHERE + self.settings.markers)
+        if np.isnan(self.missing_numbers).all():
+            return missing
         numbers = Numbers(column.texts, column.stored)
+        # What 9.999 is worth is not known until the column's decimal mark is.
+        return missing | (np.isin(numbers.values("."), self.missing_numbers) & ~numbers.ambiguous)
+
+    def _numbers(self, column: Spellings, missing: np.ndarray, insist: bool) -> pd.Series | None:
+        numbers = Numbers(pc.if_else(missing, "", column.texts), column.stored)
         given = self.settings.decimal
         readable = (numbers.valid[given] | column.stored if given else numbers.readable) & ~missing
         if not self._holds(column, "number", readable, missing, insist):
@@ -241,11 +253,8 @@ class ColumnReader:
         return truths.astype("boolean").mask(missing[column.codes]) if missing.any() else truths
 
     def _text(self, column: Spellings, missing: np.ndarray) -> pd.Series:
-        if self.settings.missing:
-            values = Numbers(column.texts, column.stored).values(self.settings.decimal or ".")
-            missing = missing | np.isin(values, self.missing_numbers)
         code = among(column.texts, ("NA",))
-        others = column.listed(~missing) if code.any() and "NA" not in self.settings.missing else []
+        others = column.listed(~missing) if code.any() and "NA" not in self.settings.markers else []
         if len(others) > 1 and all(re.fullmatch("[A-Z]{2,4}", text) for text in others):
             two_letters = all(len(text) == 2 for text in others)
             if two_letters or {"EU", "EMEA", "APAC"} & set(others):

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import IO
 
@@ -17,7 +18,7 @@ from shapley_core.data.reading.grid import Grid
 from shapley_core.data.reading.header import unique_names
 from shapley_core.data.reading.layout import find_layout
 from shapley_core.data.reading.notes import Notes, one_line, shown
-from shapley_core.data.reading.settings import Settings
+from shapley_core.data.reading.settings import Settings, plain
 from shapley_core.data.reading.sizes import check_file_size, check_shape
 from shapley_core.data.reading.spellings import Spellings
 from shapley_core.data.reading.text import read_text
@@ -55,33 +56,27 @@ def read_table(
     "number", "category" or "date".
 
     `attrs["notes"]` of the result says what was skipped or assumed, and `attrs["doubts"]` repeats
-    the notes that need attention.
+    the notes that need attention. `attrs["name"]` is the file's name and `attrs["options"]` holds
+    the keywords that were given, so `read_table(name, **options)` repeats the read.
     """
-    markers = [missing] if isinstance(missing, str | int | float) else missing
+    markers = [missing] if isinstance(missing, str | Real) else missing
     notes = Notes()
     try:
         settings = Settings(
-            decimal,
-            date_order,
-            missing=tuple(str(marker).strip() for marker in markers),
+            sheet=plain(sheet),
+            encoding=encoding,
+            separator=separator,
+            header_row=plain(header_row),
+            decimal=decimal,
+            date_order=date_order,
+            missing=[plain(marker) for marker in markers],
             types={str(name): kind for name, kind in (types or {}).items()},
         )
-        data = _load(source)
-        if parquet.is_parquet(data):
-            columns = _from_parquet(data, settings, notes)
-        else:
-            if workbook.is_workbook(data):
-                grid, separator = workbook.read_sheet(data, sheet, notes), None
-            else:
-                _refuse_other_formats(data)
-                grid, separator = read_text(data, encoding, separator, notes)
-            del data
-            columns = _from_grid(grid, header_row, separator, settings, notes)
+        frame = pd.DataFrame(_read_columns(source, settings, notes))
     except ShapleyError as error:
         error.args = (one_line(str(error)),)  # names and cells can hold line breaks
         raise
-    frame = pd.DataFrame(columns)
-    frame.attrs.update(notes.as_attrs())
+    frame.attrs = {"name": _name_of(source), "options": settings.given(), **notes.as_attrs()}
     return frame
 
 
@@ -89,6 +84,24 @@ def sheet_names(source: Source) -> list[str]:
     """The sheets of a workbook. Any other file has none."""
     data = _load(source)
     return workbook.list_sheets(data) if workbook.is_workbook(data) else []
+
+
+def _read_columns(source: Source, settings: Settings, notes: Notes) -> dict[str, pd.Series]:
+    data = _load(source)
+    if parquet.is_parquet(data):
+        return _from_parquet(data, settings, notes)
+    if workbook.is_workbook(data):
+        grid, separator = workbook.read_sheet(data, settings.sheet, notes), None
+    else:
+        _refuse_other_formats(data)
+        grid, separator = read_text(data, settings.encoding, settings.separator, notes)
+    del data  # up to 200 MB, which typing the columns has no use for
+    return _from_grid(grid, separator, settings, notes)
+
+
+def _name_of(source: Source) -> str:
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return (Path(path).name if isinstance(path, str | os.PathLike) else "") or "table.csv"
 
 
 def _load(source: Source) -> bytes:
@@ -128,9 +141,9 @@ def _refuse_other_formats(data: bytes) -> None:
 
 
 def _from_grid(
-    grid: Grid, header_row: int | None, separator: str | None, settings: Settings, notes: Notes
+    grid: Grid, separator: str | None, settings: Settings, notes: Notes
 ) -> dict[str, pd.Series]:
-    layout = find_layout(grid, header_row, settings.missing, notes)
+    layout = find_layout(grid, settings.header_row, settings.markers, notes)
     names = unique_names(list(layout.names.values()), notes)
     _check_table(len(layout.rows), names, settings, separated=separator is not None)
 
