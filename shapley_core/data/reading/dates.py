@@ -27,13 +27,15 @@ MONTH = "|".join(MONTHS)
 WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 TIME = (
     r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
+    r" ?(?P<half>[ap]m)? ?(?P<zone>z|utc|gmt|(?:utc|gmt)?[-+]\d\d(?::?\d\d)?)?)?"
 )
 DATE = (
     rf"(?i)^{WEEKDAY}(?P<a>\d{{4}}|\d\d?|{MONTH})(?:st|nd|rd|th)?(?:[-/. ]|\. )"
     rf"(?P<b>\d\d?|{MONTH})(?:st|nd|rd|th)?(?:[-/. ]|[.,] )(?P<c>\d{{4}}|\d\d?){TIME}$"
 )
 ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
+SERIAL = r"^\d{5}(\.\d+)?$"  # days as Excel counts them, read only when the person says so
+EXCEL_EPOCH = np.datetime64("1899-12-30")
 # Versions such as 1.2.10, and scores such as 1-2-3.
 LOOKALIKE = r"^(\d\.\d+\.\d\d?|\d\d?\.\d\.\d\d?|\d\d?\D\d\d?\D\d|\d+ \d+ \d+)$"
 
@@ -49,6 +51,9 @@ class Dates:
         moments = np.full(len(texts), np.datetime64("NaT", "us"))
         if iso.any():
             moments[iso] = _from_iso(texts.filter(iso).to_pandas())
+        if insist and (serial := matches(texts, SERIAL)).any():
+            days = texts.filter(serial).cast(pa.float64()).to_numpy()
+            moments[serial] = EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
         self.readings = {"day-first": moments, "month-first": moments.copy()}
         self.has_zones = self.has_short_years = False
         if other.any():
@@ -97,7 +102,7 @@ def _calendar(parts: pd.DataFrame, order: str) -> pd.Series:
 def _clock(parts: pd.DataFrame) -> pd.Series:
     hour = _padded(parts["hour"]).astype("int64")
     hour = hour.where(parts["half"] == "", hour % 12 + 12 * (parts["half"] == "pm"))
-    zone = parts["zone"].where(~parts["zone"].isin(["z", "utc", "gmt"]), "")
+    zone = parts["zone"].str.replace("z|utc|gmt", "", regex=True)
     second = _padded(parts["second"]).str.slice(0, 9)
     return "T" + _padded(hour.astype("str")) + ":" + _padded(parts["minute"]) + ":" + second + zone
 

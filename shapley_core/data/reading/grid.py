@@ -69,7 +69,8 @@ def build_grid(records: Iterable[Record], unit: str) -> Grid:
     pieces, measures = [pa.array([], pa.large_string())], [np.empty((5, 0), np.int32)]
     height = width = 0
     for lines, rows in _batches(records):
-        cells = pc.utf8_trim_whitespace(pa.array(rows, pa.list_(pa.large_string())).flatten())
+        cells = pa.array(rows, pa.list_(pa.large_string())).flatten()
+        cells = pc.utf8_trim_whitespace(pc.ascii_rtrim(cells, "\0"))
         lengths = np.array([len(row) for row in rows])
         starts = np.cumsum(lengths) - lengths
         has_text = pc.binary_length(cells).to_numpy() > 0

@@ -1,7 +1,7 @@
 """Find the row that names the columns."""
 
 import re
-from collections import Counter
+from itertools import chain, count
 
 import numpy as np
 
@@ -110,11 +110,12 @@ def _recurs(grid: Grid, row: int) -> bool:
 def is_units_row(grid: Grid, survey: Survey, row: int) -> bool:
     """Text under the header in most columns of values, which occurs nowhere else in them."""
     fit = survey.fit(row)
-    if fit.values or not fit.labels:
+    if fit.values or not survey.typed.any():
         return False
-    cells = grid.row(row)
-    if all(re.fullmatch(r"[(\[].*[)\]]|-?", cell) for cell in cells):
+    if all(re.fullmatch(r"[(\[].*[)\]]|-?", cell) for cell in grid.row(row)):
         return True
+    if not fit.labels:
+        return False
     has_text = (~survey.typed & (fit.kinds != Kind.BLANK)).any()
     if has_text and (fit.labels < 2 or fit.labels * 2 <= survey.typed.sum()):
         return False
@@ -124,15 +125,13 @@ def is_units_row(grid: Grid, survey: Survey, row: int) -> bool:
 def unique_names(typed: list[str], notes: Notes) -> list[str]:
     """Names as typed, with a position for each blank one and a count for each repeat."""
     typed = [re.sub(r"\s*[\r\n]\s*", " ", name) for name in typed]
-    taken, seen, names = set(typed), Counter[str](), []
+    taken, names = set(typed), list[str]()
     for position, given in enumerate(typed, 1):
-        stem = name = given or f"column {position}"
-        seen[stem] += 1
-        if not given or seen[stem] > 1:
-            while name in taken:
-                seen[stem] = max(seen[stem], 2)
-                name = f"{stem} ({seen[stem]})"
-                seen[stem] += name in taken
+        name = given
+        if not given or given in names:
+            stem = given or f"column {position}"
+            choices = chain([stem], (f"{stem} ({number})" for number in count(2)))
+            name = next(choice for choice in choices if choice not in taken)
         taken.add(name)
         names.append(name)
     changed = [(given, name) for given, name in zip(typed, names, strict=True) if given != name]

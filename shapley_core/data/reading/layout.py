@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapley_core.data.reading.footer import without_footer, without_totals
+from shapley_core.data.reading.footer import is_rule, without_footer
 from shapley_core.data.reading.grid import Grid
 from shapley_core.data.reading.header import find_top, is_units_row
 from shapley_core.data.reading.notes import Notes, counted, shown
 from shapley_core.data.reading.spellings import among, matches
 from shapley_core.data.reading.survey import Kind, Survey
+from shapley_core.data.reading.totals import without_totals
 from shapley_core.errors import ShapleyError
+
+MOST_EXTRA_HEADERS = 10
 
 
 @dataclass
@@ -29,6 +32,8 @@ def find_layout(
     has_header = bool(header_row)
     if header_row is None:
         top, has_header = find_top(grid, survey, notes)
+        if top:
+            survey = Survey(grid, missing, top)
     if top:
         above = np.arange(top)
         like_data = header_row is None and (grid.filled[above] >= survey.usual_cells).any()
@@ -74,12 +79,19 @@ def _without_more_headers(
     if len(repeats):
         notes.add(f"Skipped {grid.place(repeats)}, where the header is repeated.")
         rows = np.setdiff1d(rows, repeats)
-    if len(rows) > 1 and rows[0] == top + 1 and is_units_row(grid, survey, top + 1):
-        notes.add(
-            f"Skipped {grid.place(rows[:1])}, taken as units or a second header: "
-            f"{shown(filter(None, grid.row(top + 1)))}.",
-            doubt=bool(grid.filled[top + 1] >= survey.usual_cells),
-        )
+    for row in range(top + 1, top + 1 + MOST_EXTRA_HEADERS):
+        if len(rows) < 2 or rows[0] != row:
+            break
+        if is_rule(grid, row):
+            notes.add(f"Skipped {grid.place([row])}, which only underlines the header.")
+        elif is_units_row(grid, survey, row):
+            notes.add(
+                f"Skipped {grid.place([row])}, taken as units or a second header: "
+                f"{shown(filter(None, grid.row(row)))}.",
+                doubt=bool(grid.filled[row] >= survey.usual_cells),
+            )
+        else:
+            break
         rows = rows[1:]
     return rows
 

@@ -26,7 +26,9 @@ class Notes:
 
 def _bounded(sentences: list[str], noun: str) -> list[str]:
     rest = len(sentences) - MOST_NOTES
-    return sentences[:MOST_NOTES] + [f"{rest:,} more {noun} are not listed."] * (rest > 0)
+    if rest <= 0:
+        return sentences
+    return [*sentences[:MOST_NOTES], f"{rest:,} more {noun} are not listed."]
 
 
 def one_line(text: str) -> str:

@@ -4,10 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shapley_core.data.reading.spellings import matches
+from shapley_core.data.reading.spellings import matches, narrowed
 
 SPACE = r"[ \x{a0}\x{202f}\x{2009}]"
-UNIT = r"(?:(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|%|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč)"
+CURRENCY = r"(?:(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč)"
+UNIT = f"(?:{CURRENCY}|%)"
+NIL_AMOUNT = f"^({CURRENCY}{SPACE}*-|-{SPACE}*{CURRENCY})$"  # zero in Excel's accounting format
 PLAIN = r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
 TWO_READINGS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}([^0-9.,][^0-9]*)?$"
 OTHER_MARK = {".": ",", ",": "."}
@@ -23,7 +25,7 @@ def _pattern(decimal: str) -> str:
     amount = f"{before}{digits}{after}"
     return (
         rf"^({sign}?{amount}|{before}{sign}{digits}|{amount}-|{before}\({amount}\){after}"
-        rf"|{sign}?(?i:inf|infinity|∞))$"
+        rf"|{sign}?(?i:inf|infinity|∞))$|{NIL_AMOUNT}"
     )
 
 
@@ -35,7 +37,7 @@ class Numbers:
     """Which of some texts are numbers, under each decimal mark."""
 
     def __init__(self, texts: pa.Array, stored: np.ndarray | None = None) -> None:
-        self.texts = texts
+        self.texts = texts = narrowed(texts)
         self.stored = np.zeros(len(texts), bool) if stored is None else stored
         self.plain = matches(texts, PLAIN)
         dotted = pc.match_substring(texts, ".").to_numpy(zero_copy_only=False)
@@ -81,6 +83,7 @@ class Numbers:
 
 def _bare(texts: pa.Array, decimal: str) -> pa.Array:
     noise = rf"{UNIT}|{SPACE}|['’)+{OTHER_MARK[decimal]}]"
+    texts = pc.replace_substring_regex(texts, NIL_AMOUNT, "0")
     texts = pc.replace_substring_regex(texts, noise, "")
     texts = pc.replace_substring_regex(texts, r"[(−–]", "-")
     texts = pc.replace_substring_regex(texts, r"^(.*)-$", r"-\1")

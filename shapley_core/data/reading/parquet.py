@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from shapley_core.data.reading.notes import Notes
 from shapley_core.data.reading.sizes import CELL_BYTES, check_shape, check_unpacked_bytes
-from shapley_core.errors import ShapleyError
+from shapley_core.errors import ShapleyError, quoted
 
 
 def is_parquet(data: bytes) -> bool:
@@ -21,14 +21,17 @@ def is_parquet(data: bytes) -> bool:
 def read_parquet(data: bytes) -> pd.DataFrame:
     """The frame as it was written, once it is known to be within the limits."""
     with _damage_explained():
-        return _checked_table(data).to_pandas()
+        table, nested = _flat_table(data)
+        if nested:
+            raise ShapleyError(f"The cells of {quoted(nested)} are nested. Save plain columns.")
+        return table.to_pandas()
 
 
 def read_columns(data: bytes, notes: Notes) -> tuple[list[str], list[tuple[pa.Array, bool]]]:
     """The names of the usable columns, their values, and whether those are stored as numbers."""
     names, columns = [], []
     with _damage_explained():
-        table = _checked_table(data)
+        table, unusable = _flat_table(data)
         for name, chunks in zip(table.column_names, table.columns, strict=True):
             column = chunks.combine_chunks()
             if pa.types.is_dictionary(column.type):
@@ -36,13 +39,15 @@ def read_columns(data: bytes, notes: Notes) -> tuple[list[str], list[tuple[pa.Ar
             if name.startswith("__index_level_") and pa.types.is_integer(column.type):
                 notes.add("Left out the row numbers that pandas saved with the table.")
             elif (plain := _plain(column)) is None:
-                notes.doubt(f'Left out "{name}", whose cells are not numbers, dates or text.')
+                unusable.append(name)
             else:
                 if getattr(column.type, "tz", None):
                     notes.add(f'"{name}": times with a time zone were converted to UTC.')
                 names.append(name.strip())
                 is_number = pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
                 columns.append((plain, is_number))
+    if unusable:
+        notes.doubt(f"Left out {quoted(unusable)}, whose cells are not numbers, dates or text.")
     return names, columns
 
 
@@ -60,34 +65,35 @@ def _plain(column: pa.Array) -> pa.Array | None:
         return None
 
 
-def _checked_table(data: bytes) -> pa.Table:
-    metadata = pq.read_metadata(pa.BufferReader(data))
+def _flat_table(data: bytes) -> tuple[pa.Table, list[str]]:
+    """The columns of single values, and the names of the nested ones, which are not unpacked.
+
+    Sizes never come from `row_group.column()`, which aborts the process if the file is damaged.
+    """
+    file = pq.ParquetFile(pa.BufferReader(data))
+    metadata = file.metadata
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-    check_shape(max(metadata.num_rows, sum(g.num_rows for g in groups)), metadata.num_columns)
+    rows = max(metadata.num_rows, sum(group.num_rows for group in groups))
+    check_shape(rows, metadata.num_columns)
     check_unpacked_bytes(sum(group.total_byte_size for group in groups))
-    leaves = [metadata.schema.column(index) for index in range(metadata.num_columns)]
-    size = sum(
-        group.column(index).num_values * max(CELL_BYTES, leaf.length)
-        for group in groups
-        for index, leaf in enumerate(leaves)
-    )
-    check_unpacked_bytes(size)
+    nested = [field.name for field in file.schema_arrow if pa.types.is_nested(field.type)]
+    names = [name for name in dict.fromkeys(file.schema_arrow.names) if name not in nested]
+    leaves = [leaf for leaf in file.schema if leaf.path in names and not leaf.max_repetition_level]
+    check_unpacked_bytes(rows * sum(max(CELL_BYTES, leaf.length) for leaf in leaves))
     # One long text that many rows share is small in the file and huge once it is repeated.
     texts = [leaf.path for leaf in leaves if leaf.physical_type == "BYTE_ARRAY"]
     if texts:
         packed = pq.ParquetFile(pa.BufferReader(data), read_dictionary=texts).read(texts)
         check_unpacked_bytes(sum(_repeated_bytes(c) for column in packed for c in column.chunks))
-    table = pq.ParquetFile(pa.BufferReader(data)).read()
+    table = file.read(names)
     table.validate(full=True)
-    return table
+    return table, nested
 
 
 def _repeated_bytes(values: pa.Array) -> int:
-    if pa.types.is_dictionary(values.type):
-        return pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0
-    if pa.types.is_struct(values.type):
-        return sum(map(_repeated_bytes, values.flatten()))
-    return _repeated_bytes(values.values) if pa.types.is_nested(values.type) else values.nbytes
+    if not pa.types.is_dictionary(values.type):
+        return values.nbytes
+    return pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0
 
 
 @contextmanager

@@ -25,6 +25,15 @@ def among(cells: pa.Array, choices: tuple[str, ...]) -> np.ndarray:
     return pc.is_in(cells, pa.array(choices, cells.type)).to_numpy(zero_copy_only=False)
 
 
+def narrowed(cells: pa.Array) -> pa.Array:
+    """The full-width letters and digits of East Asian keyboards as ordinary ones."""
+    if pc.all(pc.string_is_ascii(cells)).as_py():
+        return cells
+    return pc.if_else(
+        matches(cells, r"[\x{ff01}-\x{ff5e}]"), pc.utf8_normalize(cells, "NFKC"), cells
+    )
+
+
 @dataclass
 class Spellings:
     name: str

@@ -152,7 +152,7 @@ def _from_grid(
             yield Spellings.of(name, grid.column(position, rows), grid.stored(position, rows))
 
     sample = layout.rows[:: 1 + len(layout.rows) // SAMPLE_ROWS]
-    reader = ColumnReader(settings, notes, separator, lambda: spellings(sample))
+    reader = ColumnReader(settings, notes, list(spellings(sample)), separator)
     return {column.name: reader.read(column) for column in spellings(layout.rows)}
 
 
@@ -160,7 +160,7 @@ def _from_parquet(data: bytes, settings: Settings, notes: Notes) -> dict[str, pd
     typed_names, arrays = parquet.read_columns(data, notes)
     names = unique_names(typed_names, notes)
     _check_table(len(arrays[0][0]) if arrays else 0, names, settings, separated=False)
-    reader = ColumnReader(settings, notes, None, list)
+    reader = ColumnReader(settings, notes, samples=[], separator=None)
     columns = {}
     for name, (array, is_number) in zip(names, arrays, strict=True):
         if not pa.types.is_large_string(array.type):

@@ -31,7 +31,7 @@ def read_text(
     encoding = encoding or _detect_encoding(data, notes)
     try:
         head = _open(data, encoding).read(HEAD_CHARACTERS).lstrip("\ufeff")
-        if "\0" in head.rstrip("\0"):
+        if re.search(r"\0[^\0\s,;|\"]", head):  # NULs at the end of a cell are only padding
             raise ShapleyError(
                 "The file is not text, a workbook or Parquet. Save the table as CSV, "
                 "or set the encoding if it is text."
@@ -58,11 +58,14 @@ def _detect_encoding(data: bytes, notes: Notes) -> str:
     ).best()
     if match is None:
         raise ShapleyError(
-            "The file's encoding is not UTF-8, UTF-16 or Western European, or it is not text. "
-            'Set the encoding (such as cp1251 or gbk), or save the table as "CSV UTF-8".'
+            "The file's encoding was not recognised, or it is not text. "
+            'Set the encoding (such as cp1252, cp1251 or gbk), or save the table as "CSV UTF-8".'
         )
     if match.encoding != "utf_8":
-        notes.add(f"Read the text as {match.encoding}; if letters look wrong, set the encoding.")
+        notes.add(
+            f"Read the text as {match.encoding}; if letters or signs look wrong, "
+            "set the encoding (such as utf-8)."
+        )
     return match.encoding
 
 
@@ -85,9 +88,8 @@ def _dialect(head: str, separator: str | None, notes: Notes) -> dict[str, Any]:
             f'The separator cannot be "{separator}". Give one character, "tab" or "space".'
         )
     dialect = {"delimiter": separator, "skipinitialspace": True}
-    if separator != " " and lines and '"' not in lines[0]:
-        # One endless line is refused here, before it is split in memory.
-        check_shape(1, sum(map(bool, lines[0].split(separator))))
+    # One endless line is refused here, before it is split in memory.
+    check_shape(1, max(sum(map(bool, line.split(separator))) for line in _unquoted(lines)))
     edge = re.escape(separator)
     if re.search(rf'\\"[^"{edge}\n]', head) and not re.search(rf'[^{edge}\n\\]""', head):
         notes.add('Read \\" as a quotation mark inside a cell.')
@@ -99,9 +101,14 @@ def _dialect(head: str, separator: str | None, notes: Notes) -> dict[str, Any]:
     return dialect
 
 
+def _unquoted(lines: list[str]) -> list[str]:
+    """What is inside quotation marks says nothing about the separator."""
+    return re.sub(r'"[^"]*"', "x", "\n".join(lines)).replace('"', "").split("\n")
+
+
 def _detect_separator(lines: list[str]) -> str:
-    # What is inside quotes says nothing about the separator, and long lines slow the sniffer.
-    unquoted = re.sub(r'"[^"]*"', "x", "\n".join(lines)).replace('"', "").split("\n")
+    unquoted = _unquoted(lines)
+    # Long lines slow the sniffer.
     kept = max(5, SNIFFED_CHARACTERS // max(1, *map(len, unquoted)))
     sample = "\n".join(sorted(unquoted, key=len)[-kept:]).replace("\0", "")
     present = [separator for separator in SEPARATORS if separator in sample]
