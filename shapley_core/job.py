@@ -15,8 +15,10 @@ from shapley_core.refit.models.catalogue import make_model
 from shapley_core.refit.plan import make_plan
 from shapley_core.refit.solve import Solution, solve
 from shapley_core.request import Request
+from shapley_core.theory.sampled import relative_error
 
 USELESS_SCORE = 0.02
+ROUGH_ERROR = 0.25
 
 
 class Job:
@@ -50,7 +52,9 @@ class Job:
         score = float(solution.scoreboard.best_scores[-1])
         return Explanation(
             values=solution.values,
-            standard_errors=np.broadcast_to(0.0, solution.values.shape) if errors is None else errors,
+            standard_errors=np.broadcast_to(0.0, solution.values.shape)
+            if errors is None
+            else errors,
             base_values=study.problem.base,
             predictions=solution.full[study.explained],
             output_names=study.output_names,
@@ -58,7 +62,12 @@ class Job:
             n_coalitions=solution.n_coalitions,
             n_fitted=solution.n_fitted,
             score=score,
-            warnings=[*self._score_warnings(score), *self.cautions, *solution.warnings],
+            warnings=[
+                *self.cautions,
+                *self._score_warnings(score),
+                *_sampling_warnings(solution),
+                *solution.warnings,
+            ],
             data=study.shown,
             request=self.request,
             scoreboard=solution.scoreboard,
@@ -73,3 +82,14 @@ class Job:
             f"The model does no better than guessing {guess} (score {score:.2f}). "
             "The values show what it did, but say little about the target."
         ]
+
+
+def _sampling_warnings(solution: Solution) -> list[str]:
+    error = 0 if solution.errors is None else relative_error(solution.values, solution.errors)
+    if error < ROUGH_ERROR:
+        return []
+    return [
+        f"The estimates are rough: a typical standard error is {error:.0%} of a typical value. "
+        "Trust only bars longer than their error bars. More coalitions, or fewer features or "
+        "groups of them, make the errors smaller."
+    ]

@@ -58,7 +58,8 @@ def _leaks(study: Study) -> list[str]:
         return []
     advice = "If that is not known before the target is, leave it out: it hides all else."
     if alone := list(names[[_explains(column, target) > GIVEAWAY for column in table.T]]):
-        return [f"{quoted(alone)} alone gives the target away almost exactly. {advice}"]
+        each = "Each of " if len(alone) > 1 else ""
+        return [f"{each}{quoted(alone)} alone gives the target away almost exactly. {advice}"]
     numeric = np.array([not column.levels for column in problem.columns])
     if not problem.has_classes and (terms := _adds_up(table[:, numeric], target[:, 0])):
         added = " + ".join(f'"{name}"' for name in names[numeric][terms])

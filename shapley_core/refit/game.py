@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from shapley_core.arrays import Floats, Ints, Mask
 from shapley_core.errors import ShapleyError
@@ -68,17 +69,23 @@ class RefitGame:
 
     def __call__(self, coalitions: Mask) -> Floats:
         values = np.empty((len(coalitions), *self.shape))
-        missing = np.flatnonzero([not self._recall(*pair) for pair in zip(coalitions, values, strict=True)])
+        recalled = list(map(self._recall, coalitions, values))
+        missing = np.flatnonzero(np.logical_not(recalled))
         self._advance(len(coalitions) - len(missing))
-        for task, predictions in self._train(coalitions[missing]):
-            values[missing[task]] = predictions
-            if self.cache:
-                keys, shelf = self.cache
-                for coalition, prediction in zip(coalitions[missing[task]], predictions, strict=True):
-                    shelf.put(keys.of(coalition), prediction)
-            self.n_fitted += len(task)
-            self._advance(len(task))
+        if len(missing):
+            with threadpool_limits(1, "blas"):  # the coalitions already fill the cores
+                for task, predictions in self._train(coalitions[missing]):
+                    values[missing[task]] = predictions
+                    self._keep(coalitions[missing[task]], predictions)
         return values
+
+    def _keep(self, coalitions: Mask, predictions: Floats) -> None:
+        if self.cache:
+            keys, shelf = self.cache
+            for coalition, prediction in zip(coalitions, predictions, strict=True):
+                shelf.put(keys.of(coalition), prediction)
+        self.n_fitted += len(coalitions)
+        self._advance(len(coalitions))
 
     def _recall(self, coalition: Mask, out: Floats) -> bool:
         stored = self.cache[1].get(self.cache[0].of(coalition), out.size) if self.cache else None
@@ -92,8 +99,6 @@ class RefitGame:
 
     def _train(self, coalitions: Mask) -> Iterator[tuple[Ints, Floats]]:
         """Each task's positions and predictions, as they finish."""
-        if not len(coalitions):
-            return
         workers = self._workers = self._workers or self._start()
         waiting = deque(self.model.tasks(coalitions, workers.count))
         running: dict[Future[Floats], Ints] = {}

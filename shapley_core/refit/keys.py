@@ -16,7 +16,9 @@ LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", 
 def digest(*parts: object) -> str:
     hashed = sha256()
     for part in parts:
-        data = np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
+        data = (
+            np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
+        )
         hashed.update(sha256(data).digest())
     return hashed.hexdigest()[:32]
 

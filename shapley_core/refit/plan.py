@@ -11,7 +11,8 @@ from shapley_core.refit.models.linear.model import LeastSquares
 from shapley_core.request import Settings
 from shapley_core.theory.pairs import smallest_budget
 
-AFFORDABLE_SECONDS = 40  # of one core
+EXACT_SECONDS = 42  # of one core: what `auto` spends for an exact answer
+SAMPLING_SECONDS = 26  # and for an estimate
 HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
 LARGEST_BUDGET = 65_536
@@ -39,7 +40,7 @@ def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> 
         )
     if settings.budget is None:
         budget = _default_budget(model)
-        affordable = exact and (exact.seconds <= AFFORDABLE_SECONDS or 2**n <= 2 * budget)
+        affordable = exact and (exact.seconds <= EXACT_SECONDS or 2**n <= 2 * budget)
         if exact and affordable and settings.method == "auto":
             return exact
     elif (budget := int(settings.budget)) < smallest_budget(n):
@@ -67,5 +68,5 @@ def _default_budget(model: Model) -> int:
     """The largest affordable round number, but enough for the errors to mean something."""
     fewest, most = DEFAULT_BUDGETS
     budgets = np.arange(fewest, most + 1, fewest)
-    affordable = [b for b in budgets.tolist() if model.seconds(b) <= AFFORDABLE_SECONDS]
+    affordable = [b for b in budgets.tolist() if model.seconds(b) <= SAMPLING_SECONDS]
     return max([fewest, 4 * model.problem.n_players, *affordable])

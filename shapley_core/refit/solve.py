@@ -112,7 +112,9 @@ def _closed_form(study: Study, model: LeastSquares, plan: Plan, resources: Resou
         shelf = Shelf(resources.cache, f"{target_key(model.problem)}-{whole}")
         stored = shelf.get("all", n_values + total)
     if stored is None:
-        values, scores = model.closed_form(study, lambda at: resources.report(int(at * total), total))
+        values, scores = model.closed_form(
+            study, lambda at: resources.report(int(at * total), total)
+        )
         if shelf:
             shelf.put("all", np.append(values, scores))
     else:

@@ -1,14 +1,17 @@
-"""Which coalitions to sample: complementary pairs, spread evenly over sizes, never repeated."""
+"""Which coalitions to sample: complementary pairs, spread over all sizes, never repeated."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice, zip_longest
-from math import comb
+from heapq import merge
+from itertools import combinations, islice
+from math import comb, sqrt
+from operator import itemgetter
 
 import numpy as np
 
 from shapley_core.arrays import Floats, Mask
 
 LISTED_UP_TO = 5_000  # smaller strata are shuffled whole; larger ones are drawn by rejection
+CANDIDATES = 8
 SPARE_PAIRS = 8  # beyond one per player, so that there are residuals to measure errors from
 
 
@@ -43,12 +46,29 @@ def _pairs_of_size(n: int, size: int) -> int:
 
 
 def _sequence(n: int, seed: int) -> Iterator[tuple[int, ...]]:
-    """Every single player first, then one pair of each other size in turn."""
+    """Every single player first, then the other sizes in turns, the weightier ones more often."""
+
+    def turns(size: int) -> Iterator[tuple[float, tuple[int, ...]]]:
+        # Errors are least when a stratum's draws go with the square root of its weight.
+        wait = sqrt(size * (n - size)) * (2 if 2 * size == n else 1)
+        halves = _balanced(n, _stratum(n, size, seed))
+        return ((turn * wait, half) for turn, half in enumerate(halves))
+
     yield from _stratum(n, 1, seed)
     # Bit-reversed order spreads even a short first turn over the whole range of sizes.
     sizes = sorted(range(2, n // 2 + 1), key=lambda size: f"{size - 2:08b}"[::-1])
-    for turn in zip_longest(*(_stratum(n, size, seed) for size in sizes)):
-        yield from filter(None, turn)
+    yield from (half for _, half in merge(*map(turns, sizes), key=itemgetter(0)))
+
+
+def _balanced(n: int, halves: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
+    """Of the next few, the one whose players have met least. A lopsided draw hides its error."""
+    candidates, met = list(islice(halves, CANDIDATES)), np.zeros((n, n))
+    while candidates:
+        chosen = min(candidates, key=lambda half: met[np.ix_(half, half)].sum())
+        met[np.ix_(chosen, chosen)] += 1
+        candidates.remove(chosen)
+        candidates += islice(halves, 1)
+        yield chosen
 
 
 def _stratum(n: int, size: int, seed: int) -> Iterator[tuple[int, ...]]:

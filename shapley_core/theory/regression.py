@@ -14,7 +14,7 @@ from shapley_core.arrays import Floats, Mask
 from shapley_core.theory.pairs import pair_weights
 
 TRIPLE_PLAYERS = 18  # triples are formed among this many of the strongest players
-TRIPLE_VARIANCE = 8.0  # prior variance of all triples together, over that of what is left
+TRIPLE_VARIANCE = 1.0  # prior variance of all triples together, over that of what is left
 CHUNK_CELLS = 4_000_000
 
 

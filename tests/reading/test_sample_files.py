@@ -93,6 +93,8 @@ def test_cyrillic_windows_text_asks_for_its_encoding_and_reads_with_it():
     pd.testing.assert_frame_equal(read_table(path, encoding="cp1251"), expected)
 
 
-@pytest.mark.xfail(strict=True, reason="charset_normalizer ranks cp1252 above UTF-8 for this text")
-def test_utf8_whose_only_special_character_is_the_euro_sign_is_recognised(read):
-    assert read("flat,price\n" + "north,1200 €\n" * 20)["price"][0] == 1200
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("price", ["1200 €", "€1200", "£1200"])
+def test_a_column_of_currency_signs_is_not_taken_for_garbled_text(tmp_path, encoding, price):
+    (tmp_path / "rents.csv").write_text("flat,price\n" + f"north,{price}\n" * 20, encoding)
+    assert read_table(tmp_path / "rents.csv")["price"][0] == 1200

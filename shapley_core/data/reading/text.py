@@ -53,9 +53,11 @@ def read_text(
 
 
 def _detect_encoding(data: bytes, notes: Notes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
+    # The library's own threshold and ranking take a column of € or £ signs for garbled text.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.5, preemptive_behaviour=False
+    )
+    match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if match is None:
         raise ShapleyError(
             "The file's encoding was not recognised, or it is not text. "

@@ -6,5 +6,9 @@ from numba import njit
 # They run on plain threads without the GIL; Numba's own parallel mode aborts under two visitors.
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 step = njit(
-    error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    error_model="numpy",
+    _nrt=False,
+    forceinline=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
 )

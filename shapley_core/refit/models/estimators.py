@@ -67,7 +67,7 @@ class Refitted(Model):
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
         predictions = np.empty((len(coalitions), *self.problem.shape))
-        with threadpool_limits(1, "openmp"):  # the coalitions already fill the cores
+        with threadpool_limits(1, "openmp"):  # this limit holds for one thread only
             for train, rows in self.problem.splits:
                 design = Design(self.problem, train, self.style)
                 known, asked = design.of_train(), design.of_query(rows)
@@ -133,8 +133,9 @@ class SklearnForest(Refitted):
         super().__init__(problem, family(), options)
 
     def fit_seconds(self, rows: int, terms: float) -> float:
-        searched = np.sqrt(terms) if self.problem.has_classes else terms**0.8
-        return self.estimator.n_estimators * (6e-4 + 1.1e-7 * rows * np.log(rows) * searched)
+        columns = len(self.problem.columns) / 2
+        searched = 4e-8 * columns**0.5 if self.problem.has_classes else 6.5e-8 * columns**0.8
+        return float(self.estimator.n_estimators * (5.5e-4 + rows * np.log(rows) * searched))
 
 
 class Logistic(Refitted):
@@ -143,7 +144,7 @@ class Logistic(Refitted):
         self.style = Style(standardise=True)
 
     def fit_seconds(self, rows: int, terms: float) -> float:
-        return (0.0015 + 6e-8 * rows * (terms + 10)) * (self.problem.shape[1] - 1)
+        return (0.003 + 4e-8 * rows * (terms + 10)) * (self.problem.shape[1] - 1) ** 0.8
 
 
 class Boosting(Refitted):
@@ -159,16 +160,14 @@ class Boosting(Refitted):
 
     def fit_seconds(self, rows: int, terms: float) -> float:
         outputs, columns = self.problem.shape[1], len(self.problem.columns) / 2
-        tree = min(rows / 800, 1) * (4e-4 + 4e-5 * columns) + 1e-4 + 3e-9 * rows * (columns + 8)
+        tree = min(rows / 800, 1) * (5e-4 + 4e-5 * columns) + 1e-4 + 3e-9 * rows * (columns + 8)
         return self.estimator.max_iter * tree * (outputs if outputs > 2 else 1)
 
 
 def _configured(estimator: Any, options: Mapping[str, Any], problem: Problem) -> Any:
     """A seeded copy of the estimator, once it is known to suit the target."""
     if not isinstance(estimator, BaseEstimator):
-        raise ShapleyError(
-            "The model must be a name, or a scikit-learn estimator such as Ridge()."
-        )
+        raise ShapleyError("The model must be a name, or a scikit-learn estimator such as Ridge().")
     name = type(estimator).__name__
     if problem.has_classes and not hasattr(estimator, "predict_proba"):
         raise ShapleyError(f"Classes need a model that gives probabilities, and {name} does not.")

@@ -14,6 +14,7 @@ from shapley_core.data.problem import NO_TWIN, Problem
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.forest import kernel
+from shapley_core.refit.models.forest.bins import most_bins
 from shapley_core.refit.models.forest.fitted import FittedForest
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
 
@@ -46,7 +47,24 @@ class Forest(Model):
         self.grower  # noqa: B018
 
     def seconds(self, n_coalitions: int) -> float:
-        return 1.0
+        """A power law fitted to real tables. The denser the sample, the more coalitions share."""
+        problem, settings = self.problem, self.settings
+        density = np.log2(n_coalitions) / problem.n_players
+        outputs = problem.shape[1] if problem.shape[1] > 2 else 1
+        rows = max(len(problem.target), problem.shape[0] / 2)
+        work = rows**0.85 * self.bits**0.61 * outputs**0.68
+        growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))
+        return float(
+            (0.06 + growing * min(settings.max_depth, 20) / 10) * settings.n_estimators / 100
+        )
+
+    @cached_property
+    def bits(self) -> float:
+        """Roughly how many ways there are to cut the table, as a sum of logarithms."""
+        n_rows = len(self.problem.target)
+        some = slice(None, None, 1 + n_rows // 2_000)
+        distinct = [len(np.unique(column.train[some])) for column in self.problem.columns]
+        return float(np.log2(1 + np.minimum(distinct, most_bins(n_rows))).sum())
 
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
         """Coalitions that agree on the strongest players share most nodes, so they go together."""
@@ -70,7 +88,8 @@ class Forest(Model):
             if stop.is_set():
                 raise Stopped
             votes[tree.query] += 1
-            kernel.grow(tree, work, sums)
+            if len(tree.query):
+                kernel.grow(tree, work, sums)
         sums /= votes[:, None, None]
         return np.ascontiguousarray(grower.in_target_units(sums).transpose(1, 0, 2))
 

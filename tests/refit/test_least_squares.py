@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import KFold
+
+from shapley_core import explain, read_table
+from shapley_core.refit import plan
+from tests.support import assert_adds_up, by_permutations, numbers
+
+
+@pytest.fixture(params=["closed form", "one by one"])
+def route(request, monkeypatch):
+    monkeypatch.setattr(plan, "ONE_BY_ONE_CELLS", 0 if request.param == "closed form" else 10**9)
+
+
+def refitted(table, groups, evaluation):
+    """Predictions of a real least-squares fit, as a function of a coalition."""
+    y, everyone = table["y"].to_numpy(), np.arange(len(table))
+    folds = KFold(5, shuffle=True, random_state=0).split(y)
+    splits = list(folds) if evaluation == "held-out" else [(everyone, everyone)]
+
+    def predict(coalition):
+        if not coalition:
+            return np.full(len(y), y.mean())
+        chosen = table[[column for name in coalition for column in groups[name]]]
+        predictions = np.empty(len(y))
+        for train, test in splits:
+            terms = pd.get_dummies(chosen, dtype=float)
+            terms = terms.fillna(terms.iloc[train].mean()).join(chosen.isna().add_suffix("?") * 1.0)
+            terms = (terms - terms.iloc[train].mean()) / terms.iloc[train].std().replace(0, 1)
+            goal = y[train] - y[train].mean()
+            effects = np.linalg.lstsq(terms.iloc[train], goal, rcond=1e-7)[0]
+            predictions[test] = y[train].mean() + terms.iloc[test].to_numpy() @ effects
+        return predictions
+
+    return predict
+
+
+AWKWARD = {
+    "plain": lambda t: t,
+    "category": lambda t: t.assign(x1=pd.qcut(t["x1"], 4, list("abcd")).astype(str)),
+    "blanks": lambda t: t.assign(x1=t["x1"].mask(t.index % 7 == 0)),
+    "constant": lambda t: t.assign(x3=0.1),
+    "duplicate": lambda t: t.assign(x3=t["x0"]),
+    "collinear": lambda t: t.assign(x3=2 * t["x0"] - t["x1"] + 5),
+    "badly scaled": lambda t: t.assign(x0=t["x0"] * 1e-9, x1=t["x1"] * 1e9, x2=t["x2"] + 1e6),
+}
+
+
+@pytest.mark.parametrize("evaluation", ["in-sample", "held-out"])
+@pytest.mark.parametrize("kind", [*AWKWARD, "groups"])
+def test_values_and_shares_are_those_of_real_refits(route, kind, evaluation):
+    table = AWKWARD.get(kind, AWKWARD["category"])(numbers(90))
+    groups = {name: [name] for name in ["x0", "x1", "x2", "x3"]}
+    if kind == "groups":
+        groups = {"last": ["x3"], "pair": ["x2", "x1"], "first": ["x0"]}
+    predict, y = refitted(table, groups, evaluation), table["y"].to_numpy()
+    result = explain(table, "y", groups, model="linear", evaluation=evaluation)
+    values = by_permutations(list(groups), predict)
+    shares = by_permutations(list(groups), lambda s: 1 - np.mean((y - predict(s)) ** 2) / y.var())
+    np.testing.assert_allclose(result.values[:, :, 0], values.T, atol=1e-7)
+    np.testing.assert_allclose(result.performance, shares, atol=1e-8)
+
+
+def test_shares_of_r_squared_are_those_of_relaimpo(route, real_table):
+    swiss = read_table(real_table("swiss.csv"))
+    result = explain(swiss, "Fertility", model="linear", evaluation="in-sample")
+    published = {
+        "Agriculture": 0.0570912207681,
+        "Examination": 0.1711730289002,
+        "Education": 0.2601346786244,
+        "Catholic": 0.1055701503735,
+        "Infant.Mortality": 0.1127659229265,
+    }
+    assert result.performance.to_dict() == pytest.approx(published, abs=1e-11)
+    assert result.score == pytest.approx(0.706735001593, abs=1e-11)
+
+
+def test_24_orthogonal_features_are_exact_and_each_keeps_its_own_effect():
+    random = np.random.default_rng(0)
+    columns = np.linalg.qr(np.column_stack([np.ones(100), random.normal(size=(100, 24))]))[0][:, 1:]
+    effects = random.normal(size=24)
+    table = pd.DataFrame(columns).assign(y=3 + columns @ effects)
+    result = explain(table, "y", model="linear", evaluation="in-sample", cache=False)
+    assert (result.exact, result.n_coalitions) == (True, 2**24)
+    np.testing.assert_allclose(result.values[:, :, 0], columns * effects, atol=1e-9)
+    np.testing.assert_allclose(result.performance, effects**2 / (effects**2).sum(), atol=1e-9)
+
+
+def test_more_columns_than_rows_still_add_up(route):
+    assert_adds_up(explain(numbers(7, 8), "y", model="linear"))

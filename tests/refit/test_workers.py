@@ -1,0 +1,76 @@
+import os
+import socket
+from pathlib import Path
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from sklearn.linear_model import Ridge
+
+from shapley_core import ShapleyError, explain
+from tests.support import QUICK, numbers
+
+
+class Crashing(Ridge):
+    """Ends its process when it meets three columns: once if `marker` can be made, else always."""
+
+    def __init__(self, marker="", alpha=1.0):
+        super().__init__(alpha=alpha)
+        self.marker = marker
+
+    def fit(self, features, target):
+        if features.shape[1] == 3 and not (self.marker and Path(self.marker).exists()):
+            if self.marker:
+                Path(self.marker).touch()
+            os._exit(1)
+        return super().fit(features, target)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as running:
+        yield running
+
+
+def local_ridge():
+    return explain(numbers(), "y", model=Ridge(), n_jobs=1, cache=False).values
+
+
+def test_a_worker_that_dies_is_replaced(tmp_path):
+    result = explain(numbers(), "y", model=Crashing(str(tmp_path / "died")), n_jobs=2)
+    assert (tmp_path / "died").exists()
+    np.testing.assert_array_equal(result.values, local_ridge())
+
+
+def test_workers_that_keep_dying_are_a_clear_error():
+    with pytest.raises(ShapleyError, match="keep dying"):
+        explain(numbers(), "y", model=Crashing(), n_jobs=2)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"model_options": QUICK}, {"model_options": QUICK, "budget": 60}, {"model": "linear"}],
+)
+def test_a_cluster_gives_the_local_values(cluster, settings):
+    table = numbers(columns=7)
+    before = cluster.scheduler.n_tasks
+    remote = explain(table, "y", cache=False, scheduler=cluster.scheduler_address, **settings)
+    assert cluster.scheduler.n_tasks > before + 2
+    np.testing.assert_array_equal(remote.values, explain(table, "y", **settings).values)
+
+
+def test_a_cluster_worker_killed_mid_run_changes_nothing(cluster, tmp_path):
+    model = Crashing(str(tmp_path / "died"))
+    result = explain(numbers(), "y", model=model, scheduler=cluster.scheduler_address)
+    assert (tmp_path / "died").exists()
+    np.testing.assert_array_equal(result.values, local_ridge())
+
+
+def test_an_unreachable_scheduler_is_a_clear_error():
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, but not listening
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(ShapleyError, match="Cannot reach a Dask scheduler"):
+            explain(numbers(), "y", scheduler=address)

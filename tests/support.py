@@ -1,0 +1,65 @@
+"""Tables and oracles that share no code with the product."""
+
+from itertools import permutations
+from math import factorial
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.data.intake import make_request
+from shapley_core.job import Job
+
+QUICK = {"n_estimators": 20}
+BOSTON_THREE = ["% working class", "number of rooms", "NOX concentration"]
+
+
+def by_permutations(players, value):
+    """Shapley values by their definition: the average over every order of arrival."""
+    known, totals = {}, dict.fromkeys(players, 0)
+
+    def worth(group):
+        if (key := frozenset(group)) not in known:
+            known[key] = value(key)
+        return known[key]
+
+    for order in permutations(players):
+        for at, player in enumerate(order):
+            totals[player] = totals[player] + worth(order[: at + 1]) - worth(order[:at])
+    return np.array([totals[player] / factorial(len(players)) for player in players])
+
+
+def numbers(rows=120, columns=4, seed=0):
+    """Correlated columns x0, x1, ... and a target y with a three-way interaction."""
+    random = np.random.default_rng(seed)
+    table = random.normal(size=(rows, columns)) + 0.5 * random.normal(size=(rows, 1))
+    target = table @ (3 / np.arange(1, columns + 1)) + table[:, :3].prod(axis=1)
+    return pd.DataFrame(table).add_prefix("x").assign(y=target + 0.3 * random.normal(size=rows))
+
+
+def houses(rows=150, seed=0):
+    """Every kind of column, with blanks. `price` is a quantity and `band` has three classes."""
+    random = np.random.default_rng(seed)
+    district = random.choice(["north", "south", "harbour"], rows)
+    area, garden = random.uniform(30, 200, rows).round(1), random.random(rows) < 0.4
+    built = pd.Timestamp("1950-01-01") + pd.to_timedelta(random.integers(0, 25_000, rows), "D")
+    price = 2_000 * area + 120_000 * (district == "harbour") + 60_000 * garden
+    price = (
+        (price + 1_500 * (built.year - 1950) + random.normal(0, 15_000, rows)).to_numpy().round()
+    )
+    table = pd.DataFrame({"area": area, "district": district, "garden": garden, "built": built})
+    table.loc[::17, "area"] = np.nan
+    table.loc[5::23, "district"] = None
+    return table.assign(price=price, band=pd.qcut(price, 3, ["low", "mid", "top"]).astype(str))
+
+
+HOUSE_FEATURES = ["area", "district", "garden", "built"]
+
+
+def model_of(frame, target, features=None, **settings):
+    return Job(make_request(frame, target, features, **settings)).model
+
+
+def assert_adds_up(result):
+    total = result.base_values + result.values.sum(axis=1)
+    scale = np.abs(result.predictions).max()
+    np.testing.assert_allclose(total, result.predictions, rtol=0, atol=1e-10 * scale)
