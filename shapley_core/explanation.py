@@ -1,15 +1,15 @@
 """The result of a run, as frozen data."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from numbers import Integral
 from os import PathLike
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats
+from shapley_core.arrays import Floats, Ints
 from shapley_core.data.columns import level_name, to_numbers
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.request import Request
@@ -39,6 +39,7 @@ class Explanation:
     score_error: float
     noise_floor: Floats | None = None  # (outputs,): the mean absolute value that noise can reach
     fixed_model: bool = False  # these are SHAP values of one model, not refit values
+    rows: Ints | None = None  # if these are some rows of another result, their positions in it
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -78,8 +79,8 @@ class Explanation:
 
         return script(self)
 
-    def save(self, path: str | PathLike[str] | BinaryIO) -> None:
-        """Write a run file (.zip), the values (.csv) or a report (.html), by the name's ending."""
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a run file, or by the name's ending the values (.csv) or a report (.html)."""
         from shapley_core.export.formats import save
 
         save(self, path)
@@ -142,6 +143,16 @@ class Explanation:
         codes, present = pd.factorize(column)
         matches = [level_name(level) == self.output_names[output] for level in present]
         return np.array([*matches, np.nan], dtype=float)[codes]
+
+    def of_rows(self, rows: Ints) -> "Explanation":
+        return replace(
+            self,
+            values=self.values[rows],
+            standard_errors=self.standard_errors[rows],
+            predictions=self.predictions[rows],
+            data=self.data.iloc[rows],
+            rows=rows,
+        )
 
     def output_index(self, output: Choice) -> int:
         """By default the last class, which of two is the "yes"."""

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from shapley_core.errors import ShapleyError
+
 
 @contextmanager
 def atomically(path: Path) -> Iterator[BinaryIO]:
@@ -16,3 +18,11 @@ def atomically(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_for_user(path: Path, content: bytes) -> None:
+    try:
+        with atomically(path.expanduser()) as file:
+            file.write(content)
+    except OSError as error:
+        raise ShapleyError(f"Cannot write {path}: {error.strerror}.") from None

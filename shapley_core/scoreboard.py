@@ -1,8 +1,10 @@
 """The game of scores: how well each coalition predicts, summarised."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from shapley_core.arrays import Floats, Mask
 from shapley_core.theory import power_set
@@ -39,6 +41,11 @@ class Scoreboard:
             if score > best_scores[size]:
                 best[size], best_scores[size] = coalition, score
         return replace(self, best=best, best_scores=best_scores)
+
+    def best_table(self, names: list[str]) -> pd.DataFrame:
+        sizes = 1 + np.flatnonzero(np.isfinite(self.best_scores[1:]))
+        sets = [", ".join(compress(names, self.best[size])) for size in sizes]
+        return pd.DataFrame({"size": sizes, "score": self.best_scores[sizes], "best set": sets})
 
     def smallest_within(self, margin: float) -> int:
         """The size of the smallest coalition that scores within a margin of the full one."""

@@ -50,8 +50,8 @@ def _pooled_levels(study: Study) -> list[str]:
 
 def _leaks(study: Study) -> list[str]:
     problem, names = study.problem, np.array(list(study.encoders))
-    n_rows = len(problem.target)
-    rows = np.random.default_rng(0).choice(n_rows, min(n_rows, SAMPLE_ROWS), replace=False)
+    # Shuffled, or else a table that is sorted by its target would make tied rows look alike.
+    rows = np.random.default_rng(0).permutation(len(problem.target))[:SAMPLE_ROWS]
     table = np.column_stack([column.train[rows] for column in problem.columns])
     target = problem.target[rows]
     if not target.var(axis=0).any():

@@ -86,6 +86,10 @@ class Encoder:
     def levels(self) -> int:
         return min(len(self.codes), MAX_LEVELS)
 
+    def level(self, code: int) -> str:
+        pooled = len(self.codes) > MAX_LEVELS and code == MAX_LEVELS - 1
+        return "(a rare category)" if pooled else list(self.codes)[code]
+
     def __call__(self, column: pd.Series) -> Floats:
         if column.isna().all():
             return np.full(len(column), np.nan)

@@ -7,13 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from shapley_core.data.columns import tidied
+from shapley_core.data.columns import kind_of, tidied
+from shapley_core.data.reading.table import Source as File
+from shapley_core.data.reading.table import read_table
 from shapley_core.data.suggest import suggest_features, suggest_label
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS
 from shapley_core.request import Request, Settings, Source
 
 Features = Iterable[Any] | Mapping[Any, Any]
+
+SHARED_OPTIONS = ("decimal", "date_order", "missing")
 
 
 def make_request(
@@ -50,6 +54,27 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
         )
     kept = table[[name for name in request.settings.kept_columns if name in table]]
     return replace(request, rows=kept, rows_source=source_of(rows))
+
+
+def read_new_rows(source: File, table: pd.DataFrame, options: Mapping[str, Any]) -> pd.DataFrame:
+    """A second file, read with the first one's markers, number style and column types."""
+    shared = {name: options[name] for name in SHARED_OPTIONS if name in options}
+    rows = read_table(source, **shared)
+    kinds = {name: kind_of(table[name]) for name in rows if name in table}
+    # A few rows can look like another type: all-digit codes like numbers, say.
+    codes = {
+        name: kind for name, kind in kinds.items() if kind == "category" != kind_of(rows[name])
+    }
+    told = {name: kind for name, kind in options.get("types", {}).items() if name in rows}
+    return read_table(source, **shared, types=codes | told) if codes or told else rows
+
+
+def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, list[str]]:
+    """Features in the order of their first columns. A column outside any group is its own."""
+    features: dict[str, list[str]] = {}
+    for column in dict.fromkeys([*columns, *group_of]):
+        features.setdefault(group_of.get(column, column), []).append(column)
+    return features
 
 
 def source_of(frame: pd.DataFrame) -> Source:

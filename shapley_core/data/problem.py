@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints
+from shapley_core.arrays import Floats, Ints, some_rows
 
 NO_TWIN = -1
 
@@ -76,3 +76,7 @@ class Problem:
 
     def query_table(self, rows: Ints) -> Floats:
         return np.column_stack([column.query[rows] for column in self.columns])
+
+    def training_sample(self, count: int) -> Floats:
+        rows = some_rows(len(self.target), count)
+        return np.column_stack([column.train[rows] for column in self.columns])

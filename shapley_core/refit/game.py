@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -25,6 +26,11 @@ RESTARTS = 2
 Progress = Callable[[int, int], object]
 
 
+class TakesLong(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
 @dataclass(frozen=True)
 class Resources:
     """What a run may use. None of it changes the values."""
@@ -33,6 +39,11 @@ class Resources:
     cache: Path | None = None
     scheduler: str | None = None
     progress: Progress | None = None  # hears (done, total); what it raises stops the run
+    patience: float = inf  # core-seconds of training beyond which to raise TakesLong instead
+
+    def check_patience(self, seconds: float) -> None:
+        if seconds > self.patience:
+            raise TakesLong(seconds)
 
     def report(self, done: int, total: int) -> None:
         if self.progress:
@@ -73,6 +84,8 @@ class RefitGame:
         missing = np.flatnonzero(np.logical_not(recalled))
         self._advance(len(coalitions) - len(missing))
         if len(missing):
+            to_come = max(self.expected * len(missing) // len(coalitions), 1)
+            self.resources.check_patience(self.model.seconds(to_come))
             with threadpool_limits(1, "blas"):  # the coalitions already fill the cores
                 for task, predictions in self._train(coalitions[missing]):
                     values[missing[task]] = predictions

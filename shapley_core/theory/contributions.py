@@ -53,6 +53,9 @@ class Contributions:
     def total(self) -> float:
         return float(self.weights @ self.differences)
 
+    def name_of(self, line: int) -> str:
+        return coalition_name(compress(self.players, self.coalitions[line]))
+
     def table(self, most: int) -> pd.DataFrame:
         """One line per coalition. Past `most`, the largest terms, then one line for the rest."""
         products, n = self.weights * self.differences, len(self.players)
@@ -62,9 +65,7 @@ class Contributions:
         counts = np.bincount(self.sizes)
         table = pd.DataFrame(
             {
-                "coalition": [
-                    coalition_name(compress(self.players, c)) for c in self.coalitions[kept]
-                ],
+                "coalition": [self.name_of(line) for line in kept],
                 "without": self.before[kept],
                 "with": self.after[kept],
                 "difference": self.differences[kept],

@@ -1,5 +1,7 @@
 """One set of training rows, reduced to its Gram matrix."""
 
+from functools import cached_property
+
 import numpy as np
 
 from shapley_core.arrays import Floats, Ints, Mask
@@ -55,11 +57,18 @@ class GramFit:
         kernel.walk(levels, tally, starts, players[starts[:-1]], np.zeros(n, np.int64))
         return tally.shares - tally.against, tally.errors
 
-    def __call__(self, table: Floats) -> Floats:
-        """The full model's predictions."""
-        everyone = np.ones(self.design.players.max() + 1, bool)
+    @cached_property
+    def full_coefficients(self) -> Floats:
+        return self.coefficients(np.ones(self.design.players.max() + 1, bool))
+
+    def effects(self, table: Floats) -> Floats:
+        """Coefficient x (value - training mean) in the full model, as (rows, players)."""
+        of_player = np.eye(self.design.players.max() + 1)[self.design.players]
         terms = self.centred(self.design.of_table(table))
-        return (self.intercept + self.coefficients(everyone) @ terms)[:, None]
+        return terms.T @ (of_player * self.full_coefficients[:, None])
+
+    def __call__(self, table: Floats) -> Floats:
+        return self.intercept + self.effects(table).sum(axis=1, keepdims=True)
 
 
 def _levels(gram: Floats, scored: Floats, depths: int) -> kernel.Levels:

@@ -1,0 +1,3 @@
+from pages.ui.shell import run_app
+
+run_app()

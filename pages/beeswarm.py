@@ -1,0 +1,30 @@
+"""Every row's values at once."""
+
+import streamlit as st
+
+from pages.ui import charts, results, shell, state, text
+from shapley_core import plots
+from shapley_core.wording import findings
+
+USUAL_FEATURES, MOST_FEATURES = 12, 45
+
+
+def show() -> None:
+    result = results.finished_run("Beeswarm", row=True)
+    row, output, most = state.row(result), state.output(result), USUAL_FEATURES
+    st.write(
+        "Each dot is a row. To the right, the feature raises its prediction. Click a dot to select it."
+    )
+    left, right = st.columns([3, 1], gap="medium")
+    with right:
+        st.subheader(text.literal(findings.row_name(result, row)), anchor=False)
+        text.say(findings.of_row(result, row, output))
+        st.page_link(shell.page_named("explore"), label="See its waterfall")
+        if len(result.feature_names) > most and st.toggle("More features"):
+            most = MOST_FEATURES
+    with left:
+        figure = plots.beeswarm(result, output, row=row, max_display=most)
+        charts.draw(figure, "beeswarm", selects="row", zoom=True)
+
+
+shell.serve(show)

@@ -1,0 +1,41 @@
+"""Where one bar of the waterfall comes from."""
+
+import streamlit as st
+
+from pages.ui import game_editor, progress, results, shell, state, text, working
+from shapley_core import followups
+from shapley_core.followups.rows import can_list_all
+from shapley_core.games.presets import TYPED, Description
+from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
+from shapley_core.wording import findings
+
+
+def show() -> None:
+    result = results.finished_run("Coalitions", row=True, feature=True)
+    row, output, feature = state.row(result), state.output(result), state.feature(result)
+    name = result.feature_names[feature]
+    with text.errors_shown(gently=True):
+        terms = progress.patiently(
+            "Train the models that this needs",
+            lambda r: followups.contributions(result, row, name, output, resources=r),
+        )
+        if terms is None:
+            return
+        game = followups.row_game(result, row, output) if can_list_all(result) else None
+        text.say(
+            f"A coalition is a set of features, with a model of its own. Here is what "
+            f"{findings.feature_label(result, row, feature)} adds to each one's prediction. "
+            + findings.of_contributions(terms)
+        )
+        working.draw_coalitions(terms, game)
+        st.markdown(f"**{text.literal(findings.of_sum(result, row, output, terms))}**")
+        working.show_terms(terms)
+        if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
+            story = f"Each coalition is worth its model's predicted {findings.quantity(result, output)}."
+            game_editor.open_game(
+                findings.row_name(result, row), Description(story, TYPED, sheet_of(game))
+            )
+            st.switch_page(shell.page_named("games"))
+
+
+shell.serve(show)

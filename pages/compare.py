@@ -1,0 +1,54 @@
+"""The refit values beside those of the shap library."""
+
+import streamlit as st
+
+from pages.ui import charts, results, shell, state, text, upload
+from shapley_core import Explanation, followups, plots
+from shapley_core.followups.fixed_model import equation
+from shapley_core.wording import findings
+
+
+def show() -> None:
+    result = results.finished_run("Compare with SHAP", row=True)
+    st.write(
+        "SHAP keeps **one model** and averages absent features out: it tells what that model uses. "
+        "This dashboard **retrains** without them: it tells what the data offer. Neither is wrong."
+    )
+    with text.errors_shown(gently=True):
+        show_both(result)
+    with st.container(width=320):
+        if upload.example_button("example-linear.csv", "Try a case where the two agree"):
+            st.switch_page(shell.page_named("data"))
+
+
+def show_both(result: Explanation) -> None:
+    row, output = state.row(result), state.output(result)
+    with st.spinner("Working out SHAP values…"):
+        one, many = (followups.fixed_model_values(result, which) for which in (row, None))
+    text.inform(findings.of_comparison(result.of_rows(many.rows), many, output))
+    beside, alone = st.tabs(
+        ["Side by side", "SHAP's own charts"], key="compare_tab", on_change="rerun"
+    )
+    if alone.open:
+        with alone:
+            left, right = st.columns(2, gap="large")
+            with left:
+                charts.draw(plots.waterfall(one, 0, output), "shap-waterfall")
+            with right:
+                charts.draw(plots.bar(many, output, max_display=12), "shap-importance")
+            charts.draw(plots.beeswarm(many, output, max_display=12), "shap-beeswarm")
+    else:
+        for place, fixed, name in zip(
+            beside.columns(2, gap="large"), (one, many), ("row", "all"), strict=True
+        ):
+            with place:
+                charts.draw(
+                    plots.comparison(result, fixed, output, max_display=10), f"compare-{name}"
+                )
+    text.caption(findings.of_fixed_prediction(result, row, one, output))
+    if line := equation(result):
+        st.caption("For this model, a SHAP value is the coefficient × (value − training mean).")
+        st.code(line, language=None, wrap_lines=True)
+
+
+shell.serve(show)

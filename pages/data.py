@@ -1,0 +1,92 @@
+"""The landing page: from a file to a run."""
+
+import streamlit as st
+
+from pages.ui import choices, progress, results, shell, state, text, upload
+from shapley_core import load
+from shapley_core.home import KEEP_DAYS
+from shapley_core.runs.run import Run
+from shapley_core.wording import run as words
+from shapley_core.wording.numbers import counted
+
+
+def show() -> None:
+    run, chosen = state.current_run(), upload.current()
+    if run and run.result and st.session_state.pop("awaited", None) == run.token:
+        st.switch_page(shell.page_named("explore"))
+    if run and run.is_active:
+        st.session_state["awaited"] = run.token
+        st.header(text.literal(f"Explaining {run.request.settings.target}"), anchor=False)
+        st.caption("You can leave this page or refresh it. The run goes on.")
+        with st.container(width=760):
+            progress.show_progress(run)
+    elif chosen and chosen.name.lower().endswith(".zip"):
+        upload.forget()
+        with text.errors_shown():
+            state.open_run(state.board().adopt(load(chosen.file())))
+            st.switch_page(shell.page_named("explore"))
+        welcome(run)
+    elif chosen:
+        set_up(chosen, run)
+    else:
+        welcome(run)
+
+
+def welcome(run: Run | None) -> None:
+    with st.container(horizontal_alignment="center"), st.container(width=860):
+        st.space("medium")
+        st.title("Why did this row get its prediction?", anchor=False)
+        st.write(
+            "Upload a table, and this retrains a model on every combination of its columns to show "
+            "exactly how much each one adds to each row's prediction."
+        )
+        st.space("xsmall")
+        upload.choose_file()
+        st.write("Or try an example:")
+        upload.choose_example()
+        st.space("xsmall")
+        show_last_run(run)
+        st.caption(
+            f"Once you press Explain, the chosen columns are kept on this server for {KEEP_DAYS} "
+            "days, for anyone with the run's address. You can delete them sooner on Export."
+        )
+
+
+def set_up(chosen: upload.Upload, run: Run | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        heading = st.container(gap=None)
+        with st.popover("Reading options", icon=":material/tune:"), st.container(width=640):
+            options = upload.reading_options(chosen)
+        st.button("Another file", on_click=upload.forget, icon=":material/swap_horiz:")
+    with heading:
+        st.header(text.literal(chosen.name), anchor=False)
+        with st.spinner("Reading…"):
+            chosen.read(options)
+    if (table := chosen.table) is None:
+        text.fail(chosen.error)
+        return
+    heading.markdown(f":gray[{counted(len(table), 'row')}, {counted(table.shape[1], 'column')}]")
+    left, right = st.columns([2, 3], gap="large")
+    with right:
+        upload.show_table(chosen, table)
+    with left:
+        with text.errors_shown():
+            job = choices.choose(chosen, table)
+            for caution in job.cautions:
+                text.warn(caution)
+            pressed = st.button("Explain", type="primary", width="stretch")
+            st.caption(words.of_plan(job.plan, job.request.settings))
+            if pressed:
+                results.start(job.request)
+        show_last_run(run)
+
+
+def show_last_run(run: Run | None) -> None:
+    if run and run.result:
+        label = f"Back to your last run, on {run.request.source.name}"
+        st.page_link(shell.page_named("explore"), label=text.literal(label))
+    elif run:
+        progress.show_ending(run)
+
+
+shell.serve(show)

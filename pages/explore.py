@@ -1,0 +1,39 @@
+"""The table, and the waterfall of its selected row."""
+
+import streamlit as st
+
+from pages.ui import charts, results, row_picker, shell, state, text, what_if
+from shapley_core import plots
+from shapley_core.wording import findings
+
+TABLE_HEIGHT, WARNING_HEIGHT = 598, 140
+
+
+def show() -> None:
+    imagining = st.session_state.get("imagining", False)
+    result = results.finished_run("Explore", row=imagining)
+    output = state.output(result)
+    if imagining:
+        st.toggle("What if", key="imagining", value=True)
+        what_if.show_what_if(result, state.row(result), output)
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        table = row_picker.table_of(result, output)
+        results.show_warnings(result)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            steps, name = row_picker.filter_controls(table.frame)
+            what_if.offer_new_rows(result)
+            st.toggle("What if", key="imagining")
+        with text.errors_shown(gently=True):
+            height = TABLE_HEIGHT - WARNING_HEIGHT * bool(result.warnings)
+            row_picker.pick_row(result, table, steps, name, height)
+    with right:
+        row = state.row(result)
+        if charts.draw(plots.waterfall(result, row, output), "waterfall", selects="feature"):
+            st.switch_page(shell.page_named("coalitions"))
+        text.say(findings.of_row(result, row, output))
+        st.caption("Click a bar to see where its number comes from.")
+
+
+shell.serve(show)

@@ -1,0 +1,77 @@
+"""Taking a run away, or deleting it."""
+
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from pages.ui import results, shell, state, text, upload
+from shapley_core import Explanation
+from shapley_core.examples import EXAMPLES
+from shapley_core.export.formats import FORMATS
+from shapley_core.home import KEEP_DAYS
+from shapley_core.wording.run import settings_of
+
+DOWNLOADS = {
+    ".html": ("Report", "One file for a colleague, with rows to click. It works offline."),
+    ".csv": ("Values", "Each row's features, prediction and Shapley values, for a spreadsheet."),
+    ".zip": ("Run file", "Everything, with the table. Open it on Data to restore every page."),
+}
+
+
+def show() -> None:
+    result = results.finished_run("Export")
+    stem = PurePath(result.request.source.name).stem
+    *places, images = st.columns(len(DOWNLOADS) + 1, border=True)
+    for place, (ending, (title, about)) in zip(places, DOWNLOADS.items(), strict=True):
+        place.subheader(title, anchor=False)
+        place.write(about)
+        content, name = partial(FORMATS[ending], result), f"{stem}-shapley{ending}"
+        place.download_button(
+            f"Download {ending}", content, name, on_click="ignore", icon=":material/download:"
+        )
+    images.subheader("Charts", anchor=False)
+    images.write("Point at any chart and press its camera to save it as:")
+    images.segmented_control(
+        "Format",
+        ["PNG", "SVG"],
+        default="PNG",
+        required=True,
+        key="image_format",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        show_script(result)
+    with right:
+        show_run(result)
+
+
+def show_script(result: Explanation) -> None:
+    st.subheader("Repeat it in Python", anchor=False)
+    st.code(result.to_python(), wrap_lines=True)
+    if (name := result.request.source.name) in EXAMPLES:
+        st.download_button(
+            "Download the example's table", EXAMPLES[name].csv, name, on_click="ignore"
+        )
+
+
+def show_run(result: Explanation) -> None:
+    st.subheader("This run", anchor=False)
+    lines = [f":gray[{name}:] {text.literal(value)}" for name, value in settings_of(result).items()]
+    st.markdown("  \n".join(lines))
+    st.caption(
+        f"The server keeps this run and its table for {KEEP_DAYS} days. "
+        "Anyone who has this page's address can open it."
+    )
+    with st.popover("Delete this run", icon=":material/delete:"):
+        st.write("This removes the table, the results and the cached predictions, for good.")
+        if st.button("Delete for good", type="primary") and (run := state.current_run()):
+            state.board().delete(run)
+            state.open_run(None)
+            upload.forget()
+            st.switch_page(shell.page_named("data"))
+
+
+shell.serve(show)

@@ -1,0 +1,93 @@
+"""A run that has not finished, and follow-up work that takes a while."""
+
+from collections.abc import Callable
+from math import inf
+from threading import BoundedSemaphore
+from typing import TypeVar
+
+import streamlit as st
+
+from pages.ui import charts, state, text
+from shapley_core import plots
+from shapley_core.refit.game import Resources, TakesLong
+from shapley_core.runs.run import Run, State
+from shapley_core.wording.numbers import counted, duration
+from shapley_core.wording.run import waiting_time
+
+Answer = TypeVar("Answer")
+
+PATIENCE_SECONDS = 6  # of one core
+_slow_work = BoundedSemaphore(1)  # for all visitors together
+
+
+@st.fragment(run_every=0.4)
+def show_progress(run: Run) -> None:
+    if not run.is_active:
+        st.rerun()
+    preview = run.preview
+    st.progress(run.done / max(run.total, 1), _status(run))
+    with st.container(horizontal=True):
+        st.button("Cancel", on_click=state.board().stop, args=(run,), disabled=run.stopping)
+        if preview:
+            keep = {"keep": True}
+            st.button(
+                "Stop and keep this estimate", on_click=state.board().stop, args=(run,), kwargs=keep
+            )
+    if preview:
+        st.caption("A first estimate, while the run goes on.")
+        charts.draw(plots.bar(preview, max_display=10), "first-estimate")
+
+
+def _status(run: Run) -> str:
+    if run.stopping:
+        return "Stopping…"
+    if run.state is State.QUEUED:
+        return (
+            f"Waiting in the queue, behind {counted(state.board().runs_ahead(run), 'other run')}."
+        )
+    if not run.total:
+        return "Getting ready. The first start compiles the models, which takes a few seconds."
+    if run.done == run.total:
+        return "Finishing…"
+    return f"{run.done:,} of {run.total:,} models · {duration(run.seconds_left())} left"
+
+
+def show_ending(run: Run) -> None:
+    """Of a run that stopped without a result."""
+    if run.state is State.FAILED:
+        text.fail(run.error)
+    else:
+        text.inform("The run was cancelled. What it trained is cached, so resuming is quicker.")
+    label = "Try again" if run.state is State.FAILED else "Resume"
+    if st.button(label):
+        state.board().submit(run.request, run.token)
+        st.rerun()
+
+
+def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | None:
+    """Does quick work at once, and asks before slow work. None until it is done."""
+    place, board = st.empty(), state.board()
+
+    def attempt(patience: float) -> Answer:
+        def advance(done: int, total: int) -> None:
+            # Drawing is also where Streamlit stops work that nobody is waiting for any more.
+            if patience == inf:
+                place.progress(done / total, f"{done:,} of {total:,} models")
+            else:
+                place.empty()
+
+        answer = work(Resources(-1, board.cache, None, advance, patience))
+        place.empty()
+        return answer
+
+    try:
+        return attempt(PATIENCE_SECONDS)
+    except TakesLong as slow:
+        if not place.button(f"{purpose} ({waiting_time(slow.seconds)})", key=purpose):
+            return None
+    while not _slow_work.acquire(timeout=0.5):
+        place.progress(0.0, "Waiting for another visitor's models.")
+    try:
+        return attempt(inf)
+    finally:
+        _slow_work.release()

@@ -1,0 +1,114 @@
+"""What every page of results starts with: the run, its score, and the shared choices."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from pages.ui import progress, state, text
+from pages.ui.shell import page_named
+from shapley_core.explanation import Explanation
+from shapley_core.home import KEEP_DAYS
+from shapley_core.refit.plan import LARGEST_BUDGET
+from shapley_core.request import Request
+from shapley_core.wording import findings
+from shapley_core.wording.run import EVALUATIONS
+
+REFINE_FACTOR = 4
+
+
+def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Explanation:
+    """The result under its page's heading; without one, guidance, and the page stops here."""
+    run = state.current_run()
+    if run and run.result:
+        _heading(title, run.result, row, feature)
+        return run.result
+    st.header(title, anchor=False)
+    if run and run.is_active:
+        progress.show_progress(run)
+    elif run:
+        progress.show_ending(run)
+    elif state.token():
+        text.inform(f"There is no run at this address. Runs are deleted after {KEEP_DAYS} days.")
+    else:
+        text.inform(
+            "There is nothing to show yet. Choose a table or an example, and press Explain."
+        )
+    st.page_link(page_named("data"), label="Go to Data")
+    st.stop()
+
+
+def start(request: Request, *, same_rows: bool = False) -> None:
+    state.open_run(state.board().submit(request), same_rows=same_rows)
+    st.rerun()
+
+
+def show_warnings(result: Explanation, most: int = 1) -> None:
+    for warning in result.warnings[:most]:
+        text.warn(warning)
+    if rest := result.warnings[most:]:
+        with st.popover(f"{len(rest)} more to know", type="tertiary", icon=":material/warning:"):
+            for warning in rest:
+                text.say(warning)
+
+
+def _heading(title: str, result: Explanation, row: bool, feature: bool) -> None:
+    settings = result.request.settings
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None):
+            st.header(title, anchor=False)
+            about = text.literal(f"{result.request.source.name} · {settings.model} model of")
+            st.markdown(
+                f":gray[{about}] {text.literal(result.target)} "
+                f":gray[· {result.score_name}] **{findings.score(result)}**",
+                help="1 is perfect, and 0 is no better than always guessing the average. "
+                f"Here, {EVALUATIONS[settings.evaluation]}.",
+            )
+        if feature:
+            order = result.ranking(state.output(result))
+            _choose("Feature", "feature", result.feature_names, state.feature(result), 250, order)
+        if row:
+            _choose_row(result)
+        if result.has_classes:
+            _choose("Class", "class", result.output_names, state.output(result), 170)
+        if not result.exact and result.n_coalitions < LARGEST_BUDGET:
+            _refine(result)
+
+
+def _choose(
+    label: str, kind: str, names: list[str], current: int, width: int, order: Sequence[int] = ()
+) -> None:
+    key = f"{kind}-{state.token()}"
+    st.session_state[key] = current
+    st.selectbox(
+        label,
+        order or range(len(names)),
+        format_func=names.__getitem__,
+        key=key,
+        on_change=lambda: state.select(kind, st.session_state[key]),
+        width=width,
+    )
+
+
+def _choose_row(result: Explanation) -> None:
+    """By number. Where only some rows are explained, a gap is stepped over."""
+    key, current, ids = f"row-{state.token()}", state.row(result), result.row_ids
+    if ids.dtype.kind not in "iu" or not (ids.is_unique and ids.is_monotonic_increasing):
+        return
+
+    def on_change() -> None:
+        wanted = st.session_state[key]
+        forward = wanted > ids[current]
+        state.select(
+            "row", ids.searchsorted(wanted, "left" if forward else "right") - (not forward)
+        )
+
+    st.session_state[key] = int(ids[current])
+    st.number_input("Row", int(ids[0]), int(ids[-1]), key=key, on_change=on_change, width=140)
+
+
+def _refine(result: Explanation) -> None:
+    budget = min(REFINE_FACTOR * result.n_coalitions, LARGEST_BUDGET)
+    count = min(budget, 2 ** len(result.feature_names))
+    reason = f"Go on to {count:,} coalitions, for smaller errors. Those so far are cached."
+    if st.button("Refine", help=reason, icon=":material/target:"):
+        start(result.request.changed(method="sampled", budget=budget, tolerance=0), same_rows=True)

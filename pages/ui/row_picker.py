@@ -1,0 +1,107 @@
+"""The table on Explore: sortable, filterable, and clickable anywhere in a row."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages.ui import state
+from shapley_core import rows_table as rows
+from shapley_core.data.columns import kind_of, levels_of
+from shapley_core.explanation import Explanation
+from shapley_core.followups.replay import remembered
+from shapley_core.wording.numbers import decimals_for
+
+MOST_ROWS = 150_000  # Streamlit cannot sort more
+MOST_LEVELS = 1_000
+
+table_of = remembered(rows.rows_table)
+
+
+def filter_controls(table: pd.DataFrame) -> tuple[list[Any], str]:
+    """The steps that narrow the table, and a name for what they ask."""
+    kept: dict[str, Any] = {"persist_state": "session"}
+    key = f"filter-{state.token()}"
+    search = st.text_input(
+        "Search",
+        key=key,
+        placeholder="Find a row number or some text",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        **kept,
+    ).strip()
+    steps = [partial(rows.containing, text=search)] if search else []
+    with st.popover("Filter", icon=":material/filter_list:"):
+        name = st.selectbox("Column", table.columns, None, key=f"{key}-column", width=320, **kept)
+        if name is not None and (kind := kind_of(table[name])) == "category":
+            levels = levels_of(table[name])[:MOST_LEVELS]
+            chosen = st.multiselect("Is one of", levels, key=f"{key}-{name}", **kept)
+            steps.append(partial(rows.among, name=name, levels=chosen))
+        elif name is not None:
+            ask: Any = partial(st.number_input, format="%g")
+            if kind == "date":
+                ask = partial(
+                    st.date_input, min_value=table[name].min(), max_value=table[name].max()
+                )
+            low, high = (
+                ask(end, value=None, key=f"{key}-{name}-{end}", **kept) for end in ("From", "To")
+            )
+            steps.append(partial(rows.between, name=name, low=low, high=high))
+    return steps, repr([step.keywords for step in steps])
+
+
+def pick_row(
+    result: Explanation, table: rows.RowsTable, steps: list[Any], name: str, height: int
+) -> None:
+    frame = table.frame
+    for step in steps:
+        frame = step(frame)
+    matching, frame = len(frame), frame.iloc[:MOST_ROWS]
+    key, selected = f"rows-{state.token()}-{state.output(result)}-{name}", state.row(result)
+    if selected not in frame.index and steps:
+        state.select("row", selected := frame.index[0])
+    if key not in st.session_state and selected in frame.index:
+        st.session_state[key] = {"selection": {"rows": [frame.index.get_loc(selected)]}}
+        st.session_state["last_cell"] = []
+
+    def on_select() -> None:
+        """Streamlit selects a row only by its checkbox, so a newly clicked cell stands for its row."""
+        selection = st.session_state[key]["selection"]
+        chosen, cells = list(selection["rows"]), [list(cell) for cell in selection["cells"]]
+        if cells and cells != st.session_state.get("last_cell"):
+            chosen = [cells[0][0]]
+        else:
+            cells = []
+        st.session_state["last_cell"] = cells
+        st.session_state[key] = {"selection": {"rows": chosen, "cells": cells}}
+        for position in chosen:
+            state.select("row", frame.index[position])
+
+    number = st.column_config.NumberColumn(format=f"%,.{table.decimals}f")
+    st.dataframe(
+        frame,
+        key=key,
+        height=min(height, 35 * len(frame) + 38),
+        hide_index=True,
+        column_config=column_formats(frame.iloc[:1000]) | dict.fromkeys(table.computed, number),
+        on_select=on_select,
+        selection_mode=["single-row-required", "single-cell"],
+        placeholder="",
+        alt="The explained rows",
+    )
+    shown = f"The first {len(frame):,} of " * (matching > len(frame))
+    match = f" of {len(table.frame):,}" * (matching < len(table.frame))
+    st.caption(f"{shown}{matching:,}{match} rows. Click one to explain it, or a heading to sort.")
+
+
+def column_formats(frame: pd.DataFrame) -> dict[Any, Any]:
+    """Dates without midnight, and small numbers without being rounded away."""
+    formats: dict[Any, Any] = {}
+    for name, column in frame.items():
+        known = column.dropna()
+        if kind_of(column) == "date" and (known == known.dt.normalize()).all():
+            formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
+        elif column.dtype.kind == "f" and (decimals := decimals_for(known)) > 4:
+            formats[name] = st.column_config.NumberColumn(format=f"%.{decimals}f")
+    return formats

@@ -1,0 +1,59 @@
+"""Page set-up and navigation, and the one place where errors become messages."""
+
+import logging
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+
+import streamlit as st
+
+from pages.ui import state
+from pages.ui.text import errors_shown
+
+PAGES = {
+    "data": ("Data", "upload_file"),
+    "explore": ("Explore", "waterfall_chart"),
+    "importance": ("Importance", "leaderboard"),
+    "beeswarm": ("Beeswarm", "grain"),
+    "dependence": ("Dependence", "show_chart"),
+    "coalitions": ("Coalitions", "hub"),
+    "compare": ("Compare with SHAP", "compare_arrows"),
+    "export": ("Export", "download"),
+    "games": ("Games", "casino"),
+}
+ICON = Path(__file__).with_name("icon.svg")
+
+_navigating = ContextVar("navigating", default=False)
+
+
+def page_named(name: str) -> st.Page:  # type: ignore[valid-type]
+    title, icon = PAGES[name]
+    file = Path(__file__).parents[1] / f"{name}.py"
+    return st.Page(file, title=title, icon=f":material/{icon}:", default=name == "data")
+
+
+def run_app() -> None:
+    st.set_page_config("Shapley Dashboard", ICON.read_text(), layout="wide")
+    st.logo(ICON.read_text())
+    current = st.navigation([page_named(name) for name in PAGES], position="top")
+    state.read_address()
+    state.write_address()
+    marker = _navigating.set(True)
+    try:
+        current.run()
+    finally:
+        _navigating.reset(marker)
+    state.write_address()
+
+
+def serve(show: Callable[[], None]) -> None:
+    """Every page ends with this. On a cold server, Streamlit runs a linked page without app.py."""
+    if not _navigating.get():
+        run_app()
+        return
+    try:
+        with errors_shown():
+            show()
+    except Exception:
+        logging.getLogger(__name__).exception("A page failed")
+        st.error("Something went wrong on this page. Your run is safe; the server's log says more.")

@@ -1,0 +1,78 @@
+"""The visitor's run, row, class and feature. The address holds them too, to survive a refresh."""
+
+import os
+
+import streamlit as st
+
+from shapley_core.explanation import Explanation
+from shapley_core.home import cache_folder, runs_folder
+from shapley_core.runs.board import Board
+from shapley_core.runs.run import Run
+from shapley_core.runs.warm_up import WarmUp
+
+POSITIONS = ("row", "class", "feature")  # from 1 in the address, and from 0 everywhere else
+
+
+@st.cache_resource(show_spinner=False)
+def board() -> Board:
+    scheduler = os.environ.get("SHAPLEY_SCHEDULER") or None
+    return Board(runs_folder(), cache_folder(), scheduler, WarmUp().is_ready)
+
+
+def _place() -> dict[str, str]:
+    return st.session_state.setdefault("place", {})
+
+
+def read_address() -> None:
+    """A page switch empties the address; anything else that changes it is the visitor's wish."""
+    board()
+    asked = {key: st.query_params[key] for key in ("run", *POSITIONS) if key in st.query_params}
+    if "run" in asked and asked not in st.session_state.get("addresses", []):
+        st.session_state["place"] = asked
+
+
+def write_address() -> None:
+    if st.query_params.to_dict() != _place():
+        st.query_params.from_dict(_place())
+    # A quick second click can arrive with the address as it was before the first.
+    recent = [each for each in st.session_state.get("addresses", []) if each != _place()]
+    st.session_state["addresses"] = [*recent[-1:], dict(_place())]
+
+
+def token() -> str | None:
+    return _place().get("run")
+
+
+def current_run() -> Run | None:
+    return board().find(_place()["run"]) if token() else None
+
+
+def open_run(run: Run | None, *, same_rows: bool = False) -> None:
+    kept = {key: _place()[key] for key in ("row", "class") if same_rows and key in _place()}
+    st.session_state["place"] = {"run": run.token, **kept} if run else {}
+    write_address()
+
+
+def select(kind: str, position: int) -> None:
+    _place()[kind] = str(position + 1)
+
+
+def row(result: Explanation) -> int:
+    chosen = _position("row", len(result.data), 0)
+    select("row", chosen)
+    return chosen
+
+
+def output(result: Explanation) -> int:
+    return _position("class", len(result.output_names), result.output_index(None))
+
+
+def feature(result: Explanation) -> int:
+    return _position("feature", len(result.feature_names), result.ranking(output(result))[0])
+
+
+def _position(kind: str, count: int, default: int) -> int:
+    text = _place().get(kind, "")
+    return (
+        int(text) - 1 if text.isdecimal() and len(text) < 9 and 0 < int(text) <= count else default
+    )

@@ -1,0 +1,38 @@
+"""The working behind a Shapley value, alike for a row of a run and for a textbook game."""
+
+import streamlit as st
+
+from pages.ui import charts
+from shapley_core import plots
+from shapley_core.plots.lattice import MOST_PLAYERS
+from shapley_core.theory.contributions import Contributions
+from shapley_core.theory.table_game import TableGame
+from shapley_core.wording.numbers import decimals_for
+
+MOST_LINES = 64
+
+
+def draw_coalitions(working: Contributions, game: TableGame | None) -> None:
+    """The lattice where it is small enough to read."""
+    if game and game.n_players <= MOST_PLAYERS:
+        charts.draw(plots.lattice(game, working.players[working.position]), "lattice")
+    else:
+        charts.draw(plots.by_size(working), "contributions-by-size")
+
+
+def show_terms(working: Contributions) -> None:
+    table = working.table(MOST_LINES)
+    worths, products = table[["without", "with", "difference"]], table["product"].iloc[:MOST_LINES]
+    whole = (worths.dropna() % 1 == 0).all(axis=None)
+    decimals = dict.fromkeys(worths, 0 if whole else decimals_for(table["difference"], 4))
+    decimals["product"] = decimals_for(products, 4)
+    formats = {
+        name: st.column_config.NumberColumn(format=f"%,.{d}f") for name, d in decimals.items()
+    }
+    st.dataframe(
+        table,
+        hide_index=True,
+        height=min(38 + 35 * len(table), 318),
+        column_config=formats | {"weight": st.column_config.TextColumn(alignment="right")},
+        placeholder="",
+    )

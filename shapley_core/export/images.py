@@ -1,0 +1,27 @@
+"""Figures as PNG or SVG files, drawn by a Chrome or Chromium on this machine."""
+
+from pathlib import Path
+
+import kaleido
+import plotly.graph_objects as go
+from kaleido.errors import ChromeNotFoundError
+
+from shapley_core.errors import ShapleyError
+from shapley_core.files import write_for_user
+
+WIDTH = 900
+
+
+def save_image(figure: go.Figure, path: Path) -> None:
+    kind = path.suffix.lower()[1:]
+    size = {"width": WIDTH, "height": figure.layout.height, "scale": 2 if kind == "png" else 1}
+    try:
+        # MathJax would be fetched from the internet, and would typeset names between $ signs.
+        image = kaleido.calc_fig_sync(
+            figure, opts={"format": kind, **size}, kopts={"mathjax": False}
+        )
+    except ChromeNotFoundError:
+        raise ShapleyError(
+            "Drawing an image needs Chrome or Chromium. Install one, or write an .html report."
+        ) from None
+    write_for_user(path, image)

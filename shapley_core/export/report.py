@@ -1,0 +1,61 @@
+"""One HTML file that needs nothing installed and no network."""
+
+import json
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader
+from plotly.offline import get_plotlyjs
+
+from shapley_core import plots
+from shapley_core.arrays import Ints, some_rows
+from shapley_core.explanation import Explanation
+from shapley_core.plots import theme
+from shapley_core.plots.waterfall import MOST_BARS, waterfall_spec
+from shapley_core.rows_table import rows_table
+from shapley_core.wording import findings, numbers, run
+
+MOST_WATERFALLS = 2_000
+MOST_ROWS = 1_000
+MOST_CLASSES = 8
+MOST_COLUMNS = 30
+
+
+def report(result: Explanation) -> str:
+    outputs = np.sort(np.argsort(-result.base_values, kind="stable")[:MOST_CLASSES]).tolist()
+    rows = some_rows(len(result.data), min(MOST_ROWS, MOST_WATERFALLS // len(outputs)))
+    pages = Environment(loader=PackageLoader("shapley_core.export", "."), autoescape=True)
+    return pages.get_template("report.html").render(
+        result=result,
+        score=findings.score(result),
+        settings=run.settings_of(result),
+        not_causal=run.NOT_CAUSAL,
+        n_rows=len(rows),
+        classes=[result.output_names[output] for output in outputs],
+        views=[_view(result, rows, output) for output in outputs],
+        template=theme.TEMPLATE.to_plotly_json(),
+        config=theme.CONFIG,
+        plotly_js=get_plotlyjs(),
+    )
+
+
+def _view(result: Explanation, rows: Ints, output: int) -> dict[str, Any]:
+    table = rows_table(result, output)
+    frame = table.frame.iloc[rows, :MOST_COLUMNS]
+    texts = [
+        [f"{cell:,.{table.decimals}f}" if cell == cell else "" for cell in column]
+        if name in table.computed
+        else list(map(numbers.cell, column))
+        for name, column in frame.items()
+    ]
+    order = frame.apply(lambda column: column.astype(object).rank(method="min")).fillna(0)
+    return {
+        "columns": list(frame),
+        "cells": list(zip(*texts, strict=True)),
+        "order": order.astype(int).to_numpy().tolist(),
+        "waterfalls": [waterfall_spec(result, row, output, MOST_BARS) for row in rows],
+        "sentences": [findings.of_row(result, row, output) for row in rows],
+        "importance": findings.of_importance(result, output),
+        "bar": json.loads(plots.bar(result, output).to_json()),
+        "beeswarm": json.loads(plots.beeswarm(result, output).to_json()),
+    }

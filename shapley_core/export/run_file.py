@@ -1,0 +1,174 @@
+"""Run files: a zip of JSON, NumPy arrays and Parquet. docs/architecture.md has the format."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields
+from os import PathLike
+from typing import IO, Any
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from shapley_core.data.reading import check_unpacked_size, read_parquet
+from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation
+from shapley_core.request import Request, Settings, Source
+from shapley_core.scoreboard import Scoreboard
+
+FORMAT, VERSION = "shapley-dashboard run", 1
+MANIFEST = "run.json"
+FACTS = {
+    "output_names": list,
+    "exact": bool,
+    "n_coalitions": int,
+    "n_fitted": int,
+    "score": float,
+    "score_error": float,
+    "warnings": list,
+    "fixed_model": bool,
+}
+
+File = str | PathLike[str] | IO[bytes]
+
+
+def load(source: File) -> Explanation:
+    """Open what `Explanation.save` wrote, from a path or a binary file."""
+    with _opened(source) as (archive, manifest):
+        request = _request(archive, manifest)
+        facts: dict[str, Any] = {name: kind(manifest[name]) for name, kind in FACTS.items()}
+        data = request.table if request.rows is None else request.rows
+        if manifest["own_data"]:
+            data = read_parquet(archive.read("data.parquet"))
+        rows, n, outputs = len(data), len(request.settings.players), len(facts["output_names"])
+        shapes = {
+            "values": (rows, n, outputs),
+            "standard_errors": (rows, n, outputs),
+            "base_values": (outputs,),
+            "predictions": (rows, outputs),
+            "noise_floor": (outputs,),
+            "shares": (n,),
+            "share_errors": (n,),
+            "best": (n + 1, n),
+            "best_scores": (n + 1,),
+            "interactions": (n, n),
+        }
+        arrays: dict[str, Any] = {"noise_floor": None, "interactions": None}
+        if facts["exact"]:
+            arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
+        arrays |= {name: _array(archive, name, shapes[name]) for name in manifest["arrays"]}
+        board = Scoreboard(**{field.name: arrays.pop(field.name) for field in fields(Scoreboard)})
+        result = Explanation(**facts, **arrays, data=data, request=request, scoreboard=board)
+        _check(result)
+        return result
+
+
+def load_request(source: File) -> Request:
+    with _opened(source) as (archive, manifest):
+        return _request(archive, manifest)
+
+
+def write_run(result: Explanation, file: IO[bytes]) -> None:
+    arrays = {
+        "values": result.values,
+        "standard_errors": None if result.exact else result.standard_errors,
+        "base_values": result.base_values,
+        "predictions": result.predictions,
+        "noise_floor": result.noise_floor,
+        **vars(result.scoreboard),
+    }
+    present = {name: array for name, array in arrays.items() if array is not None}
+    own_data = result.data is not result.request.table and result.data is not result.request.rows
+    facts = {name: getattr(result, name) for name in FACTS}
+    with ZipFile(file, "w") as archive:
+        _write_request(archive, result.request, **facts, own_data=own_data, arrays=list(present))
+        if own_data:
+            _write_table(archive, "data.parquet", result.data)
+        for name, array in present.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, np.ascontiguousarray(array), allow_pickle=False)
+
+
+def write_request(request: Request, file: IO[bytes]) -> None:
+    """The part of a run file that is known before the run."""
+    with ZipFile(file, "w") as archive:
+        _write_request(archive, request)
+
+
+def _write_request(archive: ZipFile, request: Request, **more: Any) -> None:
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "settings": asdict(request.settings),
+        "source": asdict(request.source),
+        "rows_source": request.rows_source and asdict(request.rows_source),
+        **more,
+    }
+    archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=_plain))
+    _write_table(archive, "table.parquet", request.table)
+    if request.rows is not None:
+        _write_table(archive, "rows.parquet", request.rows)
+
+
+def _plain(value: object) -> object:
+    return value.item() if isinstance(value, np.generic) else repr(value)
+
+
+def _write_table(archive: ZipFile, name: str, table: pd.DataFrame) -> None:
+    if table.index.dtype.kind == "O" and not isinstance(table.index, pd.MultiIndex):
+        table = table.set_axis(table.index.astype("str"))  # Parquet takes no mixed or nested labels
+    try:
+        archive.writestr(name, table.to_parquet())
+    except pa.ArrowException as error:
+        raise ShapleyError(f"The table cannot be saved: {error.args[0]}") from error
+
+
+@contextmanager
+def _opened(source: File) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
+    try:
+        with ZipFile(source) as archive:
+            check_unpacked_size(archive)
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["format"] != FORMAT:
+                raise ValueError("another format")
+            if manifest["version"] > VERSION:
+                raise ShapleyError(
+                    f"The run file has format version {manifest['version']:d}, and this release "
+                    f"reads up to {VERSION}. Upgrade to open it."
+                )
+            yield archive, manifest
+    except ShapleyError:
+        raise
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise ShapleyError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    except Exception as error:  # damage surfaces as errors of zipfile, zlib, JSON or NumPy
+        raise ShapleyError(
+            "This is not a run file, or it is damaged. Save the run again."
+        ) from error
+
+
+def _request(archive: ZipFile, manifest: dict[str, Any]) -> Request:
+    table, asked = read_parquet(archive.read("table.parquet")), manifest["rows_source"]
+    settings = Settings(**manifest["settings"])
+    if not set(settings.kept_columns) <= set(table):
+        raise ValueError("missing columns")
+    rows = read_parquet(archive.read("rows.parquet")) if asked else None
+    return Request(table, settings, rows, Source(**manifest["source"]), asked and Source(**asked))
+
+
+def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    with archive.open(f"{name}.npy") as member:
+        array = np.lib.format.read_array(member, allow_pickle=False)
+    if array.shape != shape or array.dtype.kind != ("b" if name == "best" else "f"):
+        raise ValueError(f"{name} has the wrong shape or type")
+    return array
+
+
+def _check(result: Explanation) -> None:
+    texts = [*result.output_names, *result.warnings, result.request.settings.model]
+    sound = result.values.size and np.isfinite(result.values).all()
+    known = set(result.request.settings.columns) <= set(result.data)
+    if not (sound and known and all(isinstance(text, str) for text in texts)):
+        raise ValueError("inconsistent contents")

@@ -1,0 +1,38 @@
+"""The lines of Python that repeat a run."""
+
+from shapley_core.explanation import Explanation
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.request import Source
+
+
+def script(result: Explanation) -> str:
+    """Users' text appears only through repr, so it cannot become code."""
+    request, settings = result.request, result.request.settings
+    grouped = any(columns != [name] for name, columns in settings.players.items())
+    options: dict[str, object] = {
+        "features": settings.players if grouped else list(settings.players),
+        "task": "classification" if result.has_classes else "regression",
+        "model": settings.model,
+        "model_options": settings.model_options or None,
+        "evaluation": settings.evaluation,
+        "test_fraction": settings.test_fraction if settings.evaluation == "split" else None,
+        "method": "exact" if result.exact else "sampled",
+        "budget": None if result.exact else result.n_coalitions,
+        "tolerance": None if result.exact else 0,
+        "seed": int(settings.seed),
+    }
+    arguments = {name: repr(value) for name, value in options.items() if value is not None}
+    lines = ["from shapley_core import explain, read_table", "", f"frame = {_read(request.source)}"]
+    if settings.model not in MODELS:
+        lines.append(f"estimator = ...  # {settings.model!r}")
+        arguments["model"] = "estimator"
+    if request.rows_source:
+        arguments["rows"] = _read(request.rows_source)
+    lines += ["result = explain(", "    frame,", f"    {settings.target!r},"]
+    lines += [f"    {name}={value}," for name, value in arguments.items()]
+    return "\n".join([*lines, ")", ""])
+
+
+def _read(source: Source) -> str:
+    options = "".join(f", {k}={v!r}" for k, v in source.options.items() if k.isidentifier())
+    return f"read_table({source.name!r}{options})"

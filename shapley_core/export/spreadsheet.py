@@ -1,0 +1,45 @@
+"""CSV that a spreadsheet can open without running anything."""
+
+import re
+
+import pandas as pd
+
+from shapley_core.data.columns import kind_of
+from shapley_core.explanation import Explanation
+
+FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?\d+(\.\d+)?$)")
+
+
+def values_table(result: Explanation) -> pd.DataFrame:
+    """One line per row, or per row and class. Prefixes keep users' names apart from ours."""
+    data, settings = result.data.reset_index(drop=True), result.request.settings
+    parts = []
+    for output, name in enumerate(result.output_names):
+        numbers = {"shapley": result.values, "standard error": result.standard_errors}
+        columns = {
+            "row": result.row_ids,
+            "label": data.get(settings.label),
+            "class": name if result.has_classes else None,
+            "actual": data.get(result.target),
+            "base value": result.base_values[output],
+            "prediction": result.predictions[:, output],
+            **{f"value: {column}": data[column] for column in settings.columns},
+            **{
+                f"{kind}: {feature}": numbers[kind][:, position, output]
+                for kind in (["shapley"] if result.exact else numbers)
+                for position, feature in enumerate(result.feature_names)
+            },
+        }
+        parts.append(pd.DataFrame({k: v for k, v in columns.items() if v is not None}))
+    return pd.concat(parts).sort_index(kind="stable")
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would take for a formula gets the apostrophe that marks it as text."""
+    texts = [name for name in table if kind_of(table[name]) == "category"]
+    safe = {name: table[name].astype("str").str.replace(FORMULA, "'", regex=True) for name in texts}
+    return table.assign(**safe).to_csv(index=False, lineterminator="\n")
+
+
+def to_csv_file(table: pd.DataFrame) -> bytes:
+    return to_csv(table).encode("utf-8-sig")  # without the mark, Excel assumes a legacy encoding

@@ -1,0 +1,75 @@
+"""The noise floor: the mean absolute value that a column of random numbers could reach.
+
+Noise columns join a few coalitions of the real features, one at a time, so the real features'
+values do not change. Sizes are taken in doubling bands, since noise matters most in small company.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.stats import t as student
+
+from shapley_core.arrays import Floats, Mask, some_rows
+from shapley_core.data.problem import Column, Problem
+from shapley_core.explanation import Explanation
+from shapley_core.followups import replay
+from shapley_core.refit.game import Resources
+
+NOISE_COLUMNS = 4, 24  # the fewest and the most
+SHARE_OF_RUN = 0.1
+ALWAYS_AFFORDABLE = 0.5  # core-seconds
+MEASURED_ROWS = 2_000
+CONFIDENCE = 0.99
+ABSOLUTE_OVER_RMS = np.sqrt(2 / np.pi)  # of normal errors
+
+
+def with_noise_floor(result: Explanation, *, resources: Resources | None = None) -> Explanation:
+    """The same result, whose importance chart now marks the features that noise could match."""
+    job, n = replay.job_of(result), len(result.feature_names)
+    random = np.random.default_rng([job.study.problem.seed, n])
+    company, weights = _company(n, random)
+    allowed = max(SHARE_OF_RUN * job.plan.seconds, ALWAYS_AFFORDABLE)
+    fewest, most = NOISE_COLUMNS
+    affordable = (m for m in range(most) if job.model.seconds((m + 2) * len(company)) <= allowed)
+    count = max(fewest, 1 + max(affordable, default=0))
+
+    joining = np.eye(count + 1, count, -1, dtype=bool)  # first no noise column, then each in turn
+    coalitions = np.hstack([np.tile(company, (count + 1, 1)), joining.repeat(len(company), 0)])
+    model = replay.model_for(result, _with_noise(result, count, random))
+    distinct, places = np.unique(coalitions, axis=0, return_inverse=True)
+    predictions = replay.predicted(model, distinct, replay.usual(resources), np.asarray)[places]
+    predictions = predictions.reshape(count + 1, 2, len(weights), *model.problem.shape)
+    first, second = np.einsum("b,mhbro->hmro", weights, predictions[1:] - predictions[0])
+
+    # Two independent halves share only what is real, which takes their own scatter back out.
+    average = (first + second) / 2
+    real = np.maximum((first * second).mean(axis=1), 0) / (np.square(average).mean(axis=1) + 1e-300)
+    reached = np.abs(average).mean(axis=1) * np.sqrt(real)
+    margin = student.ppf(CONFIDENCE, count - 1) * np.sqrt(1 + 1 / count)
+    floor = reached.mean(axis=0) + margin * reached.std(axis=0, ddof=1)
+    # In a sampled run, a noise column's bar would also hold the sampling error.
+    errors = np.median(np.sqrt(np.square(result.standard_errors).mean(axis=0)), axis=0)
+    return replace(result, noise_floor=np.hypot(floor, ABSOLUTE_OVER_RMS * errors))
+
+
+def _company(n: int, random: np.random.Generator) -> tuple[Mask, Floats]:
+    """Two coalitions from each band of sizes, as (2 x bands, players), and each band's weight."""
+    edges = np.unique(np.minimum([0, *2 ** np.arange(n.bit_length() + 1)], n))
+    sizes = random.integers(edges[:-1], edges[1:], (2, len(edges) - 1)).ravel()
+    return np.array([random.permutation(n) < size for size in sizes]), np.diff(edges) / n
+
+
+def _with_noise(result: Explanation, count: int, random: np.random.Generator) -> Problem:
+    problem = replay.job_of(result).study.problem
+    rows = replay.query_rows(result, some_rows(len(result.data), MEASURED_ROWS))
+    columns = [replace(column, query=column.query[rows]) for column in problem.columns]
+    twins = problem.twins[rows]
+    in_sample = result.request.settings.evaluation == "in-sample" and result.request.rows is None
+    for player in range(problem.n_players, problem.n_players + count):
+        train, query = random.normal(size=len(problem.target)), random.normal(size=len(rows))
+        if in_sample:  # a model is asked about the very numbers that it learnt
+            known = np.isin(rows, scored := replay.job_of(result).study.scored)
+            query[known] = train[np.searchsorted(scored, rows[known])]
+        columns.append(Column(player, 0, train, query))
+    players = (*problem.players, *["random numbers"] * count)
+    return replace(problem, players=players, columns=tuple(columns), twins=twins)

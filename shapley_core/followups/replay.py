@@ -1,0 +1,87 @@
+"""Rebuilds a finished run's models from its request, and remembers answers while it lives."""
+
+from collections.abc import Callable, Hashable
+from functools import wraps
+from threading import Lock
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from cachetools import LRUCache
+
+from shapley_core.arrays import Floats, Ints, Mask
+from shapley_core.data.problem import Problem
+from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation
+from shapley_core.home import cache_folder
+from shapley_core.job import Job
+from shapley_core.refit.game import RefitGame, Resources
+from shapley_core.refit.models.base import Model, Predictor
+from shapley_core.refit.models.catalogue import MODELS, make_model
+from shapley_core.theory.game import block_size
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+ANSWERS_PER_QUESTION = 8
+
+
+def remembered(
+    question: Callable[Concatenate[Explanation, Arguments], Answer],
+) -> Callable[Concatenate[Explanation, Arguments], Answer]:
+    """Caches by result and arguments. Resources never change an answer, so they do not count."""
+    answers: WeakKeyDictionary[Explanation, LRUCache[Hashable, Any]] = WeakKeyDictionary()
+    lock = Lock()
+
+    @wraps(question)
+    def ask(result: Explanation, /, *args: Arguments.args, **named: Arguments.kwargs) -> Answer:
+        key = args, tuple(item for item in named.items() if item[0] != "resources")
+        with lock:
+            known = answers.setdefault(result, LRUCache(ANSWERS_PER_QUESTION))
+            if key in known:
+                return known[key]
+        answer = question(result, *args, **named)
+        with lock:
+            known[key] = answer
+        return answer
+
+    return ask
+
+
+@remembered
+def job_of(result: Explanation) -> Job:
+    if (name := result.request.settings.model) not in MODELS:
+        raise ShapleyError(
+            f"This needs the models again, and a result does not keep your own estimator, {name}. "
+            "Run it with a built-in model."
+        )
+    return Job(result.request, on_cluster=True)  # where it ran no longer matters
+
+
+@remembered
+def full_model(result: Explanation) -> Predictor:
+    return job_of(result).model.full_model()
+
+
+def model_for(result: Explanation, problem: Problem) -> Model:
+    settings = job_of(result).request.settings
+    return make_model(problem, settings.model, settings.model_options)
+
+
+def query_rows(result: Explanation, rows: Ints) -> Ints:
+    """Where explained rows stand among those that the models predict."""
+    return rows + job_of(result).study.explained.start
+
+
+def usual(resources: Resources | None) -> Resources:
+    return resources or Resources(cache=cache_folder())
+
+
+def predicted(
+    model: Model, coalitions: Mask, resources: Resources, keep: Callable[[Floats], Floats]
+) -> Floats:
+    """What `keep` takes from each block of the coalitions' predictions."""
+    with RefitGame(model, resources, len(coalitions)) as game:
+        step = block_size(game)
+        starts = range(0, len(coalitions), step)
+        return np.concatenate([keep(game(coalitions[at : at + step])) for at in starts])

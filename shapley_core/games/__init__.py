@@ -1,0 +1,1 @@
+"""What the Games page offers: ready-made games, and games as tables of text."""

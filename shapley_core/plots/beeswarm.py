@@ -1,0 +1,88 @@
+"""Every row's value for every feature."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from shapley_core.arrays import Ints, some_rows
+from shapley_core.explanation import Choice, Explanation
+from shapley_core.plots import theme
+from shapley_core.plots.colouring import WEBGL_FROM_DOTS, Colouring, add_dots, add_selected
+from shapley_core.plots.ranked_bars import shown_of
+from shapley_core.plots.swarm import swarm_offsets
+from shapley_core.wording import findings, numbers
+
+MOST_DOTS = 9_000
+FEWEST_ROWS = 200
+SLOTS = 160
+KEY_WIDTH = 36
+
+
+def beeswarm(
+    result: Explanation, output: Choice = None, *, row: int | None = None, max_display: int = 15
+) -> go.Figure:
+    """`row` is marked on every feature. Long tables draw a sample, and say so."""
+    output = result.output_index(output)
+    top = result.ranking(output)[: max(max_display, 1)]
+    rows = some_rows(len(result.data), max(MOST_DOTS // len(top), FEWEST_ROWS))
+    values = result.values[rows][:, top, output]
+    parts, labels = [], []
+    for place, feature in enumerate(top):
+        dots, key = dots_of(result, rows, feature, output, colour=feature)
+        offsets = swarm_offsets(values[:, place], np.ptp(values), SLOTS)
+        parts.append(dots.assign(x=values[:, place], y=(place + offsets).round(3)))
+        labels.append(theme.wrapped(result.feature_names[feature]) + _key(key))
+
+    figure = theme.new_figure(
+        "Every row, feature by feature",
+        result.basis + shown_of(len(top), len(result.feature_names)) + sample_note(result, rows),
+        165 + len(top) * max(theme.row_height(labels), 64 - 2 * len(top), 38),
+        xaxis=theme.number_axis(f"effect on {findings.quantity(result, output)}", values),
+        yaxis={**theme.label_axis(labels), "showgrid": True},
+    )
+    add_dots(figure, pd.concat(parts), "the feature's own value", {})
+    theme.guide(figure, x=0)
+    if row is not None:
+        row = result.row_index(row)
+        own, name = result.values[row, top, output].tolist(), findings.row_name(result, row)
+        add_selected(figure, own, list(range(len(top))), name, values.size >= WEBGL_FROM_DOTS)
+    return figure
+
+
+def dots_of(
+    result: Explanation, rows: Ints, feature: int, output: int, colour: int | None
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """One feature's dots, not yet placed, and the key to their colours."""
+    painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
+    colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
+    name = theme.literal(result.feature_names[feature])
+    cells = [""] * len(rows) if own is None else [f" = {numbers.cell(c)}" for c in own.iloc[rows]]
+    effects = result.values[rows, feature, output].tolist()
+    margins = (theme.INTERVAL * result.standard_errors[rows, feature, output]).tolist()
+    hover = [
+        f"Row {theme.literal(number)}<br>{name}{theme.literal(cell)}<br>{numbers.signed(effect)}"
+        + (f" ± {numbers.figure(margin, 2)}" if margin else "")
+        for number, cell, effect, margin in zip(
+            result.row_ids[rows], cells, effects, margins, strict=True
+        )
+    ]
+    dots = {"shade": colouring.shades, "paint": colouring.paints, "row": rows, "hover": hover}
+    return pd.DataFrame(dots), colouring.key
+
+
+def sample_note(result: Explanation, rows: Ints) -> str:
+    total = len(result.data)
+    return f" · a sample of {len(rows):,} of {total:,} rows" if len(rows) < total else ""
+
+
+def _key(key: dict[str, str]) -> str:
+    """A category's colours, in small lines under its name."""
+    lines: list[str] = []
+    room = 0
+    for colour, level in key.items():
+        short = level if len(level) <= 16 else level[:15] + "…"
+        if (room := room - len(short) - 3) < 0:
+            lines.append("")
+            room = KEY_WIDTH - len(short) - 3
+        lines[-1] += f' <span style="color:{colour}">●</span> {theme.literal(short)}'
+    return "".join(f'<br><span style="font-size:11px">{line}</span>' for line in lines)

@@ -1,0 +1,50 @@
+"""The best coalition of each size, and its score."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapley_core.explanation import Explanation
+from shapley_core.plots import theme
+
+
+def best_subsets(result: Explanation) -> go.Figure:
+    """The band is one standard error around the full model's score."""
+    board, margin = result.scoreboard, result.score_error
+    best, enough = board.best_table(result.feature_names), board.smallest_within(margin)
+    sizes, scores = best["size"], best["score"]
+    band = result.score + np.array([-margin, margin])
+    figure = theme.new_figure(
+        "The best set of each size",
+        result.basis if result.exact else "the best of the coalitions that were tried",
+        400,
+        xaxis={"title": {"text": "features kept"}, "dtick": max(len(sizes) // 12, 1)},
+        yaxis=theme.number_axis(result.score_name, np.append(scores, band), (0.08, 0.08)),
+        showlegend=True,
+    )
+    figure.update_xaxes(showgrid=False, zeroline=False)
+    figure.add_hrect(
+        *band,
+        fillcolor=theme.GRID,
+        line_width=0,
+        layer="below",
+        name="within noise of the full model",
+        showlegend=True,
+    )
+    figure.add_scatter(
+        x=sizes.tolist(),
+        y=scores.tolist(),
+        mode="lines+markers",
+        line={"color": theme.SECOND, "width": 2.5},
+        hovertext=[theme.wrapped(name, 60, 8) for name in best["best set"]],
+        hovertemplate="%{y:.3f}<br>%{hovertext}<extra></extra>",
+        showlegend=False,
+    )
+    figure.add_scatter(
+        x=[enough],
+        y=[board.best_scores[enough]],
+        mode="markers",
+        marker=theme.SELECTED_MARKER,
+        name="the smallest that is enough",
+        hoverinfo="skip",
+    )
+    return figure

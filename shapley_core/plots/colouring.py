@@ -1,0 +1,89 @@
+"""Colours for a feature's own values. Only numbers go on the scale; the rest are told apart."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from shapley_core.arrays import Floats
+from shapley_core.data.columns import kind_of, level_name, to_numbers
+from shapley_core.plots import theme
+
+WEBGL_FROM_DOTS = 2_500  # drawing more than this as SVG makes the page wait
+ROBUST_PERCENTILES = 5, 95
+OTHER, MISSING = "other", "missing"
+
+
+@dataclass(frozen=True)
+class Colouring:
+    shades: Floats  # from 0 to 1 for numbers and dates, else NaN
+    paints: np.ndarray  # else a colour, or MISSING
+    key: dict[str, str]  # what each colour stands for
+
+    @classmethod
+    def of(cls, column: pd.Series | None, n_rows: int) -> "Colouring":
+        if column is None:
+            return cls(np.full(n_rows, np.nan), np.full(n_rows, theme.MUTED), {})
+        if kind_of(column) != "category":
+            return cls(_shades(to_numbers(column)), np.where(column.isna(), MISSING, ""), {})
+        counts = column.value_counts()
+        common = sorted(counts[counts > 0].index[: len(theme.CATEGORIES)], key=level_name)
+        colours = dict(zip(common, theme.CATEGORIES, strict=False))
+        paints = column.astype(object).map(colours).fillna(theme.MUTED).to_numpy(str)
+        key = {colour: level_name(level) for level, colour in colours.items()}
+        if (counts > 0).sum() > len(common):
+            key[theme.MUTED] = OTHER
+        return cls(np.full(n_rows, np.nan), np.where(column.isna(), MISSING, paints), key)
+
+
+def _shades(numbers: Floats) -> Floats:
+    if np.isnan(numbers).all():
+        return numbers
+    low, high = np.nanpercentile(numbers, ROBUST_PERCENTILES)
+    if low == high:  # a rare flag
+        low, high = np.nanmin(numbers), np.nanmax(numbers)
+    return np.clip((numbers - low) / (high - low), 0, 1) if high > low else numbers * 0 + 0.5
+
+
+def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[str, str]) -> None:
+    """From the columns x, y, shade, paint, row and hover. A click on a dot returns its row."""
+    trace = go.Scattergl if len(dots) >= WEBGL_FROM_DOTS else go.Scatter
+    size = 5 if len(dots) >= WEBGL_FROM_DOTS else 6
+    for paint, part in dots.groupby("paint"):
+        marker: dict[str, Any] = {"size": size, "opacity": 0.85, "color": paint}
+        if paint == MISSING:
+            marker |= {"color": theme.MUTED, "symbol": "x", "size": size + 1}
+        elif not paint:
+            marker |= {"color": part["shade"].round(3).to_numpy(), **_scale(scale_title)}
+        name = MISSING if paint == MISSING else key.get(paint)
+        figure.add_trace(
+            trace(
+                x=part["x"].to_numpy(),
+                y=part["y"].to_numpy(),
+                mode="markers",
+                marker=marker,
+                unselected={"marker": {"opacity": 0.85}},
+                customdata=part["row"].to_numpy().astype(str).astype(object),
+                hovertext=part["hover"].to_numpy(object),
+                hoverinfo="text",
+                name=theme.wrapped(name, 24, 1),
+                showlegend=name is not None,
+            )
+        )
+    figure.update_layout(showlegend=True, legend={"itemclick": False, "itemdoubleclick": False})
+
+
+def add_selected(figure: go.Figure, x: list[Any], y: list[Any], name: str, webgl: bool) -> None:
+    """WebGL dots cover SVG ones, so the mark is drawn the way they are."""
+    trace = go.Scattergl if webgl else go.Scatter
+    marked = trace(x=x, y=y, mode="markers", marker=theme.SELECTED_MARKER, hoverinfo="skip")
+    figure.add_trace(marked.update(name=theme.wrapped(name, 40, 1), showlegend=True))
+
+
+def _scale(title: str) -> dict[str, Any]:
+    bar = {"tickvals": [0, 1], "ticktext": ["low", "high"], "thickness": 8, "outlinewidth": 0}
+    heading = {"text": theme.wrapped(title, 40, 2), "side": "right", "font": {"size": 12}}
+    colorbar = {**bar, "title": heading, "len": 0.8, "tickfont": {"size": 12}}
+    return {"colorscale": theme.LOW_TO_HIGH, "cmin": 0, "cmax": 1, "colorbar": colorbar}

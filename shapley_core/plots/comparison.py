@@ -1,0 +1,60 @@
+"""Refit values beside the SHAP values of one fixed model."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation
+from shapley_core.plots import theme
+from shapley_core.plots.ranked_bars import shown_of
+from shapley_core.wording import findings, numbers
+
+
+def comparison(
+    result: Explanation, fixed: Explanation, output: Choice = None, *, max_display: int = 12
+) -> go.Figure:
+    """Over the rows that `fixed` holds: signed values for one, mean absolute values for many."""
+    if fixed.request is not result.request or fixed.rows is None:
+        raise ShapleyError("The SHAP values must come from fixed_model_values of this result.")
+    output, refit, single = (
+        result.output_index(output),
+        result.of_rows(fixed.rows),
+        len(fixed.rows) == 1,
+    )
+    both = np.array([(e.values[0] if single else e.importances)[:, output] for e in (refit, fixed)])
+    top = np.argsort(-np.abs(both).max(axis=0), kind="stable")[: max(max_display, 1)]
+    labels = [
+        theme.wrapped(findings.feature_label(fixed, 0, f) if single else fixed.feature_names[f])
+        for f in top
+    ]
+    rows = "" if single or len(refit.data) == len(result.data) else "a sample of "
+    figure = theme.new_figure(
+        findings.row_name(fixed, 0) if single else f"Over {rows}{len(refit.data):,} rows",
+        result.basis + shown_of(len(top), both.shape[1]),
+        165 + len(top) * max(theme.row_height(labels), 38),
+        xaxis=theme.number_axis(
+            f"{'' if single else 'mean absolute '}effect on {findings.quantity(result, output)}",
+            np.append(both[:, top], 0),
+            (0.25 if both.min() < 0 else 0, 0.22),
+        ),
+        yaxis=theme.label_axis(labels),
+        showlegend=True,
+        bargap=0.22,
+    )
+    series = ("retrained models", theme.ACCENT), ("SHAP, one fixed model", theme.SECOND)
+    for lengths, (name, colour) in zip(both[:, top], series, strict=True):
+        figure.add_bar(
+            orientation="h",
+            x=lengths.tolist(),
+            y=list(range(len(top))),
+            name=name,
+            marker={"color": colour, "cornerradius": 2},
+            text=[(numbers.signed if single else numbers.figure)(length) for length in lengths],
+            textposition="outside",
+            textfont={"size": 11},
+            constraintext="none",
+            cliponaxis=False,
+            hoverinfo="name+text",
+        )
+    theme.guide(figure, x=0)
+    return figure

@@ -1,0 +1,58 @@
+"""The Shapley interaction index of the score, pair by pair."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation
+from shapley_core.plots import theme
+
+SCALE = [[0, "#f28e2b"], [0.5, "#eceef3"], [1, theme.SECOND]]
+MOST_LABELLED = 14
+
+
+def interactions(result: Explanation) -> go.Figure:
+    """Below zero, two features stand in for each other; above it, they work together."""
+    index = result.scoreboard.interactions
+    if index is None:
+        raise ShapleyError(
+            "Pairs are compared across every coalition, and this run only sampled them. "
+            "Run it again with fewer features, so that it is exact."
+        )
+    if len(index) < 2:
+        raise ShapleyError("A run with one feature has no pairs to compare.")
+    order = np.argsort(-result.scoreboard.shares, kind="stable")
+    labels = [theme.wrapped(result.feature_names[feature]) for feature in order]
+    below_diagonal = np.where(np.tri(len(order), k=-1), index[np.ix_(order, order)], np.nan)
+    cells, reach = below_diagonal[1:, :-1], np.nanmax(np.abs(index)) or 1
+    figure = theme.new_figure(
+        "Stand-ins and partners",
+        f"interaction in {result.score_name}; {result.basis}",
+        240 + len(cells) * (theme.row_height(labels) + 2),
+        xaxis={**theme.label_axis(labels[:-1], down=False), "tickangle": -35},
+        yaxis=theme.label_axis(labels[1:]),
+    )
+    texts = [
+        [f"{v:.2f}".replace("-", "−") if abs(v) >= 0.005 else "" for v in row] for row in cells
+    ]
+    figure.add_heatmap(
+        z=cells,
+        zmin=-reach,
+        zmax=reach,
+        colorscale=SCALE,
+        xgap=2,
+        ygap=2,
+        text=texts,
+        texttemplate="%{text}" if len(order) <= MOST_LABELLED else None,
+        textfont={"color": theme.INK, "size": 11},
+        hovertext=[[f"{row}<br>{column}" for column in labels[:-1]] for row in labels[1:]],
+        hovertemplate="%{hovertext}<br>%{z:.4f}<extra></extra>",
+        hoverongaps=False,
+        colorbar={
+            "tickvals": [-reach, 0, reach],
+            "ticktext": ["stand in for<br>each other", "independent", "work<br>together"],
+            "thickness": 8,
+            "outlinewidth": 0,
+        },
+    )
+    return figure

@@ -1,0 +1,95 @@
+"""Every coalition, from the empty one to the full one, and one player's steps between them."""
+
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapley_core.errors import ShapleyError
+from shapley_core.plots import theme
+from shapley_core.theory.exact import weight
+from shapley_core.theory.table_game import TableGame
+from shapley_core.wording import numbers
+
+MOST_PLAYERS = 5
+NAME_CHARACTERS = 24  # if all the names together are longer, nodes show letters
+
+
+def lattice(game: TableGame, player: Any) -> go.Figure:
+    """Each highlighted edge is a marginal contribution, labelled with its weight."""
+    n, bit = game.n_players, 1 << game.position(player)
+    if n > MOST_PLAYERS:
+        raise ShapleyError(f"A lattice of more than {MOST_PLAYERS} is unreadable. Use by_size.")
+    places, names = _places(n, bit), [str(name) for name in game.players]
+    lettered = sum(map(len, names)) > NAME_CHARACTERS
+    short = list(ascii_uppercase[:n]) if lettered else names
+    key = [f"<b>{a}</b>  {theme.wrapped(b, 70, 1)}" for a, b in zip(short, names, strict=True)]
+    tallest = 2 * max(y for _, y in places.values()) + 1
+    figure = theme.new_figure(
+        "Every coalition",
+        f"highlighted: what {player} adds × its weight",
+        int(110 + 62 * max(tallest, 3) + 19 * n * lettered),
+        xaxis={"visible": False, "range": [-0.4, n + 0.4], "fixedrange": True},
+        yaxis={"visible": False, "range": [-tallest / 2, tallest / 2], "fixedrange": True},
+    ).update_layout(margin_b=8 + 19 * n * lettered)
+    if lettered:
+        corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "yanchor": "top"}
+        figure.add_annotation(text="<br>".join(key), align="left", showarrow=False, **corner)
+
+    others = [1 << p for p in range(n) if 1 << p != bit]
+    plain = [(s, s | other) for s in places for other in others if not s & other]
+    _add_edges(figure, places, plain, theme.FAINT, 1)
+    steps = {s: game.worth[s | bit] - game.worth[s] for s in places if not s & bit}
+    boxes = []
+    for start, step in steps.items():
+        colour = theme.RAISES if step > 0 else theme.LOWERS if step < 0 else theme.MUTED
+        _add_edges(figure, places, [(start, start | bit)], colour, 2.5)
+        middle = np.mean([places[start], places[start | bit]], axis=0)
+        text = f"{_amount(step, 0, sign=True)} × {weight(start.bit_count(), n)}"
+        boxes.append(_box(middle, text, colour, size=11, padding=2))
+    for number, place in places.items():
+        members = [theme.literal(name) for p, name in enumerate(short) if number >> p & 1]
+        name = (" " if lettered else ", ").join(members) or "empty"
+        text = f"{name}<br><b>{_amount(game.worth[number], np.ptp(game.worth))}</b>"
+        boxes.append(_box(place, text, theme.ACCENT if number & bit else "#5b6375", 12, 5))
+    return figure.update_layout(annotations=[*figure.layout.annotations, *boxes])
+
+
+def _places(n: int, bit: int) -> dict[int, tuple[float, float]]:
+    """A column per size. With the player's coalitions on top, its edges never cross."""
+    places = {}
+    for size in range(n + 1):
+        column = [number for number in range(2**n) if number.bit_count() == size]
+        column.sort(key=lambda number: (not number & bit, number))
+        places |= {s: (size, (len(column) - 1) / 2 - at) for at, s in enumerate(column)}
+    return places  # type: ignore[return-value]
+
+
+def _amount(value: float, beside: float, *, sign: bool = False) -> str:
+    text = numbers.figure(value, beside=beside)
+    text = numbers.plain(value) if len(numbers.plain(value)) < len(text) else text
+    return ("+" if sign and value > 0 else "") + text
+
+
+def _add_edges(
+    figure: go.Figure,
+    places: dict[int, tuple[float, float]],
+    edges: list[tuple[int, int]],
+    colour: str,
+    width: float,
+) -> None:
+    points = [point for start, end in edges for point in (places[start], places[end], (None, None))]
+    figure.add_scatter(
+        x=[x for x, _ in points],
+        y=[y for _, y in points],
+        mode="lines",
+        line={"color": colour, "width": width},
+        hoverinfo="skip",
+    )
+
+
+def _box(place: Any, text: str, colour: str, size: int, padding: int) -> dict[str, Any]:
+    font = {"color": "white", "size": size}
+    look = {"bgcolor": colour, "borderpad": padding, "font": font, "showarrow": False}
+    return {"x": place[0], "y": place[1], "text": text, **look}

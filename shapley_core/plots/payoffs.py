@@ -1,0 +1,21 @@
+"""What each player of a game gets."""
+
+import plotly.graph_objects as go
+
+from shapley_core.plots import theme
+from shapley_core.plots.ranked_bars import ranked_bars
+from shapley_core.theory.table_game import TableGame, shapley_values
+from shapley_core.wording import numbers
+
+
+def payoffs(game: TableGame) -> go.Figure:
+    values = shapley_values(game).to_numpy()
+    return ranked_bars(
+        "Each player's share",
+        f"exact, from all {len(game.worth):,} coalitions",
+        "Shapley value",
+        names=game.players,
+        lengths=values,
+        texts=[numbers.plain(value) for value in values],
+        colours=theme.ACCENT,
+    )

@@ -1,0 +1,53 @@
+"""The labelled horizontal bars that several figures are made of."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapley_core.arrays import Floats
+from shapley_core.plots import theme
+
+
+def ranked_bars(
+    title: str,
+    subtitle: str,
+    axis_title: str,
+    *,
+    names: Sequence[object],
+    lengths: Floats,
+    texts: Sequence[str],
+    colours: Sequence[str] | str,
+    errors: Floats | None = None,
+) -> go.Figure:
+    labels, places = [theme.wrapped(name) for name in names], np.arange(len(names))
+    reach = 0 if errors is None else theme.INTERVAL * errors
+    ends = np.concatenate([lengths - reach, lengths + reach, [0]])
+    figure = theme.new_figure(
+        title,
+        subtitle,
+        130 + len(labels) * theme.row_height(labels),
+        xaxis=theme.number_axis(axis_title, ends, (0.25 if min(lengths) < 0 else 0, 0.22)),
+        yaxis=theme.label_axis(labels),
+    )
+    figure.add_bar(
+        orientation="h",
+        x=lengths.tolist(),
+        y=places.tolist(),
+        width=0.66,
+        marker={"color": colours, "cornerradius": 2},
+        text=list(texts),
+        textposition="outside",
+        constraintext="none",
+        cliponaxis=False,
+        hovertext=[f"{label}: {text}" for label, text in zip(labels, texts, strict=True)],
+        hoverinfo="text",
+    )
+    if errors is not None:
+        figure.add_trace(theme.intervals(lengths, errors))
+    theme.guide(figure, x=0)
+    return figure
+
+
+def shown_of(shown: int, total: int) -> str:
+    return f" · the top {shown} of {total} features" if shown < total else ""

@@ -1,0 +1,127 @@
+"""One look for every figure, in colours that suit light and dark pages."""
+
+import html
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapley_core.arrays import Floats
+
+RAISES, LOWERS = "#fb0655", "#008bfb"
+ACCENT, SECOND, MUTED, SELECTED = "#6c5ce7", "#00a896", "#8b93a3", "#ffb400"
+FAINT, GRID = "rgba(139,147,163,0.35)", "rgba(139,147,163,0.16)"
+INK = "#2b3040"
+LOW_TO_HIGH = [[0, LOWERS], [0.5, "#9b3bc9"], [1, RAISES]]
+CATEGORIES = ["#00a896", "#f28e2b", "#7fb800", "#a9713f", "#e0c200"]
+SELECTED_MARKER = {
+    "symbol": "diamond",
+    "size": 13,
+    "color": SELECTED,
+    "line": {"color": INK, "width": 1.5},
+}
+INTERVAL = 1.96  # standard errors in half a 95% interval
+LABEL_WIDTH = 32
+
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+# A page may replace the template to match its theme, so only what may vary belongs in it.
+TEMPLATE = go.layout.Template(
+    layout={"font": {"family": "system-ui, sans-serif", "color": INK}, "plot_bgcolor": "white"}
+)
+
+
+def literal(text: object) -> str:
+    """Plotly reads tags, entities and %{...} in any text; users' text must stay as typed."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{")
+
+
+def wrapped(text: object, width: int = LABEL_WIDTH, lines: int = 3) -> str:
+    parts = textwrap.wrap(str(text), width, max_lines=lines, placeholder="…")
+    return "<br>".join(map(literal, parts))
+
+
+def row_height(labels: Sequence[str]) -> int:
+    """Pixels per row that leave the tallest label room."""
+    return max(30, 4 + 16 * max(label.count("<br>") + 1 for label in labels))
+
+
+def number_axis(
+    title: str, values: Floats, padding: tuple[float, float] | None = None
+) -> dict[str, Any]:
+    """`padding` is the room to leave at each end, as a share of the values' range."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    largest, span = max(abs(low), abs(high)), high - low or abs(high) or 1
+    return {
+        "title": {"text": wrapped(title, 52), "standoff": 10, "font": {"size": 13}},
+        "range": padding and [low - padding[0] * span, high + padding[1] * span],
+        "exponentformat": "B" if largest >= 1e6 else "e" if 0 < largest < 1e-5 else "none",
+        "separatethousands": largest >= 3_000,  # spares years
+        "showgrid": True,
+        "nticks": 7,
+        "zeroline": False,
+    }
+
+
+def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
+    """Labels at positions 0, 1, 2...; unlike categories, they may repeat or look like numbers."""
+    ends = [-0.6, len(labels) - 0.4]
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": list(labels),
+        "range": ends[::-1] if down else ends,
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+        "ticklabelstandoff": 6,
+    }
+
+
+def intervals(ends: Floats, errors: Floats) -> dict[str, Any]:
+    """A trace of error bars along the lower edges of horizontal bars, clear of their labels."""
+    known = np.flatnonzero(errors > 0)
+    whiskers = {"array": (INTERVAL * errors[known]).tolist(), "thickness": 1.5, "width": 3}
+    return {
+        "type": "scatter",
+        "x": ends[known].tolist(),
+        "y": (known + 0.4).tolist(),
+        "mode": "markers",
+        "marker": {"size": 3, "color": MUTED},
+        "error_x": {**whiskers, "color": MUTED},
+        "hoverinfo": "skip",
+    }
+
+
+def guide(figure: go.Figure, dash: str = "solid", **place: float) -> None:
+    """A thin line across the plot, at x= or y=."""
+    (axis, at), across = next(iter(place.items())), "y" if "x" in place else "x"
+    ends = {f"{axis}0": at, f"{axis}1": at, f"{across}0": 0, f"{across}1": 1}
+    line = {"color": MUTED, "width": 1, "dash": dash}
+    figure.add_shape(type="line", line=line, layer="below", **ends, **{f"{across}ref": "paper"})
+
+
+def layout(title: str, subtitle: str, height: int, **own: Any) -> dict[str, Any]:
+    axis = {"gridcolor": GRID, "automargin": True, "tickfont": {"size": 13}}
+    return {
+        "title": {
+            "text": wrapped(title, 70, 1),
+            "font": {"size": 16, "weight": 600},
+            "subtitle": {"text": literal(subtitle), "font": {"size": 12, "color": MUTED}},
+            **{"x": 0, "y": 1, "yanchor": "top", "pad": {"t": 14, "l": 2}},
+        },
+        "height": height,
+        "margin": {"l": 8, "r": 12, "t": 64, "b": 8},
+        "font": {"size": 13},
+        "showlegend": False,
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        "hoverlabel": {"align": "left"},
+        "dragmode": False,
+        **own,
+        "xaxis": axis | own.get("xaxis", {}),
+        "yaxis": axis | own.get("yaxis", {}),
+    }
+
+
+def new_figure(title: str, subtitle: str, height: int, **own: Any) -> go.Figure:
+    return go.Figure(layout={"template": TEMPLATE, **layout(title, subtitle, height, **own)})

@@ -1,0 +1,102 @@
+"""From the base value to one row's prediction."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from shapley_core.explanation import Choice, Explanation
+from shapley_core.plots import theme
+from shapley_core.wording import findings, numbers
+
+FOLDED = -1  # the feature of the bar that holds the tail
+MOST_BARS = 12
+
+
+def waterfall(
+    result: Explanation, row: int = 0, output: Choice = None, *, max_display: int = MOST_BARS
+) -> go.Figure:
+    """The largest effect comes first. Past `max_display` bars, the tail is folded into one."""
+    spec = waterfall_spec(result, result.row_index(row), result.output_index(output), max_display)
+    return go.Figure(spec["data"], {"template": theme.TEMPLATE, **spec["layout"]})
+
+
+def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dict[str, Any]:
+    """As plain data, which is quick enough to make for every row of a report."""
+    values, errors = result.values[row, :, output], result.standard_errors[row, :, output]
+    order, most = np.argsort(-np.abs(values), kind="stable"), max(most, 2)
+    features, tail = np.split(order, [most - 1 if len(order) > most else most])
+    labels = [theme.wrapped(findings.feature_label(result, row, f)) for f in features]
+    effects, errors = values[features], errors[features]
+    if len(tail):  # errors of different features are not independent, so the sum shows none
+        labels.append(f"{len(tail)} other features")
+        features, errors = np.append(features, FOLDED), np.append(errors, 0)
+        effects = np.append(effects, values[tail].sum())
+
+    base, prediction = float(result.base_values[output]), float(result.predictions[row, output])
+    ends, reach, count = base + effects.cumsum(), theme.INTERVAL * errors, len(effects)
+    largest = float(np.abs(values).max())
+    texts = [_effect(effect, largest) for effect in effects]
+    margins = [f" ± {numbers.figure(margin, 2)}" if margin else "" for margin in reach]
+    bars = {
+        "type": "waterfall",
+        "orientation": "h",
+        "base": base,
+        "x": effects.tolist(),
+        "y": list(range(count)),
+        "width": 0.66,
+        "text": texts,
+        "textposition": "outside",
+        "constraintext": "none",
+        "cliponaxis": False,
+        "customdata": features.tolist(),
+        "hovertext": list(map("{}<br>{}{}".format, labels, texts, margins)),
+        "hoverinfo": "text",
+        "increasing": {"marker": {"color": theme.RAISES}},
+        "decreasing": {"marker": {"color": theme.LOWERS}},
+        "connector": {"line": {"color": theme.FAINT, "width": 1}},
+    }
+    layout = theme.layout(
+        findings.row_name(result, row),
+        result.basis + ("" if result.exact else ", with 95% intervals"),
+        175 + count * max(theme.row_height(labels), 52 - 2 * count),
+        xaxis=theme.number_axis(
+            f"predicted {findings.quantity(result, output)}",
+            np.concatenate([[base], ends - reach, ends + reach]),
+            (0.24, 0.24),
+        ),
+        yaxis={**theme.label_axis(labels), "range": [count + 0.4, -1.4]},
+        shapes=[_dotted(base, -0.65, count - 0.5), _dotted(prediction, count - 1, count - 0.3)],
+        annotations=[
+            _mark("base value", base, -1, largest),
+            _mark("prediction", prediction, count, largest),
+        ],
+    )
+    return {
+        "data": [bars, *([] if result.exact else [theme.intervals(ends, errors)])],
+        "layout": layout,
+    }
+
+
+def _effect(effect: float, largest: float) -> str:
+    if abs(effect) <= largest * 1e-9:
+        return "0"
+    return numbers.signed(effect, 3 if abs(effect) >= largest / 10 else 2)
+
+
+def _dotted(x: float, top: float, bottom: float) -> dict[str, Any]:
+    line = {"color": theme.MUTED, "width": 1, "dash": "dot"}
+    return {
+        "type": "line",
+        "x0": x,
+        "x1": x,
+        "y0": top,
+        "y1": bottom,
+        "line": line,
+        "layer": "below",
+    }
+
+
+def _mark(name: str, x: float, y: float, largest: float) -> dict[str, Any]:
+    text = f"{name} <b>{numbers.figure(x, beside=largest)}</b>"
+    return {"x": x, "y": y, "text": text, "showarrow": False}

@@ -1,0 +1,1 @@
+"""The dashboard's runs: queued, carried out in the background, and kept under secret tokens."""

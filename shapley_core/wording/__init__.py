@@ -1,0 +1,1 @@
+"""Numbers and findings in plain words, alike in pages, figures and reports."""

@@ -1,0 +1,64 @@
+"""How a run was made, or will be."""
+
+from joblib import cpu_count
+
+from shapley_core.explanation import Explanation
+from shapley_core.refit.plan import Plan
+from shapley_core.request import Settings
+from shapley_core.wording.numbers import counted, duration
+
+MODELS = {
+    "forest": "Forest (fast)",
+    "linear": "Linear or logistic",
+    "boosting": "Gradient boosting",
+    "sklearn-forest": "scikit-learn's forest (slow)",
+}
+EVALUATIONS = {
+    "held-out": "each row is predicted by models that never saw it",
+    "in-sample": "each row is predicted by models that were trained on it",
+    "split": "models learn from one part of the rows and explain the other",
+}
+NOTICEABLE_SECONDS = 8
+NOT_CAUSAL = "Shapley values say what a model learnt from this table, not what causes what."
+
+
+def settings_of(result: Explanation) -> dict[str, str]:
+    request, settings = result.request, result.request.settings
+    options = "".join(f", {name}={value}" for name, value in settings.model_options.items())
+    explained = f" from {request.rows_source.name}" if request.rows_source else ""
+    return {
+        "Table": f"{request.source.name}, {counted(len(request.table), 'row')}",
+        "Explained": counted(len(result.data), "row") + explained,
+        "Target": result.target,
+        "Features": ", ".join(result.feature_names),
+        "Model": f"{settings.model}{options}, seed {settings.seed}",
+        "Evaluation": f"{settings.evaluation}: {EVALUATIONS[settings.evaluation]}",
+        "Values": result.basis,
+    }
+
+
+def of_plan(plan: Plan, settings: Settings) -> str:
+    """What will be trained, how long that takes, and what would make it quicker."""
+    if plan.exact:
+        what = f"Exact: {plan.n_coalitions:,} models, one for every combination of features"
+    else:
+        what = (
+            f"Estimated, with error bars: up to {plan.n_coalitions:,} models, a sample of the "
+            f"2^{len(settings.players)} combinations of features"
+        )
+    sentence = f"{what}. It takes {waiting_time(plan.seconds)}, or less if cached."
+    if wall_seconds(plan.seconds) < NOTICEABLE_SECONDS:
+        return sentence
+    ways = ["drop or group features"] if plan.exact else []
+    ways += ["set fewer coalitions under Advanced settings"]
+    ways += [] if settings.model == "forest" else ["use the fast forest"]
+    return f"{sentence} To make it quicker, {', or '.join(ways)}."
+
+
+def waiting_time(core_seconds: float) -> str:
+    return duration(wall_seconds(core_seconds))
+
+
+def wall_seconds(core_seconds: float) -> float:
+    """Part of every run stays on one core."""
+    return 0.5 + core_seconds * (0.1 + 0.9 / cpu_count())

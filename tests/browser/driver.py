@@ -1,0 +1,130 @@
+"""A real server and a real Chromium, driven as a visitor would."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import parse_qs, urlparse
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+PATIENCE = 90_000  # milliseconds; the first run of a clone compiles the kernels
+ROW_HEIGHT = 35
+
+expect.set_options(timeout=PATIENCE)
+
+
+def launch_chromium(playwright):
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
+    return playwright.chromium.launch(executable_path=next(found, None), args=flags)
+
+
+class Server:
+    def __init__(
+        self, home, command=(sys.executable, "-m", "streamlit", "run", "app.py"), cwd=ROOT
+    ):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url, self.log = f"http://127.0.0.1:{self.port}", Path(home, "server.log")
+        self.command = [*command, "--server.port", str(self.port), "--server.headless", "true"]
+        self.environment, self.cwd = os.environ | {"SHAPLEY_HOME": str(home)}, cwd
+
+    def __enter__(self):
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                self.command, cwd=self.cwd, env=self.environment, stdout=log, stderr=log
+            )
+        while self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.1)
+        raise RuntimeError(self.log.read_text())
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+
+class Visitor:
+    def __init__(self, browser, url, width=1440, height=900, **context):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **context)
+        self.page, self.url, self.requests = self.context.new_page(), url, []
+        self.page.set_default_timeout(PATIENCE)
+        self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def open(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        expect(self.page.get_by_role("heading").first).to_be_visible()
+        return self.settle()
+
+    def settle(self):
+        """Until the script has ended, and stayed ended for a moment."""
+        self.page.wait_for_function(
+            """() => {
+                const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
+                const waiting = document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
+                if (state !== 'notRunning' || waiting || !window.calmSince) window.calmSince = Date.now();
+                const calm = Date.now() - window.calmSince > 400;
+                if (calm) window.calmSince = 0;
+                return calm;
+            }"""
+        )
+        return self
+
+    def upload(self, path):
+        self.page.locator("input[type=file]").set_input_files(path)
+        return self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button").filter(
+            has=self.page.get_by_text(name, exact=True)
+        ).last.click()
+        return self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+        return self.settle()
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        return self.settle()
+
+    def explain(self, path=None, target=None):
+        if path:
+            self.open().upload(path)
+        if target:
+            self.choose("Target", target)
+        self.page.get_by_role("button", name="Explain", exact=True).click()
+        expect(self.chart("waterfall")).to_be_visible()
+        return self.settle()
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+        return self.settle()
+
+    def click_row(self, position, x=200):
+        box = self.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
+        self.page.mouse.click(box["x"] + x, box["y"] + ROW_HEIGHT * (position + 1.5))
+
+    def chart(self, name):
+        return self.page.locator(f".st-key-{name} .js-plotly-plot")
+
+    def figure(self, name):
+        return self.chart(name).evaluate("plot => ({data: plot.data, layout: plot.layout})")
+
+    def address(self, key):
+        return parse_qs(urlparse(self.page.url).query).get(key, [None])[0]
+
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
