@@ -13,7 +13,7 @@ def show() -> None:
     result = results.finished_run("Beeswarm", row=True)
     row, output, most = state.row(result), state.output(result), USUAL_FEATURES
     st.write(
-        "Each dot is a row. To the right, the feature raises its prediction. Click a dot to select it."
+        "Each dot is a row. Further right, the feature raises it more. Click a dot to select it."
     )
     left, right = st.columns([3, 1], gap="medium")
     with right:

@@ -31,7 +31,7 @@ def show() -> None:
         st.markdown(f"**{text.literal(findings.of_sum(result, row, output, terms))}**")
         working.show_terms(terms)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
-            story = f"Each coalition is worth its model's predicted {findings.quantity(result, output)}."
+            story = f"Coalitions are worth their predicted {findings.quantity(result, output)}."
             game_editor.open_game(
                 findings.row_name(result, row), Description(story, TYPED, sheet_of(game))
             )

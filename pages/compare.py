@@ -25,7 +25,7 @@ def show_both(result: Explanation) -> None:
     row, output = state.row(result), state.output(result)
     with st.spinner("Working out SHAP values…"):
         one, many = (followups.fixed_model_values(result, which) for which in (row, None))
-    text.inform(findings.of_comparison(result.of_rows(many.rows), many, output))
+    text.inform(findings.of_comparison(result, many, output))
     beside, alone = st.tabs(
         ["Side by side", "SHAP's own charts"], key="compare_tab", on_change="rerun"
     )

@@ -22,9 +22,9 @@ def show() -> None:
         table = row_picker.table_of(result, output)
         results.show_warnings(result)
         with st.container(horizontal=True, vertical_alignment="center"):
-            steps, name = row_picker.filter_controls(table.frame)
-            what_if.offer_new_rows(result)
             st.toggle("What if", key="imagining")
+            what_if.offer_new_rows(result)
+            steps, name = row_picker.filter_controls(table.frame)
         with text.errors_shown(gently=True):
             height = TABLE_HEIGHT - WARNING_HEIGHT * bool(result.warnings)
             row_picker.pick_row(result, table, steps, name, height)

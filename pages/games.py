@@ -6,12 +6,6 @@ from pages.ui import game_editor, game_views, shell, text
 from shapley_core.games.presets import TYPED
 from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
 
-VIEWS = {
-    "Shares": game_views.show_payoffs,
-    "Both formulas": game_views.show_derivations,
-    "The four axioms": game_views.show_axioms,
-}
-
 
 def show() -> None:
     with st.container(gap=None):
@@ -25,11 +19,17 @@ def show() -> None:
         game = described.game()
         if table is None and game.n_players <= MOST_TYPED_PLAYERS:
             table = sheet_of(game)
-        tabs = st.tabs(list(VIEWS), key="game_tab", on_change="rerun")
-        for tab, view in zip(tabs, VIEWS.values(), strict=True):
-            if tab.open:
-                with tab:
-                    view(game)
+        names = ["Shares", "Both formulas", "The four axioms"]
+        shares, formulas, axioms = st.tabs(names, key="game_tab", on_change="rerun")
+        if formulas.open:
+            with formulas:
+                game_views.show_derivations(game)
+        elif axioms.open:
+            with axioms:
+                game_views.show_axioms(game, described.table.dropna(how="all").get("votes"))
+        else:
+            with shares:
+                game_views.show_payoffs(game)
     with left:
         game_editor.offer_files(table)
 

@@ -43,7 +43,7 @@ def show_bars(result: Explanation) -> None:
     with right:
         charts.draw(plots.performance(result, max_display=most), "performance")
         text.say(findings.of_performance(result))
-    st.caption(NOT_CAUSAL)
+    st.caption(f"A grey feature with a share of the score is small, but can be real. {NOT_CAUSAL}")
 
 
 def show_subsets(result: Explanation) -> None:

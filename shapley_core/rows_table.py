@@ -15,7 +15,7 @@ from shapley_core.wording.numbers import decimals_for
 @dataclass(frozen=True)
 class RowsTable:
     frame: pd.DataFrame  # indexed by position
-    computed: list[str]  # the columns that hold predictions or errors
+    computed: list[str]  # the columns in the predictions' units
     decimals: int  # that those need
 
 
@@ -35,8 +35,8 @@ def rows_table(result: Explanation, output: int) -> RowsTable:
         columns[own("predicted")] = np.array(result.output_names)[result.predictions.argmax(axis=1)]
         computed = {own(f"P({result.output_names[output]})"): predicted}
     else:
-        columns[own("actual")] = data.get(result.target)
-        computed = {own("predicted"): predicted}
+        computed = {own("actual"): result.actual(output)} if result.target in data else {}
+        computed[own("predicted")] = predicted
     if result.target in data:
         computed[own("error")] = predicted - result.actual(output)
     features = {name: data[name] for f in result.ranking(output) for name in result.columns_of(f)}

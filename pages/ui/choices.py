@@ -34,7 +34,7 @@ def choose(upload: Upload, table: pd.DataFrame) -> Job:
     )
     others = [name for name in columns if name != target]
     features = st.multiselect(
-        "Features: what to predict it from", others, usable, **kept(target, usable)
+        "Features: what to predict it from", others, usable, wrap=True, **kept(target, usable)
     )
     _say_why_not({name: why for name, why in reasons.items() if name not in features})
     with st.expander("Advanced settings", type="compact"):
@@ -99,7 +99,7 @@ def _groups(features: list[str], kept: Callable[..., dict[str, Any]]) -> dict[st
     for number in range(1, len(features) + 1):
         left, right = st.columns([2, 1])
         free = [name for name in features if name not in group_of]
-        columns = left.multiselect(f"Group {number}", free, **kept("group", number))
+        columns = left.multiselect(f"Group {number}", free, wrap=True, **kept("group", number))
         if not columns:
             break
         name = right.text_input("Its name", placeholder=f"group {number}", **kept("name", number))

@@ -58,7 +58,8 @@ def show_derivations(game: TableGame) -> None:
         st.caption("Players arrive one by one, and B is the coalition before this player.")
         if n > MOST_ORDERED_PLAYERS:
             text.inform(
-                f"{n} players have {factorial(n):,} orderings, too many to list. The subsets give the same value."
+                f"{n} players have {factorial(n):,} orderings, too many to list. "
+                "The subsets give the same value."
             )
         else:
             table = orderings(game, player)
@@ -68,7 +69,7 @@ def show_derivations(game: TableGame) -> None:
         st.subheader("Every subset", anchor=False)
         st.latex(BY_SUBSETS)
         st.caption("The weight is the share of orderings in which just S comes before this player.")
-        working.show_terms(terms)
+        working.show_terms(terms, narrow=True)
         st.markdown(f"Sum of {len(terms.sizes):,} products: **{plain(terms.total)}**")
     if (
         n <= MOST_ORDERED_PLAYERS
@@ -78,15 +79,15 @@ def show_derivations(game: TableGame) -> None:
     working.draw_coalitions(terms, game)
 
 
-def show_axioms(game: TableGame) -> None:
+def show_axioms(game: TableGame, votes: pd.Series | None) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        split = _choose_split(game)
+        split = _choose_split(game, votes)
     with right:
         verdicts = st.container()
         other = _second_game(game) if isinstance(split, str) else None
         with verdicts:
-            for axiom, (holds, evidence) in check_axioms(game, split, other=other).iterrows():
+            for axiom, holds, evidence in check_axioms(game, split, other=other).itertuples():
                 with st.container(border=True, gap="xxsmall"):
                     st.markdown(
                         f"**{axiom.capitalize()}** {VERDICTS[holds]} :gray[{AXIOMS[axiom]}]"
@@ -97,8 +98,8 @@ def show_axioms(game: TableGame) -> None:
                 st.dataframe(additivity_table(game, other, split))
 
 
-def _choose_split(game: TableGame) -> Split:
-    meaning = "Proportional shares follow what each player earns alone."
+def _choose_split(game: TableGame, votes: pd.Series | None) -> Split:
+    meaning = "Proportional shares follow the votes, or else what each player earns alone."
     name = st.segmented_control(
         "Split to check",
         list(SPLITS),
@@ -108,11 +109,13 @@ def _choose_split(game: TableGame) -> Split:
         help=meaning,
         wrap=True,
     )
-    shares = shares_of(game, "equal" if name == "own" else name)
-    table = pd.DataFrame({"player": game.players, "amount": shares})
+    split: Split = "equal" if name == "own" else name
+    if name == "proportional" and votes is not None:
+        split = dict(zip(game.players, votes / votes.sum(), strict=True))
+    table = pd.DataFrame({"player": game.players, "amount": shares_of(game, split)})
     if name != "own":
         st.dataframe(table, hide_index=True)
-        return name
+        return split
     st.caption("Double-click an amount to change it.")
     edited = st.data_editor(table, hide_index=True, disabled=["player"])
     return dict(zip(game.players, edited["amount"], strict=True))

@@ -1,6 +1,7 @@
 """What every page of results starts with: the run, its score, and the shared choices."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from shapley_core.explanation import Explanation
 from shapley_core.home import KEEP_DAYS
 from shapley_core.refit.plan import LARGEST_BUDGET
 from shapley_core.request import Request
+from shapley_core.runs.run import Run
 from shapley_core.wording import findings
 from shapley_core.wording.run import EVALUATIONS
 
@@ -19,9 +21,13 @@ REFINE_FACTOR = 4
 def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Explanation:
     """The result under its page's heading; without one, guidance, and the page stops here."""
     run = state.current_run()
-    if run and run.result:
-        _heading(title, run.result, row, feature)
-        return run.result
+    if not (run and run.result):
+        _guide(title, run)
+    _heading(title, run.result, row, feature)
+    return run.result
+
+
+def _guide(title: str, run: Run | None) -> NoReturn:
     st.header(title, anchor=False)
     if run and run.is_active:
         progress.show_progress(run)

@@ -23,15 +23,7 @@ def filter_controls(table: pd.DataFrame) -> tuple[list[Any], str]:
     """The steps that narrow the table, and a name for what they ask."""
     kept: dict[str, Any] = {"persist_state": "session"}
     key = f"filter-{state.token()}"
-    search = st.text_input(
-        "Search",
-        key=key,
-        placeholder="Find a row number or some text",
-        icon=":material/search:",
-        label_visibility="collapsed",
-        **kept,
-    ).strip()
-    steps = [partial(rows.containing, text=search)] if search else []
+    steps: list[Any] = []
     with st.popover("Filter", icon=":material/filter_list:"):
         name = st.selectbox("Column", table.columns, None, key=f"{key}-column", width=320, **kept)
         if name is not None and (kind := kind_of(table[name])) == "category":
@@ -48,6 +40,15 @@ def filter_controls(table: pd.DataFrame) -> tuple[list[Any], str]:
                 ask(end, value=None, key=f"{key}-{name}-{end}", **kept) for end in ("From", "To")
             )
             steps.append(partial(rows.between, name=name, low=low, high=high))
+    search = st.text_input(
+        "Search",
+        key=key,
+        placeholder="Find a row number or some text",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        **kept,
+    ).strip()
+    steps += [partial(rows.containing, text=search)] if search else []
     return steps, repr([step.keywords for step in steps])
 
 
@@ -66,7 +67,7 @@ def pick_row(
         st.session_state["last_cell"] = []
 
     def on_select() -> None:
-        """Streamlit selects a row only by its checkbox, so a newly clicked cell stands for its row."""
+        """Streamlit selects rows only by checkbox, so a newly clicked cell stands for its row."""
         selection = st.session_state[key]["selection"]
         chosen, cells = list(selection["rows"]), [list(cell) for cell in selection["cells"]]
         if cells and cells != st.session_state.get("last_cell"):

@@ -26,7 +26,7 @@ ICON = Path(__file__).with_name("icon.svg")
 _navigating = ContextVar("navigating", default=False)
 
 
-def page_named(name: str) -> st.Page:  # type: ignore[valid-type]
+def page_named(name: str) -> st.Page:
     title, icon = PAGES[name]
     file = Path(__file__).parents[1] / f"{name}.py"
     return st.Page(file, title=title, icon=f":material/{icon}:", default=name == "data")

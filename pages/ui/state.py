@@ -64,7 +64,11 @@ def row(result: Explanation) -> int:
 
 
 def output(result: Explanation) -> int:
-    return _position("class", len(result.output_names), result.output_index(None))
+    """Of many classes, first the one that the first row is given."""
+    count = len(result.output_names)
+    return _position(
+        "class", count, int(result.predictions[0].argmax()) if count > 2 else count - 1
+    )
 
 
 def feature(result: Explanation) -> int:

@@ -8,7 +8,8 @@ import streamlit as st
 
 from shapley_core.errors import ShapleyError
 
-PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# No more than is needed, since screen readers are given a label with its backslashes.
+MARKUP = re.compile(r"[\\`*\[\]<>~$&#|]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)]$|:(?=\S)")
 # Links, icons, emoji and arrows are found after backslashes are resolved; only code stops them.
 STILL_READ = re.compile(r"://|www\.|\S@\S|:[\w+/-]+:|^(<?--?>|<-|--|[<>~]=)$", re.IGNORECASE)
 WORD_JOINER = "\u2060"
@@ -20,7 +21,7 @@ def literal(text: object) -> str:
 
 def _literal_word(word: str) -> str:
     if not STILL_READ.search(word):
-        return PUNCTUATION.sub(r"\\\g<0>", word)
+        return MARKUP.sub(r"\\\g<0>", word)
     fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
     return f"{fence} {word.replace(':material/', f':{WORD_JOINER}material/')} {fence}"
 

@@ -96,8 +96,12 @@ def reading_options(upload: Upload) -> dict[str, Any]:
         with text.errors_shown():
             upload.sheets = sheet_names(upload.file())
 
-    def kept(name: str) -> dict[str, Any]:
-        return {"key": f"{upload.key}-{name}", "persist_state": "session", "placeholder": AUTOMATIC}
+    def kept(name: str, placeholder: str = AUTOMATIC) -> dict[str, Any]:
+        return {
+            "key": f"{upload.key}-{name}",
+            "persist_state": "session",
+            "placeholder": placeholder,
+        }
 
     options: dict[str, Any] = {}
     left, middle, right = st.columns(3)
@@ -116,7 +120,7 @@ def reading_options(upload: Upload) -> dict[str, Any]:
     markers = middle.text_input(
         "Missing markers",
         help="Separate several with spaces.",
-        **kept("missing") | {"placeholder": "such as -200"},
+        **kept("missing", "such as -200"),
     )
     marks = {".": "point: 1.5", ",": "comma: 1,5"}
     options["decimal"] = right.selectbox(

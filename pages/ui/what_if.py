@@ -12,6 +12,7 @@ from shapley_core.data.intake import read_new_rows, with_rows
 from shapley_core.explanation import Explanation
 from shapley_core.job import Job
 from shapley_core.wording import findings
+from shapley_core.wording.numbers import counted
 
 IN_SIGHT = 6
 
@@ -20,7 +21,7 @@ def show_what_if(result: Explanation, row: int, output: int) -> None:
     names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
     changes = _inputs(result, row, names[:IN_SIGHT])
     if rest := names[IN_SIGHT:]:
-        with st.expander(f"The other {len(rest)} columns", type="compact"):
+        with st.expander(counted(len(rest), "more column"), type="compact"):
             changes |= _inputs(result, row, rest)
     before, (old, new) = (
         plots.waterfall(result, row, output, max_display=9),
@@ -75,12 +76,13 @@ def _input(column: pd.Series, cell: Any, key: str) -> tuple[Any, Any]:
         shown = {None: "(missing)"}
         return level, st.selectbox(
             label, levels, levels.index(level), lambda v: shown.get(v, v), **kept
-        )  # type: ignore[arg-type]
+        )
     if kind == "date":
         day = None if blank else cell.date()
         return day, st.date_input(label, day, "1000-01-01", "2999-12-31", **kept)
     number = None if blank else float(cell)
-    return number, st.number_input(label, value=number, step=_step(column), format="%g", **kept)
+    st.session_state.setdefault(key, number)  # only an input without a default can be blanked
+    return number, st.number_input(label, value=None, step=_step(column), format="%g", **kept)
 
 
 def _step(column: pd.Series) -> float:

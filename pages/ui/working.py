@@ -15,12 +15,13 @@ MOST_LINES = 64
 def draw_coalitions(working: Contributions, game: TableGame | None) -> None:
     """The lattice where it is small enough to read."""
     if game and game.n_players <= MOST_PLAYERS:
-        charts.draw(plots.lattice(game, working.players[working.position]), "lattice")
+        with st.container(width=260 * (game.n_players + 1)):
+            charts.draw(plots.lattice(game, working.players[working.position]), "lattice")
     else:
         charts.draw(plots.by_size(working), "contributions-by-size")
 
 
-def show_terms(working: Contributions) -> None:
+def show_terms(working: Contributions, *, narrow: bool = False) -> None:
     table = working.table(MOST_LINES)
     worths, products = table[["without", "with", "difference"]], table["product"].iloc[:MOST_LINES]
     whole = (worths.dropna() % 1 == 0).all(axis=None)
@@ -29,10 +30,13 @@ def show_terms(working: Contributions) -> None:
     formats = {
         name: st.column_config.NumberColumn(format=f"%,.{d}f") for name, d in decimals.items()
     }
+    formats["weight"] = st.column_config.TextColumn(alignment="right")
+    if table["coalition"].str.len().max() > 20:  # or it would push the numbers out of sight
+        formats["coalition"] = st.column_config.TextColumn(width=180 if narrow else 520)
     st.dataframe(
         table,
         hide_index=True,
         height=min(38 + 35 * len(table), 318),
-        column_config=formats | {"weight": st.column_config.TextColumn(alignment="right")},
+        column_config=formats,
         placeholder="",
     )

@@ -52,9 +52,13 @@ def suggest_label(table: pd.DataFrame, used: list[str]) -> str | None:
     reasons = {name: unusable(table[name]) for name in unused}
     for wanted in (IDENTIFIER, FREE_TEXT):
         for name, reason in reasons.items():
-            if reason == wanted and not table[name].hasnans:
+            if reason == wanted and not (table[name].hasnans or _is_row_number(table[name])):
                 return name
     return None
+
+
+def _is_row_number(column: pd.Series) -> bool:
+    return kind_of(column) == "number" and bool((column.diff().iloc[1:] == 1).all())
 
 
 def _counts_rows(present: pd.Series) -> bool:

@@ -35,7 +35,7 @@ def values_table(result: Explanation) -> pd.DataFrame:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """Text that a spreadsheet would take for a formula gets the apostrophe that marks it as text."""
+    """Text that would pass for a formula gets the apostrophe that marks it as text."""
     texts = [name for name in table if kind_of(table[name]) == "category"]
     safe = {name: table[name].astype("str").str.replace(FORMULA, "'", regex=True) for name in texts}
     return table.assign(**safe).to_csv(index=False, lineterminator="\n")

@@ -132,7 +132,7 @@ def _for_shap(tree: FittedTree) -> dict[str, Any]:
 
 
 def _kernel_shap(model: Predictor, problem: Problem, table: Floats) -> Floats:
-    """shap mixes row numbers rather than cells, so a group or a blank is a feature like any other."""
+    """shap mixes row numbers rather than cells, so groups and blanks need no special care."""
     import shap
 
     pool = np.vstack([table, problem.training_sample(BACKGROUND_ROWS)])

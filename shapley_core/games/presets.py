@@ -1,5 +1,6 @@
 """Ways to describe a game, and well-known games described in them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -39,7 +40,9 @@ def _typed(story: str, players: list[str], values: list[float]) -> Description:
     return Description(story, TYPED, sheet_for(players).assign(value=list(map(float, values))))
 
 
-def _ruled(story: str, rule: str, players: dict[str, list[float]], quota: float = 0) -> Description:
+def _ruled(
+    story: str, rule: str, players: Mapping[str, Sequence[float]], quota: float = 0
+) -> Description:
     table = pd.DataFrame(list(players.values()), columns=COLUMNS[rule], dtype=float)
     return Description(story, rule, table.assign(player=list(players))[["player", *table]], quota)
 

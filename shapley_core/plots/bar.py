@@ -21,10 +21,10 @@ def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) ->
     figure = ranked_bars(
         "How far each feature moves predictions",
         result.basis + shown_of(len(top), len(result.feature_names)),
-        f"mean absolute effect on {findings.quantity(result, output)}",
+        f"mean absolute effect on {findings.unit(result, output)}",
         names=[result.feature_names[feature] for feature in top],
         lengths=sizes,
-        texts=[numbers.figure(size) + (" · like noise" if size <= floor else "") for size in sizes],
+        texts=[numbers.figure(size) for size in sizes],
         colours=[theme.FAINT if size <= floor else theme.ACCENT for size in sizes],
         errors=None if result.exact else result.standard_errors[:, top, output].mean(axis=0),
     )
@@ -36,7 +36,7 @@ def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) ->
             yref="paper",
             yanchor="bottom",
             xanchor="right" if floor > sizes[0] / 2 else "left",
-            text=f"noise reaches {numbers.figure(floor, 2)}",
+            text=f"random numbers reach {numbers.figure(floor, 2)}",
             font={"size": 12, "color": theme.MUTED},
             showarrow=False,
         )

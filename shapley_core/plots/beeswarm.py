@@ -15,7 +15,7 @@ from shapley_core.wording import findings, numbers
 MOST_DOTS = 9_000
 FEWEST_ROWS = 200
 SLOTS = 160
-KEY_WIDTH = 36
+KEY_WIDTH = 42
 
 
 def beeswarm(
@@ -37,7 +37,7 @@ def beeswarm(
         "Every row, feature by feature",
         result.basis + shown_of(len(top), len(result.feature_names)) + sample_note(result, rows),
         165 + len(top) * max(theme.row_height(labels), 64 - 2 * len(top), 38),
-        xaxis=theme.number_axis(f"effect on {findings.quantity(result, output)}", values),
+        xaxis=theme.number_axis(f"effect on {findings.unit(result, output)}", values),
         yaxis={**theme.label_axis(labels), "showgrid": True},
     )
     add_dots(figure, pd.concat(parts), "the feature's own value", {})
@@ -78,9 +78,9 @@ def sample_note(result: Explanation, rows: Ints) -> str:
 def _key(key: dict[str, str]) -> str:
     """A category's colours, in small lines under its name."""
     lines: list[str] = []
-    room = 0
+    room, longest = 0, 18 if len(key) <= 4 else 11
     for colour, level in key.items():
-        short = level if len(level) <= 16 else level[:15] + "…"
+        short = level if len(level) <= longest else level[: longest - 1] + "…"
         if (room := room - len(short) - 3) < 0:
             lines.append("")
             room = KEY_WIDTH - len(short) - 3

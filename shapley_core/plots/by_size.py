@@ -54,7 +54,7 @@ def by_size(working: Contributions) -> go.Figure:
         x=[-0.4, len(means) - 0.6],
         y=[total, total],
         mode="lines",
-        line={"color": theme.RAISES if total > 0 else theme.LOWERS, "dash": "dash", "width": 1.5},
+        line={"color": theme.by_sign(total), "dash": "dash", "width": 1.5},
         name=f"average of the sizes: {numbers.signed(total)}",
         hoverinfo="skip",
     )

@@ -13,6 +13,7 @@ from shapley_core.plots import theme
 
 WEBGL_FROM_DOTS = 2_500  # drawing more than this as SVG makes the page wait
 ROBUST_PERCENTILES = 5, 95
+PAINTS = [*theme.CATEGORIES, theme.MUTED]
 OTHER, MISSING = "other", "missing"
 
 
@@ -51,27 +52,34 @@ def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[
     """From the columns x, y, shade, paint, row and hover. A click on a dot returns its row."""
     trace = go.Scattergl if len(dots) >= WEBGL_FROM_DOTS else go.Scatter
     size = 5 if len(dots) >= WEBGL_FROM_DOTS else 6
-    for paint, part in dots.groupby("paint"):
-        marker: dict[str, Any] = {"size": size, "opacity": 0.85, "color": paint}
-        if paint == MISSING:
-            marker |= {"color": theme.MUTED, "symbol": "x", "size": size + 1}
-        elif not paint:
-            marker |= {"color": part["shade"].round(3).to_numpy(), **_scale(scale_title)}
-        name = MISSING if paint == MISSING else key.get(paint)
-        figure.add_trace(
-            trace(
+    blank, scaled = dots["paint"] == MISSING, dots["paint"] == ""
+    # All categories share a trace, or else the last one would cover the others.
+    painted = dots[~blank & ~scaled]
+    codes = painted["paint"].map(PAINTS.index).to_numpy()
+    for part, marker, name in (
+        (
+            dots[scaled],
+            {"color": dots["shade"][scaled].to_numpy("f4"), **_scale(scale_title)},
+            None,
+        ),
+        (painted, {"color": codes, "colorscale": PAINTS, "cmin": 0, "cmax": len(PAINTS) - 1}, None),
+        (dots[blank], {"color": theme.MUTED, "symbol": "x", "size": size + 1}, MISSING),
+    ):
+        if len(part):
+            drawn = trace(
                 x=part["x"].to_numpy(),
                 y=part["y"].to_numpy(),
                 mode="markers",
-                marker=marker,
+                marker={"size": size, "opacity": 0.85, **marker},
                 unselected={"marker": {"opacity": 0.85}},
                 customdata=part["row"].to_numpy().astype(str).astype(object),
                 hovertext=part["hover"].to_numpy(object),
                 hoverinfo="text",
-                name=theme.wrapped(name, 24, 1),
-                showlegend=name is not None,
             )
-        )
+            figure.add_trace(drawn.update(name=name, showlegend=name is not None))
+    for colour, level in key.items():
+        name = theme.wrapped(level, 24, 1)
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker_color=colour, name=name)
     figure.update_layout(showlegend=True, legend={"itemclick": False, "itemdoubleclick": False})
 
 
@@ -84,6 +92,6 @@ def add_selected(figure: go.Figure, x: list[Any], y: list[Any], name: str, webgl
 
 def _scale(title: str) -> dict[str, Any]:
     bar = {"tickvals": [0, 1], "ticktext": ["low", "high"], "thickness": 8, "outlinewidth": 0}
-    heading = {"text": theme.wrapped(title, 40, 2), "side": "right", "font": {"size": 12}}
-    colorbar = {**bar, "title": heading, "len": 0.8, "tickfont": {"size": 12}}
+    heading = {"text": theme.wrapped(title, 36, 2), "side": "right", "font": {"size": 12}}
+    colorbar = {**bar, "title": heading, "len": 260, "lenmode": "pixels", "tickfont": {"size": 12}}
     return {"colorscale": theme.LOW_TO_HIGH, "cmin": 0, "cmax": 1, "colorbar": colorbar}

@@ -33,7 +33,7 @@ def comparison(
         result.basis + shown_of(len(top), both.shape[1]),
         165 + len(top) * max(theme.row_height(labels), 38),
         xaxis=theme.number_axis(
-            f"{'' if single else 'mean absolute '}effect on {findings.quantity(result, output)}",
+            f"{'' if single else 'mean absolute '}effect on {findings.unit(result, output)}",
             np.append(both[:, top], 0),
             (0.25 if both.min() < 0 else 0, 0.22),
         ),

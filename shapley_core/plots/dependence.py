@@ -47,7 +47,7 @@ def dependence(
         result.basis + sample_note(result, sample),
         HEIGHT,
         xaxis=axis,
-        yaxis=theme.number_axis(f"effect on {findings.quantity(result, output)}", effects),
+        yaxis=theme.number_axis(f"effect on {findings.unit(result, output)}", effects),
     )
     dots, key = dots_of(result, rows, feature, output, by)
     colour_name = "" if by is None else result.feature_names[by]
@@ -78,7 +78,8 @@ def value_axis(column: pd.Series) -> dict[str, Any]:
     """For a column of numbers or dates."""
     if kind_of(column) == "date" or column.isna().all():
         return {"title": {"text": theme.wrapped(column.name, 52)}}
-    return theme.number_axis(str(column.name), to_numbers(column))
+    axis = theme.number_axis(str(column.name), to_numbers(column))
+    return axis | {"separatethousands": bool(column.max() >= 3_000)}  # spares years
 
 
 def strip_axis(name: object, levels: list[str]) -> dict[str, Any]:

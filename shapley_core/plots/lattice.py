@@ -43,7 +43,7 @@ def lattice(game: TableGame, player: Any) -> go.Figure:
     steps = {s: game.worth[s | bit] - game.worth[s] for s in places if not s & bit}
     boxes = []
     for start, step in steps.items():
-        colour = theme.RAISES if step > 0 else theme.LOWERS if step < 0 else theme.MUTED
+        colour = theme.by_sign(step)
         _add_edges(figure, places, [(start, start | bit)], colour, 2.5)
         middle = np.mean([places[start], places[start | bit]], axis=0)
         text = f"{_amount(step, 0, sign=True)} × {weight(start.bit_count(), n)}"
@@ -58,12 +58,12 @@ def lattice(game: TableGame, player: Any) -> go.Figure:
 
 def _places(n: int, bit: int) -> dict[int, tuple[float, float]]:
     """A column per size. With the player's coalitions on top, its edges never cross."""
-    places = {}
+    places: dict[int, tuple[float, float]] = {}
     for size in range(n + 1):
         column = [number for number in range(2**n) if number.bit_count() == size]
         column.sort(key=lambda number: (not number & bit, number))
         places |= {s: (size, (len(column) - 1) / 2 - at) for at, s in enumerate(column)}
-    return places  # type: ignore[return-value]
+    return places
 
 
 def _amount(value: float, beside: float, *, sign: bool = False) -> str:

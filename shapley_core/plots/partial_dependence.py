@@ -28,7 +28,7 @@ def partial_dependence(curve: pd.DataFrame, fixed: Explanation, output: Choice =
         HEIGHT,
         xaxis=strip_axis(name, list(curve.index)) if strips else value_axis(column),
         yaxis=theme.number_axis(
-            f"average predicted {findings.quantity(fixed, output)}",
+            f"average predicted {findings.unit(fixed, output)}",
             np.append(averages, [expected, expected + effect]),
             (0.3, 0.1),
         ),
@@ -60,7 +60,7 @@ def partial_dependence(curve: pd.DataFrame, fixed: Explanation, output: Choice =
             x=[own, own],
             y=[expected, expected + effect],
             mode="lines+markers",
-            line={"color": theme.RAISES if effect > 0 else theme.LOWERS, "width": 3},
+            line={"color": theme.by_sign(effect), "width": 3},
             marker={**theme.SELECTED_MARKER, "size": [0, 13], "opacity": 1},
             name=f"SHAP value of row {theme.literal(fixed.row_ids[0])}: {numbers.signed(effect)}",
             hoverinfo="name",
@@ -76,7 +76,7 @@ def _add_distribution(figure: go.Figure, column: pd.Series) -> None:
     _add_histogram(figure, centres, counts)
     theme.guide(figure, "dash", x=mean)
     said = mean.date() if kind_of(column) == "date" else numbers.figure(mean, beside=np.ptp(values))
-    _note(figure, f"mean {said}", x=mean, y=1, yref="paper", yanchor="bottom")
+    _note(figure, f"mean {said}", x=mean, y=1, yref="paper", xanchor="left", yanchor="top")
 
 
 def _add_histogram(figure: go.Figure, x: list[Any], counts: np.ndarray) -> None:

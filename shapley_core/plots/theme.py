@@ -11,25 +11,29 @@ import plotly.graph_objects as go
 from shapley_core.arrays import Floats
 
 RAISES, LOWERS = "#fb0655", "#008bfb"
-ACCENT, SECOND, MUTED, SELECTED = "#6c5ce7", "#00a896", "#8b93a3", "#ffb400"
+ACCENT, SECOND, MUTED = "#6c5ce7", "#00a896", "#8b93a3"
 FAINT, GRID = "rgba(139,147,163,0.35)", "rgba(139,147,163,0.16)"
 INK = "#2b3040"
 LOW_TO_HIGH = [[0, LOWERS], [0.5, "#9b3bc9"], [1, RAISES]]
-CATEGORIES = ["#00a896", "#f28e2b", "#7fb800", "#a9713f", "#e0c200"]
+CATEGORIES = ["#00a896", "#f28e2b", "#e79ad0", "#a9713f", "#b5c900"]
 SELECTED_MARKER = {
     "symbol": "diamond",
     "size": 13,
-    "color": SELECTED,
-    "line": {"color": INK, "width": 1.5},
+    "color": "white",
+    "line": {"color": INK, "width": 2},
 }
 INTERVAL = 1.96  # standard errors in half a 95% interval
-LABEL_WIDTH = 32
+LABEL_WIDTH = 38
 
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 # A page may replace the template to match its theme, so only what may vary belongs in it.
 TEMPLATE = go.layout.Template(
     layout={"font": {"family": "system-ui, sans-serif", "color": INK}, "plot_bgcolor": "white"}
 )
+
+
+def by_sign(effect: float) -> str:
+    return RAISES if effect > 0 else LOWERS if effect < 0 else MUTED
 
 
 def literal(text: object) -> str:
@@ -54,10 +58,10 @@ def number_axis(
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     largest, span = max(abs(low), abs(high)), high - low or abs(high) or 1
     return {
-        "title": {"text": wrapped(title, 52), "standoff": 10, "font": {"size": 13}},
+        "title": {"text": wrapped(title, 46), "standoff": 10, "font": {"size": 13}},
         "range": padding and [low - padding[0] * span, high + padding[1] * span],
         "exponentformat": "B" if largest >= 1e6 else "e" if 0 < largest < 1e-5 else "none",
-        "separatethousands": largest >= 3_000,  # spares years
+        "separatethousands": True,
         "showgrid": True,
         "nticks": 7,
         "zeroline": False,
@@ -108,10 +112,10 @@ def layout(title: str, subtitle: str, height: int, **own: Any) -> dict[str, Any]
             "text": wrapped(title, 70, 1),
             "font": {"size": 16, "weight": 600},
             "subtitle": {"text": literal(subtitle), "font": {"size": 12, "color": MUTED}},
-            **{"x": 0, "y": 1, "yanchor": "top", "pad": {"t": 14, "l": 2}},
+            **{"x": 0, "y": 1 - 26 / height, "yanchor": "bottom", "pad": {"l": 2}},
         },
         "height": height,
-        "margin": {"l": 8, "r": 12, "t": 64, "b": 8},
+        "margin": {"l": 8, "r": 12, "t": 58, "b": 8},
         "font": {"size": 13},
         "showlegend": False,
         "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},

@@ -46,6 +46,7 @@ def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dic
         "y": list(range(count)),
         "width": 0.66,
         "text": texts,
+        "textfont": {"color": [theme.by_sign(effect) for effect in effects], "weight": 600},
         "textposition": "outside",
         "constraintext": "none",
         "cliponaxis": False,
@@ -61,7 +62,7 @@ def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dic
         result.basis + ("" if result.exact else ", with 95% intervals"),
         175 + count * max(theme.row_height(labels), 52 - 2 * count),
         xaxis=theme.number_axis(
-            f"predicted {findings.quantity(result, output)}",
+            f"predicted {findings.unit(result, output)}",
             np.concatenate([[base], ends - reach, ends + reach]),
             (0.24, 0.24),
         ),

@@ -1,7 +1,7 @@
 """The four axioms, checked for one way of splitting one game."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.theory.rules import team_bonus
 from shapley_core.theory.table_game import TableGame, coalition_name, shapley_values
 
-Split = str | Mapping[Any, float] | pd.Series
+Split: TypeAlias = str | Mapping[Any, float] | pd.Series
 Verdict = tuple[bool | None, str]  # None: this game has no case to check
 
 ROUNDING = 1e-9  # of the largest worth
@@ -86,7 +86,7 @@ def _margin(game: TableGame) -> float:
 
 
 def _figure(amount: float) -> str:
-    return f"{amount + 0:,.10g}"
+    return f"{amount + 0:,.7g}"
 
 
 def _efficiency(game: TableGame, shares: Floats) -> Verdict:

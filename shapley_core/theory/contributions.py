@@ -54,7 +54,13 @@ class Contributions:
         return float(self.weights @ self.differences)
 
     def name_of(self, line: int) -> str:
-        return coalition_name(compress(self.players, self.coalitions[line]))
+        coalition = self.coalitions[line]
+        if coalition.sum() <= max(len(coalition) // 2, 4):
+            return coalition_name(compress(self.players, coalition))
+        absent = [
+            p for at, p in enumerate(self.players) if not coalition[at] and at != self.position
+        ]
+        return f"all but {coalition_name(absent)}" if absent else "all the others"
 
     def table(self, most: int) -> pd.DataFrame:
         """One line per coalition. Past `most`, the largest terms, then one line for the rest."""
@@ -91,7 +97,7 @@ class Contributions:
 def sample_others(n_players: int, position: int, per_size: int, seed: int) -> Mask:
     """Up to `per_size` different coalitions of each size that lack one player."""
     random, others = np.random.default_rng(seed), n_players - 1
-    strata = []
+    strata: list[Mask] = []
     for size in range(n_players):
         drawn: dict[bytes, Mask] = {}
         while len(drawn) < min(per_size, comb(others, size)):

@@ -18,7 +18,7 @@ def weighted_voting(players: Sequence[Any], votes: Sequence[float], quota: float
     totals, needed = _fold(np.add, players, votes), quota * (1 - ROUNDING)
     if not 0 < needed <= totals[-1]:
         raise ShapleyError(f"The quota must be above 0 and at most all {totals[-1]:g} votes.")
-    return TableGame(players, (totals >= needed) * 1.0)
+    return TableGame(players, (totals >= needed).astype(float))
 
 
 def shared_cost(players: Sequence[Any], needs: Sequence[float]) -> TableGame:

@@ -20,6 +20,13 @@ def quantity(result: Explanation, output: int) -> str:
     return result.target
 
 
+def unit(result: Explanation, output: int) -> str:
+    """The same, short enough for an axis."""
+    if result.has_classes:
+        return f"P({result.target} = {result.output_names[output]})"
+    return result.target
+
+
 def row_name(result: Explanation, row: int) -> str:
     label = result.data.get(result.request.settings.label)
     return f"Row {result.row_ids[row]}" + ("" if label is None else f" ({cell(label.iloc[row])})")
@@ -95,9 +102,9 @@ def of_subsets(result: Explanation) -> str:
     if len(kept) == n:
         return "No smaller set of features comes within noise of the full model's score."
     return (
-        f"With {len(kept)} of the {n} features the score is "
+        f"{len(kept)} of the {n} features will do: {quoted(kept, 12)}. The score is then "
         f"{result.scoreboard.best_scores[len(kept)]:.3f}, against {result.score:.3f} ± "
-        f"{result.score_error:.3f} with all: {quoted(kept, 12)}."
+        f"{result.score_error:.3f} with all of them."
     )
 
 
@@ -154,8 +161,8 @@ def of_fixed_prediction(result: Explanation, row: int, fixed: Explanation, outpu
     )
 
 
-def of_comparison(refit: Explanation, fixed: Explanation, output: int) -> str:
-    """Both must hold the same rows."""
+def of_comparison(result: Explanation, fixed: Explanation, output: int) -> str:
+    refit = result if fixed.rows is None else result.of_rows(fixed.rows)
     ours, theirs = refit.importances[:, output], fixed.importances[:, output]
     differences = np.abs(refit.values - fixed.values)[:, :, output].mean(axis=0)
     if differences.max() <= ALIKE * max(ours.max(), theirs.max()):

@@ -69,9 +69,9 @@ class Visitor:
         """Until the script has ended, and stayed ended for a moment."""
         self.page.wait_for_function(
             """() => {
-                const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
-                const waiting = document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
-                if (state !== 'notRunning' || waiting || !window.calmSince) window.calmSince = Date.now();
+                const ended = document.querySelector('[data-test-script-state=notRunning]');
+                const late = document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
+                if (!ended || late || !window.calmSince) window.calmSince = Date.now();
                 const calm = Date.now() - window.calmSince > 400;
                 if (calm) window.calmSince = 0;
                 return calm;
@@ -83,10 +83,8 @@ class Visitor:
         self.page.locator("input[type=file]").set_input_files(path)
         return self.settle()
 
-    def press(self, name):
-        self.page.get_by_role("button").filter(
-            has=self.page.get_by_text(name, exact=True)
-        ).last.click()
+    def press(self, words):
+        self.page.get_by_text(words, exact=True).filter(visible=True).last.click()
         return self.settle()
 
     def choose(self, label, option):

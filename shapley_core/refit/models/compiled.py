@@ -1,6 +1,10 @@
 """How the Numba kernels are compiled."""
 
-from numba import njit
+from typing import Any
+
+import numba
+
+njit: Any = numba.njit  # its type stubs leave out the options below
 
 # Kernels allocate nothing, so reference counting (_nrt) can go: it costs more than a small node.
 # They run on plain threads without the GIL; Numba's own parallel mode aborts under two visitors.

@@ -13,7 +13,7 @@ Bins = NDArray[np.uint8]
 def bin_edges(column: Column) -> Floats:
     """Cuts between neighbouring values: all of them if few, else at quantiles."""
     if column.levels:
-        return np.arange(column.levels - 1) + 0.5
+        return np.arange(0.5, column.levels - 1, dtype=np.float64)
     ordered = np.sort(column.train[~np.isnan(column.train)])
     distinct = np.unique(ordered)
     cuts = distinct[:-1] / 2 + distinct[1:] / 2

@@ -187,7 +187,7 @@ def open_children(
 
 
 @step
-def divide_totals(work: Workspace, top: int, split: Record) -> tuple[int, bool]:
+def divide_totals(work: Workspace, top: int, split: Record) -> tuple[Any, bool]:
     """Total both children; return the last bin that goes left, and whether blanks do."""
     whole, left, right = work.totals[top], work.totals[top + 1], work.totals[top + 2]
     bins, lanes = work.bins[top], len(whole)

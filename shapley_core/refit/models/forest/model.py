@@ -78,7 +78,7 @@ class Forest(Model):
         work = self.grower.workspace(np.ones((1, self.problem.n_players), bool))
         stump = next(self.grower.trees())._replace(query=np.zeros(0, np.uint32))
         kernel.grow(stump, work, np.zeros((0, 1, self.grower.outputs)))
-        return np.bincount(self.grower.players, work.candidates[0]["gain"])
+        return np.bincount(self.grower.players, work.candidates[0]["gain"]).astype(float)
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
         grower, n_rows = self.grower, self.problem.shape[0]

@@ -1,0 +1,34 @@
+import os
+import tempfile
+from pathlib import Path
+
+import click
+from joblib import cpu_count
+
+from benchmarks import dashboard, defaults, kernels, scaling
+
+PARTS = {"kernels": kernels, "scaling": scaling, "defaults": defaults, "dashboard": dashboard}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    default="../shared/data",
+    help="The folder of public tables that docs/performance.md lists.",
+)
+def main(parts: tuple[str, ...], data: Path) -> None:
+    print(f"{cpu_count()} cores")
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["SHAPLEY_HOME"] = home
+        for name in parts or PARTS:
+            print(f"\n## {name}\n")
+            for number, line in enumerate(PARTS[name].measure(data.resolve())):
+                if number == 0:
+                    print("| " + " | ".join(line) + " |\n" + "|---" * len(line) + "|")
+                print("| " + " | ".join(line.values()) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
