@@ -13,7 +13,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
 from benchmarks.cases import Line, made_up_table, public_table, seconds_of, timed
-from shapley_core.arrays import Floats
+from shapley_core.arrays import Floats, Mask
 from shapley_core.data.intake import make_request
 from shapley_core.data.study import make_study
 from shapley_core.refit.models.forest.model import default_settings
@@ -74,7 +74,7 @@ def _loop(frame: pd.DataFrame, target: str, settings: dict[str, Any]) -> tuple[f
     return seconds / len(coalitions), r2_score(problem.target[:, -1], full), n
 
 
-def _on_columns(fit: Any, table: Floats, coalition: Floats, target: Floats) -> Floats:
+def _on_columns(fit: Any, table: Floats, coalition: Mask, target: Floats) -> Floats:
     return fit(table[:, coalition], target)
 
 

@@ -1,6 +1,7 @@
 """Time and memory as tables grow."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,15 @@ def measure(data: Path) -> Iterator[Line]:
     random = np.random.default_rng(0)
     for name in longer.select_dtypes("number"):
         longer[name] = longer[name] + random.normal(0, frame[name].std() / 100, len(longer))
-    once = timed(frame, target, 3, method="exact")
-    yield _line("California, 20,640 × 9", once)
-    tenfold = timed(longer, target, method="exact")
-    yield _line(
-        f"the same, ten times as long ({tenfold.seconds / once.seconds:.1f} × the time)", tenfold
+    # The short run is timed before and after the long one, so that both meet the same noise.
+    before, tenfold, after = (
+        timed(table, target, repeats, method="exact")
+        for table, repeats in ((frame, 5), (longer, 1), (frame, 5))
     )
+    once = replace(before, seconds=(before.seconds + after.seconds) / 2)
+    ratio = tenfold.seconds / once.seconds
+    yield _line("California, 20,640 × 9", once)
+    yield _line(f"the same, ten times as long ({ratio:.1f} × the time)", tenfold)
     yield _line("made up, 2,000 × 16", timed(*made_up_table(2_000, 16), method="exact"))
 
 

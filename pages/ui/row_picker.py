@@ -52,16 +52,20 @@ def filter_controls(table: pd.DataFrame) -> tuple[list[Any], str]:
     return steps, repr([step.keywords for step in steps])
 
 
-def pick_row(
-    result: Explanation, table: rows.RowsTable, steps: list[Any], name: str, height: int
-) -> None:
-    frame = table.frame
+def filtered(result: Explanation, frame: pd.DataFrame, steps: list[Any]) -> pd.DataFrame:
+    """If that hides the selected row, the first one left is selected instead."""
     for step in steps:
         frame = step(frame)
+    if state.row(result) not in frame.index:
+        state.select("row", frame.index[0])
+    return frame
+
+
+def pick_row(
+    result: Explanation, table: rows.RowsTable, frame: pd.DataFrame, name: str, height: int
+) -> None:
     matching, frame = len(frame), frame.iloc[:MOST_ROWS]
     key, selected = f"rows-{state.token()}-{state.output(result)}-{name}", state.row(result)
-    if selected not in frame.index and steps:
-        state.select("row", selected := frame.index[0])
     if key not in st.session_state and selected in frame.index:
         st.session_state[key] = {"selection": {"rows": [frame.index.get_loc(selected)]}}
         st.session_state["last_cell"] = []

@@ -3,12 +3,16 @@
 import logging
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import wraps
 from pathlib import Path
+from typing import ParamSpec
 
 import streamlit as st
 
 from pages.ui import state
 from pages.ui.text import errors_shown
+
+Arguments = ParamSpec("Arguments")
 
 PAGES = {
     "data": ("Data", "upload_file"),
@@ -48,12 +52,20 @@ def run_app() -> None:
 
 def serve(show: Callable[[], None]) -> None:
     """Every page ends with this. On a cold server, Streamlit runs a linked page without app.py."""
-    if not _navigating.get():
+    if _navigating.get():
+        guarded(show)()
+    else:
         run_app()
-        return
-    try:
-        with errors_shown():
-            show()
-    except Exception:
-        logging.getLogger(__name__).exception("A page failed")
-        st.error("Something went wrong on this page. Your run is safe; the server's log says more.")
+
+
+def guarded(show: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    @wraps(show)
+    def attempt(*args: Arguments.args, **named: Arguments.kwargs) -> None:
+        try:
+            with errors_shown():
+                show(*args, **named)
+        except Exception:
+            logging.getLogger(__name__).exception("A page failed")
+            st.error("Something went wrong here. Your run is safe; the server's log says more.")
+
+    return attempt

@@ -12,7 +12,7 @@ from shapley_core.plots.ranked_bars import shown_of
 from shapley_core.plots.swarm import swarm_offsets
 from shapley_core.wording import findings, numbers
 
-MOST_DOTS = 9_000
+MOST_DOTS = 6_500
 FEWEST_ROWS = 200
 SLOTS = 160
 KEY_WIDTH = 42

@@ -38,7 +38,9 @@ class ScoredGame:
 
     def __init__(self, game: RefitGame, study: Study) -> None:
         self.game, self.study = game, study
-        self.n_players, self.shape = game.n_players, (len(study.shown), game.shape[1])
+        self.mirrored = game.shape[1] == 2  # of two classes, one's values are minus the other's
+        self.n_players = game.n_players
+        self.shape = len(study.shown), game.shape[1] - self.mirrored
         self.scores: list[Floats] = []
         self.packed: list[np.ndarray] = []
         self.full = np.empty(0)
@@ -55,7 +57,7 @@ class ScoredGame:
         self.packed.append(np.packbits(coalitions, axis=1))
         if (is_full := coalitions.all(axis=1)).any():
             self.full = predictions[is_full.argmax()].copy()
-        return np.ascontiguousarray(predictions[:, self.study.explained])
+        return np.ascontiguousarray(predictions[:, self.study.explained, int(self.mirrored) :])
 
     def coalitions(self) -> Mask:
         return np.unpackbits(np.vstack(self.packed), axis=1, count=self.n_players).astype(bool)
@@ -63,6 +65,8 @@ class ScoredGame:
     def solution(self, values: Floats, errors: Floats | None, board: Scoreboard) -> Solution:
         """From a solver's (players, rows, outputs)."""
         values, errors = values.swapaxes(0, 1), None if errors is None else errors.swapaxes(0, 1)
+        if self.mirrored:
+            values, errors = values * [-1, 1] + 0.0, None if errors is None else errors.repeat(2, 2)
         count = sum(map(len, self.scores))
         fitted = min(self.game.n_fitted, count)
         return Solution(values, errors, self.full, board, count, fitted, self.game.warnings)
@@ -83,8 +87,10 @@ def solve(
                 game.expected += glimpse
                 yield from _sampled(ScoredGame(game, study), [glimpse], tolerance)
             scored = ScoredGame(game, study)
-            values = exact_shapley(scored)
-            yield scored.solution(values, None, Scoreboard.of_all(np.concatenate(scored.scores)))
+            values = exact_shapley(scored, model.player_order())
+            by_number = np.lexsort(scored.coalitions().T)
+            board = Scoreboard.of_all(np.concatenate(scored.scores)[by_number])
+            yield scored.solution(values, None, board)
         else:
             # Without a reason to look early, one large round lets the forest share the most.
             staged = previews or tolerance > 0

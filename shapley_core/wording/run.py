@@ -61,4 +61,4 @@ def waiting_time(core_seconds: float) -> str:
 
 def wall_seconds(core_seconds: float) -> float:
     """Part of every run stays on one core."""
-    return 0.5 + core_seconds * (0.1 + 0.9 / cpu_count())
+    return 0.4 + core_seconds * (0.15 + 0.9 / cpu_count())

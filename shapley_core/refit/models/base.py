@@ -53,6 +53,10 @@ class Model(ABC):
         """Whether the work would be over before worker processes had started."""
         return self.seconds(n_coalitions) < PROCESS_START_SECONDS
 
+    def player_order(self) -> Ints:
+        """Coalitions that differ only in the first of these players are best trained together."""
+        return np.arange(self.problem.n_players)
+
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
         """Positions of the coalitions, in batches of about half a second each."""
         wanted = max(2 * self.seconds(len(coalitions)), 4 * n_workers)

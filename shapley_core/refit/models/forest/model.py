@@ -54,6 +54,7 @@ class Forest(Model):
         rows = max(len(problem.target), problem.shape[0] / 2)
         work = rows**0.85 * self.bits**0.61 * outputs**0.68
         growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))
+        growing *= 1.35 if density < 1 else 1  # a sample comes in rounds, which share less
         return float(
             (0.06 + growing * min(settings.max_depth, 20) / 10) * settings.n_estimators / 100
         )
@@ -66,9 +67,12 @@ class Forest(Model):
         distinct = [len(np.unique(column.train[some])) for column in self.problem.columns]
         return float(np.log2(1 + np.minimum(distinct, most_bins(n_rows))).sum())
 
+    def player_order(self) -> Ints:
+        """Coalitions that agree on the strongest players share most nodes."""
+        return np.argsort(self.strength, kind="stable")
+
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
-        """Coalitions that agree on the strongest players share most nodes, so they go together."""
-        order = np.lexsort(coalitions[:, np.argsort(self.strength)].T)
+        order = np.lexsort(coalitions[:, self.player_order()].T)
         count = max(2 * n_workers, -(-len(order) // TASK_COALITIONS))
         return np.array_split(order, min(count, len(order)))
 
