@@ -115,6 +115,25 @@ class Visitor:
         box = self.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
         self.page.mouse.click(box["x"] + x, box["y"] + ROW_HEIGHT * (position + 1.5))
 
+    def click_at(self, name, x, y):
+        """A point of a chart, in the chart's own units."""
+        left, top = self.chart(name).evaluate(
+            """(plot, [x, y]) => {
+                const {xaxis, yaxis} = plot._fullLayout, box = plot.getBoundingClientRect();
+                return [box.x + xaxis._offset + xaxis.l2p(x), box.y + yaxis._offset + yaxis.l2p(y)];
+            }""",
+            [x, y],
+        )
+        self.page.mouse.move(left, top)
+        expect(self.chart(name).locator(".hovertext")).to_be_visible()
+        self.page.mouse.click(left, top)
+        return self.settle()
+
+    def download(self, words):
+        with self.page.expect_download() as started:
+            self.press(words)
+        return started.value.path()
+
     def chart(self, name):
         return self.page.locator(f".st-key-{name} .js-plotly-plot")
 

@@ -1,0 +1,31 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import Server, Visitor, launch_chromium
+from tests.support import houses
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def visitor(browser, server):
+    visitor = Visitor(browser, server.url)
+    yield visitor
+    visitor.context.close()
+
+
+@pytest.fixture
+def houses_csv(tmp_path):
+    houses().drop(columns="band").to_csv(tmp_path / "houses.csv", index=False)
+    return tmp_path / "houses.csv"

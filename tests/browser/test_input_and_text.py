@@ -1,0 +1,87 @@
+from urllib.parse import urlparse
+
+from playwright.sync_api import expect
+
+from shapley_core import explain, read_table
+from tests.browser.driver import ROOT, Visitor
+from tests.support import numbers
+
+INPUTS = ROOT / "tests" / "reading" / "inputs"
+MARKUP = INPUTS / "other-markup.csv"
+NAMES = list(read_table(MARKUP))
+
+
+def assert_only_local(visitor):
+    hosts = {urlparse(url).netloc for url in visitor.requests if url.startswith("http")}
+    assert hosts <= {urlparse(visitor.url).netloc}
+
+
+def without_spaces(text):
+    return "".join(text.split())
+
+
+def test_markup_stays_text_on_every_page(visitor):
+    visitor.explain(MARKUP)
+    assert "district</b> *x* = =SUM(A1:A9)" in visitor.chart("waterfall").text_content()
+    for title in ["Explore", "Importance", "Beeswarm", "Coalitions", "Compare", "Export"]:
+        shown = without_spaces(visitor.go(title).page.get_by_test_id("stMain").text_content())
+        assert [name for name in NAMES if without_spaces(name) not in shown] == [], title
+    for name in NAMES[:4]:
+        shown = visitor.go("Dependence").choose("Feature", name).text()
+        assert f"if every row had that {name}." in " ".join(shown.split())
+    assert visitor.page.get_by_test_id("stMain").locator("img, a[href^=http], .katex").count() == 0
+    assert_only_local(visitor)
+
+
+def test_links_icons_and_arrows_in_a_message_stay_as_typed(visitor, tmp_path):
+    name = "www.a.invalid me@a.invalid :smile: -> __b__ ~~c~~ `d` &amp; 1. # |"
+    numbers().assign(**{name: 1}).to_csv(tmp_path / "t.csv", index=False)
+    assert f'The target "{name}" is constant' in visitor.open().upload(tmp_path / "t.csv").text()
+    assert visitor.page.get_by_test_id("stMain").locator("a[href]").count() == 0
+
+
+def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
+    result = explain(read_table(MARKUP), NAMES[-1])
+    result.save(tmp_path / "report.html")
+    visitor = Visitor(browser, "", offline=True)
+    visitor.page.goto((tmp_path / "report.html").as_uri())
+    visitor.page.get_by_role("cell", name="</script><i>y</i>").first.click()
+    expect(visitor.page.locator("#waterfall .gtitle")).to_have_text("Row 2")
+    effects = visitor.page.locator("#waterfall").evaluate("plot => plot.data[0].x")
+    assert sorted(effects) == sorted(result.values[1, :, 0])
+    expect(visitor.page.locator("#beeswarm")).to_contain_text(NAMES[2])
+    expect(visitor.page.get_by_role("heading").first).to_contain_text(NAMES[-1])
+    assert [
+        url for url in visitor.requests if not url.startswith(("file:", "data:", "blob:"))
+    ] == []
+
+
+def test_a_bad_file_names_its_cause_and_an_override_mends_it(visitor):
+    assert "encoding" in visitor.open().upload(INPUTS / "other-windows-1251.csv").text()
+    visitor.press("Reading options").choose("Encoding", "cp1251")
+    expect(visitor.page.get_by_role("button", name="Explain", exact=True)).to_be_visible()
+
+
+def test_skipped_lines_are_listed_and_choices_outlive_a_page_switch(visitor):
+    assert "Skipped line" in visitor.open().upload(INPUTS / "title-padded.csv").text()
+    visitor.choose("Target", "area").go("Games").go("Data")
+    assert "area" in visitor.page.get_by_role("combobox", name="Target").input_value()
+
+
+def test_an_example_runs_and_its_chart_saves_as_svg(visitor):
+    visitor.open().press("Restaurant tips").explain().go("Export").press("SVG").go("Explore")
+    visitor.chart("waterfall").hover()
+    with visitor.page.expect_download() as started:
+        visitor.chart("waterfall").get_by_role("button").click()
+    assert "base value" in started.value.path().read_text()
+
+
+def test_games_show_both_formulas_and_axioms_that_can_fail(visitor, tmp_path):
+    assert visitor.open("games").figure("payoffs")["data"][0]["x"] == [9.5, 8, 6.5]
+    assert "Both formulas give Designer 9.5" in visitor.tab("Both formulas").text()
+    shown = visitor.choose("Game", "EEC").tab("axioms").text()
+    assert "Luxembourg adds nothing to any coalition, and gets 0" in shown
+    assert "broken" not in shown
+    assert "broken" in visitor.press("Proportional").text()
+    (tmp_path / "game.csv").write_text("coalition,value\nAna,1\nBo,2\n")
+    assert "{Ana, Bo} is missing" in visitor.press("Upload").upload(tmp_path / "game.csv").text()

@@ -1,0 +1,47 @@
+"""The package as a user gets it: in a clean environment, away from the checkout."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.browser.driver import ROOT, Server, Visitor
+
+UV = shutil.which("uv", path=Path(sys.executable).parent) or "uv"
+PAGES = ["Importance", "Beeswarm", "Dependence", "Coalitions", "Compare", "Export", "Games"]
+
+
+def run(*command, cwd=None):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def install(source, folder):
+    run(UV, "venv", "--python", sys.executable, folder / "env")
+    run(UV, "pip", "install", "--python", folder / "env" / "bin" / "python", source)
+    return folder / "env" / "bin" / "shapley"
+
+
+def test_the_wheel_serves_every_page_and_writes_a_report(browser, houses_csv, tmp_path):
+    run(UV, "build", "--wheel", "--out-dir", tmp_path, ROOT)
+    shapley = install(next(tmp_path.glob("*.whl")), tmp_path)
+    with Server(tmp_path / "home", [shapley], cwd=tmp_path) as server:
+        visitor = Visitor(browser, server.url).explain(houses_csv)
+        for title in PAGES:
+            assert visitor.go(title).text().startswith(title)
+            assert "went wrong" not in visitor.text()
+        visitor.context.close()
+    assert "started on 127.0.0.1" in server.log.read_text()  # so it found its settings
+    run(shapley, "explain", houses_csv, "--target", "price", "--out", "r.html", cwd=tmp_path)
+    assert "base value" in (tmp_path / "r.html").read_text()
+    assert not list((tmp_path / "env").glob("lib/*/site-packages/distributed"))
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="not a git checkout")
+def test_a_git_url_installs_the_command(houses_csv, tmp_path):
+    shapley = install(f"git+{ROOT.as_uri()}", tmp_path)
+    flags = ["--target", "price", "--feature", "area", "--model", "linear"]
+    assert len(run(shapley, "explain", houses_csv, *flags, cwd=tmp_path).splitlines()) == 151

@@ -1,0 +1,109 @@
+import re
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from shapley_core import explain, read_table
+from tests.browser.driver import Server, Visitor
+from tests.support import houses, numbers
+
+
+def assert_shows(visitor, expected, row, output=0):
+    expect(visitor.chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
+    bars = visitor.settle().figure("waterfall")["data"][0]
+    np.testing.assert_allclose(bars["x"], expected.values[row, bars["customdata"], output])
+    assert bars["base"] + sum(bars["x"]) == pytest.approx(expected.predictions[row, output])
+
+
+def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
+    expected = explain(read_table(houses_csv), "price")
+    assert_shows(visitor.explain(houses_csv), expected, 0)
+    for row, x in [(4, 300), (9, 18), (4, 300), (2, 450)]:  # 18 is the checkbox
+        visitor.click_row(row, x)
+        assert_shows(visitor, expected, row)
+    assert visitor.page.get_by_test_id("stMain").evaluate("m => m.scrollHeight <= m.clientHeight")
+
+    visitor.click_row(-1, 110)  # the heading "actual"
+    visitor.settle().click_row(0)
+    cheapest = int(houses()["price"].argmin())
+    assert_shows(visitor, expected, cheapest)
+    assert visitor.address("row") == str(cheapest + 1)
+    visitor.page.reload()
+    assert_shows(visitor, expected, cheapest)
+    assert_shows(visitor.go("Importance").go("Explore"), expected, cheapest)
+
+
+def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, houses_csv):
+    expected = explain(read_table(houses_csv), "price")
+    bars = visitor.explain(houses_csv).figure("waterfall")["data"][0]
+    visitor.click_at("waterfall", bars["base"] + bars["x"][0] + bars["x"][1] / 2, 1)
+    expect(visitor.chart("lattice")).to_be_visible()
+    total = re.search(r"add up to the bar: (\S+)\.", visitor.settle().text())[1]
+    assert float(total.replace(",", "").replace("−", "-")) == pytest.approx(bars["x"][1], abs=1)
+
+    visitor.press("Open this row as a game")
+    expect(visitor.chart("payoffs")).to_be_visible()
+    np.testing.assert_allclose(visitor.figure("payoffs")["data"][0]["x"], expected.values[0, :, 0])
+
+    effects = expected.values[:, expected.ranking(0)[0], 0]
+    visitor.go("Beeswarm").click_at("beeswarm", effects.min(), 0)
+    row = int(visitor.address("row")) - 1
+    assert effects[row] == pytest.approx(effects.min(), rel=0.02)
+    assert_shows(visitor.go("Explore"), expected, row)
+
+
+def test_classes_what_if_and_a_filter(visitor, tmp_path):
+    houses().drop(columns="price").to_csv(tmp_path / "bands.csv", index=False)
+    expected = explain(read_table(tmp_path / "bands.csv"), "band")
+    assert_shows(visitor.explain(tmp_path / "bands.csv").choose("Class", "top"), expected, 0, 2)
+    search = visitor.page.get_by_placeholder("Find a row")
+    for words, shown in [("moon", "No row matches"), ("77", "1 of 150 rows")]:
+        search.fill(words)
+        search.press("Enter")
+        expect(visitor.page.get_by_text(shown)).to_be_visible()
+    assert_shows(visitor, expected, 76, 2)
+    visitor.press("What if").page.get_by_label("area").fill("199")
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.chart("what-if")).to_contain_text("area = 199")
+
+
+def test_a_run_file_restores_a_run_and_delete_removes_it(visitor, houses_csv, tmp_path):
+    saved = visitor.explain(houses_csv).go("Export").download("Download .zip")
+    token = visitor.address("run")
+    visitor.press("Delete this run").press("Delete for good")
+    assert "no run at this address" in visitor.open(f"explore?run={token}").text()
+    visitor.open().upload(shutil.copy(saved, tmp_path / "run.zip"))
+    assert_shows(visitor, explain(read_table(houses_csv), "price"), 0)
+
+
+def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(visitor, tmp_path):
+    numbers(2_500, 22).round(3).to_csv(tmp_path / "wide.csv", index=False)
+    page = visitor.open().upload(tmp_path / "wide.csv").page
+    assert "Estimated, with error bars" in visitor.text()
+    page.get_by_role("button", name="Explain", exact=True).click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("combobox", name="Target")).to_be_visible()
+    page.get_by_role("button", name="Resume").click()
+    expect(page.get_by_text(re.compile("models · about .* left"))).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Stop and keep").click()
+    expect(visitor.chart("waterfall")).to_be_visible()
+    first = int(re.search(r"estimated from ([\d,]+)", visitor.settle().text())[1].replace(",", ""))
+    page.get_by_role("button", name="Refine").click()
+    expect(visitor.chart("waterfall")).to_contain_text(f"estimated from {4 * first:,}")
+
+
+def test_deep_links_work_on_a_cold_server_and_after_a_restart(browser, houses_csv, tmp_path):
+    server = Server(tmp_path / "server")
+    with server:
+        visitor = Visitor(browser, server.url).open("beeswarm")
+        assert "nothing to show yet" in visitor.text()
+        expect(visitor.page.get_by_test_id("stSidebar")).to_have_count(0)
+        token = visitor.explain(houses_csv).address("run")
+        visitor.context.close()
+    with server:
+        visitor = Visitor(browser, server.url).open(f"explore?run={token}&row=7")
+        assert_shows(visitor, explain(read_table(houses_csv), "price"), 6)
+        assert "no run at this address" in visitor.open("explore?run=../runs").text()

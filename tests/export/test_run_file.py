@@ -1,0 +1,102 @@
+import json
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shapley_core import ShapleyError, explain, followups, limits, load, plots
+from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers
+
+VERSION_1 = Path(__file__).with_name("version-1.zip")  # never rewrite this file
+RUNS = [
+    {"frame": houses(), "target": "band", "features": HOUSE_FEATURES, "evaluation": "split"},
+    {"frame": numbers(columns=9), "target": "y", "budget": 60, "rows": numbers(4, 9)},
+    {"frame": numbers().set_axis(["a", 1, (2, 3)] * 40), "target": "y", "seed": np.int64(4)},
+    {
+        "frame": houses().astype({"district": "category"}),
+        "target": "garden",
+        "features": {"g": ["area", "district"]},
+    },
+]
+
+
+def with_member(name, content):
+    changed = BytesIO()
+    with ZipFile(VERSION_1) as old, ZipFile(changed, "w", ZIP_DEFLATED) as new:
+        for member in old.namelist():
+            new.writestr(member, content if member == name else old.read(member))
+    return changed
+
+
+@pytest.mark.parametrize("arguments", RUNS)
+def test_a_saved_run_restores_everything(tmp_path, arguments):
+    result = followups.with_noise_floor(explain(**arguments, model_options=QUICK))
+    result.save(tmp_path / "run.zip")
+    again = load(tmp_path / "run.zip")
+    for name in ["values", "standard_errors", "predictions", "noise_floor", "performance"]:
+        np.testing.assert_array_equal(getattr(again, name), getattr(result, name))
+    pd.testing.assert_frame_equal(*(r.data.reset_index(drop=True) for r in (again, result)))
+    assert again.to_python() == result.to_python()
+    assert plots.waterfall(again, 2).to_json() == plots.waterfall(result, 2).to_json()
+    assert followups.contributions(again, 2).total == followups.contributions(result, 2).total
+
+
+def test_a_version_1_file_opens_whole():
+    result = load(VERSION_1)
+    assert result.feature_names == ["area", "place", "built"]
+    assert (result.output_names, result.exact, result.n_coalitions) == (
+        ["low", "mid", "top"],
+        True,
+        8,
+    )
+    assert (result.values.shape, result.noise_floor.shape) == ((10, 3, 3), (3,))
+    assert result.performance.sum() == pytest.approx(result.score)
+    assert result.data["area"].equals(houses(40)["area"][result.data.index])
+    assert_adds_up(result)
+    assert len(plots.interactions(result).data[0].z) == 2
+    assert followups.contributions(result, 0, "area").total == pytest.approx(
+        result.values[0, 0, -1]
+    )
+
+
+def test_a_newer_file_says_so():
+    manifest = json.loads(ZipFile(VERSION_1).read("run.json")) | {"version": 2}
+    with pytest.raises(ShapleyError, match="format version 2"):
+        load(with_member("run.json", json.dumps(manifest)))
+
+
+@pytest.mark.parametrize("array", [np.array([print], dtype=object), np.zeros(3)])
+def test_pickled_or_misshapen_arrays_are_refused(array):
+    np.save(content := BytesIO(), array)
+    with pytest.raises(ShapleyError, match="damaged"):
+        load(with_member("values.npy", content.getvalue()))
+
+
+def test_a_file_that_unpacks_too_large_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2**20)
+    with pytest.raises(ShapleyError, match="unpacks to"):
+        load(with_member("values.npy", bytes(2**21)))
+
+
+@given(st.floats(0, 1, exclude_max=True), st.booleans())
+def test_damage_is_an_error_or_harmless(where, cut):
+    content = bytearray(VERSION_1.read_bytes())
+    at = int(where * len(content))
+    content[at] ^= 0x55
+    try:
+        result = load(BytesIO(content[:at] if cut else content))
+    except ShapleyError:
+        return
+    np.testing.assert_array_equal(result.values, load(VERSION_1).values)
+
+
+def test_a_failed_save_leaves_no_partial_file(tmp_path):
+    (tmp_path / "run.zip").mkdir()
+    with pytest.raises(ShapleyError, match="Cannot write"):
+        load(VERSION_1).save(tmp_path / "run.zip")
+    assert [path.name for path in tmp_path.iterdir()] == ["run.zip"]

@@ -1,0 +1,97 @@
+import subprocess
+import sys
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shapley_core import cli, explain, load
+from tests.support import houses
+
+EXPLAIN = ["explain", "houses.csv", "--target", "price"]
+
+
+@pytest.fixture
+def shapley(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    houses().drop(columns="band").to_csv("houses.csv", index=False)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["shapley", *arguments])
+        try:
+            cli.main()
+        except SystemExit as ending:
+            return ending.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return run
+
+
+def test_values_go_to_standard_output_and_notes_to_standard_error(shapley):
+    status, out, err = shapley(*EXPLAIN, "--feature", "area", "--feature", "garden")
+    expected = explain(houses(), "price", ["area", "garden"])
+    assert status == 0
+    np.testing.assert_allclose(
+        pd.read_csv(StringIO(out)).filter(like="shapley"), expected.to_frame()
+    )
+    assert "exact, from all 4 coalitions" in err
+
+
+def test_overrides_groups_and_new_rows_reach_the_run(shapley):
+    houses().assign(area=-200, garden=True)[:3].to_csv("new.csv", index=False)
+    flags = [
+        "--missing",
+        "-200",
+        "--rows",
+        "new.csv",
+        "--group",
+        "site=district",
+        "--group",
+        "site=garden",
+    ]
+    assert shapley(*EXPLAIN, *flags, "--type", "area=number", "--out", "run.zip")[:2] == (0, "")
+    result = load("run.zip")
+    assert result.feature_names == ["area", "site", "built"]
+    assert result.data["area"].isna().tolist() == [True] * 3
+
+
+def test_a_saved_run_becomes_a_report_a_script_and_images(shapley, tmp_path):
+    shapley(*EXPLAIN, "--out", "run.zip")
+    outs = [word for name in ["r.html", "r.py", "w.svg", "w.png"] for word in ("--out", name)]
+    assert shapley("export", "run.zip", "--chart", "waterfall", "--row", "3", *outs)[0] == 0
+    assert "Row 3" in (tmp_path / "w.svg").read_text()
+    assert (tmp_path / "w.png").read_bytes().startswith(b"\x89PNG")
+    assert "random numbers reach" in (tmp_path / "r.html").read_text()
+    assert (tmp_path / "r.py").read_text() == load("run.zip").to_python()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["explain", "houses.csv", "--target", "prize"], 'Did you mean "price"'),
+        (["explain", "absent.csv", "--target", "price"], "Cannot read absent.csv"),
+        (["explain", "houses.csv"], "--target"),
+        ([*EXPLAIN, "--out", "values.doc"], "must end in"),
+        ([*EXPLAIN, "--out", "nowhere/values.csv"], "does not exist"),
+        ([*EXPLAIN, "--type", "area"], "COLUMN=TYPE"),
+        (["export", "houses.csv"], "not a run file"),
+    ],
+)
+def test_a_mistake_is_one_line_and_status_2(shapley, arguments, message):
+    status, out, err = shapley(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize("flag", ["--help", "--version"])
+def test_help_and_version_import_nothing_heavy(flag):
+    code = "import sys; from shapley_core.cli import main; main(); print(sorted(sys.modules))"
+    out = subprocess.run([sys.executable, "-c", code, flag], capture_output=True, text=True).stdout
+    assert "shapley" in out.splitlines()[0]
+    assert not any(f"'{name}'" in out for name in ["numpy", "pandas", "streamlit"])
+
+
+def test_a_terminal_gets_a_progress_bar(shapley, monkeypatch):
+    monkeypatch.setattr(type(sys.stderr), "isatty", lambda _: True, raising=False)
+    assert " models" in shapley(*EXPLAIN)[2]
