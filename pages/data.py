@@ -46,6 +46,8 @@ def welcome(run: Run | None) -> None:
         upload.choose_example()
         st.space("xsmall")
         show_last_run(run)
+        if run:
+            st.button("Change that run's settings", on_click=upload.reopen, args=(run.request,))
         st.caption(
             f"Once you press Explain, the chosen columns are kept on this server for {KEEP_DAYS} "
             "days, for anyone with the run's address. You can delete them sooner on Export."
@@ -55,13 +57,13 @@ def welcome(run: Run | None) -> None:
 def set_up(chosen: upload.Upload, run: Run | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         heading = st.container(gap=None)
-        with st.popover("Reading options", icon=":material/tune:"), st.container(width=640):
-            options = upload.reading_options(chosen)
+        heading.header(text.literal(chosen.name), anchor=False)
+        if chosen.content or chosen.table is None:
+            with st.popover("Reading options", icon=":material/tune:"), st.container(width=640):
+                options = upload.reading_options(chosen)
+            with heading, st.spinner("Reading…"):
+                chosen.read(options)
         st.button("Another file", on_click=upload.forget, icon=":material/swap_horiz:")
-    with heading:
-        st.header(text.literal(chosen.name), anchor=False)
-        with st.spinner("Reading…"):
-            chosen.read(options)
     if (table := chosen.table) is None:
         text.fail(chosen.error)
         return
@@ -75,7 +77,7 @@ def set_up(chosen: upload.Upload, run: Run | None) -> None:
             for caution in job.cautions:
                 text.warn(caution)
             pressed = st.button("Explain", type="primary", width="stretch")
-            st.caption(words.of_plan(job.plan, job.request.settings))
+            st.caption(words.of_plan(job.plan, job.request.settings, job.study.output_names))
             if pressed:
                 results.start(job.request)
         show_last_run(run)

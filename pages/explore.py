@@ -35,7 +35,7 @@ def show_rows(result: Explanation, output: int) -> None:
             steps, name = row_picker.filter_controls(table.frame)
         frame = None
         with text.errors_shown(gently=True):
-            frame = row_picker.filtered(result, table.frame, steps)
+            frame = row_picker.filtered(result, table.frame, steps, name)
     with right:  # first, since a long table takes a while to send again
         row = state.row(result)
         if charts.draw(plots.waterfall(result, row, output), "waterfall", selects="feature"):

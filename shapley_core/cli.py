@@ -119,6 +119,7 @@ def explain(
     """Explain every row of FILE."""
     from shapley_core import console
 
+    _spare(out, file, options["rows"])
     reading = {name: options.pop(name) for name in READING} | {"types": dict(options.pop("types"))}
     result = console.explain_file(file, reading, **options)
     _deliver(result, out, chart, row, output)
@@ -131,7 +132,16 @@ def export(run_file: Path, out: tuple[Path, ...], chart: str, row: int, output: 
     """Turn a saved RUN_FILE into values, a report or a chart."""
     from shapley_core.export.run_file import load
 
+    _spare(out, run_file)
     _deliver(load(run_file), out, chart, row, output)
+
+
+def _spare(out: tuple[Path, ...], *inputs: Path | None) -> None:
+    for path in out:
+        if any(
+            given and given.exists() and path.exists() and path.samefile(given) for given in inputs
+        ):
+            raise ShapleyError(f"--out would overwrite the input {path}. Choose another name.")
 
 
 def _deliver(

@@ -74,6 +74,8 @@ def test_a_saved_run_becomes_a_report_a_script_and_images(shapley, tmp_path):
         (["explain", "houses.csv"], "--target"),
         ([*EXPLAIN, "--out", "values.doc"], "must end in"),
         ([*EXPLAIN, "--out", "nowhere/values.csv"], "does not exist"),
+        ([*EXPLAIN, "--out", "./houses.csv"], "would overwrite the input"),
+        ([*EXPLAIN, "--group", "area=built"], 'group "area" has the name of a column'),
         ([*EXPLAIN, "--type", "area"], "COLUMN=TYPE"),
         (["export", "houses.csv"], "not a run file"),
     ],

@@ -144,6 +144,13 @@ def test_what_would_mislead_is_said(words):
     assert words in " ".join(explain(MISLEADING[words], "y", model_options=QUICK).warnings)
 
 
+def test_a_constant_chosen_by_hand_is_pointed_out():
+    result = explain(
+        numbers().assign(one=1, none=np.nan), "y", ["x0", "one", "none"], model="linear"
+    )
+    assert 'learnt from "one", "none"' in result.warnings[0]
+
+
 def test_an_ordinary_table_raises_no_alarm():
     assert explain(houses(), "price", HOUSE_FEATURES).warnings == []
 

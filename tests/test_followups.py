@@ -9,6 +9,7 @@ from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LinearRegression, Ridge
 
 from shapley_core import ShapleyError, explain, followups, read_table, shapley_values
+from shapley_core.data.association import association
 from shapley_core.examples import EXAMPLES
 from shapley_core.followups import replay
 from shapley_core.followups.fixed_model import equation
@@ -121,6 +122,13 @@ def test_linear_fixed_model_values_are_shaps_and_end_on_the_partial_dependence()
     np.testing.assert_allclose(curve, theirs["average"][0])
     on_line = np.interp(diabetes.data["bmi"], curve.index, curve)
     np.testing.assert_allclose(fixed.base_values + fixed.values[:, 2, 0], on_line)
+
+
+def test_unrelated_categories_are_not_said_to_go_together():
+    random = np.random.default_rng(0)
+    pairs = [map(pd.Series, random.choice(list("abcdef"), (2, 40))) for _ in range(20)]
+    assert np.mean([association(*pair) for pair in pairs]) < 0.15
+    assert association(houses()["district"], houses()["district"].str.upper()) > 0.95
 
 
 def test_the_straight_line_example_agrees_with_shap():

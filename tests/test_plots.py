@@ -31,7 +31,7 @@ def test_the_waterfall_runs_from_base_to_prediction_largest_first(result):
 
 def test_a_sampled_waterfall_folds_its_tail_and_shows_its_errors(wide):
     chart = plots.waterfall(wide, 0, max_display=5)
-    bars, intervals = chart.data
+    bars, intervals, _ = chart.data
     assert chart.layout.yaxis.ticktext[-1] == "12 other features"
     assert sum(bars.x) == pytest.approx(wide.values[0].sum())
     errors = wide.standard_errors[0, list(bars.customdata[:4]), 0]
@@ -47,7 +47,7 @@ def test_bars_show_mean_absolute_values_and_shares_of_the_score(result, wide):
 
 
 def test_the_beeswarm_keeps_blanks_and_categories_off_the_scale(result):
-    numeric, categories, blanks, selected = plots.beeswarm(result, row=3).data
+    blanks, numeric, categories, selected = plots.beeswarm(result, row=3).data
     n_blank = houses()[HOUSE_FEATURES].isna().sum()
     assert len(blanks.x) == n_blank.sum()
     assert len(numeric.x) == 300 - n_blank["area"]

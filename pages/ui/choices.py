@@ -67,7 +67,7 @@ def _say_why_not(reasons: dict[str, str]) -> None:
 
 def _settings(suggested: dict[str, Any], kept: Callable[..., dict[str, Any]]) -> dict[str, Any]:
     def one_of(place: Any, name: str, options: list[str], **more: Any) -> str:
-        start = options.index(suggested.get(name, options[0]))
+        start = options.index(suggested[name]) if suggested.get(name) in options else 0
         return place.selectbox(name.capitalize(), options, start, **kept(name), **more)
 
     left, right = st.columns(2)
@@ -79,7 +79,7 @@ def _settings(suggested: dict[str, Any], kept: Callable[..., dict[str, Any]]) ->
         ),
         "evaluation": one_of(left, "evaluation", list(EVALUATIONS), help=meanings),
         "method": one_of(right, "method", list(METHODS), help="Auto is exact where that is quick."),
-        "seed": left.number_input("Seed", 0, 2**32 - 1, **kept("seed")),
+        "seed": left.number_input("Seed", 0, 2**32 - 1, suggested.get("seed", 0), **kept("seed")),
     }
     if settings["evaluation"] == "split":
         fraction = left.number_input("Test fraction", 0.01, 0.99, 0.2, 0.05, **kept("fraction"))

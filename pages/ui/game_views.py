@@ -63,7 +63,11 @@ def show_derivations(game: TableGame) -> None:
             )
         else:
             table = orderings(game, player)
-            st.dataframe(table, hide_index=True, height=min(38 + 35 * len(table), 318))
+            narrow = {"coalition before": st.column_config.TextColumn(width=110)}
+            narrow["ordering"] = st.column_config.TextColumn(width=190)
+            st.dataframe(
+                table, hide_index=True, height=min(38 + 35 * len(table), 318), column_config=narrow
+            )
             st.markdown(f"Average of {len(table):,} orderings: **{plain(table['adds'].mean())}**")
     with right:
         st.subheader("Every subset", anchor=False)

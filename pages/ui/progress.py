@@ -24,7 +24,7 @@ _slow_work = BoundedSemaphore(1)  # for all visitors together
 def show_progress(run: Run) -> None:
     if not run.is_active:
         st.rerun()
-    preview = run.preview
+    preview = run.preview if run.done < run.total else None
     st.progress(run.done / max(run.total, 1), _status(run))
     with st.container(horizontal=True):
         st.button("Cancel", on_click=state.board().stop, args=(run,), disabled=run.stopping)
@@ -59,9 +59,14 @@ def show_ending(run: Run) -> None:
     else:
         text.inform("The run was cancelled. What it trained is cached, so resuming is quicker.")
     label = "Try again" if run.state is State.FAILED else "Resume"
-    if st.button(label):
-        state.board().submit(run.request, run.token)
-        st.rerun()
+    earlier = state.board().find(st.session_state.get(f"before-{run.token}", ""))
+    with st.container(horizontal=True):
+        if st.button(label):
+            state.board().submit(run.request, run.token)
+            st.rerun()
+        if earlier and st.button("Back to the earlier result"):
+            state.open_run(earlier, same_rows=True)
+            st.rerun()
 
 
 def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | None:

@@ -44,7 +44,10 @@ def _guide(title: str, run: Run | None) -> NoReturn:
 
 
 def start(request: Request, *, same_rows: bool = False) -> None:
-    state.open_run(state.board().submit(request), same_rows=same_rows)
+    earlier, run = state.current_run(), state.board().submit(request)
+    if earlier and earlier.result:  # to go back to, should this one be cancelled
+        st.session_state[f"before-{run.token}"] = earlier.token
+    state.open_run(run, same_rows=same_rows)
     st.rerun()
 
 

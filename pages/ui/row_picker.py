@@ -15,6 +15,7 @@ from shapley_core.wording.numbers import decimals_for
 
 MOST_ROWS = 150_000  # Streamlit cannot sort more
 MOST_LEVELS = 1_000
+WIDEST_NAME = 26
 
 table_of = remembered(rows.rows_table)
 
@@ -52,12 +53,13 @@ def filter_controls(table: pd.DataFrame) -> tuple[list[Any], str]:
     return steps, repr([step.keywords for step in steps])
 
 
-def filtered(result: Explanation, frame: pd.DataFrame, steps: list[Any]) -> pd.DataFrame:
-    """If that hides the selected row, the first one left is selected instead."""
+def filtered(result: Explanation, frame: pd.DataFrame, steps: list[Any], name: str) -> pd.DataFrame:
+    """When a new filter hides the selected row, the first one left is selected instead."""
     for step in steps:
         frame = step(frame)
-    if state.row(result) not in frame.index:
+    if name != st.session_state.get("last_filter", name) and state.row(result) not in frame.index:
         state.select("row", frame.index[0])
+    st.session_state["last_filter"] = name
     return frame
 
 
@@ -66,8 +68,9 @@ def pick_row(
 ) -> None:
     matching, frame = len(frame), frame.iloc[:MOST_ROWS]
     key, selected = f"rows-{state.token()}-{state.output(result)}-{name}", state.row(result)
-    if key not in st.session_state and selected in frame.index:
-        st.session_state[key] = {"selection": {"rows": [frame.index.get_loc(selected)]}}
+    ticked = [frame.index.get_loc(selected)] if selected in frame.index else []
+    if key not in st.session_state or list(st.session_state[key]["selection"]["rows"]) != ticked:
+        st.session_state[key] = {"selection": {"rows": ticked, "cells": []}}
         st.session_state["last_cell"] = []
 
     def on_select() -> None:
@@ -91,17 +94,22 @@ def pick_row(
         hide_index=True,
         column_config=column_formats(frame.iloc[:1000]) | dict.fromkeys(table.computed, number),
         on_select=on_select,
-        selection_mode=["single-row-required", "single-cell"],
+        selection_mode=["single-row-required" if ticked else "single-row", "single-cell"],
         placeholder="",
         alt="The explained rows",
     )
     shown = f"The first {len(frame):,} of " * (matching > len(frame))
     match = f" of {len(table.frame):,}" * (matching < len(table.frame))
-    st.caption(f"{shown}{matching:,}{match} rows. Click one to explain it, or a heading to sort.")
+    hint = (
+        "Click one to explain it, or a heading to sort."
+        if ticked
+        else "The selected one is hidden."
+    )
+    st.caption(f"{shown}{matching:,}{match} rows. {hint}")
 
 
 def column_formats(frame: pd.DataFrame) -> dict[Any, Any]:
-    """Dates without midnight, and small numbers without being rounded away."""
+    """Dates without midnight, and small numbers without being rounded away. Long texts are cut."""
     formats: dict[Any, Any] = {}
     for name, column in frame.items():
         known = column.dropna()
@@ -109,4 +117,7 @@ def column_formats(frame: pd.DataFrame) -> dict[Any, Any]:
             formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
         elif column.dtype.kind == "f" and (decimals := decimals_for(known)) > 4:
             formats[name] = st.column_config.NumberColumn(format=f"%.{decimals}f")
+        texts = [name, *known.astype("str")] if kind_of(column) == "category" else [name]
+        if max(map(len, texts)) > WIDEST_NAME:
+            formats[name] = formats.get(name, {}) | {"width": 180}
     return formats

@@ -39,6 +39,7 @@ def page_named(name: str) -> st.Page:
 def run_app() -> None:
     st.set_page_config("Shapley Dashboard", ICON.read_text(), layout="wide")
     st.logo(ICON.read_text())
+    st.html(ICON.with_name("style.css"))
     current = st.navigation([page_named(name) for name in PAGES], position="top")
     state.read_address()
     state.write_address()

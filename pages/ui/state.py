@@ -1,6 +1,7 @@
 """The visitor's run, row, class and feature. The address holds them too, to survive a refresh."""
 
 import os
+import time
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from shapley_core.runs.board import Board
 from shapley_core.runs.run import Run
 from shapley_core.runs.warm_up import WarmUp
 
+LAG_SECONDS = 0.5
 POSITIONS = ("row", "class", "feature")  # from 1 in the address, and from 0 everywhere else
 
 
@@ -27,16 +29,18 @@ def read_address() -> None:
     """A page switch empties the address; anything else that changes it is the visitor's wish."""
     board()
     asked = {key: st.query_params[key] for key in ("run", *POSITIONS) if key in st.query_params}
-    if "run" in asked and asked not in st.session_state.get("addresses", []):
+    # A quick second click can arrive with the address as it was before the first.
+    written, before, when = st.session_state.get("addresses", ({}, {}, 0))
+    lagging = asked == before and time.monotonic() - when < LAG_SECONDS
+    if "run" in asked and asked != written and not lagging:
         st.session_state["place"] = asked
 
 
 def write_address() -> None:
     if st.query_params.to_dict() != _place():
         st.query_params.from_dict(_place())
-    # A quick second click can arrive with the address as it was before the first.
-    recent = [each for each in st.session_state.get("addresses", []) if each != _place()]
-    st.session_state["addresses"] = [*recent[-1:], dict(_place())]
+    if (written := st.session_state.get("addresses", ({},))[0]) != _place():
+        st.session_state["addresses"] = dict(_place()), written, time.monotonic()
 
 
 def token() -> str | None:

@@ -1,6 +1,6 @@
 """Getting a table: the upload, the examples, and the ways to read it."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from io import BytesIO
 from typing import Any
 from uuid import uuid4
@@ -15,6 +15,7 @@ from shapley_core.data.reading import read_table, sheet_names
 from shapley_core.data.reading.settings import COLUMN_TYPES, DATE_ORDERS
 from shapley_core.errors import ShapleyError
 from shapley_core.examples import EXAMPLES
+from shapley_core.request import Request
 
 AUTOMATIC = "Automatic"
 PREVIEW_ROWS = 200
@@ -27,8 +28,8 @@ class Upload:
     """A copy of the file, since Streamlit drops an upload on a page switch."""
 
     name: str
-    content: bytes
-    settings: dict[str, Any] = field(default_factory=dict)  # that an example suggests
+    content: bytes  # empty for a table that a run kept
+    settings: dict[str, Any] = field(default_factory=dict)  # to start from
     key: str = field(default_factory=lambda: uuid4().hex)
     options: dict[str, Any] | None = None  # of the last reading
     table: pd.DataFrame | None = None
@@ -42,15 +43,26 @@ class Upload:
         return file
 
     def read(self, options: dict[str, Any]) -> None:
-        if self.options and options | {"types": 0} != self.options | {"types": 0}:
-            self.types = {}  # the columns may be others now
-        options = options | {"types": dict(self.types)}
-        if options != self.options:
-            try:
-                self.table, self.error = read_table(self.file(), **options), ""
-            except ShapleyError as error:
-                self.table, self.error = None, str(error)
-            self.options = options
+        if options | {"types": self.types} == self.options:
+            return
+        try:
+            if self.types:  # another separator or header may have renamed the columns
+                names = list(read_table(self.file(), **options))
+                self.types = {name: kind for name, kind in self.types.items() if name in names}
+            self.table, self.error = read_table(self.file(), **options, types=self.types), ""
+        except ShapleyError as error:
+            self.table, self.error = None, str(error)
+        self.options = options | {"types": dict(self.types)}
+
+
+def reopen(request: Request) -> None:
+    """A run's own columns, when its file is no longer at hand."""
+    table = request.table.copy(deep=False)
+    table.attrs = asdict(request.source)
+    forget()
+    st.session_state["upload"] = Upload(
+        request.source.name, b"", asdict(request.settings), table=table
+    )
 
 
 def current() -> Upload | None:
@@ -166,7 +178,7 @@ def _edit_types(upload: Upload, table: pd.DataFrame) -> None:
         on_change=on_change,
         height=min(388, 38 + 35 * table.shape[1]),
         hide_index=True,
-        disabled=["column", "missing"],
+        disabled=["column", "missing"] if upload.content else True,
         column_config={
             "type": st.column_config.SelectboxColumn(options=COLUMN_TYPES, required=True)
         },

@@ -15,7 +15,7 @@ MOST_LINES = 64
 def draw_coalitions(working: Contributions, game: TableGame | None) -> None:
     """The lattice where it is small enough to read."""
     if game and game.n_players <= MOST_PLAYERS:
-        with st.container(width=260 * (game.n_players + 1)):
+        with st.container(width=max(260 * (game.n_players + 1), 760)):
             charts.draw(plots.lattice(game, working.players[working.position]), "lattice")
     else:
         charts.draw(plots.by_size(working), "contributions-by-size")
@@ -32,7 +32,7 @@ def show_terms(working: Contributions, *, narrow: bool = False) -> None:
     }
     formats["weight"] = st.column_config.TextColumn(alignment="right")
     if table["coalition"].str.len().max() > 20:  # or it would push the numbers out of sight
-        formats["coalition"] = st.column_config.TextColumn(width=180 if narrow else 520)
+        formats["coalition"] = st.column_config.TextColumn(width=110 if narrow else 520)
     st.dataframe(
         table,
         hide_index=True,

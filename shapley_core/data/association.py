@@ -22,9 +22,16 @@ def association(first: pd.Series, second: pd.Series) -> float:
     if min(first.nunique(), second.nunique()) < 2:
         return 0.0
     if "category" in (kind_of(first), kind_of(second)):
-        return contingency.association(contingency.crosstab(coarse(first, 6), coarse(second, 6))[1])
+        return _cramers_v(contingency.crosstab(coarse(first, 6), coarse(second, 6))[1])
     ranks = pd.DataFrame({"a": to_numbers(first), "b": to_numbers(second)}).corr("spearman")
     return float(np.nan_to_num(abs(ranks.iloc[0, 1])))
+
+
+def _cramers_v(counts: Ints) -> float:
+    """Less what chance alone gives, which in a small table is a lot."""
+    test = contingency.chi2_contingency(counts, correction=False)
+    most = counts.sum() * max(min(counts.shape) - 1, 1)
+    return float(np.sqrt(max(test.statistic - test.dof, 0) / most))
 
 
 def spread_explained(values: Floats, along: pd.Series, by: pd.Series) -> float:

@@ -1,6 +1,7 @@
 """What would mislead a reader of the results, found from the table alone."""
 
 import numpy as np
+import pandas as pd
 
 from shapley_core.arrays import Floats
 from shapley_core.data.study import N_FOLDS, Study
@@ -15,7 +16,13 @@ MOST_TERMS = 300
 
 
 def cautions(study: Study) -> list[str]:
-    return [*_leaks(study), *_few_rows(study), *_rare_classes(study), *_pooled_levels(study)]
+    return [
+        *_leaks(study),
+        *_few_rows(study),
+        *_rare_classes(study),
+        *_pooled_levels(study),
+        *_constants(study),
+    ]
 
 
 def _few_rows(study: Study) -> list[str]:
@@ -37,6 +44,15 @@ def _rare_classes(study: Study) -> list[str]:
         f"Too rare to hold out, with fewer than {N_FOLDS} rows: class {quoted(rare)}. "
         "The models can barely learn it; consider merging it with another."
     ]
+
+
+def _constants(study: Study) -> list[str]:
+    columns = zip(study.encoders, study.problem.columns, strict=True)
+    names = [name for name, column in columns if len(pd.unique(column.train)) == 1]
+    advice = "Any small value shown for it comes from which rows were held out. Leave it out."
+    return [f"Nothing can be learnt from {quoted(names)}: constant or blank. {advice}"] * bool(
+        names
+    )
 
 
 def _pooled_levels(study: Study) -> list[str]:

@@ -73,6 +73,10 @@ def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, li
     """Features in the order of their first columns. A column outside any group is its own."""
     features: dict[str, list[str]] = {}
     for column in dict.fromkeys([*columns, *group_of]):
+        if column in group_of.values() and column not in group_of:
+            raise ShapleyError(
+                f'The group "{column}" has the name of a column outside it. Rename it.'
+            )
         features.setdefault(group_of.get(column, column), []).append(column)
     return features
 

@@ -57,13 +57,13 @@ def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[
     painted = dots[~blank & ~scaled]
     codes = painted["paint"].map(PAINTS.index).to_numpy()
     for part, marker, name in (
+        (dots[blank], {"color": theme.MUTED, "symbol": "x", "size": size + 1}, MISSING),
         (
             dots[scaled],
             {"color": dots["shade"][scaled].to_numpy("f4"), **_scale(scale_title)},
             None,
         ),
         (painted, {"color": codes, "colorscale": PAINTS, "cmin": 0, "cmax": len(PAINTS) - 1}, None),
-        (dots[blank], {"color": theme.MUTED, "symbol": "x", "size": size + 1}, MISSING),
     ):
         if len(part):
             drawn = trace(

@@ -70,6 +70,7 @@ def most_telling(result: Explanation, feature: int, output: int) -> int | None:
         other: spread_explained(effects, own.iloc[rows], column.iloc[rows])
         for other in others[:CANDIDATE_COLOURS]
         if own is not None and (column := result.column_of(other)) is not None
+        if column.iloc[rows].nunique() > 1
     }
     return max(explained, key=explained.__getitem__, default=None)
 

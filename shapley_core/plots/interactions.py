@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
+from shapley_core.wording import numbers
 
 SCALE = [[0, "#f28e2b"], [0.5, "#eceef3"], [1, theme.SECOND]]
 MOST_LABELLED = 14
@@ -32,9 +33,7 @@ def interactions(result: Explanation) -> go.Figure:
         xaxis={**theme.label_axis(labels[:-1], down=False), "tickangle": -35},
         yaxis=theme.label_axis(labels[1:]),
     )
-    texts = [
-        [f"{v:.2f}".replace("-", "−") if abs(v) >= 0.005 else "" for v in row] for row in cells
-    ]
+    texts = [[numbers.rounded(v, 2) if abs(v) >= 0.005 else "" for v in row] for row in cells]
     figure.add_heatmap(
         z=cells,
         zmin=-reach,

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars
+from shapley_core.wording import numbers
 
 
 def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
@@ -24,7 +25,7 @@ def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
         f"share of {result.score_name}",
         names=names,
         lengths=lengths,
-        texts=[f"{share:.3f}".replace("-", "−") for share in lengths],
+        texts=[numbers.rounded(share, 3) for share in lengths],
         colours=[theme.SECOND if share >= 0 else theme.MUTED for share in lengths],
         errors=None if result.exact else errors,
     )

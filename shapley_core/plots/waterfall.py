@@ -36,7 +36,7 @@ def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dic
     base, prediction = float(result.base_values[output]), float(result.predictions[row, output])
     ends, reach, count = base + effects.cumsum(), theme.INTERVAL * errors, len(effects)
     largest = float(np.abs(values).max())
-    texts = [_effect(effect, largest) for effect in effects]
+    texts = [numbers.effect(effect, largest) for effect in effects]
     margins = [f" ± {numbers.figure(margin, 2)}" if margin else "" for margin in reach]
     bars = {
         "type": "waterfall",
@@ -51,8 +51,7 @@ def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dic
         "constraintext": "none",
         "cliponaxis": False,
         "customdata": features.tolist(),
-        "hovertext": list(map("{}<br>{}{}".format, labels, texts, margins)),
-        "hoverinfo": "text",
+        "hoverinfo": "skip",
         "increasing": {"marker": {"color": theme.RAISES}},
         "decreasing": {"marker": {"color": theme.LOWERS}},
         "connector": {"line": {"color": theme.FAINT, "width": 1}},
@@ -67,22 +66,27 @@ def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dic
             (0.24, 0.24),
         ),
         yaxis={**theme.label_axis(labels), "range": [count + 0.4, -1.4]},
-        shapes=[_dotted(base, -0.65, count - 0.5), _dotted(prediction, count - 1, count - 0.3)],
+        shapes=[_dotted(base, -0.7, 0), _dotted(prediction, count - 1, count - 0.3)],
         annotations=[
             _mark("base value", base, -1, largest),
             _mark("prediction", prediction, count, largest),
         ],
     )
-    return {
-        "data": [bars, *([] if result.exact else [theme.intervals(ends, errors)])],
-        "layout": layout,
+    # Plotly misplaces the hover area of a waterfall's bars, and small ones are hard to hit anyway.
+    left, right = layout["xaxis"]["range"]
+    lanes = {
+        "type": "bar",
+        "orientation": "h",
+        "base": left,
+        "x": [right - left] * count,
+        "y": bars["y"],
+        "marker": {"color": "rgba(0,0,0,0)", "line": {"width": 0}},
+        "customdata": bars["customdata"],
+        "hovertext": list(map("{}<br>{}{}".format, labels, texts, margins)),
+        "hoverinfo": "text",
     }
-
-
-def _effect(effect: float, largest: float) -> str:
-    if abs(effect) <= largest * 1e-9:
-        return "0"
-    return numbers.signed(effect, 3 if abs(effect) >= largest / 10 else 2)
+    intervals = [] if result.exact else [theme.intervals(ends, errors)]
+    return {"data": [bars, *intervals, lanes], "layout": layout}
 
 
 def _dotted(x: float, top: float, bottom: float) -> dict[str, Any]:

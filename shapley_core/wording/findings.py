@@ -7,7 +7,7 @@ from shapley_core.data.association import association
 from shapley_core.errors import quoted
 from shapley_core.explanation import Explanation
 from shapley_core.theory.contributions import Contributions
-from shapley_core.wording.numbers import cell, counted, figure, signed
+from shapley_core.wording.numbers import cell, effect, figure, rounded, signed
 
 RELATED = 0.4
 ALIKE = 0.05  # of the largest mean absolute value
@@ -40,7 +40,7 @@ def feature_label(result: Explanation, row: int, feature: int) -> str:
 
 
 def score(result: Explanation) -> str:
-    return f"{result.score:.2f}".replace("-", "−")
+    return rounded(result.score, 2)
 
 
 def of_row(result: Explanation, row: int, output: int) -> str:
@@ -51,7 +51,8 @@ def of_row(result: Explanation, row: int, output: int) -> str:
         f"against {figure(base, beside=largest)} on average"
     )
     pulls = [
-        f"{feature_label(result, row, int(feature))} {verb} it most ({signed(values[feature])})"
+        f"{feature_label(result, row, int(feature))} {verb} it most "
+        f"({effect(values[feature], largest)})"
         for feature, verb, sign in ((values.argmax(), "raises", 1), (values.argmin(), "lowers", -1))
         if sign * values[feature] > largest / 100
     ]
@@ -81,7 +82,7 @@ def of_importance(result: Explanation, output: int) -> str:
         return sentence
     if not (weak := int((sizes <= result.noise_floor[output]).sum())):
         return f"{sentence} Every feature moves it more than random numbers would."
-    return f"{sentence} Random numbers could match the {counted(weak, 'grey bar')}."
+    return f"{sentence} Random numbers could match the grey bar{'s' * (weak > 1)}."
 
 
 def of_performance(result: Explanation) -> str:
@@ -148,7 +149,7 @@ def of_sum(result: Explanation, row: int, output: int, working: Contributions) -
             f"The products add up to {total}, but the saved bar is {signed(bar, 4)}: "
             "the run was made with other versions of the models."
         )
-    return f"The {counted(len(working.sizes), 'product')} add up to the bar: {total}."
+    return f"The products add up to the bar: {total}."
 
 
 def of_fixed_prediction(result: Explanation, row: int, fixed: Explanation, output: int) -> str:
@@ -156,8 +157,9 @@ def of_fixed_prediction(result: Explanation, row: int, fixed: Explanation, outpu
     if np.isclose(ours, theirs, rtol=1e-9, atol=0):
         return f"Both explain the same prediction for this row, {figure(ours)}."
     return (
-        f"SHAP's model saw this row in training and predicts {figure(theirs, 4)}. "
-        f"The models that held it out predict {figure(ours, 4)}."
+        f"SHAP's model saw this row in training "
+        f"and predicts {figure(theirs, 2, beside=theirs - ours)}. "
+        f"The models that held it out predict {figure(ours, 2, beside=theirs - ours)}."
     )
 
 
@@ -170,10 +172,11 @@ def of_comparison(result: Explanation, fixed: Explanation, output: int) -> str:
     feature = int(differences.argmax())
     name = refit.feature_names[feature]
     start = (
-        f"They differ most on {name}: {figure(ours[feature])} on average when models are "
-        f"retrained, {figure(theirs[feature])} under SHAP."
+        f"They differ most on {name}, by {figure(differences[feature])} in a typical row. Its mean "
+        f"effect is {figure(ours[feature])} with retraining "
+        f"and {figure(theirs[feature])} with SHAP."
     )
-    partner, strength = _closest(refit, feature)
+    partner, strength = _closest(result, feature)
     if strength < RELATED:
         return (
             f"{start} No other column follows it closely, so the likely cause is that models with "

@@ -35,6 +35,18 @@ def signed(value: float, digits: int = 3) -> str:
     return ("+" if value > 0 else "") + figure(value, digits)
 
 
+def effect(value: float, largest: float) -> str:
+    """One of a row's effects, among which the small ones need fewer digits."""
+    if abs(value) <= largest * 1e-9:
+        return "0"
+    return signed(value, 3 if abs(value) >= largest / 10 else 2)
+
+
+def rounded(value: float, decimals: int) -> str:
+    """For scores, which all lie on one scale."""
+    return f"{value:z.{decimals}f}".replace("-", MINUS)
+
+
 def plain(value: float) -> str:
     """Six significant digits, without zeros that say nothing."""
     text = figure(value, 6)

@@ -37,7 +37,7 @@ def settings_of(result: Explanation) -> dict[str, str]:
     }
 
 
-def of_plan(plan: Plan, settings: Settings) -> str:
+def of_plan(plan: Plan, settings: Settings, outputs: list[str]) -> str:
     """What will be trained, how long that takes, and what would make it quicker."""
     if plan.exact:
         what = f"Exact: {plan.n_coalitions:,} models, one for every combination of features"
@@ -46,7 +46,8 @@ def of_plan(plan: Plan, settings: Settings) -> str:
             f"Estimated, with error bars: up to {plan.n_coalitions:,} models, a sample of the "
             f"2^{len(settings.players)} combinations of features"
         )
-    sentence = f"{what}. It takes {waiting_time(plan.seconds)}, or less if cached."
+    task = f"one of {len(outputs)} classes" if len(outputs) > 1 else "a number"
+    sentence = f"Predicts {task}. {what}. It takes {waiting_time(plan.seconds)}, or less if cached."
     if wall_seconds(plan.seconds) < NOTICEABLE_SECONDS:
         return sentence
     ways = ["drop or group features"] if plan.exact else []

@@ -135,7 +135,7 @@ class Visitor:
         return started.value.path()
 
     def chart(self, name):
-        return self.page.locator(f".st-key-{name} .js-plotly-plot")
+        return self.page.locator(f".st-key-{name} .js-plotly-plot").first  # briefly two
 
     def figure(self, name):
         return self.chart(name).evaluate("plot => ({data: plot.data, layout: plot.layout})")

@@ -25,6 +25,12 @@ def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
         assert_shows(visitor, expected, row)
     assert visitor.page.get_by_test_id("stMain").evaluate("m => m.scrollHeight <= m.clientHeight")
 
+    visitor.page.wait_for_timeout(500)
+    visitor.page.go_back()
+    assert_shows(visitor, expected, 4)
+    visitor.click_row(2)
+    assert_shows(visitor, expected, 2)
+
     visitor.click_row(-1, 110)  # the heading "actual"
     visitor.settle().click_row(0)
     cheapest = int(houses()["price"].argmin())
@@ -33,11 +39,16 @@ def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
     visitor.page.reload()
     assert_shows(visitor, expected, cheapest)
     assert_shows(visitor.go("Importance").go("Explore"), expected, cheapest)
+    visitor.go("Data").press("Change that run's settings")
+    assert_shows(visitor.explain(), expected, 0)
 
 
 def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, houses_csv):
     expected = explain(read_table(houses_csv), "price")
-    bars = visitor.explain(houses_csv).figure("waterfall")["data"][0]
+    row = int((expected.predictions[:10, 0] < expected.base_values).argmax())  # its bars point left
+    visitor.explain(houses_csv).click_row(row)
+    assert_shows(visitor, expected, row)
+    bars = visitor.figure("waterfall")["data"][0]
     visitor.click_at("waterfall", bars["base"] + bars["x"][0] + bars["x"][1] / 2, 1)
     expect(visitor.chart("lattice")).to_be_visible()
     total = re.search(r"add up to the bar: (\S+)\.", visitor.settle().text())[1]
@@ -45,7 +56,9 @@ def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, houses
 
     visitor.press("Open this row as a game")
     expect(visitor.chart("payoffs")).to_be_visible()
-    np.testing.assert_allclose(visitor.figure("payoffs")["data"][0]["x"], expected.values[0, :, 0])
+    np.testing.assert_allclose(
+        visitor.figure("payoffs")["data"][0]["x"], expected.values[row, :, 0]
+    )
 
     effects = expected.values[:, expected.ranking(0)[0], 0]
     visitor.go("Beeswarm").click_at("beeswarm", effects.min(), 0)
