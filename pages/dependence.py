@@ -24,8 +24,9 @@ def show() -> None:
             charts.draw(figure, "dependence", selects="row", zoom=True)
             text.say(f"Each dot is a row: its {name}, and what that added. Click one to select it.")
     with right, text.errors_shown(gently=True):
-        curve = followups.partial_dependence(result, name)
-        fixed = followups.fixed_model_values(result, row)
+        with st.spinner("Training the full model…"):
+            curve = followups.partial_dependence(result, name)
+            fixed = followups.fixed_model_values(result, row)
         charts.draw(plots.partial_dependence(curve, fixed, output), "partial-dependence")
         text.say(f"The full model's average prediction if every row had that {name}.")
 
