@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: run test lint bench browser
+# Without stored bytecode, every process that the tests start would compile pandas again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test lint kernels bench browser
 
 run: .venv/.run
 	$(BIN)/streamlit run app.py
 
-test: lint browser
+test: .venv/.dev
+	$(MAKE) --jobs 2 browser lint kernels
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev
@@ -15,6 +19,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Once, rather than in each of the test processes at the same time.
+kernels: .venv/.dev
+	$(BIN)/python -c "from shapley_core.runs.warm_up import load_kernels; load_kernels()"
 
 bench: browser
 	$(BIN)/python -m benchmarks $(ARGS)

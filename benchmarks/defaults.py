@@ -9,8 +9,8 @@ from benchmarks.cases import TARGETS, Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
 from shapley_core.job import Job
+from shapley_core.refit.pace import wall_seconds
 from shapley_core.runs.board import Board
-from shapley_core.wording.run import wall_seconds
 
 
 def measure(data: Path) -> Iterator[Line]:

@@ -15,15 +15,15 @@ def measure(data: Path) -> Iterator[Line]:
     random = np.random.default_rng(0)
     for name in longer.select_dtypes("number"):
         longer[name] = longer[name] + random.normal(0, frame[name].std() / 100, len(longer))
-    # The short run is timed before and after the long one, so that both meet the same noise.
-    before, tenfold, after = (
-        timed(table, target, repeats, method="exact")
-        for table, repeats in ((frame, 5), (longer, 1), (frame, 5))
-    )
-    once = replace(before, seconds=(before.seconds + after.seconds) / 2)
-    ratio = tenfold.seconds / once.seconds
+    # The short run is timed between the long ones, so that all meet the same noise.
+    before = timed(frame, target, 3, method="exact")
+    tenfold = timed(longer, target, method="exact")
+    between = timed(frame, target, 3, method="exact")
+    same_trees = timed(longer, target, method="exact", model_options={"n_estimators": 100})
+    once = replace(before, seconds=(before.seconds + between.seconds) / 2)
     yield _line("California, 20,640 × 9", once)
-    yield _line(f"the same, ten times as long ({ratio:.1f} × the time)", tenfold)
+    for name, timing in (("ten times as long", tenfold), ("that, with all 100 trees", same_trees)):
+        yield _line(f"{name} ({timing.seconds / once.seconds:.1f} × the time)", timing)
     yield _line("made up, 2,000 × 16", timed(*made_up_table(2_000, 16), method="exact"))
 
 
@@ -32,5 +32,6 @@ def _line(name: str, timing: Timing) -> Line:
         "exact forest on": name,
         "coalitions": f"{timing.n_coalitions:,}",
         "time": f"{timing.seconds:.1f} s",
+        "score": f"{timing.score:.3f}",
         "peak memory": f"{timing.megabytes:,.0f} MB",
     }

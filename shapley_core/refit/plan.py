@@ -12,7 +12,7 @@ from shapley_core.request import Settings
 from shapley_core.theory.pairs import smallest_budget
 
 EXACT_SECONDS = 42  # of one core: what `auto` spends for an exact answer
-SAMPLING_SECONDS = 30  # and for an estimate
+SAMPLING_SECONDS = 21  # and for an estimate
 HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
 LARGEST_BUDGET = 65_536

@@ -19,7 +19,7 @@ from shapley_core.theory.game import block_size
 from shapley_core.theory.pairs import smallest_budget
 from shapley_core.theory.sampled import rounds, sampled_shapley
 
-PREVIEW_FROM_SECONDS = 15  # of one core
+PREVIEW_FROM_SECONDS = 22  # of one core
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,10 +20,10 @@ from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import forget, forget_unused
 from shapley_core.refit.game import Resources
 from shapley_core.refit.keys import target_key
+from shapley_core.refit.pace import wall_seconds
 from shapley_core.request import Request
 from shapley_core.runs.run import Interrupted, Run, State
 from shapley_core.runs.store import Store, new_token
-from shapley_core.wording.run import wall_seconds
 
 SLOTS = 2  # so that one long run does not hold up every short one
 MOST_QUEUED = 32

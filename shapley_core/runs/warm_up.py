@@ -29,9 +29,14 @@ class WarmUp:
 
     def _load(self) -> None:
         self._pool.shutdown(wait=True)
-        for model in COMPILED_MODELS:
-            _exercise(model)
+        load_kernels()
         import_module("shap")
+
+
+def load_kernels() -> None:
+    """From Numba's disk cache, or else by compiling them into it."""
+    for model in COMPILED_MODELS:
+        _exercise(model)
 
 
 def _exercise(model: str) -> None:

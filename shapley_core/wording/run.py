@@ -1,8 +1,7 @@
 """How a run was made, or will be."""
 
-from joblib import cpu_count
-
 from shapley_core.explanation import Explanation
+from shapley_core.refit.pace import wall_seconds
 from shapley_core.refit.plan import Plan
 from shapley_core.request import Settings
 from shapley_core.wording.numbers import counted, duration
@@ -58,8 +57,3 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str]) -> str:
 
 def waiting_time(core_seconds: float) -> str:
     return duration(wall_seconds(core_seconds))
-
-
-def wall_seconds(core_seconds: float) -> float:
-    """Part of every run stays on one core."""
-    return 0.4 + core_seconds * (0.15 + 0.9 / cpu_count())

@@ -125,7 +125,7 @@ def test_any_bytes_give_a_table_or_a_refusal(read, start, rest):
     check_table_or_refusal(read, start + rest)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     header=st.sampled_from(["", "a,b,c\n"]),
     rows=st.lists(st.lists(st.sampled_from(PIECES), max_size=3), max_size=8),

@@ -124,3 +124,13 @@ def test_the_held_out_score_is_that_of_sklearns_forest(real_table, name, target)
 def test_wrong_options_are_named(options, message):
     with pytest.raises(ShapleyError, match=message):
         explain(numbers(), "y", model_options=options)
+
+
+def test_the_fewer_trees_of_a_long_table_score_as_well():
+    table = numbers(200_000, 3)
+    fewer, usual = (
+        explain(table, "y", groups={"all": ["x0", "x1", "x2"]}, model_options=options)
+        for options in ({}, {"n_estimators": 100})
+    )
+    assert (fewer.predictions != usual.predictions).any()
+    assert fewer.score == pytest.approx(usual.score, abs=0.002)

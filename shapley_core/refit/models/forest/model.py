@@ -19,11 +19,14 @@ from shapley_core.refit.models.forest.fitted import FittedForest
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
 
 DEEPEST = 64  # stands for max_depth=None
+LONG_TABLE_ROWS = 50_000
 TASK_COALITIONS = 512  # more would share little more, and no longer fit the processor's cache
 
 
 def default_settings(n_rows: int) -> TreeSettings:
-    return TreeSettings(n_estimators=100, max_depth=10, min_samples_leaf=max(5, n_rows // 500))
+    """A long table has large leaves, so fewer trees give values that are just as steady."""
+    n_trees = int(np.clip(100 * np.sqrt(LONG_TABLE_ROWS / n_rows), 40, 100))
+    return TreeSettings(n_trees, max_depth=10, min_samples_leaf=max(5, n_rows // 500))
 
 
 class Forest(Model):
