@@ -129,7 +129,7 @@ def test_wrong_options_are_named(options, message):
 def test_the_fewer_trees_of_a_long_table_score_as_well():
     table = numbers(200_000, 3)
     fewer, usual = (
-        explain(table, "y", groups={"all": ["x0", "x1", "x2"]}, model_options=options)
+        explain(table, "y", {"all": ["x0", "x1", "x2"]}, model_options=options)
         for options in ({}, {"n_estimators": 100})
     )
     assert (fewer.predictions != usual.predictions).any()
