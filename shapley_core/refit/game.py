@@ -92,6 +92,10 @@ class RefitGame:
                     self._keep(coalitions[missing[task]], predictions)
         return values
 
+    def heartbeat(self) -> None:
+        """Reports progress, which is also the listener's chance to stop the run."""
+        self.resources.report(self.n_done, self.expected)
+
     def _keep(self, coalitions: Mask, predictions: Floats) -> None:
         if self.cache:
             keys, shelf = self.cache
@@ -108,7 +112,7 @@ class RefitGame:
 
     def _advance(self, count: int) -> None:
         self.n_done += count
-        self.resources.report(self.n_done, self.expected)
+        self.heartbeat()
 
     def _train(self, coalitions: Mask) -> Iterator[tuple[Ints, Floats]]:
         """Each task's positions and predictions, as they finish."""
@@ -128,7 +132,7 @@ class RefitGame:
                 running.clear()
                 workers = self._workers = self._restart(workers, error)
             workers.check()
-            self._advance(0)
+            self.heartbeat()
 
     def _start(self) -> Workers:
         if self.model.releases_gil:

@@ -100,8 +100,8 @@ def solve(
 
 
 def _sampled(scored: ScoredGame, sizes: list[int], tolerance: float) -> Iterator[Solution]:
-    seed = scored.study.problem.seed
-    for found in sampled_shapley(scored, sizes, tolerance=tolerance, seed=seed):
+    seed, beat = scored.study.problem.seed, scored.game.heartbeat
+    for found in sampled_shapley(scored, sizes, tolerance=tolerance, seed=seed, heartbeat=beat):
         scores = np.concatenate(scored.scores)
         board = Scoreboard.of_sample(found.halves, scored.coalitions(), scores)
         yield scored.solution(found.values, found.errors, board)

@@ -5,6 +5,7 @@ carries Shapley value. It is regressed on the players, whose coefficients give t
 three-player terms that have no Shapley value of their own and only soak up variance.
 """
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -18,10 +19,13 @@ TRIPLE_VARIANCE = 1.0  # prior variance of all triples together, over that of wh
 CHUNK_CELLS = 4_000_000
 
 
-def estimate(halves: Mask, gaps: Floats, total: Floats) -> tuple[Floats, Floats]:
+def estimate(
+    halves: Mask, gaps: Floats, total: Floats, heartbeat: Callable[[], object] = lambda: None
+) -> tuple[Floats, Floats]:
     """Values and standard errors as (players, cells). The values add up to `total` exactly.
 
     `gaps` is v(half) - v(other half) as (pairs, cells); `total` is v(all) - v(none) as (cells,).
+    `heartbeat` is called between steps, so that it can stop a large regression by raising.
     """
     n = halves.shape[1]
     signs = np.where(halves, 1.0, -1.0)
@@ -32,6 +36,7 @@ def estimate(halves: Mask, gaps: Floats, total: Floats) -> tuple[Floats, Floats]
     chunks = [slice(start, start + step) for start in range(0, len(total), step)]
 
     def unexplained(cells: slice) -> Floats:
+        heartbeat()
         return gaps[:, cells] - np.outer(signs.mean(axis=1), total[cells])
 
     plain = zero_sum @ _ridge(players, weights, np.zeros(n - 1))

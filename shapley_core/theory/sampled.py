@@ -1,6 +1,6 @@
 """Shapley values from a growing sample of coalitions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 
@@ -39,7 +39,12 @@ def rounds(n_players: int, budget: int) -> list[int]:
 
 
 def sampled_shapley(
-    game: Game, sizes: Sequence[int], *, tolerance: float, seed: int
+    game: Game,
+    sizes: Sequence[int],
+    *,
+    tolerance: float,
+    seed: int,
+    heartbeat: Callable[[], object] = lambda: None,
 ) -> Iterator[Estimate]:
     """An estimate at each sample size, until one has a relative error below `tolerance`."""
     n, step = game.n_players, block_size(game) // 2
@@ -55,7 +60,7 @@ def sampled_shapley(
             half, other = game(np.vstack([block, ~block])).reshape(2, len(block), -1)
             np.subtract(half, other, out=gaps[start : start + len(block)])
         done = wanted
-        values, errors = estimate(halves[:done], gaps[:done], total)
+        values, errors = estimate(halves[:done], gaps[:done], total, heartbeat)
         shape = (n, *game.shape)
         yield Estimate(values.reshape(shape), errors.reshape(shape), halves[:done])
         # With few spare pairs the errors are themselves too rough to stop on.

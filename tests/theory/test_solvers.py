@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from shapley_core import TableGame
 from shapley_core.theory import game as contract
-from shapley_core.theory import power_set, sampled
+from shapley_core.theory import power_set, regression, sampled
 from shapley_core.theory.exact import exact_shapley
 from shapley_core.theory.pairs import draw_pairs, smallest_budget
 from tests.support import by_permutations
@@ -114,3 +114,17 @@ def test_a_sample_kept_on_disk_gives_the_same_estimate(monkeypatch):
     in_memory = estimate(game, 200)
     monkeypatch.setattr(sampled, "IN_MEMORY_CELLS", 10)
     np.testing.assert_array_equal(estimate(game, 200).values, in_memory.values)
+
+
+def test_a_large_regression_can_be_stopped_part_way(monkeypatch):
+    monkeypatch.setattr(regression, "CHUNK_CELLS", 1)
+    beats = []
+
+    def stop_at_the_third():
+        beats.append(None)
+        if len(beats) == 3:
+            raise InterruptedError
+
+    game = Dividends(12, [1, 3], rows=6)
+    with pytest.raises(InterruptedError):
+        next(sampled.sampled_shapley(game, [200], tolerance=0, seed=0, heartbeat=stop_at_the_third))
