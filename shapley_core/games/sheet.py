@@ -64,11 +64,13 @@ def game_of(players: list[str], sheet: pd.DataFrame) -> TableGame:
 
 
 def players_of(sheet: pd.DataFrame) -> list[str]:
-    """Those with a line of their own, or named more than once; anything else is a slip."""
+    """Those named more than once; anything else is a slip, unless the table is barely begun."""
     groups = [names_in(cell) for cell in sheet["coalition"]]
     mentions = Counter(name for group in groups for name in group)
     alone = [group[0] for group in groups if len(group) == 1]
-    return list(dict.fromkeys([*alone, *(name for name in mentions if mentions[name] > 1)]))
+    repeated = [name for name in mentions if mentions[name] > 1]
+    named = dict.fromkeys([*alone, *repeated])
+    return [name for name in named if name in repeated or len(repeated) < 2]
 
 
 def read_sheet(file: IO[bytes]) -> pd.DataFrame:

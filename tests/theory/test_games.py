@@ -2,6 +2,7 @@ from fractions import Fraction as F
 from io import BytesIO
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -127,3 +128,19 @@ def test_renaming_a_player_keeps_values_and_adding_one_leaves_blanks():
     renamed = sheet.sheet_for(["Ana", "Engineer", "Seller"], known)
     assert list(renamed["value"]) == list(known["value"])
     assert sheet.sheet_for([*sheet.players_of(known), "New"], known)["value"].isna().sum() == 8
+
+
+@pytest.mark.parametrize(
+    ("coalitions", "message"),
+    [
+        (["X", "B", "C", "A+B", "A+C", "B+C", "A+B+C"], 'no player named "X"'),
+        (["A", "B", "C", "A+X", "A+C", "B+C", "A+B+C"], 'no player named "X"'),
+        (["A", "B", "A+B", "X"], 'no player named "X"'),
+        (["A", "B", "A+X"], 'no player named "X"'),
+        (["A", "B", "C"], "{A, B} is missing"),
+    ],
+)
+def test_a_slip_in_a_typed_coalition_is_named(coalitions, message):
+    table = pd.DataFrame({"coalition": coalitions, "value": 1.0})
+    with pytest.raises(ShapleyError, match=message):
+        sheet.game_of(sheet.players_of(table), table)
