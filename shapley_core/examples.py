@@ -9,6 +9,18 @@ import pandas as pd
 import plotly.data
 from sklearn.datasets import load_diabetes, load_wine
 
+DIABETES_NAMES = {
+    "bmi": "BMI",
+    "bp": "blood pressure",
+    "s1": "cholesterol",
+    "s2": "LDL",
+    "s3": "HDL",
+    "s4": "chol. / HDL",
+    "s5": "log triglycerides",
+    "s6": "glucose",
+    "target": "progression",
+}
+
 
 @dataclass(frozen=True)
 class Example:
@@ -22,9 +34,8 @@ class Example:
 
 
 def _diabetes() -> pd.DataFrame:
-    return load_diabetes(as_frame=True, scaled=False).frame.rename(
-        columns={"target": "progression"}
-    )
+    patients = load_diabetes(as_frame=True, scaled=False).frame
+    return patients.rename(columns=DIABETES_NAMES)
 
 
 def _wine() -> pd.DataFrame:
