@@ -115,6 +115,16 @@ class Visitor:
         box = self.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
         self.page.mouse.click(box["x"] + x, box["y"] + ROW_HEIGHT * (position + 1.5))
 
+    def type_in_last_column(self, table, position, words):
+        box = table.locator("canvas").first.bounding_box()
+        spot = box["x"] + box["width"] - 30, box["y"] + ROW_HEIGHT * (position + 1.5)
+        self.page.mouse.click(*spot)
+        self.settle().page.keyboard.press("Enter")
+        editor = self.page.locator("#portal input, #portal textarea")
+        editor.fill(words)
+        editor.press("Enter")
+        return self.settle()
+
     def click_at(self, name, x, y):
         """A point of a chart, in the chart's own units."""
         left, top = self.chart(name).evaluate(

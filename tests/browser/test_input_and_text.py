@@ -85,3 +85,13 @@ def test_games_show_both_formulas_and_axioms_that_can_fail(visitor, tmp_path):
     assert "broken" in visitor.press("Proportional").text()
     (tmp_path / "game.csv").write_text("coalition,value\nAna,1\nBo,2\n")
     assert "{Ana, Bo} is missing" in visitor.press("Upload").upload(tmp_path / "game.csv").text()
+
+
+def test_typed_values_and_a_typed_split_reach_the_game(visitor):
+    tables = visitor.open("games").page.get_by_test_id("stDataFrame").filter(visible=True)
+    # Three more for the whole team is one more for each of its three players.
+    visitor.type_in_last_column(tables.first, 6, "27")
+    assert visitor.figure("payoffs")["data"][0]["x"] == [10.5, 9, 7.5]
+    visitor.tab("axioms").press("Your own")
+    assert "broken" not in visitor.text()
+    assert "broken" in visitor.type_in_last_column(tables.last, 0, "20").text()
