@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from threading import Condition, Thread
+from threading import Condition, Lock, Thread
 
 from cachetools import LRUCache
 
@@ -43,7 +43,7 @@ class Board:
     ) -> None:
         self.store, self.cache, self.scheduler = Store(runs), cache, scheduler
         self._is_ready = is_ready
-        self._changed = Condition()
+        self._changed, self._sweeping = Condition(), Lock()
         self._queue: deque[Run] = deque()
         self._active: dict[str, Run] = {}
         # Even the largest run must fit, and the smallest still carries its follow-ups.
@@ -114,12 +114,13 @@ class Board:
             self.store.delete(run.token)
 
     def sweep(self) -> None:
-        for token in self.store.expired():
-            with self._changed:
-                if token not in self._active:
-                    self._finished.pop(token, None)
-                    self.store.delete(token)
-        forget_unused(self.cache)
+        with self._sweeping:  # to a second sweep, a half-emptied folder would look freshly used
+            for token in self.store.expired():
+                with self._changed:
+                    if token not in self._active:
+                        self._finished.pop(token, None)
+                        self.store.delete(token)
+            forget_unused(self.cache)
 
     def _work(self) -> None:
         while True:
