@@ -20,6 +20,7 @@ from shapley_core.refit.models.forest.grower import Grower, TreeSettings
 
 DEEPEST = 64  # stands for max_depth=None
 LONG_TABLE_ROWS = 50_000
+CACHED_ROWS = 100_000  # past this, a tree outgrows the processor's cache and each row costs more
 TASK_COALITIONS = 512  # more would share little more, and no longer fit the processor's cache
 
 
@@ -56,6 +57,7 @@ class Forest(Model):
         outputs = problem.shape[1] if problem.shape[1] > 2 else 1
         rows = max(len(problem.target), problem.shape[0] / 2)
         work = rows**0.85 * self.bits**0.61 * outputs**0.68
+        work *= np.sqrt(max(rows / CACHED_ROWS, 1))
         growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))
         growing *= 1.35 if density < 1 else 1  # a sample comes in rounds, which share less
         return float(
