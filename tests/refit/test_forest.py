@@ -134,3 +134,9 @@ def test_the_fewer_trees_of_a_long_table_score_as_well():
     )
     assert (fewer.predictions != usual.predictions).any()
     assert fewer.score == pytest.approx(usual.score, abs=0.002)
+
+
+def test_the_promised_time_follows_the_slowdown_of_very_long_tables():
+    # Measured on six normal columns: 2.8 s for 100,000 rows and 43.6 s for a million.
+    shorter, longer = (model_of(numbers(rows, 6), "y").seconds(64) for rows in (10**5, 10**6))
+    assert 0.5 < (longer / shorter) / (43.6 / 2.8) < 2
