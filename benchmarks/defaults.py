@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.cases import TARGETS, Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
-from shapley_core.job import Job
+from shapley_core.refit.job import Job
 from shapley_core.refit.pace import wall_seconds
-from shapley_core.runs.board import Board
+from shapley_core.runs.queue import RunQueue
 
 
 def measure(data: Path) -> Iterator[Line]:
@@ -18,8 +18,8 @@ def measure(data: Path) -> Iterator[Line]:
     for name in TARGETS:
         request = make_request(*public_table(data, name))
         with TemporaryDirectory() as home:
-            board, start = Board(Path(home, "runs"), Path(home, "cache")), time.perf_counter()
-            run = board.submit(request)
+            queue, start = RunQueue(Path(home, "runs"), Path(home, "cache")), time.perf_counter()
+            run = queue.submit(request)
             while run.is_active:
                 time.sleep(0.01)
             seconds = time.perf_counter() - start

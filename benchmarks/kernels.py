@@ -13,10 +13,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
 from benchmarks.cases import Line, made_up_table, public_table, seconds_of, timed
-from shapley_core.arrays import Floats, Mask
 from shapley_core.data.intake import make_request
-from shapley_core.data.study import make_study
 from shapley_core.refit.models.forest.model import default_settings
+from shapley_core.refit.study import make_study
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.pairs import draw_pairs
 
 EXACT = {"method": "exact"}

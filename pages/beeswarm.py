@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.ui import charts, results, shell, state, text
 from shapley_core import plots
-from shapley_core.wording import findings
+from shapley_core.presentation import findings
 
 USUAL_FEATURES, MOST_FEATURES = 12, 45
 

@@ -4,10 +4,9 @@ import streamlit as st
 
 from pages.ui import game_editor, progress, results, shell, state, text, working
 from shapley_core import followups
-from shapley_core.followups.rows import can_list_all
-from shapley_core.games.presets import TYPED, Description
-from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
-from shapley_core.wording import findings
+from shapley_core.followups import can_list_all
+from shapley_core.games import MOST_TYPED_PLAYERS, TYPED, Description, sheet_of
+from shapley_core.presentation import findings
 
 
 def show() -> None:

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from pages.ui import charts, results, shell, state, text, upload
-from shapley_core import Explanation, followups, plots
-from shapley_core.followups.fixed_model import equation
-from shapley_core.wording import findings
+from shapley_core import followups, plots
+from shapley_core.followups import equation
+from shapley_core.presentation import findings
+from shapley_core.runs import Result
 
 
 def show() -> None:
@@ -21,7 +22,7 @@ def show() -> None:
             st.switch_page(shell.page_named("data"))
 
 
-def show_both(result: Explanation) -> None:
+def show_both(result: Result) -> None:
     row, output = state.row(result), state.output(result)
     with st.spinner("Working out SHAP values…"):
         one, many = (followups.fixed_model_values(result, which) for which in (row, None))

@@ -3,11 +3,10 @@
 import streamlit as st
 
 from pages.ui import choices, progress, results, shell, state, text, upload
-from shapley_core import load
-from shapley_core.home import KEEP_DAYS
-from shapley_core.runs.run import Run
-from shapley_core.wording import run as words
-from shapley_core.wording.numbers import counted
+from shapley_core.export import read_run
+from shapley_core.presentation import counted
+from shapley_core.presentation import run as words
+from shapley_core.runs import KEEP_DAYS, Run, wall_seconds
 
 
 def show() -> None:
@@ -23,7 +22,7 @@ def show() -> None:
     elif chosen and chosen.name.lower().endswith(".zip"):
         upload.forget()
         with text.errors_shown():
-            state.open_run(state.board().adopt(load(chosen.file())))
+            state.open_run(state.queue().adopt(read_run(chosen.file())))
             st.switch_page(shell.page_named("explore"))
         welcome(run)
     elif chosen:
@@ -77,7 +76,8 @@ def set_up(chosen: upload.Upload, run: Run | None) -> None:
             for caution in job.cautions:
                 text.warn(caution)
             pressed = st.button("Explain", type="primary", width="stretch")
-            st.caption(words.of_plan(job.plan, job.request.settings, job.study.output_names))
+            settings, outputs = job.request.settings, job.study.output_names
+            st.caption(words.of_plan(job.plan, settings, outputs, wall_seconds(job.plan.seconds)))
             if pressed:
                 results.start(job.request)
         show_last_run(run)

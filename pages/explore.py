@@ -7,8 +7,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.ui import charts, results, row_picker, shell, state, text, what_if
-from shapley_core import Explanation, plots
-from shapley_core.wording import findings
+from shapley_core import plots
+from shapley_core.presentation import findings
+from shapley_core.runs import Result
 
 TABLE_HEIGHT, WARNING_HEIGHT = 598, 140
 
@@ -29,7 +30,7 @@ def show() -> None:
         st.caption("Click a bar to see where its number comes from.")
 
 
-def show_controls(result: Explanation, output: int) -> Callable[[], None] | None:
+def show_controls(result: Result, output: int) -> Callable[[], None] | None:
     """Returns what draws the table, unless the filters leave no rows."""
     table = row_picker.table_of(result, output)
     results.show_warnings(result)
@@ -47,7 +48,7 @@ def show_controls(result: Explanation, output: int) -> Callable[[], None] | None
 @st.fragment
 @shell.guarded
 def show_row(
-    result: Explanation, output: int, pick_row: Callable[[], None] | None, beside: DeltaGenerator
+    result: Result, output: int, pick_row: Callable[[], None] | None, beside: DeltaGenerator
 ) -> None:
     """A click on a row runs only this again. The chart goes first, as a long table is slow."""
     row = state.row(result)

@@ -6,11 +6,10 @@ from pathlib import PurePath
 import streamlit as st
 
 from pages.ui import results, shell, state, text, upload
-from shapley_core import Explanation
-from shapley_core.examples import EXAMPLES
-from shapley_core.export.formats import FORMATS
-from shapley_core.home import KEEP_DAYS
-from shapley_core.wording.run import settings_of
+from shapley_core.data import EXAMPLES
+from shapley_core.export import FORMATS, script
+from shapley_core.presentation import settings_of
+from shapley_core.runs import KEEP_DAYS, Result
 
 DOWNLOADS = {
     ".html": ("Report", "One file for a colleague, with rows to click. It works offline."),
@@ -48,16 +47,16 @@ def show() -> None:
         show_run(result)
 
 
-def show_script(result: Explanation) -> None:
+def show_script(result: Result) -> None:
     st.subheader("Repeat it in Python", anchor=False)
-    st.code(result.to_python(), wrap_lines=True)
+    st.code(script(result), wrap_lines=True)
     if (name := result.request.source.name) in EXAMPLES:
         st.download_button(
             "Download the example's table", EXAMPLES[name].csv, name, on_click="ignore"
         )
 
 
-def show_run(result: Explanation) -> None:
+def show_run(result: Result) -> None:
     st.subheader("This run", anchor=False)
     lines = [f":gray[{name}:] {text.literal(value)}" for name, value in settings_of(result).items()]
     st.markdown("  \n".join(lines))
@@ -68,7 +67,7 @@ def show_run(result: Explanation) -> None:
     with st.popover("Delete this run", icon=":material/delete:"):
         st.write("This removes the table, the results and the cached predictions, for good.")
         if st.button("Delete for good", type="primary") and (run := state.current_run()):
-            state.board().delete(run)
+            state.queue().delete(run)
             state.open_run(None)
             upload.forget()
             st.switch_page(shell.page_named("data"))

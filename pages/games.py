@@ -3,8 +3,7 @@
 import streamlit as st
 
 from pages.ui import game_editor, game_views, shell, text
-from shapley_core.games.presets import TYPED
-from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
+from shapley_core.games import MOST_TYPED_PLAYERS, TYPED, sheet_of
 
 
 def show() -> None:

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from pages.ui import charts, progress, results, shell, state, text
-from shapley_core import Explanation, plots
-from shapley_core.followups.references import with_references
-from shapley_core.wording import findings
-from shapley_core.wording.run import NOT_CAUSAL
+from shapley_core import plots
+from shapley_core.followups import with_references
+from shapley_core.presentation import NOT_CAUSAL, findings
+from shapley_core.runs import Result
 
 USUAL_BARS = 20
 
@@ -32,7 +32,7 @@ def show() -> None:
             (show_subsets if subsets.open else show_bars)(result)
 
 
-def show_bars(result: Explanation) -> None:
+def show_bars(result: Result) -> None:
     output, most = state.output(result), len(result.feature_names)
     if most > USUAL_BARS and not st.toggle(f"Show all {most} features"):
         most = USUAL_BARS
@@ -46,7 +46,7 @@ def show_bars(result: Explanation) -> None:
     st.caption(f"A grey feature with a share of the score is small, but can be real. {NOT_CAUSAL}")
 
 
-def show_subsets(result: Explanation) -> None:
+def show_subsets(result: Result) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         charts.draw(plots.best_subsets(result), "best-subsets")
@@ -59,7 +59,7 @@ def show_subsets(result: Explanation) -> None:
             results.start(result.request.keeping(kept), same_rows=True)
     with right:
         number = st.column_config.NumberColumn(format="%.3f")
-        table = result.scoreboard.best_table(result.feature_names)
+        table = result.scores.best_table(result.feature_names)
         st.dataframe(table, hide_index=True, column_config={"score": number})
 
 

@@ -6,11 +6,10 @@ The names in `__all__`, and those in `shapley_core.plots.__all__`, are the publi
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from shapley_core.api import explain
-    from shapley_core.data.reading import read_table
+    from shapley_core.api import explain, load
     from shapley_core.errors import ShapleyError
     from shapley_core.explanation import Explanation
-    from shapley_core.export.run_file import load
+    from shapley_core.reading import read_table
     from shapley_core.theory.axioms import check_axioms
     from shapley_core.theory.table_game import TableGame, shapley_values
 
@@ -31,8 +30,8 @@ _MODULES = {
     "TableGame": "theory.table_game",
     "check_axioms": "theory.axioms",
     "explain": "api",
-    "load": "export.run_file",
-    "read_table": "data.reading",
+    "load": "api",
+    "read_table": "reading",
     "shapley_values": "theory.table_game",
 }
 

@@ -10,10 +10,11 @@ from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
 from shapley_core.data.intake import Features, make_request
 from shapley_core.explanation import Explanation
-from shapley_core.home import cache_folder
-from shapley_core.job import Job
+from shapley_core.export.run_file import File, read_run
 from shapley_core.refit.game import Progress, Resources
+from shapley_core.refit.job import Job
 from shapley_core.request import TEST_FRACTION, TOLERANCE
+from shapley_core.support.folders import cache_folder
 
 
 def explain(
@@ -73,4 +74,9 @@ def explain(
     )
     folder = None if not cache else cache_folder() if cache is True else Path(cache)
     job = Job(request, estimator, on_cluster=bool(scheduler))
-    return job.run(Resources(n_jobs, folder, scheduler, progress))
+    return Explanation.of(job.run(Resources(n_jobs, folder, scheduler, progress)))
+
+
+def load(source: File) -> Explanation:
+    """Open what `Explanation.save` wrote, from a path or a binary file."""
+    return Explanation.of(read_run(source))

@@ -54,6 +54,14 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Plan:
+    exact: bool
+    n_coalitions: int  # when sampling, the most
+    seconds: float  # of one core
+    closed_form: bool = False
+
+
+@dataclass(frozen=True)
 class Source:
     """Where a table came from, so that a run can be named and repeated."""
 

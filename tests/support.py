@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.intake import make_request
-from shapley_core.job import Job
+from shapley_core.refit.job import Job
 
 QUICK = {"n_estimators": 20}
 BOSTON_THREE = ["% working class", "number of rooms", "NOX concentration"]

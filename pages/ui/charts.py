@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.ui import state
-from shapley_core.plots.theme import CONFIG
+from shapley_core.plots import CONFIG
 
 TOOLS = [["toImage"]]
 ZOOM_TOOLS = [["zoom2d", "resetScale2d", "toImage"]]

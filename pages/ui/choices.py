@@ -8,11 +8,9 @@ import streamlit as st
 
 from pages.ui import state, text
 from pages.ui.upload import Upload
-from shapley_core.data.intake import grouped, make_request
-from shapley_core.data.suggest import suggest_features
-from shapley_core.job import Job
-from shapley_core.request import EVALUATIONS, METHODS, TASKS
-from shapley_core.wording import run as words
+from shapley_core.data import grouped, make_request, suggest_features
+from shapley_core.presentation import run as words
+from shapley_core.runs import EVALUATIONS, METHODS, MODELS, TASKS, Job
 
 Answer = TypeVar("Answer")
 
@@ -40,7 +38,7 @@ def choose(upload: Upload, table: pd.DataFrame) -> Job:
     with st.expander("Advanced settings", type="compact"):
         settings = _settings(upload.settings, kept)
         players = grouped(features, _groups(features, kept))
-    on_cluster = bool(state.board().scheduler)
+    on_cluster = bool(state.queue().scheduler)
     return _prepared(
         "job",
         (upload.key, upload.options, target, players, settings),
@@ -73,7 +71,7 @@ def _settings(suggested: dict[str, Any], kept: Callable[..., dict[str, Any]]) ->
     left, right = st.columns(2)
     meanings = " ".join(f"**{name}**: {text}." for name, text in words.EVALUATIONS.items())
     settings: dict[str, Any] = {
-        "model": one_of(left, "model", list(words.MODELS), format_func=words.MODELS.get),
+        "model": one_of(left, "model", list(MODELS), format_func=lambda m: MODELS[m].title),
         "task": one_of(
             right, "task", list(TASKS), help="Whether the target is a quantity or a class."
         ),

@@ -6,9 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui import text
-from shapley_core.export.spreadsheet import to_csv_file
-from shapley_core.games import sheet
-from shapley_core.games.presets import BLANKS, PRESETS, TYPED, VOTING, Description
+from shapley_core.export import to_csv_file
+from shapley_core.games import BLANKS, PRESETS, TYPED, VOTING, Description, sheet
 
 
 def _games() -> dict[str, Description]:

@@ -7,12 +7,19 @@ import streamlit as st
 
 from pages.ui import charts, text, working
 from shapley_core import check_axioms, plots, shapley_values
-from shapley_core.games import sheet
-from shapley_core.theory.axioms import Split, additivity_table, shares_of
-from shapley_core.theory.contributions import MOST_ORDERED_PLAYERS, Contributions, orderings
-from shapley_core.theory.rules import team_bonus
-from shapley_core.theory.table_game import TableGame, shapley_fractions
-from shapley_core.wording.numbers import plain
+from shapley_core.games import (
+    MOST_ORDERED_PLAYERS,
+    Contributions,
+    Split,
+    TableGame,
+    additivity_table,
+    orderings,
+    shapley_fractions,
+    shares_of,
+    sheet,
+    team_bonus,
+)
+from shapley_core.presentation import plain
 
 BY_ORDERINGS = (
     r"\varphi_i = \frac{1}{n!} \sum_{\text{orderings}} \big[\, v(B \cup \{i\}) - v(B) \,\big]"

@@ -9,10 +9,8 @@ import streamlit as st
 
 from pages.ui import charts, state, text
 from shapley_core import plots
-from shapley_core.refit.game import Resources, TakesLong
-from shapley_core.runs.run import Run, State
-from shapley_core.wording.numbers import counted, duration
-from shapley_core.wording.run import waiting_time
+from shapley_core.presentation import counted, duration
+from shapley_core.runs import Resources, Run, State, TakesLong, wall_seconds
 
 Answer = TypeVar("Answer")
 
@@ -27,11 +25,11 @@ def show_progress(run: Run) -> None:
     preview = run.preview if run.done < run.total else None
     st.progress(run.done / max(run.total, 1), _status(run))
     with st.container(horizontal=True):
-        st.button("Cancel", on_click=state.board().stop, args=(run,), disabled=run.stopping)
+        st.button("Cancel", on_click=state.queue().stop, args=(run,), disabled=run.stopping)
         if preview:
             keep = {"keep": True}
             st.button(
-                "Stop and keep this estimate", on_click=state.board().stop, args=(run,), kwargs=keep
+                "Stop and keep this estimate", on_click=state.queue().stop, args=(run,), kwargs=keep
             )
     if preview:
         st.caption("A first estimate, while the run goes on.")
@@ -43,7 +41,7 @@ def _status(run: Run) -> str:
         return "Stopping…"
     if run.state is State.QUEUED:
         return (
-            f"Waiting in the queue, behind {counted(state.board().runs_ahead(run), 'other run')}."
+            f"Waiting in the queue, behind {counted(state.queue().runs_ahead(run), 'other run')}."
         )
     if not run.total:
         return "Getting ready. The first start compiles the models, which takes a few seconds."
@@ -59,10 +57,10 @@ def show_ending(run: Run) -> None:
     else:
         text.inform("The run was cancelled. What it trained is cached, so resuming is quicker.")
     label = "Try again" if run.state is State.FAILED else "Resume"
-    earlier = state.board().find(st.session_state.get(f"before-{run.token}", ""))
+    earlier = state.queue().find(st.session_state.get(f"before-{run.token}", ""))
     with st.container(horizontal=True):
         if st.button(label):
-            state.board().submit(run.request, run.token)
+            state.queue().submit(run.request, run.token)
             st.rerun()
         if earlier and st.button("Back to the earlier result"):
             state.open_run(earlier, same_rows=True)
@@ -71,7 +69,7 @@ def show_ending(run: Run) -> None:
 
 def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | None:
     """Does quick work at once, and asks before slow work. None until it is done."""
-    place, board = st.empty(), state.board()
+    place, queue = st.empty(), state.queue()
 
     def attempt(patience: float) -> Answer:
         def advance(done: int, total: int) -> None:
@@ -81,14 +79,14 @@ def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | Non
             else:
                 place.empty()
 
-        answer = work(Resources(-1, board.cache, None, advance, patience))
+        answer = work(Resources(-1, queue.cache, None, advance, patience))
         place.empty()
         return answer
 
     try:
         return attempt(PATIENCE_SECONDS)
     except TakesLong as slow:
-        if not place.button(f"{purpose} ({waiting_time(slow.seconds)})", key=purpose):
+        if not place.button(f"{purpose} ({duration(wall_seconds(slow.seconds))})", key=purpose):
             return None
     while not _slow_work.acquire(timeout=0.5):
         place.progress(0.0, "Waiting for another visitor's models.")

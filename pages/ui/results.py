@@ -7,18 +7,13 @@ import streamlit as st
 
 from pages.ui import progress, state, text
 from pages.ui.shell import page_named
-from shapley_core.explanation import Explanation
-from shapley_core.home import KEEP_DAYS
-from shapley_core.refit.plan import LARGEST_BUDGET
-from shapley_core.request import Request
-from shapley_core.runs.run import Run
-from shapley_core.wording import findings
-from shapley_core.wording.run import EVALUATIONS
+from shapley_core.presentation import EVALUATIONS, findings
+from shapley_core.runs import KEEP_DAYS, LARGEST_BUDGET, Request, Result, Run
 
 REFINE_FACTOR = 4
 
 
-def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Explanation:
+def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Result:
     """The result under its page's heading; without one, guidance, and the page stops here."""
     run = state.current_run()
     if not (run and run.result):
@@ -44,14 +39,14 @@ def _guide(title: str, run: Run | None) -> NoReturn:
 
 
 def start(request: Request, *, same_rows: bool = False) -> None:
-    earlier, run = state.current_run(), state.board().submit(request)
+    earlier, run = state.current_run(), state.queue().submit(request)
     if earlier and earlier.result:  # to go back to, should this one be cancelled
         st.session_state[f"before-{run.token}"] = earlier.token
     state.open_run(run, same_rows=same_rows)
     st.rerun()
 
 
-def show_warnings(result: Explanation, most: int = 1) -> None:
+def show_warnings(result: Result, most: int = 1) -> None:
     for warning in result.warnings[:most]:
         text.warn(warning)
     if rest := result.warnings[most:]:
@@ -60,7 +55,7 @@ def show_warnings(result: Explanation, most: int = 1) -> None:
                 text.say(warning)
 
 
-def _heading(title: str, result: Explanation, row: bool, feature: bool) -> None:
+def _heading(title: str, result: Result, row: bool, feature: bool) -> None:
     settings = result.request.settings
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
@@ -98,7 +93,7 @@ def _choose(
     )
 
 
-def _choose_row(result: Explanation) -> None:
+def _choose_row(result: Result) -> None:
     """By number. Where only some rows are explained, a gap is stepped over."""
     key, current, ids = f"row-{state.token()}", state.row(result), result.row_ids
     if ids.dtype.kind not in "iu" or not (ids.is_unique and ids.is_monotonic_increasing):
@@ -115,7 +110,7 @@ def _choose_row(result: Explanation) -> None:
     st.number_input("Row", int(ids[0]), int(ids[-1]), key=key, on_change=on_change, width=140)
 
 
-def _refine(result: Explanation) -> None:
+def _refine(result: Result) -> None:
     budget = min(REFINE_FACTOR * result.n_coalitions, LARGEST_BUDGET)
     count = min(budget, 2 ** len(result.feature_names))
     reason = f"Go on to {count:,} coalitions, for smaller errors. Those so far are cached."

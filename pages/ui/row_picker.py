@@ -7,11 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui import state
-from shapley_core import rows_table as rows
-from shapley_core.data.columns import kind_of, levels_of
-from shapley_core.explanation import Explanation
-from shapley_core.followups.replay import remembered
-from shapley_core.wording.numbers import decimals_for
+from shapley_core.data import kind_of, levels_of
+from shapley_core.followups import remembered
+from shapley_core.presentation import decimals_for
+from shapley_core.presentation import rows_table as rows
+from shapley_core.runs import Result
 
 MOST_ROWS = 150_000  # Streamlit cannot sort more
 MOST_LEVELS = 1_000
@@ -53,7 +53,7 @@ def filter_controls(table: pd.DataFrame) -> tuple[list[Any], str]:
     return steps, repr([step.keywords for step in steps])
 
 
-def filtered(result: Explanation, frame: pd.DataFrame, steps: list[Any], name: str) -> pd.DataFrame:
+def filtered(result: Result, frame: pd.DataFrame, steps: list[Any], name: str) -> pd.DataFrame:
     """When a new filter hides the selected row, the first one left is selected instead."""
     for step in steps:
         frame = step(frame)
@@ -64,7 +64,7 @@ def filtered(result: Explanation, frame: pd.DataFrame, steps: list[Any], name: s
 
 
 def pick_row(
-    result: Explanation, table: rows.RowsTable, frame: pd.DataFrame, name: str, height: int
+    result: Result, table: rows.RowsTable, frame: pd.DataFrame, name: str, height: int
 ) -> None:
     matching, frame = len(frame), frame.iloc[:MOST_ROWS]
     key, selected = f"rows-{state.token()}-{state.output(result)}-{name}", state.row(result)

@@ -5,20 +5,16 @@ import time
 
 import streamlit as st
 
-from shapley_core.explanation import Explanation
-from shapley_core.home import cache_folder, runs_folder
-from shapley_core.runs.board import Board
-from shapley_core.runs.run import Run
-from shapley_core.runs.warm_up import WarmUp
+from shapley_core.runs import Result, Run, RunQueue, WarmUp, cache_folder, runs_folder
 
 LAG_SECONDS = 0.5
 POSITIONS = ("row", "class", "feature")  # from 1 in the address, and from 0 everywhere else
 
 
 @st.cache_resource(show_spinner=False)
-def board() -> Board:
+def queue() -> RunQueue:
     scheduler = os.environ.get("SHAPLEY_SCHEDULER") or None
-    return Board(runs_folder(), cache_folder(), scheduler, WarmUp().is_ready)
+    return RunQueue(runs_folder(), cache_folder(), scheduler, WarmUp().is_ready)
 
 
 def _place() -> dict[str, str]:
@@ -27,7 +23,7 @@ def _place() -> dict[str, str]:
 
 def read_address() -> None:
     """A page switch empties the address; anything else that changes it is the visitor's wish."""
-    board()
+    queue()
     asked = {key: st.query_params[key] for key in ("run", *POSITIONS) if key in st.query_params}
     # A quick second click can arrive with the address as it was before the first.
     written, before, when = st.session_state.get("addresses", ({}, {}, 0))
@@ -48,7 +44,7 @@ def token() -> str | None:
 
 
 def current_run() -> Run | None:
-    return board().find(_place()["run"]) if token() else None
+    return queue().find(_place()["run"]) if token() else None
 
 
 def open_run(run: Run | None, *, same_rows: bool = False) -> None:
@@ -61,13 +57,13 @@ def select(kind: str, position: int) -> None:
     _place()[kind] = str(position + 1)
 
 
-def row(result: Explanation) -> int:
+def row(result: Result) -> int:
     chosen = _position("row", len(result.data), 0)
     select("row", chosen)
     return chosen
 
 
-def output(result: Explanation) -> int:
+def output(result: Result) -> int:
     """Of many classes, first the one that the first row is given."""
     count = len(result.output_names)
     return _position(
@@ -75,7 +71,7 @@ def output(result: Explanation) -> int:
     )
 
 
-def feature(result: Explanation) -> int:
+def feature(result: Result) -> int:
     return _position("feature", len(result.feature_names), result.ranking(output(result))[0])
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from shapley_core.errors import ShapleyError
+from shapley_core import ShapleyError
 
 # No more than is needed, since screen readers are given a label with its backslashes.
 MARKUP = re.compile(r"[\\`*\[\]<>~$&#|]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)]$|:(?=\S)")

@@ -10,12 +10,10 @@ import streamlit as st
 
 from pages.ui import text
 from pages.ui.row_picker import column_formats
-from shapley_core.data.columns import kind_of
-from shapley_core.data.reading import read_table, sheet_names
-from shapley_core.data.reading.settings import COLUMN_TYPES, DATE_ORDERS
-from shapley_core.errors import ShapleyError
-from shapley_core.examples import EXAMPLES
-from shapley_core.request import Request
+from shapley_core import ShapleyError
+from shapley_core.data import EXAMPLES, kind_of
+from shapley_core.reading import COLUMN_TYPES, DATE_ORDERS, read_table, sheet_names
+from shapley_core.runs import Request
 
 AUTOMATIC = "Automatic"
 PREVIEW_ROWS = 200

@@ -7,17 +7,14 @@ import streamlit as st
 
 from pages.ui import charts, progress, results, state, text
 from shapley_core import followups, plots
-from shapley_core.data.columns import kind_of, level_name, levels_of
-from shapley_core.data.intake import read_new_rows, with_rows
-from shapley_core.explanation import Explanation
-from shapley_core.job import Job
-from shapley_core.wording import findings
-from shapley_core.wording.numbers import counted
+from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_rows
+from shapley_core.presentation import counted, findings
+from shapley_core.runs import Job, Result
 
 IN_SIGHT = 6
 
 
-def show_what_if(result: Explanation, row: int, output: int) -> None:
+def show_what_if(result: Result, row: int, output: int) -> None:
     names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
     changes = _inputs(result, row, names[:IN_SIGHT])
     if rest := names[IN_SIGHT:]:
@@ -43,7 +40,7 @@ def show_what_if(result: Explanation, row: int, output: int) -> None:
         charts.draw(before, "waterfall-before")
 
 
-def offer_new_rows(result: Explanation) -> None:
+def offer_new_rows(result: Result) -> None:
     with st.popover("Other rows", icon=":material/note_add:"), text.errors_shown():
         st.write("Explain a second file, with the same columns, by models trained on this table.")
         if file := st.file_uploader("Rows to explain", key=f"new-rows-{state.token()}", width=360):
@@ -54,7 +51,7 @@ def offer_new_rows(result: Explanation) -> None:
                 results.start(request)
 
 
-def _inputs(result: Explanation, row: int, names: list[str]) -> dict[str, Any]:
+def _inputs(result: Result, row: int, names: list[str]) -> dict[str, Any]:
     changes = {}
     for start in range(0, len(names), IN_SIGHT):
         for place, name in zip(st.columns(IN_SIGHT), names[start:], strict=False):

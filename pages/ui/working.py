@@ -4,10 +4,9 @@ import streamlit as st
 
 from pages.ui import charts
 from shapley_core import plots
-from shapley_core.plots.lattice import MOST_PLAYERS
-from shapley_core.theory.contributions import Contributions
-from shapley_core.theory.table_game import TableGame
-from shapley_core.wording.numbers import decimals_for
+from shapley_core.games import Contributions, TableGame
+from shapley_core.plots import MOST_PLAYERS
+from shapley_core.presentation import decimals_for
 
 MOST_LINES = 64
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import contingency
 
-from shapley_core.arrays import Floats, Ints
 from shapley_core.data.columns import kind_of, to_numbers
+from shapley_core.support.arrays import Floats, Ints
 
 
 def coarse(column: pd.Series, most: int) -> Ints:

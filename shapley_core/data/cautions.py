@@ -3,81 +3,87 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats
-from shapley_core.data.study import N_FOLDS, Study
+from shapley_core.data.columns import Encoder, kind_of
 from shapley_core.errors import quoted
 from shapley_core.limits import MAX_LEVELS
+from shapley_core.support.arrays import Floats
+from shapley_core.support.words import counted
 
 FEW_ROWS = 50
 ROWS_PER_FEATURE = 5
+RARE_ROWS = 5
 SAMPLE_ROWS = 3_000
 GIVEAWAY = 0.975  # the share of the target's variance that one column may explain unremarked
 MOST_TERMS = 300
 
 
-def cautions(study: Study) -> list[str]:
+def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) -> list[str]:
+    """Of the rows that models learn from. `target` is (rows, outputs), one-hot for classes."""
     return [
-        *_leaks(study),
-        *_few_rows(study),
-        *_rare_classes(study),
-        *_pooled_levels(study),
-        *_constants(study),
+        *_leaks(features, target),
+        *_few_rows(features),
+        *_rare_classes(target, output_names),
+        *_pooled_levels(features),
+        *_constants(features),
     ]
 
 
-def _few_rows(study: Study) -> list[str]:
-    n_rows, n_columns = len(study.problem.target), len(study.problem.columns)
+def _few_rows(features: pd.DataFrame) -> list[str]:
+    n_rows, n_columns = features.shape
     if n_rows >= max(FEW_ROWS, ROWS_PER_FEATURE * n_columns):
         return []
     return [
-        f"Too few rows for firm conclusions: {n_rows:,} to learn from, with {n_columns:,} feature "
-        "column(s). Another sample of rows could give quite different values."
+        f"Too few rows for firm conclusions: {n_rows:,} to learn from, with "
+        f"{counted(n_columns, 'feature column')}. Another sample of rows could give quite "
+        "different values."
     ]
 
 
-def _rare_classes(study: Study) -> list[str]:
-    counts = zip(study.output_names, study.problem.target.sum(axis=0), strict=True)
-    rare = [name for name, count in counts if count < N_FOLDS]
-    if not (study.problem.has_classes and rare):
+def _rare_classes(target: Floats, names: list[str]) -> list[str]:
+    rare = [
+        name for name, count in zip(names, target.sum(axis=0), strict=True) if count < RARE_ROWS
+    ]
+    if len(names) == 1 or not rare:
         return []
     return [
-        f"Too rare to hold out, with fewer than {N_FOLDS} rows: class {quoted(rare)}. "
+        f"Too rare to hold out, with fewer than {RARE_ROWS} rows: class {quoted(rare)}. "
         "The models can barely learn it; consider merging it with another."
     ]
 
 
-def _constants(study: Study) -> list[str]:
-    columns = zip(study.encoders, study.problem.columns, strict=True)
-    names = [name for name, column in columns if len(pd.unique(column.train)) == 1]
+def _constants(features: pd.DataFrame) -> list[str]:
+    def varies(rows: pd.DataFrame) -> pd.Series:
+        return rows.nunique(dropna=False) > 1
+
+    suspects = features.loc[:, ~varies(features.head(SAMPLE_ROWS))]
+    if not (names := list(suspects.columns[~varies(suspects)])):
+        return []
     advice = "Any small value shown for it comes from which rows were held out. Leave it out."
-    return [f"Nothing can be learnt from {quoted(names)}: constant or blank. {advice}"] * bool(
-        names
-    )
+    return [f"Nothing can be learnt from {quoted(names)}: constant or blank. {advice}"]
 
 
-def _pooled_levels(study: Study) -> list[str]:
+def _pooled_levels(features: pd.DataFrame) -> list[str]:
     return [
-        f'"{name}" has {len(encoder.codes):,} categories. All but the {MAX_LEVELS - 1} most '
-        "common are treated as one."
-        for name, encoder in study.encoders.items()
-        if len(encoder.codes) > MAX_LEVELS
+        f'"{name}" has {count:,} categories. All but the {MAX_LEVELS - 1} most common are treated '
+        "as one."
+        for name, column in features.items()
+        if kind_of(column) == "category" and (count := column.nunique()) > MAX_LEVELS
     ]
 
 
-def _leaks(study: Study) -> list[str]:
-    problem, names = study.problem, np.array(list(study.encoders))
+def _leaks(features: pd.DataFrame, target: Floats) -> list[str]:
     # Shuffled, or else a table that is sorted by its target would make tied rows look alike.
-    rows = np.random.default_rng(0).permutation(len(problem.target))[:SAMPLE_ROWS]
-    table = np.column_stack([column.train[rows] for column in problem.columns])
-    target = problem.target[rows]
+    rows = np.random.default_rng(0).permutation(len(target))[:SAMPLE_ROWS]
+    columns, names = [column for _, column in features.iloc[rows].items()], features.columns
+    table, target = np.column_stack([Encoder.of(c)(c) for c in columns]), target[rows]
     if not target.var(axis=0).any():
         return []
     advice = "If that is not known before the target is, leave it out: it hides all else."
     if alone := list(names[[_explains(column, target) > GIVEAWAY for column in table.T]]):
         each = "Each of " if len(alone) > 1 else ""
         return [f"{each}{quoted(alone)} alone gives the target away almost exactly. {advice}"]
-    numeric = np.array([not column.levels for column in problem.columns])
-    if not problem.has_classes and (terms := _adds_up(table[:, numeric], target[:, 0])):
+    numeric = np.array([kind_of(column) != "category" for column in columns])
+    if target.shape[1] == 1 and (terms := _adds_up(table[:, numeric], target[:, 0])):
         added = " + ".join(f'"{name}"' for name in names[numeric][terms])
         return [f"A sum of features, {added}, gives the target away. {advice}"]
     return []

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from shapley_core.arrays import Floats
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_LEVELS, MAX_MAGNITUDE
+from shapley_core.support.arrays import Floats
 
 EPOCH, DAY = pd.Timestamp(0).as_unit("s"), pd.Timedelta(days=1)
 

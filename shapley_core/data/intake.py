@@ -8,11 +8,10 @@ from typing import Any
 import pandas as pd
 
 from shapley_core.data.columns import kind_of, tidied
-from shapley_core.data.reading.table import Source as File
-from shapley_core.data.reading.table import read_table
 from shapley_core.data.suggest import suggest_features, suggest_label
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS
+from shapley_core.reading.table import File, read_table
 from shapley_core.request import Request, Settings, Source
 
 Features = Iterable[Any] | Mapping[Any, Any]

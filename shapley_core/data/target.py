@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats
 from shapley_core.data.columns import Encoder, checked_numbers, kind_of, levels_of
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_CLASSES, MIN_ROWS
+from shapley_core.support.arrays import Floats
 
 
 def encode_target(column: pd.Series, task: str) -> tuple[Floats, list[str]]:

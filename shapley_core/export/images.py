@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from kaleido.errors import ChromeNotFoundError
 
 from shapley_core.errors import ShapleyError
-from shapley_core.files import write_for_user
+from shapley_core.support.files import write_for_user
 
 WIDTH = 900
 

@@ -8,12 +8,12 @@ from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
 from shapley_core import plots
-from shapley_core.arrays import Ints, some_rows
-from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.waterfall import MOST_BARS, waterfall_spec
-from shapley_core.rows_table import rows_table
-from shapley_core.wording import findings, numbers, run
+from shapley_core.presentation import findings, numbers, run
+from shapley_core.presentation.rows_table import rows_table
+from shapley_core.result import Result
+from shapley_core.support.arrays import Ints, some_rows
 
 MOST_WATERFALLS = 2_000
 MOST_ROWS = 1_000
@@ -21,7 +21,7 @@ MOST_CLASSES = 8
 MOST_COLUMNS = 30
 
 
-def report(result: Explanation) -> str:
+def report(result: Result) -> str:
     outputs = np.sort(np.argsort(-result.base_values, kind="stable")[:MOST_CLASSES]).tolist()
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_WATERFALLS // len(outputs)))
     pages = Environment(loader=PackageLoader("shapley_core.export", "."), autoescape=True)
@@ -39,7 +39,7 @@ def report(result: Explanation) -> str:
     )
 
 
-def _view(result: Explanation, rows: Ints, output: int) -> dict[str, Any]:
+def _view(result: Result, rows: Ints, output: int) -> dict[str, Any]:
     table = rows_table(result, output)
     frame = table.frame.iloc[rows, :MOST_COLUMNS]
     texts = [

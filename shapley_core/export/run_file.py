@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from shapley_core.data.reading import check_unpacked_size, read_parquet
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Explanation
+from shapley_core.reading import check_unpacked_size, read_parquet
 from shapley_core.request import Request, Settings, Source
-from shapley_core.scoreboard import Scoreboard
+from shapley_core.result import Result
+from shapley_core.theory.scores import CoalitionScores
 
 FORMAT, VERSION = "shapley-dashboard run", 1
 MANIFEST = "run.json"
@@ -34,8 +34,8 @@ FACTS = {
 File = str | PathLike[str] | IO[bytes]
 
 
-def load(source: File) -> Explanation:
-    """Open what `Explanation.save` wrote, from a path or a binary file."""
+def read_run(source: File) -> Result:
+    """Open what `write_run` wrote, from a path or a binary file."""
     with _opened(source) as (archive, manifest):
         request = _request(archive, manifest)
         facts: dict[str, Any] = {name: kind(manifest[name]) for name, kind in FACTS.items()}
@@ -59,25 +59,27 @@ def load(source: File) -> Explanation:
         if facts["exact"]:
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
         arrays |= {name: _array(archive, name, shapes[name]) for name in manifest["arrays"]}
-        board = Scoreboard(**{field.name: arrays.pop(field.name) for field in fields(Scoreboard)})
-        result = Explanation(**facts, **arrays, data=data, request=request, scoreboard=board)
+        scores = CoalitionScores(
+            **{field.name: arrays.pop(field.name) for field in fields(CoalitionScores)}
+        )
+        result = Result(**facts, **arrays, data=data, request=request, scores=scores)
         _check(result)
         return result
 
 
-def load_request(source: File) -> Request:
+def read_request(source: File) -> Request:
     with _opened(source) as (archive, manifest):
         return _request(archive, manifest)
 
 
-def write_run(result: Explanation, file: IO[bytes]) -> None:
+def write_run(result: Result, file: IO[bytes]) -> None:
     arrays = {
         "values": result.values,
         "standard_errors": None if result.exact else result.standard_errors,
         "base_values": result.base_values,
         "predictions": result.predictions,
         "noise_floor": result.noise_floor,
-        **vars(result.scoreboard),
+        **vars(result.scores),
     }
     present = {name: array for name, array in arrays.items() if array is not None}
     own_data = result.data is not result.request.table and result.data is not result.request.rows
@@ -166,7 +168,7 @@ def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
     return array
 
 
-def _check(result: Explanation) -> None:
+def _check(result: Result) -> None:
     texts = [*result.output_names, *result.warnings, result.request.settings.model]
     sound = result.values.size and np.isfinite(result.values).all()
     known = set(result.request.settings.columns) <= set(result.data)

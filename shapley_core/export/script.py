@@ -1,11 +1,11 @@
 """The lines of Python that repeat a run."""
 
-from shapley_core.explanation import Explanation
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import Source
+from shapley_core.result import Result
 
 
-def script(result: Explanation) -> str:
+def script(result: Result) -> str:
     """Users' text appears only through repr, so it cannot become code."""
     request, settings = result.request, result.request.settings
     grouped = any(columns != [name] for name, columns in settings.players.items())

@@ -5,12 +5,12 @@ import re
 import pandas as pd
 
 from shapley_core.data.columns import kind_of
-from shapley_core.explanation import Explanation
+from shapley_core.result import Result
 
 FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?\d+(\.\d+)?$)")
 
 
-def values_table(result: Explanation) -> pd.DataFrame:
+def values_table(result: Result) -> pd.DataFrame:
     """One line per row, or per row and class. Prefixes keep users' names apart from ours."""
     data, settings = result.data.reset_index(drop=True), result.request.settings
     parts = []

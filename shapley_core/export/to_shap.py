@@ -1,14 +1,17 @@
 """A result in the shape that the shap library's plots take."""
 
+from typing import Any
+
 import numpy as np
-import shap
 
 from shapley_core.data.columns import Encoder
-from shapley_core.explanation import Explanation
+from shapley_core.result import Result
 
 
-def to_shap(result: Explanation) -> shap.Explanation:
+def to_shap(result: Result) -> Any:
     """One output is (rows, features); classes add a last axis, as in shap itself."""
+    import shap  # slow to import
+
     shape = result.values.shape[:2]
     encoded, shown = np.full(shape, np.nan), np.full(shape, "", dtype=object)
     for feature in range(shape[1]):

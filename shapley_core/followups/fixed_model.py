@@ -5,28 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints, some_rows
-from shapley_core.data.problem import Problem
-from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
+from shapley_core.presentation.numbers import figure
 from shapley_core.refit.models.base import Predictor
 from shapley_core.refit.models.estimators import FittedEstimator
 from shapley_core.refit.models.forest.fitted import FittedForest, FittedTree
 from shapley_core.refit.models.forest.kernel import BLANK
 from shapley_core.refit.models.linear.fit import GramFit
-from shapley_core.wording.numbers import figure
+from shapley_core.refit.problem import Problem
+from shapley_core.result import Result
+from shapley_core.support.arrays import Floats, Ints, some_rows
 
 TREE_STEPS = 500_000_000  # about half a second of TreeSHAP
 FEWEST_ROWS, MOST_TREE_ROWS, KERNEL_ROWS = 20, 1_000, 30
 BACKGROUND_ROWS = 20
 
 
-def fixed_model_values(result: Explanation, row: int | None = None) -> Explanation:
+def fixed_model_values(result: Result, row: int | None = None) -> Result:
     """The SHAP values of one row, or else of all rows or as many as take a second or two."""
     return _values(result, None if row is None else result.row_index(row))
 
 
-def compared_rows(result: Explanation) -> Ints:
+def compared_rows(result: Result) -> Ints:
     model, n_rows = replay.full_model(result), len(result.data)
     if isinstance(model, GramFit):
         return np.arange(n_rows)
@@ -39,7 +39,7 @@ def compared_rows(result: Explanation) -> Ints:
     return some_rows(n_rows, int(np.clip(TREE_STEPS / (steps + 1), FEWEST_ROWS, MOST_TREE_ROWS)))
 
 
-def equation(result: Explanation) -> str | None:
+def equation(result: Result) -> str | None:
     """The fitted line, if the model is least squares."""
     fit = replay.full_model(result)
     if not isinstance(fit, GramFit):
@@ -64,7 +64,7 @@ def equation(result: Explanation) -> str | None:
 
 
 @replay.remembered
-def _values(result: Explanation, row: int | None) -> Explanation:
+def _values(result: Result, row: int | None) -> Result:
     rows = compared_rows(result) if row is None else np.array([row])
     problem, model = replay.job_of(result).study.problem, replay.full_model(result)
     table = problem.query_table(replay.query_rows(result, rows))

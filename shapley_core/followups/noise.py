@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.stats import t as student
 
-from shapley_core.arrays import Floats, Mask, some_rows
-from shapley_core.data.problem import Column, Problem
-from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
 from shapley_core.refit.game import Resources
+from shapley_core.refit.problem import Column, Problem
+from shapley_core.result import Result
+from shapley_core.support.arrays import Floats, Mask, some_rows
 
 NOISE_COLUMNS = 4, 24  # the fewest and the most
 SHARE_OF_RUN = 0.1
@@ -23,7 +23,7 @@ CONFIDENCE = 0.99
 ABSOLUTE_OVER_RMS = np.sqrt(2 / np.pi)  # of normal errors
 
 
-def with_noise_floor(result: Explanation, *, resources: Resources | None = None) -> Explanation:
+def with_noise_floor(result: Result, *, resources: Resources | None = None) -> Result:
     """The same result, whose importance chart now marks the features that noise could match."""
     job, n = replay.job_of(result), len(result.feature_names)
     random = np.random.default_rng([job.study.problem.seed, n])
@@ -59,7 +59,7 @@ def _company(n: int, random: np.random.Generator) -> tuple[Mask, Floats]:
     return np.array([random.permutation(n) < size for size in sizes]), np.diff(edges) / n
 
 
-def _with_noise(result: Explanation, count: int, random: np.random.Generator) -> Problem:
+def _with_noise(result: Result, count: int, random: np.random.Generator) -> Problem:
     problem = replay.job_of(result).study.problem
     rows = replay.query_rows(result, some_rows(len(result.data), MEASURED_ROWS))
     columns = [replace(column, query=column.query[rows]) for column in problem.columns]

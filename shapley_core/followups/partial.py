@@ -5,22 +5,22 @@ import pandas as pd
 
 from shapley_core.data.columns import DAY, EPOCH
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.refit.models.linear.fit import GramFit
+from shapley_core.result import Choice, Result
 
 BACKGROUND_ROWS = 150
 GRID_POINTS = 16  # evenly spaced, and as many again at quantiles
 MOST_CATEGORIES = 20
 
 
-def partial_dependence(result: Explanation, feature: Choice = None) -> pd.DataFrame:
+def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:
     """By the feature's value, the average prediction of each output."""
     return _curve(result, result.feature_index(feature)).copy()
 
 
 @replay.remembered
-def _curve(result: Explanation, feature: int) -> pd.DataFrame:
+def _curve(result: Result, feature: int) -> pd.DataFrame:
     name, *others = result.columns_of(feature)
     if others:
         raise ShapleyError("A group of columns has no single value to move. Choose one column.")

@@ -9,15 +9,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import LRUCache
 
-from shapley_core.arrays import Floats, Ints, Mask
-from shapley_core.data.problem import Problem
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Explanation
-from shapley_core.home import cache_folder
-from shapley_core.job import Job
 from shapley_core.refit.game import RefitGame, Resources
+from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model, Predictor
-from shapley_core.refit.models.catalogue import MODELS, make_model
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.refit.models.make import make_model
+from shapley_core.refit.problem import Problem
+from shapley_core.result import Result
+from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.folders import cache_folder
 from shapley_core.theory.game import block_size
 
 Arguments = ParamSpec("Arguments")
@@ -27,14 +28,14 @@ ANSWERS_PER_QUESTION = 8
 
 
 def remembered(
-    question: Callable[Concatenate[Explanation, Arguments], Answer],
-) -> Callable[Concatenate[Explanation, Arguments], Answer]:
+    question: Callable[Concatenate[Result, Arguments], Answer],
+) -> Callable[Concatenate[Result, Arguments], Answer]:
     """Caches by result and arguments. Resources never change an answer, so they do not count."""
-    answers: WeakKeyDictionary[Explanation, LRUCache[Hashable, Any]] = WeakKeyDictionary()
+    answers: WeakKeyDictionary[Result, LRUCache[Hashable, Any]] = WeakKeyDictionary()
     lock = Lock()
 
     @wraps(question)
-    def ask(result: Explanation, /, *args: Arguments.args, **named: Arguments.kwargs) -> Answer:
+    def ask(result: Result, /, *args: Arguments.args, **named: Arguments.kwargs) -> Answer:
         key = args, tuple(item for item in named.items() if item[0] != "resources")
         with lock:
             known = answers.setdefault(result, LRUCache(ANSWERS_PER_QUESTION))
@@ -49,7 +50,7 @@ def remembered(
 
 
 @remembered
-def job_of(result: Explanation) -> Job:
+def job_of(result: Result) -> Job:
     if (name := result.request.settings.model) not in MODELS:
         raise ShapleyError(
             f"This needs the models again, and a result does not keep your own estimator, {name}. "
@@ -59,16 +60,16 @@ def job_of(result: Explanation) -> Job:
 
 
 @remembered
-def full_model(result: Explanation) -> Predictor:
+def full_model(result: Result) -> Predictor:
     return job_of(result).model.full_model()
 
 
-def model_for(result: Explanation, problem: Problem) -> Model:
+def model_for(result: Result, problem: Problem) -> Model:
     settings = job_of(result).request.settings
     return make_model(problem, settings.model, settings.model_options)
 
 
-def query_rows(result: Explanation, rows: Ints) -> Ints:
+def query_rows(result: Result, rows: Ints) -> Ints:
     """Where explained rows stand among those that the models predict."""
     return rows + job_of(result).study.explained.start
 

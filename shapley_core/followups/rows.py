@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats, Mask
 from shapley_core.data.columns import tidied
-from shapley_core.data.problem import Problem
 from shapley_core.errors import ShapleyError, unknown
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.refit.game import Resources
 from shapley_core.refit.models.base import Model
-from shapley_core.refit.plan import Plan
+from shapley_core.refit.problem import Problem
 from shapley_core.refit.solve import solve
+from shapley_core.request import Plan
+from shapley_core.result import Choice, Result
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.contributions import Contributions, sample_others
 from shapley_core.theory.game import all_coalitions
 from shapley_core.theory.table_game import TableGame
@@ -26,12 +26,12 @@ MOST_LISTED_FEATURES = 14
 SAMPLED_CONTRIBUTIONS = 200
 
 
-def can_list_all(result: Explanation) -> bool:
+def can_list_all(result: Result) -> bool:
     return result.exact and len(result.feature_names) <= MOST_LISTED_FEATURES
 
 
 def row_game(
-    result: Explanation, row: int, output: Choice = None, *, resources: Resources | None = None
+    result: Result, row: int, output: Choice = None, *, resources: Resources | None = None
 ) -> TableGame:
     """One row as a game, in which a coalition is worth its model's prediction."""
     if not can_list_all(result):
@@ -43,7 +43,7 @@ def row_game(
 
 
 def contributions(
-    result: Explanation,
+    result: Result,
     row: int,
     feature: Choice = None,
     output: Choice = None,
@@ -60,16 +60,16 @@ def contributions(
 
 
 def what_if(
-    result: Explanation, row: int, changes: Mapping[str, Any], *, resources: Resources | None = None
-) -> Explanation:
+    result: Result, row: int, changes: Mapping[str, Any], *, resources: Resources | None = None
+) -> Result:
     """One row with some columns changed, explained by the very models that explained it."""
     return _what_if(result, result.row_index(row), tuple(changes.items()), resources=resources)
 
 
 @replay.remembered
 def _what_if(
-    result: Explanation, row: int, changes: tuple[tuple[str, Any], ...], resources: Resources | None
-) -> Explanation:
+    result: Result, row: int, changes: tuple[tuple[str, Any], ...], resources: Resources | None
+) -> Result:
     job, before = replay.job_of(result), result.of_rows(np.array([row]))
     edited = before.data.drop(columns=result.target, errors="ignore")
     for name, value in changes:
@@ -100,13 +100,13 @@ def _what_if(
 
 
 @replay.remembered
-def _every_prediction(result: Explanation, row: int, resources: Resources | None) -> Floats:
+def _every_prediction(result: Result, row: int, resources: Resources | None) -> Floats:
     return _predictions(result, row, all_coalitions(len(result.feature_names)), resources)
 
 
 @replay.remembered
 def _some_predictions(
-    result: Explanation, row: int, position: int, resources: Resources | None
+    result: Result, row: int, position: int, resources: Resources | None
 ) -> tuple[Mask, Floats]:
     n = len(result.feature_names)
     wanted = SAMPLED_CONTRIBUTIONS // (1 if replay.job_of(result).model.quick_for_one_row else 8)
@@ -115,9 +115,7 @@ def _some_predictions(
     return others, _predictions(result, row, np.vstack([others, joined]), resources)
 
 
-def _predictions(
-    result: Explanation, row: int, coalitions: Mask, resources: Resources | None
-) -> Floats:
+def _predictions(result: Result, row: int, coalitions: Mask, resources: Resources | None) -> Floats:
     """(coalitions, outputs), by asking about this row alone or else from the run's cache."""
     model, query = replay.job_of(result).model, replay.query_rows(result, np.array([row]))
     if model.quick_for_one_row:
@@ -127,7 +125,7 @@ def _predictions(
     return replay.predicted(model, coalitions, resources, lambda block: block[:, query][:, 0])
 
 
-def _asking(result: Explanation, row: int, table: Floats) -> Problem:
+def _asking(result: Result, row: int, table: Floats) -> Problem:
     """Asks the models that held this row out."""
     problem = replay.job_of(result).study.problem
     return problem.asking(table, problem.twins[replay.query_rows(result, np.array([row]))[0]])

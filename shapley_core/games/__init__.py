@@ -1,1 +1,27 @@
 """What the Games page offers: ready-made games, and games as tables of text."""
+
+from shapley_core.games.presets import BLANKS, PRESETS, TYPED, VOTING, Description
+from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
+from shapley_core.theory.axioms import Split, additivity_table, shares_of
+from shapley_core.theory.contributions import MOST_ORDERED_PLAYERS, Contributions, orderings
+from shapley_core.theory.rules import team_bonus
+from shapley_core.theory.table_game import TableGame, shapley_fractions
+
+__all__ = [
+    "BLANKS",
+    "MOST_ORDERED_PLAYERS",
+    "MOST_TYPED_PLAYERS",
+    "PRESETS",
+    "TYPED",
+    "VOTING",
+    "Contributions",
+    "Description",
+    "Split",
+    "TableGame",
+    "additivity_table",
+    "orderings",
+    "shapley_fractions",
+    "shares_of",
+    "sheet_of",
+    "team_bonus",
+]

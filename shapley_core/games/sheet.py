@@ -7,8 +7,8 @@ from typing import IO
 
 import pandas as pd
 
-from shapley_core.data.reading import read_table
 from shapley_core.errors import ShapleyError
+from shapley_core.reading import read_table
 from shapley_core.theory.table_game import TableGame, checked_players, listed_worth
 
 EMPTY = "(no one)"

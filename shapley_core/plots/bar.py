@@ -3,13 +3,13 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars, shown_of
-from shapley_core.wording import findings, numbers
+from shapley_core.presentation import findings, numbers
+from shapley_core.result import Choice, Result
 
 
-def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) -> go.Figure:
+def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.Figure:
     """With a noise floor in the result, features that do not clear it are grey.
 
     A sampled run shows the typical interval of one row's value, which bounds the bar's own error.

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from shapley_core.arrays import Ints, some_rows
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.colouring import WEBGL_FROM_DOTS, Colouring, add_dots, add_selected
 from shapley_core.plots.ranked_bars import shown_of
 from shapley_core.plots.swarm import swarm_offsets
-from shapley_core.wording import findings, numbers
+from shapley_core.presentation import findings, numbers
+from shapley_core.result import Choice, Result
+from shapley_core.support.arrays import Ints, some_rows
 
 MOST_DOTS = 6_500
 FEWEST_ROWS = 200
@@ -19,7 +19,7 @@ KEY_WIDTH = 42
 
 
 def beeswarm(
-    result: Explanation, output: Choice = None, *, row: int | None = None, max_display: int = 15
+    result: Result, output: Choice = None, *, row: int | None = None, max_display: int = 15
 ) -> go.Figure:
     """`row` is marked on every feature. Long tables draw a sample, and say so."""
     output = result.output_index(output)
@@ -50,7 +50,7 @@ def beeswarm(
 
 
 def dots_of(
-    result: Explanation, rows: Ints, feature: int, output: int, colour: int | None
+    result: Result, rows: Ints, feature: int, output: int, colour: int | None
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """One feature's dots, not yet placed, and the key to their colours."""
     painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
@@ -70,7 +70,7 @@ def dots_of(
     return pd.DataFrame(dots), colouring.key
 
 
-def sample_note(result: Explanation, rows: Ints) -> str:
+def sample_note(result: Result, rows: Ints) -> str:
     total = len(result.data)
     return f" · a sample of {len(rows):,} of {total:,} rows" if len(rows) < total else ""
 

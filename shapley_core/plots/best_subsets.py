@@ -3,14 +3,14 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
+from shapley_core.result import Result
 
 
-def best_subsets(result: Explanation) -> go.Figure:
+def best_subsets(result: Result) -> go.Figure:
     """The band is one standard error around the full model's score."""
-    board, margin = result.scoreboard, result.score_error
-    best, enough = board.best_table(result.feature_names), board.smallest_within(margin)
+    scores, margin = result.scores, result.score_error
+    best, enough = scores.best_table(result.feature_names), scores.smallest_within(margin)
     sizes, scores = best["size"], best["score"]
     band = result.score + np.array([-margin, margin])
     figure = theme.new_figure(
@@ -41,7 +41,7 @@ def best_subsets(result: Explanation) -> go.Figure:
     )
     figure.add_scatter(
         x=[enough],
-        y=[board.best_scores[enough]],
+        y=[scores.best_scores[enough]],
         mode="markers",
         marker=theme.SELECTED_MARKER,
         name="the smallest that is enough",

@@ -3,11 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.arrays import some_rows
 from shapley_core.plots import theme
 from shapley_core.plots.swarm import swarm_offsets
+from shapley_core.presentation import numbers
+from shapley_core.support.arrays import some_rows
 from shapley_core.theory.contributions import Contributions
-from shapley_core.wording import numbers
 
 DOTS_PER_SIZE = 70
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from shapley_core.arrays import Floats
 from shapley_core.data.columns import kind_of, level_name, to_numbers
 from shapley_core.plots import theme
+from shapley_core.support.arrays import Floats
 
 WEBGL_FROM_DOTS = 2_500  # drawing more than this as SVG makes the page wait
 ROBUST_PERCENTILES = 5, 95

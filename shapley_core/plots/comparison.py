@@ -4,14 +4,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import shown_of
-from shapley_core.wording import findings, numbers
+from shapley_core.presentation import findings, numbers
+from shapley_core.result import Choice, Result
 
 
 def comparison(
-    result: Explanation, fixed: Explanation, output: Choice = None, *, max_display: int = 12
+    result: Result, fixed: Result, output: Choice = None, *, max_display: int = 12
 ) -> go.Figure:
     """Over the rows that `fixed` holds: signed values for one, mean absolute values for many."""
     if fixed.request is not result.request or fixed.rows is None:

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from shapley_core.arrays import Floats, some_rows
 from shapley_core.data.association import spread_explained
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.beeswarm import dots_of, sample_note
 from shapley_core.plots.colouring import WEBGL_FROM_DOTS, add_dots, add_selected
 from shapley_core.plots.swarm import swarm_offsets
-from shapley_core.wording import findings, numbers
+from shapley_core.presentation import findings, numbers
+from shapley_core.result import Choice, Result
+from shapley_core.support.arrays import Floats, some_rows
 
 MOST_ROWS = 2_000
 MOST_STRIPS = 20
@@ -24,7 +24,7 @@ HEIGHT = 480
 
 
 def dependence(
-    result: Explanation,
+    result: Result,
     feature: Choice = None,
     output: Choice = None,
     *,
@@ -62,7 +62,7 @@ def dependence(
     return figure
 
 
-def most_telling(result: Explanation, feature: int, output: int) -> int | None:
+def most_telling(result: Result, feature: int, output: int) -> int | None:
     own, rows = result.column_of(feature), some_rows(len(result.data), MOST_ROWS)
     others = [other for other in result.ranking(output) if other != feature]
     effects = result.values[rows, feature, output]

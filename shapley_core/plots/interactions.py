@@ -4,17 +4,17 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
-from shapley_core.wording import numbers
+from shapley_core.presentation import numbers
+from shapley_core.result import Result
 
 SCALE = [[0, "#f28e2b"], [0.5, "#eceef3"], [1, theme.SECOND]]
 MOST_LABELLED = 14
 
 
-def interactions(result: Explanation) -> go.Figure:
+def interactions(result: Result) -> go.Figure:
     """Below zero, two features stand in for each other; above it, they work together."""
-    index = result.scoreboard.interactions
+    index = result.scores.interactions
     if index is None:
         raise ShapleyError(
             "Pairs are compared across every coalition, and this run only sampled them. "
@@ -22,7 +22,7 @@ def interactions(result: Explanation) -> go.Figure:
         )
     if len(index) < 2:
         raise ShapleyError("A run with one feature has no pairs to compare.")
-    order = np.argsort(-result.scoreboard.shares, kind="stable")
+    order = np.argsort(-result.scores.shares, kind="stable")
     labels = [theme.wrapped(result.feature_names[feature]) for feature in order]
     below_diagonal = np.where(np.tri(len(order), k=-1), index[np.ix_(order, order)], np.nan)
     cells, reach = below_diagonal[1:, :-1], np.nanmax(np.abs(index)) or 1

@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
+from shapley_core.presentation import numbers
 from shapley_core.theory.exact import weight
 from shapley_core.theory.table_game import TableGame
-from shapley_core.wording import numbers
 
 MOST_PLAYERS = 5
 NAME_CHARACTERS = 24  # if all the names together are longer, nodes show letters

@@ -7,15 +7,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.dependence import HEIGHT, strip_axis, value_axis
-from shapley_core.wording import findings, numbers
+from shapley_core.presentation import findings, numbers
+from shapley_core.result import Choice, Result
 
 HISTOGRAM_BINS = 30
 
 
-def partial_dependence(curve: pd.DataFrame, fixed: Explanation, output: Choice = None) -> go.Figure:
+def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None) -> go.Figure:
     """`curve` is from followups.partial_dependence, and `fixed` holds one row's SHAP values."""
     output, name = fixed.output_index(output), curve.index.name
     column, averages = fixed.request.table[name], curve.iloc[:, output].to_numpy()

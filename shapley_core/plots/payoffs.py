@@ -4,8 +4,8 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars
+from shapley_core.presentation import numbers
 from shapley_core.theory.table_game import TableGame, shapley_values
-from shapley_core.wording import numbers
 
 
 def payoffs(game: TableGame) -> go.Figure:

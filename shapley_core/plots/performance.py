@@ -3,19 +3,19 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars
-from shapley_core.wording import numbers
+from shapley_core.presentation import numbers
+from shapley_core.result import Result
 
 
-def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
+def performance(result: Result, *, max_display: int = 20) -> go.Figure:
     """The bars add up to the score; past `max_display`, the smallest shares are folded into one."""
-    shares, most = result.scoreboard.shares, max(max_display, 2)
+    shares, most = result.scores.shares, max(max_display, 2)
     kept, tail = np.split(np.argsort(-np.abs(shares)), [most - 1 if len(shares) > most else most])
     kept = kept[np.argsort(-shares[kept], kind="stable")]
     names = [result.feature_names[feature] for feature in kept]
-    lengths, errors = shares[kept], result.scoreboard.share_errors[kept]
+    lengths, errors = shares[kept], result.scores.share_errors[kept]
     if len(tail):
         names.append(f"{len(tail)} other features")
         lengths, errors = np.append(lengths, shares[tail].sum()), np.append(errors, 0)

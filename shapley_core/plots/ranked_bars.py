@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.arrays import Floats
 from shapley_core.plots import theme
+from shapley_core.support.arrays import Floats
 
 
 def ranked_bars(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats
+from shapley_core.support.arrays import Floats
 
 HALF_WIDTH = 0.4
 STEP = 0.07  # between neighbours, until a crowd has to squeeze

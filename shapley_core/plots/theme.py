@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.arrays import Floats
+from shapley_core.support.arrays import Floats
 
 RAISES, LOWERS = "#fb0655", "#008bfb"
 ACCENT, SECOND, MUTED = "#6c5ce7", "#00a896", "#8b93a3"

@@ -5,23 +5,23 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
-from shapley_core.wording import findings, numbers
+from shapley_core.presentation import findings, numbers
+from shapley_core.result import Choice, Result
 
 FOLDED = -1  # the feature of the bar that holds the tail
 MOST_BARS = 12
 
 
 def waterfall(
-    result: Explanation, row: int = 0, output: Choice = None, *, max_display: int = MOST_BARS
+    result: Result, row: int = 0, output: Choice = None, *, max_display: int = MOST_BARS
 ) -> go.Figure:
     """The largest effect comes first. Past `max_display` bars, the tail is folded into one."""
     spec = waterfall_spec(result, result.row_index(row), result.output_index(output), max_display)
     return go.Figure(spec["data"], {"template": theme.TEMPLATE, **spec["layout"]})
 
 
-def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dict[str, Any]:
+def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str, Any]:
     """As plain data, which is quick enough to make for every row of a report."""
     values, errors = result.values[row, :, output], result.standard_errors[row, :, output]
     order, most = np.argsort(-np.abs(values), kind="stable"), max(most, 2)
@@ -74,7 +74,7 @@ def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dic
     )
     # Plotly misplaces the hover area of a waterfall's bars, and small ones are hard to hit anyway.
     left, right = layout["xaxis"]["range"]
-    lanes = {
+    hit_areas = {
         "type": "bar",
         "orientation": "h",
         "base": left,
@@ -86,7 +86,7 @@ def waterfall_spec(result: Explanation, row: int, output: int, most: int) -> dic
         "hoverinfo": "text",
     }
     intervals = [] if result.exact else [theme.intervals(ends, errors)]
-    return {"data": [bars, *intervals, lanes], "layout": layout}
+    return {"data": [bars, *intervals, hit_areas], "layout": layout}
 
 
 def _dotted(x: float, top: float, bottom: float) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Predictions on disk: one checksummed file of plain numbers per coalition.
 
-Entries of one target, model and set of rows share a shelf, which is a folder. Whole files are
-renamed into place, so processes need no lock. A general cache library would unpickle what it reads.
+Entries of one target, model and set of rows share a folder. Whole files are renamed into place,
+so processes need no lock. A general cache library would unpickle what it reads.
 """
 
 import os
@@ -14,18 +14,18 @@ from zlib import crc32
 
 import numpy as np
 
-from shapley_core.arrays import Floats
 from shapley_core.errors import ShapleyError
-from shapley_core.files import atomically
-from shapley_core.home import KEEP_DAYS
 from shapley_core.limits import MEGABYTE
+from shapley_core.support.arrays import Floats
+from shapley_core.support.files import atomically
+from shapley_core.support.folders import KEEP_DAYS
 
-SHELF_NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}")  # nothing else in the folder is ever deleted
+FOLDER_NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}")  # nothing else in the folder is ever deleted
 DEFAULT_MEGABYTES = 2048
 DISK_BLOCK = 4096
 
 
-class Shelf:
+class CacheFolder:
     def __init__(self, root: Path, name: str) -> None:
         self.folder = root / name
         self.warning: str | None = None
@@ -63,14 +63,14 @@ class Shelf:
             )
 
     def _reserve(self, size: int) -> None:
-        """Make room: first the least recently used shelves, then this shelf's unused entries."""
+        """Make room: first the least recently used folders, then this folder's unused entries."""
         if self._free is None or self._free < size:
-            shelves = _shelves(self.folder.parent)
-            self._free = self._limit - sum(map(_size_of, shelves))
-            for shelf in shelves:
-                if self._free < size and shelf != self.folder:
-                    self._free += _size_of(shelf)
-                    shutil.rmtree(shelf, ignore_errors=True)
+            folders = _folders(self.folder.parent)
+            self._free = self._limit - sum(map(_size_of, folders))
+            for folder in folders:
+                if self._free < size and folder != self.folder:
+                    self._free += _size_of(folder)
+                    shutil.rmtree(folder, ignore_errors=True)
         if self._free < size:
             for entry in self.folder.glob("*"):
                 if entry.name not in self._in_use:
@@ -82,15 +82,15 @@ class Shelf:
 
 
 def forget(root: Path, prefix: str) -> None:
-    for shelf in _shelves(root):
-        if shelf.name.startswith(prefix):
-            shutil.rmtree(shelf, ignore_errors=True)
+    for folder in _folders(root):
+        if folder.name.startswith(prefix):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def forget_unused(root: Path) -> None:
-    for shelf in _shelves(root):
-        if _last_used(shelf) < time.time() - KEEP_DAYS * 86_400:
-            shutil.rmtree(shelf, ignore_errors=True)
+    for folder in _folders(root):
+        if _last_used(folder) < time.time() - KEEP_DAYS * 86_400:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _size_limit() -> int:
@@ -104,21 +104,21 @@ def _checksum(key: str, data: memoryview) -> bytes:
     return crc32(data, crc32(key.encode())).to_bytes(4)
 
 
-def _shelves(root: Path) -> list[Path]:
-    return sorted((s for s in root.glob("*") if SHELF_NAME.fullmatch(s.name)), key=_last_used)
+def _folders(root: Path) -> list[Path]:
+    return sorted((s for s in root.glob("*") if FOLDER_NAME.fullmatch(s.name)), key=_last_used)
 
 
-def _last_used(shelf: Path) -> float:
+def _last_used(folder: Path) -> float:
     with suppress(OSError):  # another process may have just evicted it
-        return shelf.stat().st_mtime
+        return folder.stat().st_mtime
     return 0
 
 
-def _size_of(shelf: Path) -> int:
-    """A shelf's entries are alike in size, so a few stand for all."""
+def _size_of(folder: Path) -> int:
+    """A folder's entries are alike in size, so a few stand for all."""
     with suppress(OSError, ValueError):
-        names = os.listdir(shelf)  # noqa: PTH208 (much quicker on 100,000 entries)
-        return len(names) * _on_disk(max((shelf / name).stat().st_size for name in names[:4]))
+        names = os.listdir(folder)  # noqa: PTH208 (much quicker on 100,000 entries)
+        return len(names) * _on_disk(max((folder / name).stat().st_size for name in names[:4]))
     return 0
 
 

@@ -4,10 +4,10 @@ import time
 import warnings
 from concurrent.futures import Future
 
-from shapley_core.arrays import Floats, Mask
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.workers import Workers
+from shapley_core.support.arrays import Floats, Mask
 
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 30

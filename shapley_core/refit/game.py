@@ -12,13 +12,13 @@ from typing import Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from shapley_core.arrays import Floats, Ints, Mask
 from shapley_core.errors import ShapleyError
-from shapley_core.refit.cache import Shelf
+from shapley_core.refit.cache import CacheFolder
 from shapley_core.refit.cluster import Cluster
 from shapley_core.refit.keys import Keys
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.workers import Processes, Threads, Workers, count_workers
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 HEARTBEAT_SECONDS = 0.2
 RESTARTS = 2
@@ -57,10 +57,10 @@ class RefitGame:
         self.model, self.resources, self.expected = model, resources, expected
         self.n_players, self.shape = model.problem.n_players, model.problem.shape
         self.n_done = self.n_fitted = 0
-        self.cache: tuple[Keys, Shelf] | None = None
+        self.cache: tuple[Keys, CacheFolder] | None = None
         if resources.cache and model.fingerprint:
             keys = Keys(model)
-            self.cache = keys, Shelf(resources.cache, keys.shelf)
+            self.cache = keys, CacheFolder(resources.cache, keys.folder)
         self._n_local = count_workers(resources.n_jobs)
         self._workers: Workers | None = None
         self._restarts = 0
@@ -98,9 +98,9 @@ class RefitGame:
 
     def _keep(self, coalitions: Mask, predictions: Floats) -> None:
         if self.cache:
-            keys, shelf = self.cache
+            keys, folder = self.cache
             for coalition, prediction in zip(coalitions, predictions, strict=True):
-                shelf.put(keys.of(coalition), prediction)
+                folder.put(keys.of(coalition), prediction)
         self.n_fitted += len(coalitions)
         self._advance(len(coalitions))
 

@@ -5,9 +5,9 @@ from importlib.metadata import version
 
 import numpy as np
 
-from shapley_core.arrays import Mask
-from shapley_core.data.problem import Problem
 from shapley_core.refit.models.base import Model
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Mask
 
 MODELS_REVISION = 1  # raise it whenever a built-in model's predictions change
 LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
@@ -24,7 +24,7 @@ def digest(*parts: object) -> str:
 
 
 def target_key(problem: Problem) -> str:
-    """Starts the name of every shelf of this target, so that they can be deleted together."""
+    """Starts the name of every folder of this target, so that they can be deleted together."""
     return digest(problem.target)
 
 
@@ -32,7 +32,7 @@ class Keys:
     def __init__(self, model: Model) -> None:
         problem = model.problem
         context = (problem.shape, problem.folds, problem.twins, problem.seed, model.fingerprint)
-        self.shelf = f"{target_key(problem)}-{digest(*context, MODELS_REVISION, LIBRARIES)}"
+        self.folder = f"{target_key(problem)}-{digest(*context, MODELS_REVISION, LIBRARIES)}"
         self._columns = np.array([digest(c.levels, c.train, c.query) for c in problem.columns])
         self._players = np.array([column.player for column in problem.columns])
         self._ordered = model.order_matters

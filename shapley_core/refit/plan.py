@@ -1,14 +1,12 @@
 """Chooses exact or sampled from the problem's size. No clock is read, so runs repeat anywhere."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_EXACT_PLAYERS
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.linear.model import LeastSquares
-from shapley_core.request import Settings
+from shapley_core.request import Plan, Settings
 from shapley_core.theory.pairs import smallest_budget
 
 EXACT_SECONDS = 42  # of one core: what `auto` spends for an exact answer
@@ -17,14 +15,6 @@ HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
 LARGEST_BUDGET = 65_536
 ONE_BY_ONE_CELLS = 1_000_000  # below this, least squares is cached by coalition like any model
-
-
-@dataclass(frozen=True)
-class Plan:
-    exact: bool
-    n_coalitions: int  # when sampling, the most
-    seconds: float  # of one core
-    closed_form: bool = False
 
 
 def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> Plan:

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Mask
-from shapley_core.data.study import Study
-from shapley_core.refit.cache import Shelf
+from shapley_core.refit.cache import CacheFolder
 from shapley_core.refit.game import RefitGame, Resources
 from shapley_core.refit.keys import Keys, digest, target_key
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.linear.model import LeastSquares
-from shapley_core.refit.plan import Plan
-from shapley_core.scoreboard import Scoreboard
+from shapley_core.refit.study import Study
+from shapley_core.request import Plan
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.exact import exact_shapley
 from shapley_core.theory.game import block_size
 from shapley_core.theory.pairs import smallest_budget
 from shapley_core.theory.sampled import rounds, sampled_shapley
+from shapley_core.theory.scores import CoalitionScores
 
 PREVIEW_FROM_SECONDS = 22  # of one core
 
@@ -27,7 +27,7 @@ class Solution:
     values: Floats  # (explained rows, players, outputs)
     errors: Floats | None  # None when exact
     full: Floats  # (query rows, outputs): the full coalition's predictions
-    scoreboard: Scoreboard
+    scores: CoalitionScores
     n_coalitions: int
     n_fitted: int
     warnings: list[str]
@@ -62,14 +62,14 @@ class ScoredGame:
     def coalitions(self) -> Mask:
         return np.unpackbits(np.vstack(self.packed), axis=1, count=self.n_players).astype(bool)
 
-    def solution(self, values: Floats, errors: Floats | None, board: Scoreboard) -> Solution:
+    def solution(self, values: Floats, errors: Floats | None, summary: CoalitionScores) -> Solution:
         """From a solver's (players, rows, outputs)."""
         values, errors = values.swapaxes(0, 1), None if errors is None else errors.swapaxes(0, 1)
         if self.mirrored:
             values, errors = values * [-1, 1] + 0.0, None if errors is None else errors.repeat(2, 2)
         count = sum(map(len, self.scores))
         fitted = min(self.game.n_fitted, count)
-        return Solution(values, errors, self.full, board, count, fitted, self.game.warnings)
+        return Solution(values, errors, self.full, summary, count, fitted, self.game.warnings)
 
 
 def solve(
@@ -89,8 +89,8 @@ def solve(
             scored = ScoredGame(game, study)
             values = exact_shapley(scored, model.player_order())
             by_number = np.lexsort(scored.coalitions().T)
-            board = Scoreboard.of_all(np.concatenate(scored.scores)[by_number])
-            yield scored.solution(values, None, board)
+            summary = CoalitionScores.of_all(np.concatenate(scored.scores)[by_number])
+            yield scored.solution(values, None, summary)
         else:
             # Without a reason to look early, one large round lets the forest share the most.
             staged = previews or tolerance > 0
@@ -103,26 +103,26 @@ def _sampled(scored: ScoredGame, sizes: list[int], tolerance: float) -> Iterator
     seed, beat = scored.study.problem.seed, scored.game.heartbeat
     for found in sampled_shapley(scored, sizes, tolerance=tolerance, seed=seed, heartbeat=beat):
         scores = np.concatenate(scored.scores)
-        board = Scoreboard.of_sample(found.halves, scored.coalitions(), scores)
-        yield scored.solution(found.values, found.errors, board)
+        summary = CoalitionScores.of_sample(found.halves, scored.coalitions(), scores)
+        yield scored.solution(found.values, found.errors, summary)
 
 
 def _closed_form(study: Study, model: LeastSquares, plan: Plan, resources: Resources) -> Solution:
     """No coalition's predictions are ever formed, so the answer is cached whole."""
     total, n = plan.n_coalitions, model.problem.n_players
     n_values = model.problem.shape[0] * n
-    shelf = stored = None
+    folder = stored = None
     if resources.cache:
         keys = Keys(model)
-        whole = digest(keys.shelf, keys.of_whole_game(), study.scored, study.truth)
-        shelf = Shelf(resources.cache, f"{target_key(model.problem)}-{whole}")
-        stored = shelf.get("all", n_values + total)
+        whole = digest(keys.folder, keys.of_whole_game(), study.scored, study.truth)
+        folder = CacheFolder(resources.cache, f"{target_key(model.problem)}-{whole}")
+        stored = folder.get("all", n_values + total)
     if stored is None:
         values, scores = model.closed_form(
             study, lambda at: resources.report(int(at * total), total)
         )
-        if shelf:
-            shelf.put("all", np.append(values, scores))
+        if folder:
+            folder.put("all", np.append(values, scores))
     else:
         values, scores = stored[:n_values].reshape(-1, n), stored[n_values:]
     resources.report(total, total)
@@ -130,8 +130,8 @@ def _closed_form(study: Study, model: LeastSquares, plan: Plan, resources: Resou
         values=values[study.explained, :, None],
         errors=None,
         full=model.problem.base + values.sum(axis=1, keepdims=True),
-        scoreboard=Scoreboard.of_all(scores),
+        scores=CoalitionScores.of_all(scores),
         n_coalitions=total,
         n_fitted=total if stored is None else 0,
-        warnings=[shelf.warning] if shelf and shelf.warning else [],
+        warnings=[folder.warning] if folder and folder.warning else [],
     )

@@ -7,9 +7,9 @@ from threading import Event
 from joblib import cpu_count, effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 
-from shapley_core.arrays import Floats, Mask
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.base import Model
+from shapley_core.support.arrays import Floats, Mask
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 IDLE_SECONDS = 60  # so that workers end by themselves if their parent is killed

@@ -1,1 +1,34 @@
 """The dashboard's runs: queued, carried out in the background, and kept under secret tokens."""
+
+from shapley_core.refit.game import Resources, TakesLong
+from shapley_core.refit.job import Job
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.refit.pace import wall_seconds
+from shapley_core.refit.plan import LARGEST_BUDGET
+from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
+from shapley_core.result import Result
+from shapley_core.runs.queue import RunQueue
+from shapley_core.runs.run import Run, State
+from shapley_core.runs.warm_up import WarmUp
+from shapley_core.support.folders import KEEP_DAYS, cache_folder, runs_folder
+
+__all__ = [
+    "EVALUATIONS",
+    "KEEP_DAYS",
+    "LARGEST_BUDGET",
+    "METHODS",
+    "MODELS",
+    "TASKS",
+    "Job",
+    "Request",
+    "Resources",
+    "Result",
+    "Run",
+    "RunQueue",
+    "State",
+    "TakesLong",
+    "WarmUp",
+    "cache_folder",
+    "runs_folder",
+    "wall_seconds",
+]

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from shapley_core.explanation import Explanation
 from shapley_core.request import Request
+from shapley_core.result import Result
 
 TRUSTED_SHARE = 0.25  # of the work, by which the measured pace has replaced the planned one
 
@@ -27,8 +27,8 @@ class Run:
     token: str
     request: Request
     state: State = State.QUEUED
-    result: Explanation | None = None
-    preview: Explanation | None = None  # an early estimate
+    result: Result | None = None
+    preview: Result | None = None  # an early estimate
     error: str = ""
     done: int = 0
     total: int = 0

@@ -7,11 +7,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from shapley_core.explanation import Explanation
-from shapley_core.export.run_file import load, load_request, write_request, write_run
-from shapley_core.files import atomically
-from shapley_core.home import KEEP_DAYS
+from shapley_core.export.run_file import read_request, read_run, write_request, write_run
 from shapley_core.request import Request
+from shapley_core.result import Result
+from shapley_core.support.files import atomically
+from shapley_core.support.folders import KEEP_DAYS
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
 REQUEST, RESULT, STOPPED = "request.zip", "run.zip", "stopped"
@@ -30,7 +30,7 @@ class Store:
             write_request(request, file)
         (self._folder(token) / STOPPED).unlink(missing_ok=True)
 
-    def save_result(self, token: str, result: Explanation) -> None:
+    def save_result(self, token: str, result: Result) -> None:
         with atomically(self._prepared(token) / RESULT) as file:
             write_run(result, file)
         (self._folder(token) / REQUEST).unlink(missing_ok=True)
@@ -42,14 +42,14 @@ class Store:
     def was_stopped(self, token: str) -> bool:
         return (self._folder(token) / STOPPED).exists()
 
-    def read(self, token: str) -> Explanation | Request | None:
+    def read(self, token: str) -> Result | Request | None:
         """The result, or else the request of a run that never finished."""
         if not TOKEN.fullmatch(token):
             return None
         result, request = self._folder(token) / RESULT, self._folder(token) / REQUEST
         if result.exists():
-            return load(result)
-        return load_request(request) if request.exists() else None
+            return read_run(result)
+        return read_request(request) if request.exists() else None
 
     def delete(self, token: str) -> None:
         shutil.rmtree(self._folder(token), ignore_errors=True)

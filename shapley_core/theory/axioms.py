@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats
 from shapley_core.errors import ShapleyError, quoted, unknown
+from shapley_core.support.arrays import Floats
 from shapley_core.theory.rules import team_bonus
 from shapley_core.theory.table_game import TableGame, coalition_name, shapley_values
 

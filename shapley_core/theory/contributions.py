@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats, Ints, Mask
+from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.game import members
 from shapley_core.theory.table_game import TableGame, coalition_name
 

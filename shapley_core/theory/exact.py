@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints
+from shapley_core.support.arrays import Floats, Ints
 from shapley_core.theory.game import Game, block_size, members
 
 

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints, Mask
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 BLOCK_CELLS = 32_000_000  # 256 MB of values at a time; with less, long tables share too few nodes
 BLOCK_COALITIONS = 16_384

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Mask
+from shapley_core.support.arrays import Floats, Mask
 
 LISTED_UP_TO = 5_000  # smaller strata are shuffled whole; larger ones are drawn by rejection
 CANDIDATES = 8

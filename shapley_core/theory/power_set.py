@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints
+from shapley_core.support.arrays import Floats, Ints
 from shapley_core.theory.exact import weights_by_size
 from shapley_core.theory.game import all_coalitions
 

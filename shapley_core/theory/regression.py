@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 from scipy.linalg import null_space, solve
 
-from shapley_core.arrays import Floats, Mask
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.pairs import pair_weights
 
 TRIPLE_PLAYERS = 18  # triples are formed among this many of the strongest players

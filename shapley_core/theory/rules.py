@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from shapley_core.arrays import Floats
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_MAGNITUDE
+from shapley_core.support.arrays import Floats
 from shapley_core.theory.table_game import TableGame, checked_players
 
 ROUNDING = 1e-12  # so that votes of 0.1 and 0.7 reach a quota of 0.8

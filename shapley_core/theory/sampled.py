@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Mask
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.game import Game, block_size
 from shapley_core.theory.pairs import draw_pairs, smallest_budget
 from shapley_core.theory.regression import estimate

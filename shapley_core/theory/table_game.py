@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shapley_core.arrays import Floats, Mask
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_EXACT_PLAYERS, MAX_MAGNITUDE
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.exact import exact_shapley, weight
 
 Value = Callable[[frozenset[Any]], Any] | Mapping[Any, Any] | Floats

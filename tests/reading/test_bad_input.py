@@ -5,8 +5,8 @@ from zipfile import ZipFile
 import pyarrow as pa
 import pytest
 
-from shapley_core.data.reading import read_table
 from shapley_core.errors import ShapleyError
+from shapley_core.reading import read_table
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from shapley_core.errors import ShapleyError
 LITTLE_MEMORY_MB = 100
 PROBE = """
 import json, re, sys
-from shapley_core.data.reading import read_table
+from shapley_core.reading import read_table
 from shapley_core.errors import ShapleyError
 
 def peak_mb():

@@ -5,8 +5,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from shapley_core.data.reading import read_parquet, sheet_names
 from shapley_core.errors import ShapleyError
+from shapley_core.reading import read_parquet, sheet_names
 
 TABLE = [["a", "b"], [1, 2], [3, 4]]
 

@@ -3,8 +3,8 @@ import pytest
 
 from shapley_core import ShapleyError, explain, read_table
 from shapley_core.data.intake import make_request
-from shapley_core.job import Job
 from shapley_core.refit.game import Resources
+from shapley_core.refit.job import Job
 from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers
 
 

@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints, Mask
-from shapley_core.data.problem import Problem
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 NEVER = Event()
 PROCESS_START_SECONDS = 3

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints
-from shapley_core.data.problem import Column, Problem
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_DESIGN_CELLS
+from shapley_core.refit.problem import Column, Problem
+from shapley_core.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -24,11 +24,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 from threadpoolctl import threadpool_limits
 
-from shapley_core.arrays import Floats, Mask
-from shapley_core.data.problem import Problem
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.refit.models.base import Model, Predictor, Stopped
 from shapley_core.refit.models.design import Design, Style, check_size, width
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Mask
 
 
 class Refitted(Model):

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from shapley_core.arrays import Floats
-from shapley_core.data.problem import Column
 from shapley_core.refit.models.forest.kernel import BLANK
+from shapley_core.refit.problem import Column
+from shapley_core.support.arrays import Floats
 
 Bins = NDArray[np.uint8]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints
 from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.bins import Bins
 from shapley_core.refit.models.forest.grower import Grower
+from shapley_core.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

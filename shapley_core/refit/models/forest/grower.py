@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Mask
-from shapley_core.data.problem import NO_TWIN, Problem
 from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.bins import Bins, bin_edges, rank_categories, to_bins
+from shapley_core.refit.problem import NO_TWIN, Problem
+from shapley_core.support.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Grower:
         # Of two classes, one probability says it all.
         target = problem.target[:, 1:] if problem.target.shape[1] == 2 else problem.target
         self.outputs = target.shape[1]
-        self.lane = 1 + target.argmax(axis=1)
+        self.field = 1 + target.argmax(axis=1)
         self.offset = 0.0 if problem.has_classes else float(problem.base[0])
         amount = target.sum(axis=1) - self.offset
         # As fine as it can be while every sum still converts to a float exactly.
@@ -69,7 +69,7 @@ class Grower:
             yield kernel.Tree(
                 train_bins=self.as_seen_by(number, self.train_bins),
                 query_bins=self.as_seen_by(number, self.query_bins),
-                shares=np.column_stack([tally, weights * self.amount, self.lane]),
+                shares=np.column_stack([tally, weights * self.amount, self.field]),
                 bag=np.flatnonzero(counts).astype(np.uint32),
                 query=np.flatnonzero((twins == NO_TWIN) | (counts[twins] == 0)).astype(np.uint32),
                 players=self.players,
@@ -78,7 +78,7 @@ class Grower:
             )
 
     def workspace(self, coalitions: Mask, n_forks: int = 0) -> kernel.Workspace:
-        stack, lanes = 2 * self.settings.max_depth + 1, 1 + self.outputs
+        stack, n_fields = 2 * self.settings.max_depth + 1, 1 + self.outputs
         entries = sum(len(edges) + 2 for edges in self.edges) + 1
         padded = np.pad(coalitions, ((0, 0), (0, -coalitions.shape[1] % 64)))
         words = np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view(np.int64)
@@ -87,14 +87,14 @@ class Grower:
             members=np.arange(len(coalitions), dtype=np.uint32),
             owned=np.zeros(words.shape[1], np.int64),
             nodes=np.zeros(stack, kernel.NODE),
-            totals=np.zeros((stack, lanes), np.int64),
+            totals=np.zeros((stack, n_fields), np.int64),
             candidates=np.zeros((stack, len(self.columns)), kernel.CANDIDATE),
             bins=np.zeros((stack, entries), np.uint8),
-            sums=np.zeros((stack, entries * lanes), np.int64),
-            counter=np.zeros((kernel.BLANK + 1) * lanes, np.int64),
-            running=np.zeros(lanes, np.int64),
+            sums=np.zeros((stack, entries * n_fields), np.int64),
+            counter=np.zeros((kernel.BLANK + 1) * n_fields, np.int64),
+            running=np.zeros(n_fields, np.int64),
             forks=np.zeros(n_forks, kernel.FORK),
-            fork_totals=np.zeros((n_forks, lanes), np.int64),
+            fork_totals=np.zeros((n_forks, n_fields), np.int64),
         )
 
     def in_target_units(self, means: Floats) -> Floats:

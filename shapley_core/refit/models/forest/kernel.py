@@ -24,17 +24,17 @@ WEIGHT_MASK = (1 << COUNT_SHIFT) - 1
 UNSPLITTABLE = -1.0
 
 
-def _fields(integers: str, floats: str = "") -> np.dtype[np.void]:
+def _record(integers: str, floats: str = "") -> np.dtype[np.void]:
     return np.dtype([(n, "i8") for n in integers.split()] + [(n, "f8") for n in floats.split()])
 
 
 # Each from/to pair is a range of the workspace array of that name.
-NODE = _fields(
+NODE = _record(
     "bag_from bag_to query_from query_to members_from members_to depth n_candidates serial"
 )
 # A column at a node: where its histogram lies, and its best split.
-CANDIDATE = _fields("column player start stop last_left blank_left", "gain tried")
-FORK = _fields("column threshold blank_left left")
+CANDIDATE = _record("column player start stop last_left blank_left", "gain tried")
+FORK = _record("column threshold blank_left left")
 
 
 class Tree(NamedTuple):
@@ -42,7 +42,7 @@ class Tree(NamedTuple):
 
     train_bins: Array  # (columns, training rows)
     query_bins: Array  # (columns, query rows)
-    shares: Array  # (training rows, 3): a row's tally, its weighted target, and that target's lane
+    shares: Array  # (training rows, 3): a row's tally, its weighted target, and that target's field
     bag: Array  # the training rows that the bootstrap drew
     query: Array  # the query rows that this tree may predict
     players: Array  # (columns,)
@@ -53,21 +53,22 @@ class Tree(NamedTuple):
 class Workspace(NamedTuple):
     """Scratch arrays. Those that start with `stack` hold one entry per open node.
 
-    A histogram lists only occupied bins. Its lanes are the tally, then one target sum per output.
+    A histogram lists only occupied bins. An entry's fields are the tally, then one target sum
+    per output.
     """
 
     coalitions: Array  # (coalitions, words): players as bits
     members: Array  # coalition numbers, reordered as nodes divide them
     owned: Array  # (words,): the players of the coalitions that take the current split
     nodes: Array  # (stack,) of NODE
-    totals: Array  # (stack, lanes)
+    totals: Array  # (stack, fields)
     candidates: Array  # (stack, columns) of CANDIDATE
     bins: Array  # (stack, entries)
-    sums: Array  # (stack, entries x lanes)
-    counter: Array  # (256 x lanes,): a dense histogram, all zero between uses
-    running: Array  # (lanes,)
+    sums: Array  # (stack, entries x fields)
+    counter: Array  # (256 x fields,): a dense histogram, all zero between uses
+    running: Array  # (fields,)
     forks: Array  # (nodes,) of FORK: the tree's shape, when it is asked for
-    fork_totals: Array  # (nodes, lanes)
+    fork_totals: Array  # (nodes, fields)
 
 
 @kernel
@@ -96,7 +97,7 @@ def grow(tree: Tree, work: Workspace, predictions: Array) -> int:
 
 @step
 def open_root(tree: Tree, work: Workspace) -> None:
-    root, lanes = work.nodes[0], len(work.running)
+    root, n_fields = work.nodes[0], len(work.running)
     root.bag_from, root.bag_to = 0, len(tree.bag)
     root.query_from, root.query_to = 0, len(tree.query)
     root.members_from, root.members_to = 0, len(work.members)
@@ -106,18 +107,18 @@ def open_root(tree: Tree, work: Workspace) -> None:
         candidate = work.candidates[0, column]
         candidate.column, candidate.player = column, tree.players[column]
         candidate.start = entry
-        count_rows(tree, column, tree.bag, work.counter, lanes)
+        count_rows(tree, column, tree.bag, work.counter, n_fields)
         for bin_ in range(BLANK + 1):
-            if work.counter[bin_ * lanes] > 0:
+            if work.counter[bin_ * n_fields] > 0:
                 work.bins[0, entry] = bin_
-                for lane in range(lanes):
-                    work.sums[0, entry * lanes + lane] = work.counter[bin_ * lanes + lane]
-                    work.counter[bin_ * lanes + lane] = 0
+                for field in range(n_fields):
+                    work.sums[0, entry * n_fields + field] = work.counter[bin_ * n_fields + field]
+                    work.counter[bin_ * n_fields + field] = 0
                 entry += 1
         candidate.stop = entry
         if column == 0:
             add_up(work.sums[0], 0, entry, work.totals[0])
-        find_split(work, 0, candidate, tree.min_leaf, lanes)
+        find_split(work, 0, candidate, tree.min_leaf, n_fields)
 
 
 @step
@@ -179,7 +180,7 @@ def open_children(
     middle = node.bag_from + partition(rows, tree.train_bins[split.column], threshold, blank_left)
     left.bag_from, left.bag_to = node.bag_from, middle
     right.bag_from, right.bag_to = middle, node.bag_to
-    # With a constant in place of the lane count, the usual case compiles to much tighter loops.
+    # With a constant in place of the field count, the usual case compiles to much tighter loops.
     if len(work.running) == 2:
         pass_columns_down(tree, work, top, 2)
     else:
@@ -190,12 +191,12 @@ def open_children(
 def divide_totals(work: Workspace, top: int, split: Record) -> tuple[Any, bool]:
     """Total both children; return the last bin that goes left, and whether blanks do."""
     whole, left, right = work.totals[top], work.totals[top + 1], work.totals[top + 2]
-    bins, lanes = work.bins[top], len(whole)
+    bins, n_fields = work.bins[top], len(whole)
     add_up(work.sums[top], split.start, split.last_left + 1, left)
-    for lane in range(lanes):
+    for field in range(n_fields):
         if split.blank_left:
-            left[lane] += work.sums[top, (split.stop - 1) * lanes + lane]
-        right[lane] = whole[lane] - left[lane]
+            left[field] += work.sums[top, (split.stop - 1) * n_fields + field]
+        right[field] = whole[field] - left[field]
     below, above = np.int64(bins[split.last_left]), np.int64(bins[split.last_left + 1])
     threshold = BLANK - 1 if above == BLANK else (below + above) // 2
     if bins[split.stop - 1] == BLANK:
@@ -205,11 +206,11 @@ def divide_totals(work: Workspace, top: int, split: Record) -> tuple[Any, bool]:
 
 @step
 def add_up(sums: Array, start: int, stop: int, total: Array) -> None:
-    for lane in range(len(total)):
+    for field in range(len(total)):
         running = 0
         for entry in range(start, stop):
-            running += sums[np.uint64(entry * len(total) + lane)]
-        total[lane] = running
+            running += sums[np.uint64(entry * len(total) + field)]
+        total[field] = running
 
 
 @step
@@ -232,7 +233,7 @@ def may_split(tree: Tree, work: Workspace, at: int) -> bool:
 
 
 @step
-def pass_columns_down(tree: Tree, work: Workspace, top: int, lanes: int) -> None:
+def pass_columns_down(tree: Tree, work: Workspace, top: int, n_fields: int) -> None:
     """Give both children a histogram and a best split for each column that is still of use."""
     left_is_smaller = work.totals[top + 1, 0] <= work.totals[top + 2, 0]
     small, large = (top + 1, top + 2) if left_is_smaller else (top + 2, top + 1)
@@ -241,30 +242,34 @@ def pass_columns_down(tree: Tree, work: Workspace, top: int, lanes: int) -> None
     for position in range(work.nodes[top].n_candidates):
         parent = work.candidates[top, position]
         if parent.gain != UNSPLITTABLE and has_player(work.owned, parent.player):
-            count_rows(tree, parent.column, rows, work.counter, lanes)
-            divide_histogram(work, top, small, large, parent, n_kept, lanes)
+            count_rows(tree, parent.column, rows, work.counter, n_fields)
+            divide_histogram(work, top, small, large, parent, n_kept, n_fields)
             n_kept += 1
     for child in range(top + 1, top + 3):
         if may_split(tree, work, child):
             work.nodes[child].n_candidates = n_kept
             for position in range(n_kept):
-                find_split(work, child, work.candidates[child, position], tree.min_leaf, lanes)
+                find_split(work, child, work.candidates[child, position], tree.min_leaf, n_fields)
 
 
 @step
-def count_rows(tree: Tree, column: int, rows: Array, counter: Array, lanes: int) -> None:
+def count_rows(tree: Tree, column: int, rows: Array, counter: Array, n_fields: int) -> None:
     bins, shares = tree.train_bins[column], tree.shares
     for position in range(len(rows)):
         row = rows[position]
-        slot = np.int64(bins[row]) * lanes
-        tally, amount, lane = shares[row, 0], shares[row, 1], 1 if lanes == 2 else shares[row, 2]
+        slot = np.int64(bins[row]) * n_fields
+        tally, amount, field = (
+            shares[row, 0],
+            shares[row, 1],
+            1 if n_fields == 2 else shares[row, 2],
+        )
         counter[np.uint64(slot)] += tally
-        counter[np.uint64(slot + lane)] += amount
+        counter[np.uint64(slot + field)] += amount
 
 
 @step
 def divide_histogram(
-    work: Workspace, top: int, small: int, large: int, parent: Record, position: int, lanes: int
+    work: Workspace, top: int, small: int, large: int, parent: Record, position: int, n_fields: int
 ) -> None:
     """The smaller child gets what was just counted; the larger gets the rest of the parent."""
     counter, bins, sums = work.counter, work.bins[top], work.sums[top]
@@ -274,13 +279,13 @@ def divide_histogram(
     for entry in range(parent.start, parent.stop):
         bin_ = bins[np.uint64(entry)]
         small_bins[np.uint64(in_small)] = large_bins[np.uint64(in_large)] = bin_
-        small_tally, tally = counter[np.uint64(bin_ * lanes)], sums[np.uint64(entry * lanes)]
-        for lane in range(lanes):
-            counted = counter[np.uint64(bin_ * lanes + lane)]
-            rest = sums[np.uint64(entry * lanes + lane)] - counted
-            counter[np.uint64(bin_ * lanes + lane)] = 0
-            small_sums[np.uint64(in_small * lanes + lane)] = counted
-            large_sums[np.uint64(in_large * lanes + lane)] = rest
+        small_tally, tally = counter[np.uint64(bin_ * n_fields)], sums[np.uint64(entry * n_fields)]
+        for field in range(n_fields):
+            counted = counter[np.uint64(bin_ * n_fields + field)]
+            rest = sums[np.uint64(entry * n_fields + field)] - counted
+            counter[np.uint64(bin_ * n_fields + field)] = 0
+            small_sums[np.uint64(in_small * n_fields + field)] = counted
+            large_sums[np.uint64(in_large * n_fields + field)] = rest
         in_small += small_tally > 0  # an empty entry is overwritten by the next
         in_large += tally > small_tally
     for child, stop in ((small, in_small), (large, in_large)):
@@ -290,36 +295,36 @@ def divide_histogram(
 
 
 @step
-def find_split(work: Workspace, at: int, candidate: Record, min_leaf: int, lanes: int) -> None:
+def find_split(work: Workspace, at: int, candidate: Record, min_leaf: int, n_fields: int) -> None:
     """Try every cut of the column, with blanks on the right and then, if any, on the left."""
     candidate.gain, candidate.tried = UNSPLITTABLE, 0
     has_blanks = work.bins[at, candidate.stop - 1] == BLANK
     for blank_left in range(1 + has_blanks):
-        gain, last_left = best_cut(work, at, candidate, blank_left, min_leaf, lanes)
+        gain, last_left = best_cut(work, at, candidate, blank_left, min_leaf, n_fields)
         if gain > candidate.gain:
             candidate.gain, candidate.last_left, candidate.blank_left = gain, last_left, blank_left
 
 
 @step
 def best_cut(
-    work: Workspace, at: int, candidate: Record, blank_left: int, min_leaf: int, lanes: int
+    work: Workspace, at: int, candidate: Record, blank_left: int, min_leaf: int, n_fields: int
 ) -> tuple[float, int]:
     """The largest fall in squared error (times the node's weight), and the entry before the cut."""
     sums, total, running = work.sums[at], work.totals[at], work.running
-    blanks = (candidate.stop - 1) * lanes
+    blanks = (candidate.stop - 1) * n_fields
     tally, first = sums[blanks] * blank_left, sums[blanks + 1] * blank_left
-    for lane in range(2, lanes):
-        running[lane] = sums[blanks + lane] * blank_left
+    for field in range(2, n_fields):
+        running[field] = sums[blanks + field] * blank_left
     count, weight = total[0] >> COUNT_SHIFT, float(total[0] & WEIGHT_MASK)
     best, last_left = UNSPLITTABLE, 0
     for entry in range(candidate.start, candidate.stop - 1 - blank_left):
-        tally += sums[np.uint64(entry * lanes)]
-        first += sums[np.uint64(entry * lanes + 1)]
+        tally += sums[np.uint64(entry * n_fields)]
+        first += sums[np.uint64(entry * n_fields + 1)]
         left_count, left_weight = tally >> COUNT_SHIFT, float(tally & WEIGHT_MASK)
         spread = (first * weight - total[1] * left_weight) ** 2
-        for lane in range(2, lanes):
-            running[lane] += sums[np.uint64(entry * lanes + lane)]
-            spread += (running[lane] * weight - total[lane] * left_weight) ** 2
+        for field in range(2, n_fields):
+            running[field] += sums[np.uint64(entry * n_fields + field)]
+            spread += (running[field] * weight - total[field] * left_weight) ** 2
         gain = spread / (left_weight * (weight - left_weight))
         gain = gain if min(left_count, count - left_count) >= min_leaf else UNSPLITTABLE
         last_left = entry if gain > best else last_left
@@ -348,5 +353,5 @@ def record_fork(work: Workspace, top: int, column: int, threshold: int, blank_le
     fork.column, fork.threshold, fork.blank_left = column, threshold, blank_left
     fork.left = work.nodes[top + 1].serial
     for at in range(top, top + 3):
-        for lane in range(len(work.running)):
-            work.fork_totals[work.nodes[at].serial, lane] = work.totals[at, lane]
+        for field in range(len(work.running)):
+            work.fork_totals[work.nodes[at].serial, field] = work.totals[at, field]

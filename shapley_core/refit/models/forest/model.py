@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints, Mask
-from shapley_core.data.problem import NO_TWIN, Problem
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.bins import most_bins
 from shapley_core.refit.models.forest.fitted import FittedForest
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
+from shapley_core.refit.problem import NO_TWIN, Problem
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 DEEPEST = 64  # stands for max_depth=None
 LONG_TABLE_ROWS = 50_000

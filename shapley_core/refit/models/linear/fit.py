@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints, Mask
-from shapley_core.data.problem import Problem
 from shapley_core.refit.models.design import Design, Style
 from shapley_core.refit.models.linear import kernel
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.exact import weights_by_size
 
 

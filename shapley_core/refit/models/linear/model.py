@@ -6,12 +6,12 @@ from threading import Event
 
 import numpy as np
 
-from shapley_core.arrays import Floats, Ints, Mask
-from shapley_core.data.problem import Problem
-from shapley_core.data.study import Study
 from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.design import check_size, width
 from shapley_core.refit.models.linear.fit import GramFit
+from shapley_core.refit.problem import Problem
+from shapley_core.refit.study import Study
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 
 class LeastSquares(Model):

@@ -1,0 +1,5 @@
+"""The `shapley` command."""
+
+from shapley_core.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,87 @@
+"""What the command does, with progress and notes on standard error."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from shapley_core import plots
+from shapley_core.api import explain
+from shapley_core.data.intake import grouped, read_new_rows
+from shapley_core.data.suggest import suggest_features
+from shapley_core.errors import ShapleyError
+from shapley_core.export.formats import save
+from shapley_core.export.spreadsheet import to_csv, values_table
+from shapley_core.followups.references import with_quick_references
+from shapley_core.presentation import findings
+from shapley_core.reading import read_table
+from shapley_core.reading.notes import one_line
+from shapley_core.refit.game import Resources
+from shapley_core.result import Result
+
+
+def explain_file(
+    file: Path,
+    reading: dict[str, Any],
+    *,
+    target: str,
+    features: Sequence[str],
+    groups: Sequence[Sequence[str]],
+    rows: Path | None,
+    **options: Any,
+) -> Result:
+    frame = read_table(file, **reading)
+    _tell("Note", frame.attrs["notes"])
+    new_rows = None if rows is None else read_new_rows(rows, frame, frame.attrs["options"])
+    chosen: Any = list(features) or None
+    if groups and target in frame:
+        columns = chosen or suggest_features(frame, target)[0]
+        chosen = grouped(columns, {column: name for name, column in groups})
+    with tqdm(unit=" models", leave=False, disable=None) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        result = explain(frame, target, chosen, rows=new_rows, progress=progress, **options)
+    _tell("Note", result.request.source.notes[len(frame.attrs["notes"]) :])
+    _tell("Note", [] if new_rows is None else new_rows.attrs["notes"])
+    _tell("Warning", [w for w in result.warnings if w not in frame.attrs["notes"]])
+    score = f"{result.score_name} {findings.score(result)}"
+    _tell("Done", [f"{result.basis}, {result.n_fitted:,} trained now; {score}."])
+    return result
+
+
+def print_values(result: Result) -> None:
+    click.echo(to_csv(values_table(result)).encode(), nl=False)
+
+
+def write_file(result: Result, path: Path) -> None:
+    save(_for_charts(result) if path.suffix.lower() == ".html" else result, path)
+
+
+def write_chart(result: Result, path: Path, chart: str, row: int, output: str | None) -> None:
+    from shapley_core.export.images import save_image  # slow to import
+
+    if chart == "waterfall":
+        if row not in result.row_ids:
+            raise ShapleyError(f"Row {row:,} is not among the explained rows.")
+        figure = plots.waterfall(result, int((result.row_ids == row).argmax()), output)
+    elif chart in ("bar", "beeswarm", "dependence"):
+        figure = getattr(plots, chart)(
+            _for_charts(result) if chart == "bar" else result, output=output
+        )
+    else:
+        figure = getattr(plots, chart)(result)
+    save_image(figure, path)
+
+
+def _for_charts(result: Result) -> Result:
+    return with_quick_references(result, Resources())
+
+
+def _tell(kind: str, sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        click.echo(f"{kind}: {one_line(sentence)}", err=True)

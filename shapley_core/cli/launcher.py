@@ -1,0 +1,13 @@
+"""Starts the dashboard from any folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def launch(streamlit_flags: Sequence[str]) -> None:
+    from streamlit.web import cli
+
+    package = Path(__file__).parents[1]
+    in_wheel = package / "_dashboard" / "app.py"
+    app = in_wheel if in_wheel.exists() else package.parent / "app.py"
+    cli.main(["run", str(app), *streamlit_flags], prog_name="shapley")

@@ -1,0 +1,83 @@
+"""Numbers that keep their significant digits, whether a target is near 0.001 or 1e9."""
+
+from math import floor, isfinite, log10
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.data.columns import level_name
+from shapley_core.support.words import counted
+
+MINUS = "−"
+MISSING = "missing"
+SUFFIXES = {12: "T", 9: "B", 6: "M"}
+
+
+def figure(value: float, digits: int = 3, *, beside: float = 0) -> str:
+    """At least `digits` significant digits. `beside` is a difference that must stay visible."""
+    if not isfinite(value):
+        return "–"
+    if value == 0:
+        return "0"
+    magnitude = floor(log10(abs(float(f"{value:.{digits - 1}e}"))))
+    if beside and isfinite(beside):
+        digits = min(max(digits, digits + magnitude - floor(log10(abs(beside)))), 15)
+    if not -6 < magnitude < 15:
+        text = f"{value:.{digits - 1}e}"
+    elif magnitude >= 6 and digits <= 5:
+        power = magnitude // 3 * 3
+        text = f"{value / 10**power:.{max(digits - 1 - magnitude + power, 0)}f}{SUFFIXES[power]}"
+    else:
+        text = f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
+    return text.replace("-", MINUS)
+
+
+def signed(value: float, digits: int = 3) -> str:
+    return ("+" if value > 0 else "") + figure(value, digits)
+
+
+def effect(value: float, largest: float) -> str:
+    """One of a row's effects, among which the small ones need fewer digits."""
+    if abs(value) <= largest * 1e-9:
+        return "0"
+    return signed(value, 3 if abs(value) >= largest / 10 else 2)
+
+
+def rounded(value: float, decimals: int) -> str:
+    """For scores, which all lie on one scale."""
+    return f"{value:z.{decimals}f}".replace("-", MINUS)
+
+
+def plain(value: float) -> str:
+    """Six significant digits, without zeros that say nothing."""
+    text = figure(value, 6)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def decimals_for(values: object, digits: int = 3) -> int:
+    """How many decimals a table column needs to show how its values differ."""
+    known = pd.Series(np.ravel(values)).dropna()  # type: ignore[call-overload]
+    spread = known.std(ddof=0) or known.abs().max()
+    return int(np.clip(digits - 1 - floor(log10(spread)), 0, 14)) if spread > 0 else 0
+
+
+def cell(value: object) -> str:
+    """A feature's own value, as it would be said."""
+    if pd.isna(value):
+        return MISSING
+    if isinstance(value, pd.Timestamp):
+        return str(value.date() if value == value.normalize() else value.floor("s"))
+    if isinstance(value, bool | np.bool_) or not isinstance(value, int | float | np.number):
+        return level_name(value)
+    number = float(value)
+    return f"{number:.0f}" if number.is_integer() and 0 <= number < 10_000 else plain(number)
+
+
+def duration(seconds: float) -> str:
+    """A rough time, such as "about 20 seconds"."""
+    if seconds < 1.5:
+        return "about a second"
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {counted(round(seconds / length), unit)}"
+    return f"about {round(seconds) if seconds < 12 else 5 * round(seconds / 5)} seconds"

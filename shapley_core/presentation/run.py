@@ -1,0 +1,48 @@
+"""How a run was made, or will be."""
+
+from shapley_core.presentation.numbers import duration
+from shapley_core.request import Plan, Settings
+from shapley_core.result import Result
+from shapley_core.support.words import counted
+
+EVALUATIONS = {
+    "held-out": "each row is predicted by models that never saw it",
+    "in-sample": "each row is predicted by models that were trained on it",
+    "split": "models learn from one part of the rows and explain the other",
+}
+NOTICEABLE_SECONDS = 8
+NOT_CAUSAL = "Shapley values say what a model learnt from this table, not what causes what."
+
+
+def settings_of(result: Result) -> dict[str, str]:
+    request, settings = result.request, result.request.settings
+    options = "".join(f", {name}={value}" for name, value in settings.model_options.items())
+    explained = f" from {request.rows_source.name}" if request.rows_source else ""
+    return {
+        "Table": f"{request.source.name}, {counted(len(request.table), 'row')}",
+        "Explained": counted(len(result.data), "row") + explained,
+        "Target": result.target,
+        "Features": ", ".join(result.feature_names),
+        "Model": f"{settings.model}{options}, seed {settings.seed}",
+        "Evaluation": f"{settings.evaluation}: {EVALUATIONS[settings.evaluation]}",
+        "Values": result.basis,
+    }
+
+
+def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) -> str:
+    """What will be trained, how long that takes, and what would make it quicker."""
+    if plan.exact:
+        what = f"Exact: {plan.n_coalitions:,} models, one for every combination of features"
+    else:
+        what = (
+            f"Estimated, with error bars: up to {plan.n_coalitions:,} models, a sample of the "
+            f"2^{len(settings.players)} combinations of features"
+        )
+    task = f"one of {len(outputs)} classes" if len(outputs) > 1 else "a number"
+    sentence = f"Predicts {task}. {what}. It takes {duration(seconds)}, or less if cached."
+    if seconds < NOTICEABLE_SECONDS:
+        return sentence
+    ways = ["drop or group features"] if plan.exact else []
+    ways += ["set fewer coalitions under Advanced settings"]
+    ways += [] if settings.model == "forest" else ["use the fast forest"]
+    return f"{sentence} To make it quicker, {', or '.join(ways)}."

@@ -1,0 +1,112 @@
+"""The cells of a text file or a sheet, as text, before anything is known about them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from shapley_core.reading.sizes import SPARE_ROWS, check_shape
+
+BATCH_CELLS = 50_000
+MOST_RUNS_NAMED = 10
+
+Record = tuple[int, list[str]]  # a line or row number, and its cells
+
+
+@dataclass
+class Grid:
+    """Rows that are not empty, laid end to end, so that ragged rows cost nothing."""
+
+    cells: pa.Array
+    starts: np.ndarray
+    lengths: np.ndarray  # cells written in each row
+    filled: np.ndarray  # of which not blank
+    indents: np.ndarray  # position of the first of those
+    extents: np.ndarray  # position after the last
+    lines: np.ndarray
+    after_gap: np.ndarray  # whether an empty line comes just before
+    empty_lines: np.ndarray
+    unit: str  # "line" or "row"
+    stored_numbers: np.ndarray | None = None  # cells that a workbook holds as numbers
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def row(self, row: int) -> list[str]:
+        return self.cells.slice(self.starts[row], self.extents[row]).to_pylist()
+
+    def column(self, position: int, rows: np.ndarray) -> pa.Array:
+        absent = self.lengths[rows] <= position
+        return self.cells.take(pa.array(self.starts[rows] + position, mask=absent)).fill_null("")
+
+    def first_cells(self, rows: np.ndarray) -> pa.Array:
+        return self.cells.take(self.starts[rows] + self.indents[rows])
+
+    def stored(self, position: int, rows: np.ndarray) -> np.ndarray | None:
+        if self.stored_numbers is None:
+            return None
+        return self.stored_numbers[self.starts[rows] + position]
+
+    def place(self, rows: Sequence[int] | np.ndarray) -> str:
+        return self.name_lines(self.lines[np.sort(rows)])
+
+    def name_lines(self, lines: np.ndarray) -> str:
+        """Such as "lines 1–3, 7"."""
+        breaks = np.flatnonzero(np.diff(lines) != 1)
+        firsts, lasts = lines[np.r_[0, breaks + 1]], lines[np.r_[breaks, -1]]
+        runs = list(zip(firsts[:MOST_RUNS_NAMED], lasts, strict=False))
+        named = ", ".join(
+            f"{first}" if first == last else f"{first}–{last}" for first, last in runs
+        )
+        rest = np.count_nonzero(lines > runs[-1][1])
+        plural = "s" if len(lines) > 1 else ""
+        return f"{self.unit}{plural} {named}" + (f" and {rest:,} more" if rest else "")
+
+
+def build_grid(records: Iterable[Record], unit: str) -> Grid:
+    pieces, measures = [pa.array([], pa.large_string())], [np.empty((5, 0), np.int32)]
+    height = width = 0
+    for lines, rows in _batches(records):
+        cells = pa.array(rows, pa.list_(pa.large_string())).flatten()
+        cells = pc.utf8_trim_whitespace(pc.ascii_rtrim(cells, "\0"))
+        lengths = np.array([len(row) for row in rows])
+        starts = np.cumsum(lengths) - lengths
+        has_text = pc.binary_length(cells).to_numpy() > 0
+        positions = np.arange(len(cells)) - np.repeat(starts, lengths)
+        filled = np.add.reduceat(has_text, starts)
+        indents = np.minimum.reduceat(np.where(has_text, positions, len(cells)), starts)
+        extents = np.maximum.reduceat(np.where(has_text, positions + 1, 0), starts)
+        height, width = height + int(np.count_nonzero(filled)), max(width, int(extents.max()))
+        check_shape(height, width, spare_rows=SPARE_ROWS)
+        pieces.append(cells)
+        measures.append(np.array([lengths, filled, indents, extents, lines], np.int32))
+    lengths, filled, indents, extents, numbers = np.hstack(measures)
+    used = filled > 0
+    return Grid(
+        cells=pa.concat_arrays(pieces),
+        starts=(np.cumsum(lengths) - lengths)[used],
+        lengths=lengths[used],
+        filled=filled[used],
+        indents=indents[used],
+        extents=extents[used],
+        lines=numbers[used],
+        after_gap=np.r_[False, ~used][:-1][used],
+        empty_lines=numbers[~used],
+        unit=unit,
+    )
+
+
+def _batches(records: Iterable[Record]) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Only one batch at a time is held as Python strings, which are several times larger."""
+    lines, rows, size = [], [], 0
+    for line, row in records:
+        lines.append(line)
+        rows.append(row or [""])
+        size += len(row) + 1
+        if size >= BATCH_CELLS:
+            yield lines, rows
+            lines, rows, size = [], [], 0
+    if rows:
+        yield lines, rows

@@ -1,0 +1,54 @@
+"""The overrides of one read."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from shapley_core.errors import ShapleyError, quoted
+
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("day-first", "month-first")
+COLUMN_TYPES = ("number", "category", "date")
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    """The keywords of `read_table`, as data that JSON can hold."""
+
+    sheet: str | int | None
+    encoding: str | None
+    separator: str | None
+    header_row: int | None
+    decimal: str | None
+    date_order: str | None
+    missing: list[str | float]
+    types: dict[str, str]
+
+    def __post_init__(self) -> None:
+        _check("decimal mark", [self.decimal], DECIMAL_MARKS)
+        _check("date order", [self.date_order], DATE_ORDERS)
+        _check("type of a column", self.types.values(), COLUMN_TYPES)
+
+    @property
+    def markers(self) -> tuple[str, ...]:
+        return tuple(str(marker).strip() for marker in self.missing)
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value not in (None, [], {})}
+
+
+def plain(value: object) -> Any:
+    """A value that JSON can hold, which NumPy's numbers and infinities are not."""
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real) and math.isfinite(value):
+        return float(value)
+    return None if value is None else str(value)
+
+
+def _check(setting: str, given: Iterable[str | None], choices: tuple[str, ...]) -> None:
+    for value in given:
+        if value is not None and value not in choices:
+            raise ShapleyError(f'The {setting} cannot be "{value}". Choose from {quoted(choices)}.')

@@ -1,0 +1,52 @@
+"""The game of scores: how well each coalition predicts, summarised."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.support.arrays import Floats, Mask
+from shapley_core.theory import power_set
+from shapley_core.theory.game import members
+from shapley_core.theory.regression import estimate
+
+
+@dataclass(frozen=True, eq=False)
+class CoalitionScores:
+    shares: Floats  # (features,): Shapley shares of the full model's score
+    share_errors: Floats
+    best: Mask  # (sizes 0..n, features): the best coalition that was tried
+    best_scores: Floats  # (sizes,); -inf where none of that size was tried
+    interactions: Floats | None  # (features, features); needs every coalition
+
+    @classmethod
+    def of_all(cls, scores: Floats) -> "CoalitionScores":
+        shares, best = power_set.shapley(scores), power_set.best_of_each_size(scores)
+        pairs = power_set.interactions(scores)
+        return cls(shares, np.zeros_like(shares), members(best, len(shares)), scores[best], pairs)
+
+    @classmethod
+    def of_sample(cls, halves: Mask, coalitions: Mask, scores: Floats) -> "CoalitionScores":
+        n = halves.shape[1]
+        score_of = dict(zip(map(bytes, coalitions), scores, strict=True))
+        gaps = np.array([[score_of[bytes(half)] - score_of[bytes(~half)]] for half in halves])
+        shares, errors = estimate(halves, gaps, np.array([score_of[bytes(np.ones(n, bool))]]))
+        untried = np.zeros((n + 1, n), bool), np.full(n + 1, -np.inf)
+        return cls(shares[:, 0], errors[:, 0], *untried, None).with_tried(coalitions, scores)
+
+    def with_tried(self, coalitions: Mask, scores: Floats) -> "CoalitionScores":
+        best, best_scores = self.best.copy(), self.best_scores.copy()
+        for coalition, size, score in zip(coalitions, coalitions.sum(axis=1), scores, strict=True):
+            if score > best_scores[size]:
+                best[size], best_scores[size] = coalition, score
+        return replace(self, best=best, best_scores=best_scores)
+
+    def best_table(self, names: list[str]) -> pd.DataFrame:
+        sizes = 1 + np.flatnonzero(np.isfinite(self.best_scores[1:]))
+        sets = [", ".join(compress(names, self.best[size])) for size in sizes]
+        return pd.DataFrame({"size": sizes, "score": self.best_scores[sizes], "best set": sets})
+
+    def smallest_within(self, margin: float) -> int:
+        """The size of the smallest coalition that scores within a margin of the full one."""
+        return 1 + int(np.argmax(self.best_scores[1:] >= self.best_scores[-1] - margin))

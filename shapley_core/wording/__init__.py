@@ -1,1 +1,0 @@
-"""Numbers and findings in plain words, alike in pages, figures and reports."""

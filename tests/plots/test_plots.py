@@ -1,0 +1,137 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from shapley_core import ShapleyError, TableGame, explain, followups, plots
+from shapley_core.plots.swarm import HALF_WIDTH, swarm_offsets
+from shapley_core.presentation import findings, rows_table
+from shapley_core.presentation.numbers import cell, figure
+from tests.support import HOUSE_FEATURES, QUICK, houses, numbers
+
+
+@pytest.fixture(scope="module")
+def result():
+    return explain(houses(), "price", HOUSE_FEATURES, model_options=QUICK, cache=False)
+
+
+@pytest.fixture(scope="module")
+def wide():
+    return explain(numbers(700, 16), "y", model="linear", budget=100, cache=False)
+
+
+def test_the_waterfall_runs_from_base_to_prediction_largest_first(result):
+    chart = plots.waterfall(result, 17)
+    bars = chart.data[0]
+    assert bars.base + sum(bars.x) == pytest.approx(result.predictions[17, 0])
+    assert list(bars.x) == sorted(result.values[17, :, 0], key=abs, reverse=True)
+    assert (bars.increasing.marker.color, bars.decreasing.marker.color) == ("#fb0655", "#008bfb")
+    assert "area = missing" in chart.layout.yaxis.ticktext
+    assert [note.x for note in chart.layout.annotations] == [bars.base, result.predictions[17, 0]]
+
+
+def test_a_sampled_waterfall_folds_its_tail_and_shows_its_errors(wide):
+    chart = plots.waterfall(wide, 0, max_display=5)
+    bars, intervals, _ = chart.data
+    assert chart.layout.yaxis.ticktext[-1] == "12 other features"
+    assert sum(bars.x) == pytest.approx(wide.values[0].sum())
+    errors = wide.standard_errors[0, list(bars.customdata[:4]), 0]
+    np.testing.assert_allclose(intervals.error_x.array, 1.96 * errors)
+    assert "estimated from 100 coalitions" in chart.layout.title.subtitle.text
+
+
+def test_bars_show_mean_absolute_values_and_shares_of_the_score(result, wide):
+    assert list(plots.bar(result).data[0].x) == pytest.approx(
+        sorted(result.to_frame().abs().mean(), reverse=True)
+    )
+    assert sum(plots.performance(wide, max_display=4).data[0].x) == pytest.approx(wide.score)
+
+
+def test_the_beeswarm_keeps_blanks_and_categories_off_the_scale(result):
+    blanks, numeric, categories, selected = plots.beeswarm(result, row=3).data
+    n_blank = houses()[HOUSE_FEATURES].isna().sum()
+    assert len(blanks.x) == n_blank.sum()
+    assert len(numeric.x) == 300 - n_blank["area"]
+    assert len(categories.x) == 300 - n_blank["district"]
+    assert sorted(selected.x) == sorted(result.values[3, :, 0])
+    features = np.array(result.ranking(0))[np.rint(numeric.y).astype(int)]
+    np.testing.assert_array_equal(
+        numeric.x, result.values[numeric.customdata.astype(int), features, 0]
+    )
+
+
+def test_a_long_beeswarm_states_its_sample_and_repeats(wide):
+    assert "of 700 rows" in plots.beeswarm(wide).layout.title.subtitle.text
+    assert plots.beeswarm(wide).to_json() == plots.beeswarm(wide).to_json()
+
+
+def test_a_swarm_is_thickest_where_values_crowd():
+    offsets = np.abs(swarm_offsets(np.repeat([0.0, 1, 2], [1, 101, 51]), span=2, slots=100))
+    thickness = [offsets[0], offsets[1:102].max(), offsets[102:].max()]
+    assert thickness == pytest.approx([0, HALF_WIDTH, HALF_WIDTH / 2])
+
+
+def test_dependence_is_coloured_by_the_feature_that_it_interacts_with():
+    table = numbers(600, 5).assign(y=lambda t: t["x0"] * (1 + 2 * np.sign(t["x3"])) + 4 * t["x1"])
+    chart = plots.dependence(explain(table, "y"), "x0")
+    assert chart.data[0].marker.colorbar.title.text == "x3"
+
+
+@pytest.mark.parametrize("feature", HOUSE_FEATURES)
+def test_dependence_and_partial_dependence_take_every_kind_of_column(result, feature):
+    chart = plots.dependence(result, feature, row=5)
+    assert sum(len(dots.x) for dots in chart.data if dots.customdata is not None) == 150
+    fixed = followups.fixed_model_values(result, 1)
+    effect = plots.partial_dependence(followups.partial_dependence(result, feature), fixed).data[-1]
+    assert effect.y[1] - effect.y[0] == pytest.approx(fixed.to_frame()[feature].iloc[0])
+
+
+def test_the_lattice_labels_each_contribution_with_its_weight():
+    game = TableGame("ABC", np.array([0, 2, 4, 18, 5, 14, 9, 24]))
+    texts = [note.text for note in plots.lattice(game, "A").layout.annotations]
+    assert texts[:4] == ["+2 × 1/3", "+14 × 1/6", "+9 × 1/6", "+15 × 1/3"]
+    assert texts[-1] == "A, B, C<br><b>24</b>"
+
+
+def test_pairs_need_an_exact_run(wide):
+    with pytest.raises(ShapleyError, match="only sampled"):
+        plots.interactions(wide)
+
+
+def test_a_number_picks_the_class_of_that_name():
+    result = explain(numbers().assign(y=np.tile([1, 2, 3], 40)), "y", task="classification")
+    assert "P(y = 1)" in plots.bar(result, 1).layout.xaxis.title.text
+    assert "y is 3" in findings.of_row(result, 0, 2)
+
+
+@pytest.mark.parametrize(
+    ("value", "beside", "text"),
+    [
+        (0.00123456, 0, "0.00123"),
+        (-1_234_567_890, 0, "−1.23B"),
+        (22_532.81, 0, "22,533"),
+        (999_999.7, 0, "1.00M"),
+        (1e9 + 12.345, 5, "1,000,000,012.35"),
+        (2.5e-9, 0, "2.50e−09"),
+    ],
+)
+def test_numbers_keep_their_significant_digits(value, beside, text):
+    assert figure(value, beside=beside) == text
+
+
+def test_cells_are_said_as_people_would():
+    cells = [2007, 12.50, 125_000.0, True, None, pd.Timestamp("2020-03-04")]
+    assert list(map(cell, cells)) == ["2007", "12.5", "125,000", "True", "missing", "2020-03-04"]
+
+
+def test_the_table_of_rows_filters_and_says_when_nothing_matches(result):
+    table, source = rows_table.rows_table(result, 0).frame, houses()
+    np.testing.assert_allclose(table["error"], result.predictions[:, 0] - source["price"])
+    assert len(rows_table.containing(table, "HARB")) == (source["district"] == "harbour").sum()
+    assert len(rows_table.between(table, "area", 50, None)) == (source["area"] >= 50).sum()
+    day = pd.Timestamp("1980-01-01")
+    assert (
+        len(rows_table.between(table, "built", None, day.date())) == (source["built"] <= day).sum()
+    )
+    assert len(rows_table.among(table, "garden", ["True"])) == source["garden"].sum()
+    with pytest.raises(ShapleyError, match="No row matches"):
+        rows_table.containing(table, "moon")
