@@ -25,7 +25,10 @@ def show() -> None:
     for place, (ending, (title, about)) in zip(places, DOWNLOADS.items(), strict=True):
         place.subheader(title, anchor=False)
         place.write(about)
-        content, name = partial(FORMATS[ending], result), f"{stem}-shapley{ending}"
+        content, name = (
+            partial(FORMATS[ending], result, state.output(result)),
+            f"{stem}-shapley{ending}",
+        )
         place.download_button(
             f"Download {ending}", content, name, on_click="ignore", icon=":material/download:"
         )

@@ -16,6 +16,10 @@ from shapley_core.theory.scores import CoalitionScores
 Choice = int | str | None  # a feature or a class: its name, its position, or the usual one
 
 
+class Position(int):
+    """A choice that has been resolved. Unlike a plain number, it is never taken for a name."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """For every row, base value + values = prediction. Callers get it as an `Explanation`."""
@@ -134,18 +138,18 @@ class Result:
             rows=rows,
         )
 
-    def output_index(self, output: Choice) -> int:
+    def output_index(self, output: Choice) -> Position:
         """By default the last class, which of two is the "yes"."""
         if output is None:
-            return len(self.output_names) - 1
-        # Classes are often numbers, and then a number means the class rather than a position.
-        if (name := level_name(output)) in self.output_names:
-            return self.output_names.index(name)
+            return Position(len(self.output_names) - 1)
+        # Classes are often numbers, and then a caller's number means the class of that name.
+        if not isinstance(output, Position) and level_name(output) in self.output_names:
+            output = level_name(output)
         return _position(output, self.output_names, "class" if self.has_classes else "output")
 
-    def feature_index(self, feature: Choice) -> int:
+    def feature_index(self, feature: Choice) -> Position:
         if feature is None:
-            return int(self.importances.sum(axis=1).argmax())
+            return Position(self.importances.sum(axis=1).argmax())
         return _position(feature, self.feature_names, "feature")
 
     def row_index(self, row: int) -> int:
@@ -154,9 +158,9 @@ class Result:
         return int(row) % len(self.data)
 
 
-def _position(choice: int | str, names: list[str], kind: str) -> int:
-    if isinstance(choice, str) and choice in names:
-        return names.index(choice)
+def _position(choice: int | str, names: list[str], kind: str) -> Position:
     if not isinstance(choice, str) and choice in range(len(names)):
-        return int(choice)
+        return Position(choice)
+    if level_name(choice) in names:
+        return Position(names.index(level_name(choice)))
     raise unknown(kind, choice, names)

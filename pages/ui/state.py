@@ -5,7 +5,7 @@ import time
 
 import streamlit as st
 
-from shapley_core.runs import Result, Run, RunQueue, WarmUp, cache_folder, runs_folder
+from shapley_core.runs import Position, Result, Run, RunQueue, WarmUp, cache_folder, runs_folder
 
 LAG_SECONDS = 0.5
 POSITIONS = ("row", "class", "feature")  # from 1 in the address, and from 0 everywhere else
@@ -63,7 +63,7 @@ def row(result: Result) -> int:
     return chosen
 
 
-def output(result: Result) -> int:
+def output(result: Result) -> Position:
     """Of many classes, first the one that the first row is given."""
     count = len(result.output_names)
     return _position(
@@ -71,12 +71,11 @@ def output(result: Result) -> int:
     )
 
 
-def feature(result: Result) -> int:
+def feature(result: Result) -> Position:
     return _position("feature", len(result.feature_names), result.ranking(output(result))[0])
 
 
-def _position(kind: str, count: int, default: int) -> int:
+def _position(kind: str, count: int, default: int) -> Position:
     text = _place().get(kind, "")
-    return (
-        int(text) - 1 if text.isdecimal() and len(text) < 9 and 0 < int(text) <= count else default
-    )
+    valid = text.isdecimal() and len(text) < 9 and 0 < int(text) <= count
+    return Position(int(text) - 1 if valid else default)

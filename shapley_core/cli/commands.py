@@ -58,7 +58,7 @@ def _output_options(command: Command) -> Command:
         ),
         click.option("--chart", type=click.Choice(CHARTS), default="bar", help="For an image."),
         click.option("--row", type=click.IntRange(1), default=1, help="Of a waterfall, from 1."),
-        click.option("--class", "output", help="The class that a chart shows."),
+        click.option("--class", "output", help="The class that a chart or a report shows."),
     ]
     for option in reversed(options):
         command = option(command)
@@ -156,13 +156,14 @@ def _deliver(
         if path.suffix.lower() in IMAGES:
             console.write_chart(result, path, chart, row, output)
         else:
-            console.write_file(result, path)
+            console.write_file(result, path, output)
 
 
 def main() -> None:
     first = sys.argv[1] if len(sys.argv) > 1 else "--"
     if first.startswith("--") and first not in ("--help", "--version"):
         launch(sys.argv[1:])
+    cached = "explain" in sys.argv[1:2] and "--no-cache" not in sys.argv
     try:
         shapley.main(prog_name="shapley", standalone_mode=False)
     except (ShapleyError, click.ClickException) as error:
@@ -170,5 +171,8 @@ def main() -> None:
         click.echo(f"Error: {' '.join(message.split())}", err=True)
         sys.exit(2)
     except click.Abort:
-        click.echo("Stopped. What was trained is cached, so the same command resumes.", err=True)
+        click.echo(
+            "Stopped." + " What was trained is cached, so the same command resumes." * cached,
+            err=True,
+        )
         sys.exit(130)

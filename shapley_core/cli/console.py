@@ -58,8 +58,8 @@ def print_values(result: Result) -> None:
     click.echo(to_csv(values_table(result)).encode(), nl=False)
 
 
-def write_file(result: Result, path: Path) -> None:
-    save(_for_charts(result) if path.suffix.lower() == ".html" else result, path)
+def write_file(result: Result, path: Path, output: str | None) -> None:
+    save(_for_charts(result) if path.suffix.lower() == ".html" else result, path, output)
 
 
 def write_chart(result: Result, path: Path, chart: str, row: int, output: str | None) -> None:

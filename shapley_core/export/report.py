@@ -12,7 +12,7 @@ from shapley_core.plots import theme
 from shapley_core.plots.waterfall import MOST_BARS, waterfall_spec
 from shapley_core.presentation import findings, numbers, run
 from shapley_core.presentation.rows_table import rows_table
-from shapley_core.result import Result
+from shapley_core.result import Choice, Position, Result
 from shapley_core.support.arrays import Ints, some_rows
 
 MOST_WATERFALLS = 2_000
@@ -21,8 +21,11 @@ MOST_CLASSES = 8
 MOST_COLUMNS = 30
 
 
-def report(result: Result) -> str:
-    outputs = np.sort(np.argsort(-result.base_values, kind="stable")[:MOST_CLASSES]).tolist()
+def report(result: Result, output: Choice = None) -> str:
+    """It opens on the class `output`, and offers the commonest others."""
+    first = result.output_index(output)
+    commonest = dict.fromkeys([first, *np.argsort(-result.base_values, kind="stable").tolist()])
+    outputs = sorted(map(Position, list(commonest)[:MOST_CLASSES]))
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_WATERFALLS // len(outputs)))
     pages = Environment(loader=PackageLoader("shapley_core.export", "."), autoescape=True)
     return pages.get_template("report.html").render(
@@ -32,6 +35,7 @@ def report(result: Result) -> str:
         not_causal=run.NOT_CAUSAL,
         n_rows=len(rows),
         classes=[result.output_names[output] for output in outputs],
+        first=outputs.index(first),
         views=[_view(result, rows, output) for output in outputs],
         template=theme.TEMPLATE.to_plotly_json(),
         config=theme.CONFIG,
@@ -39,7 +43,7 @@ def report(result: Result) -> str:
     )
 
 
-def _view(result: Result, rows: Ints, output: int) -> dict[str, Any]:
+def _view(result: Result, rows: Ints, output: Position) -> dict[str, Any]:
     table = rows_table(result, output)
     frame = table.frame.iloc[rows, :MOST_COLUMNS]
     texts = [

@@ -6,7 +6,7 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.pace import wall_seconds
 from shapley_core.refit.plan import LARGEST_BUDGET
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
-from shapley_core.result import Result
+from shapley_core.result import Position, Result
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State
 from shapley_core.runs.warm_up import WarmUp
@@ -20,6 +20,7 @@ __all__ = [
     "MODELS",
     "TASKS",
     "Job",
+    "Position",
     "Request",
     "Resources",
     "Result",
