@@ -8,7 +8,6 @@ import streamlit as st
 from shapley_core.runs import Position, Result, Run, RunQueue, WarmUp, cache_folder, runs_folder
 
 LAG_SECONDS = 0.5
-POSITIONS = ("row", "class", "feature")  # from 1 in the address, and from 0 everywhere else
 
 
 @st.cache_resource(show_spinner=False)
@@ -24,7 +23,7 @@ def _place() -> dict[str, str]:
 def read_address() -> None:
     """A page switch empties the address; anything else that changes it is the visitor's wish."""
     queue()
-    asked = {key: st.query_params[key] for key in ("run", *POSITIONS) if key in st.query_params}
+    asked = st.query_params.to_dict()
     # A quick second click can arrive with the address as it was before the first.
     written, before, when = st.session_state.get("addresses", ({}, {}, 0))
     lagging = asked == before and time.monotonic() - when < LAG_SECONDS
@@ -53,7 +52,20 @@ def open_run(run: Run | None, *, same_rows: bool = False) -> None:
     write_address()
 
 
+def kept(key: str) -> str:
+    """A page's own choice about this run, such as its filter; empty if there is none."""
+    return _place().get(key, "")
+
+
+def keep(key: str, text: str) -> None:
+    if text:
+        _place()[key] = text
+    else:
+        _place().pop(key, None)
+
+
 def select(kind: str, position: int) -> None:
+    """A row, class or feature. They count from 1 in the address, and from 0 everywhere else."""
     _place()[kind] = str(position + 1)
 
 
