@@ -69,6 +69,7 @@ class Source:
     options: dict[str, Any] = field(default_factory=dict)  # read_table's keywords
     notes: list[str] = field(default_factory=list)  # what was skipped or assumed
     doubts: list[str] = field(default_factory=list)  # the notes that deserve a warning
+    decisions: dict[str, Any] = field(default_factory=dict)  # for reading a second file alike
 
 
 @dataclass(frozen=True, eq=False)

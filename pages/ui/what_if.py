@@ -45,7 +45,7 @@ def offer_new_rows(result: Result) -> None:
         st.write("Explain a second file, with the same columns, by models trained on this table.")
         if file := st.file_uploader("Rows to explain", key=f"new-rows-{state.token()}", width=360):
             request = result.request
-            request = with_rows(request, read_new_rows(file, request.table, request.source.options))
+            request = with_rows(request, read_new_rows(file, request.table, request.source))
             Job(request)
             if st.button("Explain these rows", type="primary"):
                 results.start(request)

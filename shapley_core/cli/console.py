@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from shapley_core import plots
 from shapley_core.api import explain
-from shapley_core.data.intake import grouped, read_new_rows
+from shapley_core.data.intake import grouped
 from shapley_core.data.suggest import suggest_features
 from shapley_core.errors import ShapleyError
 from shapley_core.export.formats import save
@@ -34,7 +34,7 @@ def explain_file(
 ) -> Result:
     frame = read_table(file, **reading)
     _tell("Note", frame.attrs["notes"])
-    new_rows = None if rows is None else read_new_rows(rows, frame, frame.attrs["options"])
+    new_rows = None if rows is None else read_table(rows, like=frame)
     chosen: Any = list(features) or None
     if groups and target in frame:
         columns = chosen or suggest_features(frame, target)[0]

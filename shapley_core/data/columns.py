@@ -1,9 +1,11 @@
 """What kind of values a column holds, and how they become numbers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from shapley_core.errors import ShapleyError, quoted
@@ -20,15 +22,21 @@ def kind_of(column: pd.Series) -> str:
     return "number" if column.dtype.kind in "iuf" else "category"
 
 
+def is_tidy(dtype: Any) -> bool:
+    """Whether `tidied` has nothing to do, which spares a wide table a look at every column."""
+    return isinstance(dtype, np.dtype) and dtype in (np.float64, np.int64, np.bool_)
+
+
 def tidied(column: pd.Series) -> pd.Series:
     """A column from any frame in a type that can be encoded, shown and saved."""
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if isinstance(column.dtype, pd.ArrowDtype):
+        column = _from_arrow(column)
     if column.dtype == object:
-        held = types.infer_dtype(column)
-        if held in ("integer", "floating", "mixed-integer-float", "decimal"):
-            return pd.to_numeric(column)
-        if held in ("date", "datetime"):
-            return pd.to_datetime(column, utc=True).dt.tz_localize(None)
-        return column.astype("boolean" if held == "boolean" else "str")
+        column = _from_objects(column)
+    if isinstance(column.dtype, pd.IntervalDtype):
+        column = column.astype("category")
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         return column.dt.tz_localize(None)
     if isinstance(column.dtype, pd.PeriodDtype):
@@ -36,7 +44,32 @@ def tidied(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
         names = pd.Index([level_name(level) for level in column.cat.categories])
         return column.cat.rename_categories(names) if names.is_unique else column.astype("str")
-    return column / DAY if types.is_timedelta64_dtype(column) else column
+    if isinstance(column.dtype, np.dtype):
+        column = column.astype(column.dtype.newbyteorder("="))
+    if column.dtype in (np.float16, np.longdouble):
+        return column.astype(float)
+    if column.dtype.kind == "m":
+        return column / DAY
+    return column if column.dtype.kind in "iufbM" else column.astype("str")
+
+
+def _from_arrow(column: pd.Series) -> pd.Series:
+    values = pa.chunked_array(pa.array(column))
+    if pa.types.is_dictionary(values.type) and not values.type.ordered:
+        values = values.cast(values.type.value_type)  # only a way of storing repeated values
+    return values.to_pandas().set_axis(column.index).rename(column.name)
+
+
+def _from_objects(column: pd.Series) -> pd.Series:
+    held = types.infer_dtype(column)
+    if held in ("integer", "floating", "mixed-integer-float", "decimal"):
+        numbers = pd.to_numeric(column)
+        return numbers.astype(float) if numbers.dtype == object else numbers
+    if held in ("date", "datetime", "datetime64"):
+        return pd.to_datetime(column, utc=True)
+    if held in ("timedelta", "period"):
+        return column.infer_objects()
+    return column.astype("boolean" if held == "boolean" else "str")
 
 
 def level_name(value: object) -> str:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
-from shapley_core.data.columns import kind_of, tidied
+from shapley_core.data.columns import is_tidy, tidied
 from shapley_core.data.suggest import suggest_features, suggest_label
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS
@@ -15,8 +15,6 @@ from shapley_core.reading.table import File, read_table
 from shapley_core.request import Request, Settings, Source
 
 Features = Iterable[Any] | Mapping[Any, Any]
-
-SHARED_OPTIONS = ("decimal", "date_order", "missing")
 
 
 def make_request(
@@ -55,17 +53,11 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     return replace(request, rows=kept, rows_source=source_of(rows))
 
 
-def read_new_rows(source: File, table: pd.DataFrame, options: Mapping[str, Any]) -> pd.DataFrame:
-    """A second file, read with the first one's markers, number style and column types."""
-    shared = {name: options[name] for name in SHARED_OPTIONS if name in options}
-    rows = read_table(source, **shared)
-    kinds = {name: kind_of(table[name]) for name in rows if name in table}
-    # A few rows can look like another type: all-digit codes like numbers, say.
-    codes = {
-        name: kind for name, kind in kinds.items() if kind == "category" != kind_of(rows[name])
-    }
-    told = {name: kind for name, kind in options.get("types", {}).items() if name in rows}
-    return read_table(source, **shared, types=codes | told) if codes or told else rows
+def read_new_rows(file: File, table: pd.DataFrame, source: Source) -> pd.DataFrame:
+    """A second file, read as the table was. A run's table has no attrs, so they are put back."""
+    like = table.copy(deep=False)
+    like.attrs = asdict(source)
+    return read_table(file, like=like)
 
 
 def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, list[str]]:
@@ -82,7 +74,7 @@ def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, li
 
 def source_of(frame: pd.DataFrame) -> Source:
     """What read_table left in the frame's attrs."""
-    known = ("name", "options", "notes", "doubts")
+    known = ("name", "options", "notes", "doubts", "decisions")
     return Source(**{key: frame.attrs[key] for key in known if key in frame.attrs})
 
 
@@ -101,7 +93,7 @@ def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
     if repeated := _repeated(table.columns):
         raise ShapleyError(f"{what} has several columns named {quoted(repeated)}. Rename them.")
     for name, dtype in table.dtypes.items():
-        if dtype.kind not in "iufb":
+        if not is_tidy(dtype):
             table[name] = tidied(table[name])
     return table
 

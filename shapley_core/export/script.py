@@ -27,12 +27,13 @@ def script(result: Result) -> str:
         lines.append(f"estimator = ...  # {settings.model!r}")
         arguments["model"] = "estimator"
     if request.rows_source:
-        arguments["rows"] = _read(request.rows_source)
+        like = ", like=frame" if request.rows_source.decisions.get("like") else ""
+        arguments["rows"] = _read(request.rows_source, like)
     lines += ["result = explain(", "    frame,", f"    {settings.target!r},"]
     lines += [f"    {name}={value}," for name, value in arguments.items()]
     return "\n".join([*lines, ")", ""])
 
 
-def _read(source: Source) -> str:
+def _read(source: Source, like: str = "") -> str:
     options = "".join(f", {k}={v!r}" for k, v in source.options.items() if k.isidentifier())
-    return f"read_table({source.name!r}{options})"
+    return f"read_table({source.name!r}{options}{like})"

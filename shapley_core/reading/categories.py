@@ -29,6 +29,20 @@ def text_column(column: Spellings, missing: np.ndarray, notes: Notes) -> pd.Seri
     return pd.Series(texts.take(chosen[column.codes]), dtype="str")
 
 
+def respelled(column: Spellings, missing: np.ndarray, known: list[str], notes: Notes) -> pd.Series:
+    """Text in the spellings of an earlier table."""
+    spellings = pa.array(known, column.texts.type)
+    same = pc.index_in(column.texts, spellings)
+    alike = pc.index_in(_folded(column.texts), _folded(spellings))
+    texts = pc.coalesce(spellings.take(pc.coalesce(same, alike)), column.texts)
+    if (changed := pc.not_equal(texts, column.texts).to_numpy(False) & ~missing).any():
+        notes.add(
+            f'"{column.name}": read {shown(column.listed(changed))} as '
+            f"{shown(texts.filter(changed).unique().to_pylist())}, as in the first table."
+        )
+    return pd.Series(pc.if_else(missing, None, texts).take(column.codes), dtype="str")
+
+
 def _folded(texts: pa.Array) -> pa.Array:
     texts = pc.utf8_lower(pc.utf8_normalize(narrowed(texts), "NFC"))
     texts = pc.replace_substring_regex(texts, r"[\s\pZ]+", " ")

@@ -6,36 +6,52 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from shapley_core.reading.categories import as_categories, text_column
+from shapley_core.reading.categories import as_categories, respelled, text_column
 from shapley_core.reading.date_columns import DateReader
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.number_columns import NumberReader
 from shapley_core.reading.options import ReadingOptions
-from shapley_core.reading.spellings import MISSING_ANYWHERE, Spellings, among
-from shapley_core.reading.strays import note_missing
+from shapley_core.reading.precedent import Precedent
+from shapley_core.reading.spellings import (
+    MISSING_AMONG_VALUES,
+    MISSING_ANYWHERE,
+    Spellings,
+    among,
+    matches,
+)
+from shapley_core.reading.strays import Insist, note_missing
 
 
 class ColumnReader:
     """Types the columns of one table. `samples` holds a part of each, to settle ambiguities."""
 
     def __init__(
-        self, options: ReadingOptions, notes: Notes, samples: list[Spellings], separator: str | None
+        self,
+        options: ReadingOptions,
+        notes: Notes,
+        samples: list[Spellings],
+        separator: str | None,
+        earlier: Precedent,
     ) -> None:
-        self.options, self.notes = options, notes
-        self.numbers = NumberReader(options, notes, samples, separator)
-        self.dates = DateReader(options, notes, samples)
+        self.options, self.notes, self.earlier = options, notes, earlier
+        self.numbers = NumberReader(options, notes, samples, separator, earlier)
+        self.dates = DateReader(options, notes, samples, earlier)
 
     def read(self, column: Spellings) -> pd.Series:
-        wanted = self.options.types.get(column.name)
+        told, before = self.options.types.get(column.name), self.earlier.type_of(column.name)
+        wanted = told or before
+        insist = Insist.AS_TOLD if told else Insist.AS_BEFORE if before else Insist.NO
         missing = among(column.texts, MISSING_ANYWHERE + self.options.markers)
         missing |= self.numbers.marked(column)
         typed = None
         if wanted in (None, "number"):
-            typed = self.numbers.read(column, missing, insist=bool(wanted))
+            typed = self.numbers.read(column, missing, insist)
         if typed is None and wanted in (None, "date"):
-            typed = self.dates.read(column, missing, insist=bool(wanted))
+            typed = self.dates.read(column, missing, insist)
         if typed is None and wanted is None:
             typed = self._booleans(column, missing)
+        if typed is None and before in ("text", "category"):
+            typed = self._text_as_before(column, missing)
         if typed is None:
             typed = self._text(column, missing)
         return as_categories(typed) if wanted == "category" else typed
@@ -47,6 +63,14 @@ class ColumnReader:
         note_missing(column, missing, self.notes)
         truths = pd.Series(among(lowered, ("true",))[column.codes])
         return truths.astype("boolean").mask(missing[column.codes]) if missing.any() else truths
+
+    def _text_as_before(self, column: Spellings, missing: np.ndarray) -> pd.Series:
+        """ "NA" and "-" are categories if they were so before, and otherwise missing."""
+        known = self.earlier.categories(column.name)
+        missing = missing | matches(column.texts, MISSING_AMONG_VALUES)
+        missing &= ~among(column.texts, tuple(set(known) - set(self.options.markers)))
+        note_missing(column, missing, self.notes)
+        return respelled(column, missing, known, self.notes)
 
     def _text(self, column: Spellings, missing: np.ndarray) -> pd.Series:
         code = among(column.texts, ("NA",))

@@ -9,8 +9,9 @@ import pandas as pd
 from shapley_core.reading.dates import Dates
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
+from shapley_core.reading.precedent import Precedent
 from shapley_core.reading.spellings import Spellings
-from shapley_core.reading.strays import holds
+from shapley_core.reading.strays import Insist, holds
 
 
 @dataclass
@@ -18,10 +19,11 @@ class DateReader:
     options: ReadingOptions
     notes: Notes
     samples: list[Spellings]
+    earlier: Precedent
 
-    def read(self, column: Spellings, missing: np.ndarray, insist: bool) -> pd.Series | None:
+    def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
         """The column as dates, or None if it holds something else."""
-        dates = Dates(column.texts, insist=insist)
+        dates = Dates(column.texts, insist=bool(insist))
         order = self.options.date_order
         own = dates.proven_orders()
         if len(own) == 2 and order is None:
@@ -45,18 +47,23 @@ class DateReader:
             order, readable = min(own), dates.readable & ~missing
         if not holds(column, "date", readable, missing, insist, self.notes):
             return None
-        moments = dates.readings[order or self._order(column, dates)]
+        if order := order or self._order(column, dates):
+            self.notes.chose("date_order", column.name, order)
+        moments = dates.readings[order or "day-first"]
         if dates.has_zones:
             self.notes.add(f'"{column.name}": times with a time zone were converted to UTC.')
         if dates.has_short_years:
             self.notes.add(f'"{column.name}": years of two digits were read as 1969 to 2068.')
         return pd.Series(np.where(readable, moments, np.datetime64("NaT", "us"))[column.codes])
 
-    def _order(self, column: Spellings, dates: Dates) -> str:
+    def _order(self, column: Spellings, dates: Dates) -> str | None:
         if not dates.ambiguous.any():
-            return "day-first"
+            return None
+        if order := self.earlier.followed("date_order", column.name, self._proven):
+            self.notes.add(f'"{column.name}" was read {order}, as in the first table.')
+            return order
         first = np.argmax(dates.ambiguous)
-        order = min(self._file_orders, default="day-first")
+        order = min(set().union(*self._proven.values()), default="day-first")
         day, month = (
             f"{moment.day} {moment.month_name()} {moment.year}"
             for moment in (pd.Timestamp(reading[first]) for reading in dates.readings.values())
@@ -68,5 +75,5 @@ class DateReader:
         return order
 
     @cached_property
-    def _file_orders(self) -> set[str]:
-        return {order for each in self.samples for order in Dates(each.texts).proven_orders()}
+    def _proven(self) -> dict[str, set[str]]:
+        return {sample.name: Dates(sample.texts).proven_orders() for sample in self.samples}

@@ -12,12 +12,16 @@ MOST_NOTES = 100
 class Notes:
     remarks: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    choices: dict[str, dict[str, str]] = field(default_factory=dict)  # by setting, then by column
 
     def add(self, sentence: str, *, doubt: bool = False) -> None:
         (self.doubts if doubt else self.remarks).append(one_line(sentence))
 
     def doubt(self, sentence: str) -> None:
         self.add(sentence, doubt=True)
+
+    def chose(self, setting: str, column: str, value: str) -> None:
+        self.choices.setdefault(setting, {})[column] = value
 
     def as_attrs(self) -> dict[str, list[str]]:
         doubts = _bounded(self.doubts, "doubts")

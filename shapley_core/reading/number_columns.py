@@ -12,8 +12,9 @@ from shapley_core.reading.categories import text_column
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.numbers import NIL_AMOUNT, OTHER_MARK, Numbers
 from shapley_core.reading.options import ReadingOptions
+from shapley_core.reading.precedent import Precedent
 from shapley_core.reading.spellings import MISSING_AMONG_VALUES, Spellings, matches
-from shapley_core.reading.strays import FEW_VALUES, holds, note_missing
+from shapley_core.reading.strays import FEW_VALUES, Insist, holds, note_missing
 
 LARGEST_EXACT_INTEGER = 2**53
 MEASURE = r"^(?P<amount>-?\d[\d.,]*) (?P<unit>[\pL°][\pL°/²³]{0,7})$"
@@ -26,6 +27,7 @@ class NumberReader:
     notes: Notes
     samples: list[Spellings]
     separator: str | None
+    earlier: Precedent
 
     @cached_property
     def _markers(self) -> np.ndarray:
@@ -43,7 +45,7 @@ class NumberReader:
         # What 9.999 is worth is not known until the column's decimal mark is.
         return np.isin(numbers.values("."), self._markers) & ~numbers.ambiguous
 
-    def read(self, column: Spellings, missing: np.ndarray, insist: bool) -> pd.Series | None:
+    def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
         """The column as numbers or as codes, or None if it holds something else."""
         column = self._without_unit(column, missing, insist)
         numbers = Numbers(pc.if_else(missing, "", column.texts), column.stored)
@@ -55,8 +57,9 @@ class NumberReader:
             return self._codes(column, padded, missing, "leading zeros")
         if not holds(column, "number", readable, missing, insist, self.notes):
             return None
-        mark = given or self._mark(column, numbers)
-        standard = pc.if_else(readable, numbers.standard(mark), None)
+        if mark := given or self._mark(column, numbers):
+            self.notes.chose("decimal", column.name, mark)
+        standard = pc.if_else(readable, numbers.standard(mark or "."), None)
         values = standard.cast(pa.float64()).to_numpy(zero_copy_only=False)
         if (marked := np.isin(values, self._markers)).any():
             note_missing(column, marked, self.notes)
@@ -69,10 +72,11 @@ class NumberReader:
                 return self._codes(column, large, ~readable, "more digits than a number keeps")
             self.notes.doubt(f'"{column.name}": numbers of over 15 digits were rounded.')
         self._note_signs(column, numbers, readable)
+        self._compare_units(column.name, readable)
         integers = (values == np.floor(values)).all() and not large.any()
         return pd.Series((values.astype(np.int64) if integers else values)[column.codes])
 
-    def _without_unit(self, column: Spellings, missing: np.ndarray, insist: bool) -> Spellings:
+    def _without_unit(self, column: Spellings, missing: np.ndarray, insist: Insist) -> Spellings:
         """12.5 kg as 12.5, when every cell has that unit. A few such values stay categories."""
         measured = matches(column.texts, MEASURE) & ~missing
         if np.count_nonzero(measured) <= (0 if insist else FEW_VALUES):
@@ -91,6 +95,7 @@ class NumberReader:
         if not Numbers(parts.field("amount").filter(measured)).readable.all():
             return column
         self.notes.add(f'"{column.name}": dropped {shown(units)} and kept the numbers as written.')
+        self.notes.chose("unit", column.name, units[0])
         return replace(column, texts=pc.if_else(measured, parts.field("amount"), column.texts))
 
     def _codes(
@@ -102,7 +107,7 @@ class NumberReader:
         )
         return text_column(column, missing, self.notes)
 
-    def _mark(self, column: Spellings, numbers: Numbers) -> str:
+    def _mark(self, column: Spellings, numbers: Numbers) -> str | None:
         """The decimal mark, from the column itself, then the other columns, then the separator."""
         own = numbers.proven_marks()
         if len(own) == 2:
@@ -111,15 +116,21 @@ class NumberReader:
                 "decimal marks; set the decimal mark to accept only one."
             )
         if len(own) == 1 or not numbers.ambiguous.any():
-            return min(own, default=".")
-        proven = own or self._file_marks
+            return min(own, default=None)
+        example = column.listed(numbers.ambiguous, 1)[0]
+        readings = Numbers(pa.array([example]))
+        if mark := self.earlier.followed("decimal", column.name, self._proven):
+            self.notes.add(
+                f'"{column.name}": read "{example}" as {readings.values(mark)[0]:g}, '
+                "as in the first table."
+            )
+            return mark
+        proven = own or set().union(*self._proven.values())
         usual = "," if self.separator == ";" else "."
         mark = min(proven) if len(proven) == 1 else usual
-        example = column.listed(numbers.ambiguous, 1)[0]
         if self.separator == "," and mark == "." and "." in example and "," not in proven:
             return mark  # 1.234 between commas is what every program writes
         settled = len(proven) == 1 and (self.separator, mark) != (",", ",")
-        readings = Numbers(pa.array([example]))
         taken, other = (f"{readings.values(each)[0]:g}" for each in (mark, OTHER_MARK[mark]))
         self.notes.add(
             f'"{column.name}": "{example}" can be {taken} or {other}, and was read as {taken}'
@@ -130,18 +141,19 @@ class NumberReader:
         return mark
 
     @cached_property
-    def _file_marks(self) -> set[str]:
-        marks: set[str] = set()
+    def _proven(self) -> dict[str, set[str]]:
+        marks = {}
         for sample in self.samples:
             numbers = Numbers(sample.texts, sample.stored)
             if (numbers.readable | matches(sample.texts, MISSING_AMONG_VALUES)).all():
-                marks |= numbers.proven_marks()
+                marks[sample.name] = numbers.proven_marks()
         return marks
 
     def _note_signs(self, column: Spellings, numbers: Numbers, readable: np.ndarray) -> None:
         if not (decorated := readable & ~numbers.plain).any():
             return
         if units := numbers.units():
+            self.notes.chose("unit", column.name, " ".join(sorted(units)))
             percent = units == ["%"]
             mixed = len(units) > 1 or (percent and (readable & numbers.plain).any())
             self.notes.add(
@@ -154,6 +166,17 @@ class NumberReader:
             self.notes.add(f'"{column.name}": read numbers in brackets as negative.')
         if (nil := decorated & matches(column.texts, NIL_AMOUNT)).any():
             self.notes.add(f'"{column.name}": read {shown(column.listed(nil))} as 0.')
+
+    def _compare_units(self, name: str, readable: np.ndarray) -> None:
+        """Bare numbers are taken to be in the earlier unit, but 0.12 may mean 12%."""
+        was, now = self.earlier.choice("unit", name), self.notes.choices.get("unit", {}).get(name)
+        differs = was != now and ((was and now) or "%" in (was, now))
+        if differs and readable.any() and "unit" in self.earlier.decisions:
+            here, there = (f'in "{unit}"' if unit else "bare numbers" for unit in (now, was))
+            self.notes.doubt(
+                f'The values of "{name}" are {here} here but {there} in the first table, and '
+                "were not converted; check that both are on one scale."
+            )
 
 
 def _padded_codes(column: Spellings, readable: np.ndarray, missing: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Cells that do not fit their column: missing markers, and text among numbers or dates."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from shapley_core.errors import ShapleyError
@@ -13,16 +15,24 @@ FEW_CELLS = 3
 FEW_VALUES = 10  # so few different values lose nothing as categories, such as 1, 2, 3, "4+"
 
 
+class Insist(IntEnum):
+    """Why a column's type is known before its cells are seen."""
+
+    NO = 0
+    AS_BEFORE = 1  # it has that type in the table that this file follows
+    AS_TOLD = 2
+
+
 def holds(
     column: Spellings,
     kind: str,
     readable: np.ndarray,
     missing: np.ndarray,
-    insist: bool,
+    insist: Insist,
     notes: Notes,
 ) -> bool:
     """Whether the column is one of numbers (or dates), given which cells read as such."""
-    if not readable.any() and not insist:
+    if not readable.any() and insist != Insist.AS_TOLD:
         if missing.all():
             note_missing(column, missing, notes)
         return bool(missing.all())
@@ -48,6 +58,8 @@ def holds(
             f'"{column.name}" holds {kind}s and {cells}, read as missing; '
             "mend the file, or set the column's type to category to keep them."
         )
+    elif strays and insist == Insist.AS_BEFORE:
+        notes.doubt(f'"{column.name}" holds {kind}s and {cells}, read as missing.')
     elif strays:
         notes.add(f'"{column.name}" is set to {kind}, with {cells} read as missing.')
     note_missing(column, ~readable & ~stray, notes)

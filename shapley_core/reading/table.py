@@ -3,6 +3,8 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import IO
@@ -20,9 +22,10 @@ from shapley_core.reading.header import unique_names
 from shapley_core.reading.layout import find_layout
 from shapley_core.reading.notes import Notes, one_line, shown
 from shapley_core.reading.options import ReadingOptions, plain
+from shapley_core.reading.precedent import Precedent, as_decisions
 from shapley_core.reading.sizes import check_file_size, check_shape
 from shapley_core.reading.spellings import Spellings
-from shapley_core.reading.text import read_text
+from shapley_core.reading.text import is_unicode, read_text
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -47,20 +50,24 @@ def read_table(
     date_order: str | None = None,
     missing: Iterable[str | float] = (),
     types: Mapping[str, str] | None = None,
+    like: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Read separated text, an Excel workbook or Parquet from a path or a binary file.
 
     Whatever is not given is worked out from the file. `sheet` is a name or a position from 0.
     `header_row` counts from 1, and 0 means no header. `decimal` is "." or ",". `date_order` is
     "day-first" or "month-first". `missing` adds markers such as -200. `types` maps columns to
-    "number", "category" or "date".
+    "number", "category" or "date". `like` is a table that was read before: its columns keep their
+    types and spellings, and its reading settles whatever this file leaves open.
 
     `attrs["notes"]` of the result says what was skipped or assumed, and `attrs["doubts"]` repeats
     the notes that need attention. `attrs["name"]` is the file's name and `attrs["options"]` holds
     the keywords that were given, so `read_table(name, **options)` repeats the read.
     """
     markers = [missing] if isinstance(missing, str | Real) else missing
-    notes = Notes()
+    if not isinstance(like, pd.DataFrame | None):
+        raise ShapleyError("`like` must be a table that read_table returned.")
+    earlier = Precedent() if like is None else Precedent.of(like)
     try:
         options = ReadingOptions(
             sheet=plain(sheet),
@@ -72,11 +79,12 @@ def read_table(
             missing=[plain(marker) for marker in markers],
             types={str(name): kind for name, kind in (types or {}).items()},
         )
-        frame = pd.DataFrame(_read_columns(source, options, notes))
+        frame, notes = _read_following(_load(source), options, earlier)
     except ShapleyError as error:
         error.args = (one_line(str(error)),)  # names and cells can hold line breaks
         raise
     frame.attrs = {"name": _name_of(source), "options": options.given(), **notes.as_attrs()}
+    frame.attrs["decisions"] = as_decisions(notes.choices) | {"like": like is not None}
     return frame
 
 
@@ -86,17 +94,37 @@ def sheet_names(source: File) -> list[str]:
     return workbook.list_sheets(data) if workbook.is_workbook(data) else []
 
 
-def _read_columns(source: File, options: ReadingOptions, notes: Notes) -> dict[str, pd.Series]:
-    data = _load(source)
+def _read_following(
+    data: bytes, options: ReadingOptions, earlier: Precedent
+) -> tuple[pd.DataFrame, Notes]:
+    """The earlier table's sheet, header row and so on are kept if they give its columns."""
+    options = replace(options, missing=[*options.missing, *earlier.options.get("missing", [])])
+    inherited = {
+        name: earlier.options[name]
+        for name in ("sheet", "encoding", "separator", "header_row")
+        if name in earlier.options and getattr(options, name) is None
+    }
+    if "encoding" in inherited and is_unicode(data):
+        del inherited["encoding"]
+    if inherited:
+        with suppress(ShapleyError):
+            columns = _read_columns(data, replace(options, **inherited), earlier, notes := Notes())
+            if len(set(columns) & set(earlier.table)) > 1:
+                return pd.DataFrame(columns), notes
+    return pd.DataFrame(_read_columns(data, options, earlier, notes := Notes())), notes
+
+
+def _read_columns(
+    data: bytes, options: ReadingOptions, earlier: Precedent, notes: Notes
+) -> dict[str, pd.Series]:
     if parquet.is_parquet(data):
-        return _from_parquet(data, options, notes)
+        return _from_parquet(data, options, earlier, notes)
     if workbook.is_workbook(data):
         grid, separator = workbook.read_sheet(data, options.sheet, notes), None
     else:
         _refuse_other_formats(data)
         grid, separator = read_text(data, options.encoding, options.separator, notes)
-    del data  # up to 200 MB, which typing the columns has no use for
-    return _from_grid(grid, separator, options, notes)
+    return _from_grid(grid, separator, options, earlier, notes)
 
 
 def _name_of(source: File) -> str:
@@ -141,7 +169,7 @@ def _refuse_other_formats(data: bytes) -> None:
 
 
 def _from_grid(
-    grid: Grid, separator: str | None, options: ReadingOptions, notes: Notes
+    grid: Grid, separator: str | None, options: ReadingOptions, earlier: Precedent, notes: Notes
 ) -> dict[str, pd.Series]:
     layout = find_layout(grid, options.header_row, options.markers, notes)
     names = unique_names(list(layout.names.values()), notes)
@@ -152,19 +180,22 @@ def _from_grid(
             yield Spellings.of(name, grid.column(position, rows), grid.stored(position, rows))
 
     sample = layout.rows[:: 1 + len(layout.rows) // SAMPLE_ROWS]
-    reader = ColumnReader(options, notes, list(spellings(sample)), separator)
+    reader = ColumnReader(options, notes, list(spellings(sample)), separator, earlier)
     return {column.name: reader.read(column) for column in spellings(layout.rows)}
 
 
-def _from_parquet(data: bytes, options: ReadingOptions, notes: Notes) -> dict[str, pd.Series]:
+def _from_parquet(
+    data: bytes, options: ReadingOptions, earlier: Precedent, notes: Notes
+) -> dict[str, pd.Series]:
     typed_names, arrays = parquet.read_columns(data, notes)
     names = unique_names(typed_names, notes)
     _check_table(len(arrays[0][0]) if arrays else 0, names, options, separated=False)
-    reader = ColumnReader(options, notes, samples=[], separator=None)
+    reader = ColumnReader(options, notes, samples=[], separator=None, earlier=earlier)
     columns = {}
     for name, (array, is_number) in zip(names, arrays, strict=True):
         if not pa.types.is_large_string(array.type):
-            if name not in options.types and not options.missing:
+            as_text = earlier.type_of(name) in ("text", "category")
+            if name not in options.types and not options.missing and not as_text:
                 columns[name] = array.to_pandas()
                 continue
             array = array.cast(pa.large_string()).fill_null("")

@@ -52,6 +52,12 @@ def read_text(
         ) from None
 
 
+def is_unicode(data: bytes) -> bool:
+    return bool(
+        charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16"], threshold=0.5)
+    )
+
+
 def _detect_encoding(data: bytes, notes: Notes) -> str:
     # The library's own threshold and ranking take a column of € or £ signs for garbled text.
     matches = charset_normalizer.from_bytes(
