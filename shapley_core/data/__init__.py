@@ -1,6 +1,6 @@
 """A typed table -> the roles of its columns, suggestions and cautions."""
 
-from shapley_core.data.columns import kind_of, level_name, levels_of
+from shapley_core.data.columns import in_order, kind_of, level_name, levels_of
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.data.intake import grouped, make_request, read_new_rows, with_rows
 from shapley_core.data.suggest import suggest_features
@@ -8,6 +8,7 @@ from shapley_core.data.suggest import suggest_features
 __all__ = [
     "EXAMPLES",
     "grouped",
+    "in_order",
     "kind_of",
     "level_name",
     "levels_of",

@@ -8,11 +8,13 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
+from shapley_core.data.scales import natural_order, scale_steps
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_LEVELS, MAX_MAGNITUDE
 from shapley_core.support.arrays import Floats
 
 EPOCH, DAY = pd.Timestamp(0).as_unit("s"), pd.Timedelta(days=1)
+MOST_LEVELS_ARRANGED = 50_000  # beyond this, alphabetical order saves a wait
 
 
 def kind_of(column: pd.Series) -> str:
@@ -78,8 +80,39 @@ def level_name(value: object) -> str:
     return str(int(value)) if whole else str(value)  # type: ignore[call-overload]
 
 
-def levels_of(column: pd.Series) -> list[str]:
+def coded_levels(column: pd.Series) -> list[str]:
+    """The levels in the order of their codes in training, on which stored runs rely."""
     return [level_name(level) for level in column.dropna().drop_duplicates().sort_values()]
+
+
+def levels_of(column: pd.Series) -> list[str]:
+    """The levels in the order in which people expect to see them."""
+    levels = coded_levels(column)
+    if kind_of(column) != "category" or _is_ordered(column) or len(levels) > MOST_LEVELS_ARRANGED:
+        return levels
+    arranged_by_hand = isinstance(column.dtype, pd.CategoricalDtype) and levels != sorted(levels)
+    return levels if arranged_by_hand and not steps_of(column) else natural_order(levels)
+
+
+def steps_of(column: pd.Series) -> list[str]:
+    """The levels of a scale, from least to most, without answers such as "Don't know"."""
+    levels = coded_levels(column)
+    return levels if _is_ordered(column) else list(scale_steps(tuple(levels)))
+
+
+def in_order(column: pd.Series) -> pd.Series:
+    """A column to sort by: categories become ordered, and numbers and dates stay as they are."""
+    if kind_of(column) != "category":
+        return column
+    positions, present = pd.factorize(column)
+    levels = pd.Index(levels_of(column), dtype="str").unique()
+    codes = np.append(levels.get_indexer([level_name(level) for level in present]), -1)[positions]
+    ordered = pd.Categorical.from_codes(codes, levels, ordered=True)
+    return pd.Series(ordered, column.index, name=column.name)
+
+
+def _is_ordered(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
 
 
 def to_numbers(column: pd.Series) -> Floats:
@@ -110,7 +143,7 @@ class Encoder:
     def of(cls, column: pd.Series) -> "Encoder":
         if (kind := kind_of(column)) != "category":
             return cls(kind, {})
-        levels = levels_of(column)
+        levels = coded_levels(column)
         if len(levels) > MAX_LEVELS:  # the rarest share the last code
             levels = [level_name(level) for level in column.value_counts().index]
         return cls(kind, {level: min(code, MAX_LEVELS - 1) for code, level in enumerate(levels)})

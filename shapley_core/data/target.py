@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import Encoder, checked_numbers, kind_of, levels_of
+from shapley_core.data.columns import Encoder, checked_numbers, coded_levels, kind_of
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_CLASSES, MIN_ROWS
 from shapley_core.support.arrays import Floats
@@ -47,6 +47,6 @@ def _one_hot(column: pd.Series) -> tuple[Floats, list[str]]:
         )
     if kind_of(column) == "number":
         checked_numbers(column)
-    classes = levels_of(column)
+    classes = coded_levels(column)
     codes = Encoder("category", {name: code for code, name in enumerate(classes)})(column)[:, None]
     return np.where(np.isnan(codes), np.nan, codes == np.arange(len(classes))), classes

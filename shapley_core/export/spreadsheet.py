@@ -38,7 +38,10 @@ def to_csv(table: pd.DataFrame) -> str:
     """Text that would pass for a formula gets the apostrophe that marks it as text."""
     texts = [name for name in table if kind_of(table[name]) == "category"]
     safe = {name: table[name].astype("str").str.replace(FORMULA, "'", regex=True) for name in texts}
-    return table.assign(**safe).to_csv(index=False, lineterminator="\n")
+    # Only the characters of the line end get a cell quoted, and a bare \r would start a new row.
+    pieces = table.assign(**safe).to_csv(index=False, lineterminator="\r\n").split('"')
+    pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
+    return '"'.join(pieces)
 
 
 def to_csv_file(table: pd.DataFrame) -> bytes:

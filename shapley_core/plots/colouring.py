@@ -1,4 +1,4 @@
-"""Colours for a feature's own values. Only numbers go on the scale; the rest are told apart."""
+"""Colours for a feature's own values. Numbers and scales run from low to high."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,20 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
-from shapley_core.data.columns import kind_of, level_name, to_numbers
+from shapley_core.data.columns import kind_of, level_name, levels_of, steps_of, to_numbers
 from shapley_core.plots import theme
 from shapley_core.support.arrays import Floats
 
 WEBGL_FROM_DOTS = 2_500  # drawing more than this as SVG makes the page wait
 ROBUST_PERCENTILES = 5, 95
 PAINTS = [*theme.CATEGORIES, theme.MUTED]
+MOST_STEPS_NAMED = 12
 OTHER, MISSING = "other", "missing"
 
 
 @dataclass(frozen=True)
 class Colouring:
-    shades: Floats  # from 0 to 1 for numbers and dates, else NaN
+    shades: Floats  # from 0 to 1 for numbers, dates and the steps of a scale, else NaN
     paints: np.ndarray  # else a colour, or MISSING
     key: dict[str, str]  # what each colour stands for
 
@@ -29,14 +31,28 @@ class Colouring:
             return cls(np.full(n_rows, np.nan), np.full(n_rows, theme.MUTED), {})
         if kind_of(column) != "category":
             return cls(_shades(to_numbers(column)), np.where(column.isna(), MISSING, ""), {})
+        if len(steps := steps_of(column)) > 1:
+            return cls._of_scale(column, steps)
         counts = column.value_counts()
-        common = sorted(counts[counts > 0].index[: len(theme.CATEGORIES)], key=level_name)
+        commonest = {level_name(c): c for c in counts[counts > 0].index[: len(theme.CATEGORIES)]}
+        common = [commonest[level] for level in levels_of(column) if level in commonest]
         colours = dict(zip(common, theme.CATEGORIES, strict=False))
         paints = column.astype(object).map(colours).fillna(theme.MUTED).to_numpy(str)
         key = {colour: level_name(level) for level, colour in colours.items()}
         if (counts > 0).sum() > len(common):
             key[theme.MUTED] = OTHER
         return cls(np.full(n_rows, np.nan), np.where(column.isna(), MISSING, paints), key)
+
+    @classmethod
+    def _of_scale(cls, column: pd.Series, steps: list[str]) -> "Colouring":
+        places = np.linspace(0, 1, len(steps)).tolist()
+        names = column.astype(object).map(level_name, na_action="ignore")
+        shades = names.map(dict(zip(steps, places, strict=True))).to_numpy(float)
+        paints = np.where(column.isna(), MISSING, np.where(np.isnan(shades), theme.MUTED, ""))
+        key = dict(zip(sample_colorscale(theme.LOW_TO_HIGH, places), steps, strict=True))
+        if theme.MUTED in paints:
+            key[theme.MUTED] = OTHER
+        return cls(shades, paints, key if len(steps) <= MOST_STEPS_NAMED else {})
 
 
 def _shades(numbers: Floats) -> Floats:
@@ -60,7 +76,11 @@ def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[
         (dots[blank], {"color": theme.MUTED, "symbol": "x", "size": size + 1}, MISSING),
         (
             dots[scaled],
-            {"color": dots["shade"][scaled].to_numpy("f4"), **_scale(scale_title)},
+            {
+                "color": dots["shade"][scaled].to_numpy("f4"),
+                **_scale(scale_title),
+                "showscale": not key,
+            },
             None,
         ),
         (painted, {"color": codes, "colorscale": PAINTS, "cmin": 0, "cmax": len(PAINTS) - 1}, None),
