@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.ui import charts, results, shell, state, text
+from pages.ui.widgets import showing
 from shapley_core import plots
 from shapley_core.presentation import findings
 
@@ -12,6 +13,7 @@ USUAL_FEATURES, MOST_FEATURES = 12, 45
 def show() -> None:
     result = results.finished_run("Beeswarm", row=True)
     row, output, most = state.row(result), state.output(result), USUAL_FEATURES
+    more = bool(state.kept("more"))
     st.write(
         "Each dot is a row. Further right, the feature raises it more. Click a dot to select it."
     )
@@ -20,7 +22,10 @@ def show() -> None:
         st.subheader(text.literal(findings.row_name(result, row)), anchor=False)
         text.say(findings.of_row(result, row, output))
         st.page_link(shell.page_named("explore"), label="See its waterfall")
-        if len(result.feature_names) > most and st.toggle("More features"):
+        if len(result.feature_names) > most and st.toggle(
+            "More features",
+            **showing("more-features", more, lambda on: state.keep("more", "yes" * on)),
+        ):
             most = MOST_FEATURES
     with left:
         figure = plots.beeswarm(result, output, row=row, max_display=most)

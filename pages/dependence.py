@@ -2,33 +2,62 @@
 
 import streamlit as st
 
-from pages.ui import charts, results, shell, state, text
+from pages.ui import charts, progress, results, shell, state, text
+from pages.ui.widgets import showing
 from shapley_core import followups, plots
+from shapley_core.presentation import findings, numbers
+from shapley_core.runs import Result
 
 
 def show() -> None:
     result = results.finished_run("Dependence", row=True, feature=True)
     row, output, feature = state.row(result), state.output(result), state.feature(result)
-    name = result.feature_names[feature]
     left, right = st.columns(2, gap="large")
     with left, text.errors_shown(gently=True):
-        chart = st.container()
-        colours = [
-            n for at, n in enumerate(result.feature_names) if result.column_of(at) is not None
-        ]
-        colour = st.selectbox(
-            "Colour by", colours, None, placeholder="The most telling feature", width=280
-        )
-        with chart:
-            figure = plots.dependence(result, name, output, colour=colour, row=row)
-            charts.draw(figure, "dependence", selects="row", zoom=True)
-            text.say(f"Each dot is a row: its {name}, and what that added. Click one to select it.")
+        show_dots(result, row, feature, output)
     with right, text.errors_shown(gently=True):
-        with st.spinner("Training the full model…"):
-            curve = followups.partial_dependence(result, name)
-            fixed = followups.fixed_model_values(result, row)
-        charts.draw(plots.partial_dependence(curve, fixed, output), "partial-dependence")
-        text.say(f"The full model's average prediction if every row had that {name}.")
+        show_curve(result, row, feature, output)
+
+
+def show_dots(result: Result, row: int, feature: int, output: int) -> None:
+    name = result.feature_names[feature]
+    colours = [n for at, n in enumerate(result.feature_names) if result.column_of(at) is not None]
+    colour = state.kept("colour") if state.kept("colour") in colours else None
+    figure = plots.dependence(result, feature, output, colour=colour, row=row)
+    charts.draw(figure, "dependence", selects="row", zoom=True)
+    text.say(f"Each dot is a row: its {name}, and what that added. Click one to select it.")
+    st.selectbox(
+        "Colour by",
+        colours,
+        None,
+        placeholder="The most telling feature",
+        width=280,
+        **showing("colour", colour, lambda chosen: state.keep("colour", chosen or "")),
+    )
+
+
+def show_curve(result: Result, row: int, feature: int, output: int) -> None:
+    answer = progress.patiently(
+        "Train the full model",
+        lambda _: (
+            followups.partial_dependence(result, feature),
+            followups.fixed_model_values(result, row),
+        ),
+    )
+    if answer is None:
+        return
+    name, (curve, fixed) = result.feature_names[feature], answer
+    charts.draw(plots.partial_dependence(curve, fixed, output), "partial-dependence")
+    text.say(f"The full model's average prediction if every row had that {name}.")
+    ours = numbers.signed(result.values[row, feature, output])
+    theirs = numbers.signed(fixed.values[0, feature, output])
+    if ours != theirs:
+        text.say(
+            f"{findings.row_name(result, row)} has two numbers, for two questions. Its dot, "
+            f"{ours}, is what knowing {name} adds when models are retrained with and without it. "
+            f"Its SHAP value here, {theirs}, is how much this one model relies on it."
+        )
+        st.page_link(shell.page_named("compare"), label="See why they differ")
 
 
 shell.serve(show)

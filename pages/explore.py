@@ -1,64 +1,85 @@
 """The table, and the waterfall of its selected row."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.ui import charts, results, row_picker, shell, state, text, what_if
+from pages.ui import (
+    charts,
+    filter_editor,
+    results,
+    row_order,
+    row_picker,
+    shell,
+    state,
+    text,
+    what_if,
+)
 from shapley_core import plots
-from shapley_core.presentation import findings
+from shapley_core.presentation import RowFilter, findings
 from shapley_core.runs import Result
 
-TABLE_HEIGHT, WARNING_HEIGHT = 598, 140
+TABLE_HEIGHT, WARNING_HEIGHT, CONDITIONS_HEIGHT = 563, 140, 70
 
 
 def show() -> None:
-    imagining = st.session_state.get("imagining", False)
-    result = results.finished_run("Explore", row=imagining)
+    result = results.finished_run("Explore", row=what_if.is_open())
     output = state.output(result)
-    if imagining:
-        st.toggle("What if", key="imagining", value=True)
+    if what_if.is_open():
         what_if.show_what_if(result, state.row(result), output)
         return
     left, right = st.columns(2, gap="medium")
     with left:
-        pick_row = show_controls(result, output)
+        results.show_warnings(result)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            what_if.offer_what_if()
+            what_if.offer_new_rows(result)
+            row_filter = filter_editor.edit_filter(result, output)
+            row_order.edit_search()
+        with st.container():  # always there, so that the table keeps its place in the page
+            filter_editor.show_conditions(row_filter)
     with right:
-        show_row(result, output, pick_row, left)
-        st.caption("Click a bar to see where its number comes from.")
-
-
-def show_controls(result: Result, output: int) -> Callable[[], None] | None:
-    """Returns what draws the table, unless the filters leave no rows."""
-    table = row_picker.table_of(result, output)
-    results.show_warnings(result)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.toggle("What if", key="imagining")
-        what_if.offer_new_rows(result)
-        steps, name = row_picker.filter_controls(table.frame)
-    with text.errors_shown(gently=True):
-        frame = row_picker.filtered(result, table.frame, steps, name)
-        height = TABLE_HEIGHT - WARNING_HEIGHT * bool(result.warnings)
-        return partial(row_picker.pick_row, result, table, frame, name, height)
-    return None
+        show_row(result, output, row_filter, left)
 
 
 @st.fragment
 @shell.guarded
-def show_row(
-    result: Result, output: int, pick_row: Callable[[], None] | None, beside: DeltaGenerator
-) -> None:
-    """A click on a row runs only this again. The chart goes first, as a long table is slow."""
-    row = state.row(result)
-    if charts.draw(plots.waterfall(result, row, output), "waterfall", selects="feature"):
+def show_row(result: Result, output: int, row_filter: RowFilter, beside: DeltaGenerator) -> None:
+    """A click on a row runs only this again. The chart goes first, as it is what is waited for."""
+    order = row_order.listed(result, output, row_filter)
+    show_waterfall(result, state.row(result), output)
+    height = TABLE_HEIGHT - WARNING_HEIGHT * bool(result.warnings)
+    with beside, st.container():
+        if len(order):
+            row_picker.pick_row(
+                result, output, order, height - CONDITIONS_HEIGHT * bool(row_filter)
+            )
+        else:
+            text.inform("No row matches. Remove a condition, or change the search.")
+    state.write_address()
+
+
+def show_waterfall(result: Result, row: int, output: int) -> None:
+    count, unfolded = len(result.feature_names), bool(state.kept("bars"))
+    figure = plots.waterfall(
+        result, row, output, max_display=count if unfolded else plots.MOST_BARS
+    )
+    clicked = charts.draw(figure, "waterfall", selects="feature")
+    if clicked == plots.FOLDED:
+        state.keep("bars", "all")
+        st.rerun()
+    if clicked is not None:
         st.switch_page(shell.page_named("coalitions"))
     text.say(findings.of_row(result, row, output))
-    if pick_row:
-        with beside:
-            pick_row()
-    state.write_address()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Click a bar to see where its number comes from.", width="content")
+        if count > plots.MOST_BARS:
+            st.button(
+                "Show fewer" if unfolded else f"Show all {count} features",
+                key="unfold",
+                type="tertiary",
+                on_click=state.keep,
+                args=("bars", "" if unfolded else "all"),
+            )
 
 
 shell.serve(show)

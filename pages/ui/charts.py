@@ -1,17 +1,30 @@
-"""Draws a figure, and hears clicks on it."""
+"""Draws a figure in the room that it has, and hears clicks on it."""
+
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.ui import state
-from shapley_core.plots import CONFIG
+from pages.ui import browser, state
+from shapley_core.plots import CONFIG, FULL_WIDTH, narrowed
 
 TOOLS = [["toImage"]]
 ZOOM_TOOLS = [["zoom2d", "resetScale2d", "toImage"]]
 
 
-def draw(figure: go.Figure, name: str, *, selects: str | None = None, zoom: bool = False) -> bool:
-    """A click on a mark selects the row or feature that it stands for; True if one just did."""
+def draw(
+    figure: go.Figure,
+    name: str,
+    *,
+    selects: str | None = None,
+    zoom: bool = False,
+    width: int | None = None,
+) -> int | None:
+    """A click on a mark selects the row or feature that it stands for.
+
+    Returns the position of a mark that was just clicked, which is negative for a folded tail.
+    `width` is for a caller that has already asked the browser.
+    """
     kind = st.session_state.get("image_format", "PNG").lower()
     image = {"format": kind, "filename": name, "scale": 2 if kind == "png" else 1}
     config = CONFIG | {
@@ -19,18 +32,20 @@ def draw(figure: go.Figure, name: str, *, selects: str | None = None, zoom: bool
         "modeBarButtons": ZOOM_TOOLS if zoom else TOOLS,
     }
     described = figure.layout.title.text
-    if not selects:
-        st.plotly_chart(figure, key=name, config=config, alt=described)
-        return False
+    figure = narrowed(figure, width or browser.width(name, FULL_WIDTH))
+    if not zoom:  # Streamlit makes any chart that takes clicks pan when it is dragged
+        figure.layout.xaxis.fixedrange = figure.layout.yaxis.fixedrange = True
 
     def on_click() -> None:
         for point in st.session_state[name].selection.points[:1]:
-            data = point.get("customdata", -1)
-            if (position := int(data[0] if isinstance(data, list) else data)) >= 0:
-                state.select(selects, position)
-                st.session_state["clicked"] = name
+            if selects and (data := point.get("customdata")) is not None:
+                position = int(data[0] if isinstance(data, list) else data)
+                st.session_state[f"clicked-{name}"] = position
+                if position >= 0:
+                    state.select(selects, position)
 
+    on_select: Any = on_click if selects else "ignore"
     st.plotly_chart(
-        figure, key=name, config=config, alt=described, on_select=on_click, selection_mode="points"
+        figure, key=name, config=config, alt=described, on_select=on_select, selection_mode="points"
     )
-    return st.session_state.get("clicked") == name and bool(st.session_state.pop("clicked"))
+    return st.session_state.pop(f"clicked-{name}", None)

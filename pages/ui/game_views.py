@@ -80,7 +80,7 @@ def show_derivations(game: TableGame) -> None:
         st.subheader("Every subset", anchor=False)
         st.latex(BY_SUBSETS)
         st.caption("The weight is the share of orderings in which just S comes before this player.")
-        working.show_terms(terms, narrow=True)
+        working.show_terms(terms)
         st.markdown(f"Sum of {len(terms.sizes):,} products: **{plain(terms.total)}**")
     if (
         n <= MOST_ORDERED_PLAYERS

@@ -1,111 +1,123 @@
-"""The table on Explore: sortable, filterable, and clickable anywhere in a row."""
+"""The table on Explore. The page sorts it, so that J and K follow the order that is shown."""
 
-from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.ui import state
-from shapley_core.data import kind_of, levels_of
-from shapley_core.followups import remembered
-from shapley_core.presentation import decimals_for
-from shapley_core.presentation import rows_table as rows
+from pages.ui import browser, row_order, state
+from pages.ui.widgets import showing
+from shapley_core.data import kind_of
+from shapley_core.presentation import counted, decimals_for, left_to_right
 from shapley_core.runs import Result
 
-MOST_ROWS = 150_000  # Streamlit cannot sort more
-MOST_LEVELS = 1_000
+PAGE_ROWS = 1_000  # what a click sends to the browser, however long the table is
 WIDEST_NAME = 26
 
-table_of = remembered(rows.rows_table)
+
+def pick_row(result: Result, output: int, order: np.ndarray, height: int) -> None:
+    """Of the rows in `order`, the table shows the part that has the selected one."""
+    found = np.flatnonzero(order == state.row(result))
+    place = int(found[0]) if len(found) else None
+    page = (place or 0) // PAGE_ROWS
+    _show_table(result, output, order[page * PAGE_ROWS :][:PAGE_ROWS], height)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        _step("Previous", "K", order, -1 if place is None else place - 1)
+        _step("Next", "J", order, 0 if place is None else place + 1)
+        row_order.edit_sort(result, output)
+        if len(order) > PAGE_ROWS:
+            _turn_page(order, page)
+        total = counted(len(result.data), "row")
+        count = total if len(order) == len(result.data) else f"{len(order):,} of {total}"
+        hint = ". Click one to explain it." * (len(order) <= PAGE_ROWS)
+        st.caption(
+            count + (", without the selected one" if place is None else hint), width="content"
+        )
 
 
-def filter_controls(table: pd.DataFrame) -> tuple[list[Any], str]:
-    """The steps that narrow the table, and a name for what they ask."""
-    kept: dict[str, Any] = {"persist_state": "session"}
-    key = f"filter-{state.token()}"
-    steps: list[Any] = []
-    with st.popover("Filter", icon=":material/filter_list:"):
-        name = st.selectbox("Column", table.columns, None, key=f"{key}-column", width=320, **kept)
-        if name is not None and (kind := kind_of(table[name])) == "category":
-            levels = levels_of(table[name])[:MOST_LEVELS]
-            chosen = st.multiselect("Is one of", levels, key=f"{key}-{name}", **kept)
-            steps.append(partial(rows.among, name=name, levels=chosen))
-        elif name is not None:
-            ask: Any = partial(st.number_input, format="%g")
-            if kind == "date":
-                ask = partial(
-                    st.date_input, min_value=table[name].min(), max_value=table[name].max()
-                )
-            low, high = (
-                ask(end, value=None, key=f"{key}-{name}-{end}", **kept) for end in ("From", "To")
-            )
-            steps.append(partial(rows.between, name=name, low=low, high=high))
-    search = st.text_input(
-        "Search",
-        key=key,
-        placeholder="Find a row number or some text",
-        icon=":material/search:",
+def _step(label: str, shortcut: str, order: np.ndarray, place: int) -> None:
+    exists = 0 <= place < len(order)
+    st.button(
+        label,
+        shortcut=shortcut,
+        disabled=not exists,
+        on_click=lambda: state.select("row", order[place]) if exists else None,
+    )
+
+
+def _turn_page(order: np.ndarray, page: int) -> None:
+    starts = range(0, len(order), PAGE_ROWS)
+    st.selectbox(
+        "Part of the table",
+        starts,
+        format_func=lambda start: f"{start + 1:,}–{min(start + PAGE_ROWS, len(order)):,}",
         label_visibility="collapsed",
-        **kept,
-    ).strip()
-    steps += [partial(rows.containing, text=search)] if search else []
-    return steps, repr([step.keywords for step in steps])
+        width=110 + 12 * len(str(len(order))),
+        **showing(f"part-{len(order)}", starts[page], lambda at: state.select("row", order[at])),
+    )
 
 
-def filtered(result: Result, frame: pd.DataFrame, steps: list[Any], name: str) -> pd.DataFrame:
-    """When a new filter hides the selected row, the first one left is selected instead."""
-    for step in steps:
-        frame = step(frame)
-    if name != st.session_state.get("last_filter", name) and state.row(result) not in frame.index:
-        state.select("row", frame.index[0])
-    st.session_state["last_filter"] = name
-    return frame
-
-
-def pick_row(
-    result: Result, table: rows.RowsTable, frame: pd.DataFrame, name: str, height: int
-) -> None:
-    matching, frame = len(frame), frame.iloc[:MOST_ROWS]
-    key, selected = f"rows-{state.token()}-{state.output(result)}-{name}", state.row(result)
-    ticked = [frame.index.get_loc(selected)] if selected in frame.index else []
-    if key not in st.session_state or list(st.session_state[key]["selection"]["rows"]) != ticked:
-        st.session_state[key] = {"selection": {"rows": ticked, "cells": []}}
-        st.session_state["last_cell"] = []
+def _show_table(result: Result, output: int, listed: np.ndarray, height: int) -> None:
+    table, (sorted_by, descending) = (
+        row_order.table_of(result, output),
+        row_order.sort(result, output),
+    )
+    frame, selected = table.frame.iloc[listed], state.row(result)
+    ticked = np.flatnonzero(listed == selected).tolist()
+    contents = state.token(), output, sorted_by, descending, listed.tobytes()
+    key = _table_key(contents, selected)
 
     def on_select() -> None:
         """Streamlit selects rows only by checkbox, so a newly clicked cell stands for its row."""
         selection = st.session_state[key]["selection"]
+        if selection["columns"]:
+            name = selection["columns"][0]
+            row_order.sort_by(name, descending=name == sorted_by and not descending)
+            return
         chosen, cells = list(selection["rows"]), [list(cell) for cell in selection["cells"]]
-        if cells and cells != st.session_state.get("last_cell"):
+        if cells and cells != st.session_state["last_cell"]:
             chosen = [cells[0][0]]
         else:
             cells = []
         st.session_state["last_cell"] = cells
         st.session_state[key] = {"selection": {"rows": chosen, "cells": cells}}
         for position in chosen:
-            state.select("row", frame.index[position])
+            state.select("row", listed[position])
+            st.session_state["table_shows"] = contents, listed[position]
 
     number = st.column_config.NumberColumn(format=f"%,.{table.decimals}f")
+    formats = column_formats(frame) | dict.fromkeys(table.computed, number)
+    if sorted_by in frame:
+        label = left_to_right(f"{'↓' if descending else '↑'} {sorted_by}")
+        formats[sorted_by] = formats.get(sorted_by, {}) | {"label": label}
+    modes: Any = ["single-row-required" if ticked else "single-row", "single-cell", "single-column"]
     st.dataframe(
         frame,
         key=key,
         height=min(height, 35 * len(frame) + 38),
         hide_index=True,
-        column_config=column_formats(frame.iloc[:1000]) | dict.fromkeys(table.computed, number),
+        column_config=formats,
         on_select=on_select,
-        selection_mode=["single-row-required" if ticked else "single-row", "single-cell"],
+        selection_mode=modes,
+        selection_default={"selection": {"rows": ticked}} if key not in st.session_state else None,
         placeholder="",
         alt="The explained rows",
     )
-    shown = f"The first {len(frame):,} of " * (matching > len(frame))
-    match = f" of {len(table.frame):,}" * (matching < len(table.frame))
-    hint = (
-        "Click one to explain it, or a heading to sort."
-        if ticked
-        else "The selected one is hidden."
-    )
-    st.caption(f"{shown}{matching:,}{match} rows. {hint}")
+    browser.show_row(key, ticked[0] if ticked else 0, len(frame))
+
+
+def _table_key(contents: object, selected: int) -> str:
+    """A new one whenever anything but a click in the table has changed what it should show.
+
+    A dataframe reports a click only if it differs from the last that it reported, so an old one
+    would miss a click on the row that J or K has just left.
+    """
+    if st.session_state.get("table_shows") != (contents, selected):
+        st.session_state["table_shows"] = contents, selected
+        st.session_state["table_edition"] = st.session_state.get("table_edition", 0) + 1
+        st.session_state["last_cell"] = []
+    return f"rows-{st.session_state['table_edition']}"
 
 
 def column_formats(frame: pd.DataFrame) -> dict[Any, Any]:

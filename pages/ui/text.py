@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from shapley_core import ShapleyError
+from shapley_core.presentation import left_to_right
 
 # No more than is needed, since screen readers are given a label with its backslashes.
 MARKUP = re.compile(r"[\\`*\[\]<>~$&#|]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)]$|:(?=\S)")
@@ -16,7 +17,7 @@ WORD_JOINER = "\u2060"
 
 
 def literal(text: object) -> str:
-    return " ".join(map(_literal_word, str(text).split()))
+    return " ".join(map(_literal_word, left_to_right(str(text)).split()))
 
 
 def _literal_word(word: str) -> str:

@@ -1,29 +1,52 @@
 """Changing the selected row, or bringing other rows."""
 
+import json
+from datetime import date
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from pages.ui import charts, progress, results, state, text
+from pages.ui.filter_editor import FIRST_DAY, LAST_DAY
+from pages.ui.widgets import showing
 from shapley_core import followups, plots
 from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_rows
-from shapley_core.presentation import counted, findings
+from shapley_core.presentation import counted, findings, numbers
 from shapley_core.runs import Job, Result
 
-IN_SIGHT = 6
+IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
+
+
+def is_open() -> bool:
+    return state.kept("view") == "what-if"
+
+
+def offer_what_if() -> None:
+    st.toggle(
+        "What if", **showing("imagining", is_open(), lambda on: state.keep("view", "what-if" * on))
+    )
 
 
 def show_what_if(result: Result, row: int, output: int) -> None:
     names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
-    changes = _inputs(result, row, names[:IN_SIGHT])
+    changes = {name: value for name, value in _changes(row).items() if name in names}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_what_if()
+        st.button(
+            "Reset",
+            icon=":material/undo:",
+            disabled=not changes,
+            on_click=lambda: _keep_changes(row, {}),
+        )
+        if changes:
+            text.caption(f"Changed: {', '.join(changes)}")
+    _show_inputs(result, row, names[:IN_SIGHT])
     if rest := names[IN_SIGHT:]:
         with st.expander(counted(len(rest), "more column"), type="compact"):
-            changes |= _inputs(result, row, rest)
-    before, (old, new) = (
-        plots.waterfall(result, row, output, max_display=9),
-        st.columns(2, gap="medium"),
-    )
+            _show_inputs(result, row, rest)
+    before = plots.waterfall(result, row, output, max_display=9)
+    old, new = st.columns(2, gap="medium")
     with new, text.errors_shown(gently=True):
         if not changes:
             text.inform("Change a value above to see the new prediction here.")
@@ -51,35 +74,63 @@ def offer_new_rows(result: Result) -> None:
                 results.start(request)
 
 
-def _inputs(result: Result, row: int, names: list[str]) -> dict[str, Any]:
-    changes = {}
-    for start in range(0, len(names), IN_SIGHT):
-        for place, name in zip(st.columns(IN_SIGHT), names[start:], strict=False):
-            with place:
-                key = f"what-if-{state.token()}-{row}-{name}"
-                was, now = _input(result.request.table[name], result.data[name].iloc[row], key)
-            if now != was:
-                changes[name] = now
-    return changes
+def _all_changes() -> dict[str, dict[str, Any]]:
+    """By row, the cells that were changed. Dates are written as text."""
+    try:
+        return {row: dict(cells) for row, cells in json.loads(state.kept("changes")).items()}
+    except (ValueError, TypeError, AttributeError):  # there are none, or the address is damaged
+        return {}
 
 
-def _input(column: pd.Series, cell: Any, key: str) -> tuple[Any, Any]:
-    """The cell as its widget holds it, and the widget's value now."""
-    label, blank, kind = text.literal(column.name), pd.isna(cell), kind_of(column)
-    kept: dict[str, Any] = {"key": key, "persist_state": "session"}
+def _changes(row: int) -> dict[str, Any]:
+    return _all_changes().get(str(row + 1), {})
+
+
+def _keep_changes(row: int, changes: dict[str, Any]) -> None:
+    rows = {key: own for key, own in (_all_changes() | {str(row + 1): changes}).items() if own}
+    state.keep("changes", json.dumps(rows, separators=(",", ":")) if rows else "")
+
+
+def _show_inputs(result: Result, row: int, names: list[str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name in names:
+            _show_input(result.request.table[name], result.data[name].iloc[row], row)
+
+
+def _show_input(column: pd.Series, cell: Any, row: int) -> None:
+    name, kind = str(column.name), kind_of(column)
+    was = now = _as_input(cell, kind)
+    label = text.literal(name)
+    if name in (changes := _changes(row)):
+        now = _as_input(changes[name], kind)
+        label += f" :violet-badge[was {text.literal(numbers.cell(cell))}]"
+
+    def on_change(value: Any) -> None:
+        others = {other: kept for other, kept in _changes(row).items() if other != name}
+        written = str(value) if isinstance(value, date) else value
+        _keep_changes(row, others if value == was else others | {name: written})
+
+    own = showing(f"what-if-{state.token()}-{row}-{name}", now, on_change)
+    own["width"] = INPUT_WIDTH
     if kind == "category":
-        level = None if blank else level_name(cell)
-        levels = list(dict.fromkeys([*levels_of(column), level, None]))
-        shown = {None: "(missing)"}
-        return level, st.selectbox(
-            label, levels, levels.index(level), lambda v: shown.get(v, v), **kept
-        )
-    if kind == "date":
-        day = None if blank else cell.date()
-        return day, st.date_input(label, day, "1000-01-01", "2999-12-31", **kept)
-    number = None if blank else float(cell)
-    st.session_state.setdefault(key, number)  # only an input without a default can be blanked
-    return number, st.number_input(label, value=None, step=_step(column), format="%g", **kept)
+        levels = list(dict.fromkeys([*levels_of(column), was, now, None]))
+        st.selectbox(label, levels, format_func=lambda v: "(missing)" if v is None else v, **own)
+    elif kind == "date":
+        st.date_input(label, None, FIRST_DAY, LAST_DAY, **own)
+    else:
+        st.number_input(label, value=None, step=_step(column), format="%.10g", **own)
+
+
+def _as_input(cell: Any, kind: str) -> Any:
+    """A cell as its widget holds it. What an address has damaged is shown as blank."""
+    try:
+        if pd.isna(cell):
+            return None
+        if kind == "category":
+            return level_name(cell)
+        return pd.Timestamp(cell).date() if kind == "date" else float(cell)
+    except (ValueError, TypeError):
+        return None
 
 
 def _step(column: pd.Series) -> float:

@@ -2,25 +2,29 @@
 
 import streamlit as st
 
-from pages.ui import charts
+from pages.ui import browser, charts
 from shapley_core import plots
 from shapley_core.games import Contributions, TableGame
 from shapley_core.plots import MOST_PLAYERS
 from shapley_core.presentation import decimals_for
 
 MOST_LINES = 64
+NUMBERS_WIDTH = 360
 
 
 def draw_coalitions(working: Contributions, game: TableGame | None) -> None:
     """The lattice where it is small enough to read."""
     if game and game.n_players <= MOST_PLAYERS:
-        with st.container(width=max(260 * (game.n_players + 1), 760)):
-            charts.draw(plots.lattice(game, working.players[working.position]), "lattice")
+        enough = max(260 * (game.n_players + 1), 760)
+        with st.container(width=enough):
+            width = browser.width("lattice", enough)
+            figure = plots.lattice(game, working.players[working.position], width=width)
+            charts.draw(figure, "lattice", width=width)
     else:
         charts.draw(plots.by_size(working), "contributions-by-size")
 
 
-def show_terms(working: Contributions, *, narrow: bool = False) -> None:
+def show_terms(working: Contributions) -> None:
     table = working.table(MOST_LINES)
     worths, products = table[["without", "with", "difference"]], table["product"].iloc[:MOST_LINES]
     whole = (worths.dropna() % 1 == 0).all(axis=None)
@@ -31,7 +35,8 @@ def show_terms(working: Contributions, *, narrow: bool = False) -> None:
     }
     formats["weight"] = st.column_config.TextColumn(alignment="right")
     if table["coalition"].str.len().max() > 20:  # or it would push the numbers out of sight
-        formats["coalition"] = st.column_config.TextColumn(width=110 if narrow else 520)
+        room = browser.width("terms", NUMBERS_WIDTH + 520) - NUMBERS_WIDTH
+        formats["coalition"] = st.column_config.TextColumn(width=max(room, 110))
     st.dataframe(
         table,
         hide_index=True,

@@ -9,10 +9,14 @@ from shapley_core.plots.dependence import dependence
 from shapley_core.plots.interactions import interactions
 from shapley_core.plots.lattice import MOST_PLAYERS as MOST_PLAYERS
 from shapley_core.plots.lattice import lattice
+from shapley_core.plots.narrow import FULL_WIDTH as FULL_WIDTH
+from shapley_core.plots.narrow import narrowed as narrowed
 from shapley_core.plots.partial_dependence import partial_dependence
 from shapley_core.plots.payoffs import payoffs
 from shapley_core.plots.performance import performance
 from shapley_core.plots.theme import CONFIG as CONFIG
+from shapley_core.plots.waterfall import FOLDED as FOLDED
+from shapley_core.plots.waterfall import MOST_BARS as MOST_BARS
 from shapley_core.plots.waterfall import waterfall
 
 __all__ = [

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
-from shapley_core.plots.colouring import WEBGL_FROM_DOTS, Colouring, add_dots, add_selected
+from shapley_core.plots.colouring import Colouring, add_dots, add_selected
 from shapley_core.plots.ranked_bars import shown_of
 from shapley_core.plots.swarm import swarm_offsets
 from shapley_core.presentation import findings, numbers
@@ -45,8 +45,11 @@ def beeswarm(
     if row is not None:
         row = result.row_index(row)
         own, name = result.values[row, top, output].tolist(), findings.row_name(result, row)
-        add_selected(figure, own, list(range(len(top))), name, values.size >= WEBGL_FROM_DOTS)
-    return figure
+        add_selected(figure, own, list(range(len(top))), name, webgl=False)
+    # WebGL dots are not drawn at all in some browsers, and are saved as a bitmap in the others.
+    return go.Figure(
+        [trace.to_plotly_json() | {"type": "scatter"} for trace in figure.data], figure.layout
+    )
 
 
 def dots_of(
@@ -80,7 +83,7 @@ def _key(key: dict[str, str]) -> str:
     lines: list[str] = []
     room, longest = 0, 18 if len(key) <= 4 else 11
     for colour, level in key.items():
-        short = level if len(level) <= longest else level[: longest - 1] + "…"
+        short = theme.shortened(level, longest)
         if (room := room - len(short) - 3) < 0:
             lines.append("")
             room = KEY_WIDTH - len(short) - 3

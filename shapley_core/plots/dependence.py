@@ -11,7 +11,7 @@ from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
 from shapley_core.plots.beeswarm import dots_of, sample_note
-from shapley_core.plots.colouring import WEBGL_FROM_DOTS, add_dots, add_selected
+from shapley_core.plots.colouring import add_dots, add_selected
 from shapley_core.plots.swarm import swarm_offsets
 from shapley_core.presentation import findings, numbers
 from shapley_core.result import Choice, Result
@@ -56,9 +56,7 @@ def dependence(
     theme.guide(figure, y=0)
     if row is not None:
         at, name = np.searchsorted(rows, result.row_index(row)), findings.row_name(result, row)
-        add_selected(
-            figure, [pd.Series(x).iloc[at]], [effects[at]], name, len(x) >= WEBGL_FROM_DOTS
-        )
+        add_selected(figure, [pd.Series(x).iloc[at]], [effects[at]], name, webgl=False)
     return figure
 
 

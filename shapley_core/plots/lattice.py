@@ -1,5 +1,6 @@
 """Every coalition, from the empty one to the full one, and one player's steps between them."""
 
+from collections.abc import Iterable
 from string import ascii_uppercase
 from typing import Any
 
@@ -13,47 +14,74 @@ from shapley_core.theory.exact import weight
 from shapley_core.theory.table_game import TableGame
 
 MOST_PLAYERS = 5
-NAME_CHARACTERS = 24  # if all the names together are longer, nodes show letters
+CHARACTER = 0.56  # the width of an average one, as a share of the font's size
+BESIDE_BOXES = 24  # pixels between two columns that padding and gaps take
 
 
-def lattice(game: TableGame, player: Any) -> go.Figure:
-    """Each highlighted edge is a marginal contribution, labelled with its weight."""
+def lattice(game: TableGame, player: Any, *, width: int = 1_000) -> go.Figure:
+    """Each highlighted edge is a marginal contribution, labelled with its weight.
+
+    Where `width` pixels are too few, names become letters, and then those labels show on hover.
+    """
     n, bit = game.n_players, 1 << game.position(player)
     if n > MOST_PLAYERS:
         raise ShapleyError(f"A lattice of more than {MOST_PLAYERS} is unreadable. Use by_size.")
     places, names = _places(n, bit), [str(name) for name in game.players]
-    lettered = sum(map(len, names)) > NAME_CHARACTERS
-    short = list(ascii_uppercase[:n]) if lettered else names
-    key = [f"<b>{a}</b>  {theme.wrapped(b, 70, 1)}" for a, b in zip(short, names, strict=True)]
+    steps = {s: game.worth[s | bit] - game.worth[s] for s in places if not s & bit}
+    labels = {
+        start: f"{_amount(step, 0, sign=True)} × {weight(start.bit_count(), n)}"
+        for start, step in steps.items()
+    }
+    amounts = [_amount(worth, np.ptp(game.worth)) for worth in game.worth]
+
+    column = (width - 20) / (n + 1)
+    room = column - BESIDE_BOXES - _pixels(labels.values(), 11)
+    lettered = _pixels([", ".join(names)], 12) > max(room, _pixels(amounts, 12))
+    short, between = (list(ascii_uppercase[:n]), " ") if lettered else (names, ", ")
+    lettered = short != names
+    node_texts = [between.join(short), *amounts]
+    labelled = _pixels(node_texts, 12) <= room
+    size = int(np.clip((column - 8) / _pixels(node_texts, 1), 7, 12))
+
     tallest = 2 * max(y for _, y in places.values()) + 1
     figure = theme.new_figure(
         "Every coalition",
-        f"highlighted: what {player} adds × its weight",
+        f"highlighted: what {theme.shortened(str(player), 40)} adds" + " × its weight" * labelled,
         int(110 + 62 * max(tallest, 3) + 19 * n * lettered),
-        xaxis={"visible": False, "range": [-0.4, n + 0.4], "fixedrange": True},
+        xaxis={"visible": False, "range": [-0.5, n + 0.5], "fixedrange": True},
         yaxis={"visible": False, "range": [-tallest / 2, tallest / 2], "fixedrange": True},
     ).update_layout(margin_b=8 + 19 * n * lettered)
     if lettered:
+        longest = min(70, width // 8)
+        key = [
+            f"<b>{a}</b>  {theme.wrapped(b, longest, 1)}" for a, b in zip(short, names, strict=True)
+        ]
         corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "yanchor": "top"}
         figure.add_annotation(text="<br>".join(key), align="left", showarrow=False, **corner)
 
     others = [1 << p for p in range(n) if 1 << p != bit]
     plain = [(s, s | other) for s in places for other in others if not s & other]
     _add_edges(figure, places, plain, theme.FAINT, 1)
-    steps = {s: game.worth[s | bit] - game.worth[s] for s in places if not s & bit}
     boxes = []
     for start, step in steps.items():
         colour = theme.by_sign(step)
         _add_edges(figure, places, [(start, start | bit)], colour, 2.5)
-        middle = np.mean([places[start], places[start | bit]], axis=0)
-        text = f"{_amount(step, 0, sign=True)} × {weight(start.bit_count(), n)}"
-        boxes.append(_box(middle, text, colour, size=11, padding=2))
+        x, y = np.mean([places[start], places[start | bit]], axis=0)
+        if labelled:
+            boxes.append(_box((x, y), labels[start], colour, size=11, padding=2))
+        else:
+            mark = {"mode": "markers", "marker_color": colour, "hoverinfo": "text"}
+            figure.add_scatter(x=[x], y=[y], hovertext=labels[start], **mark)
     for number, place in places.items():
         members = [theme.literal(name) for p, name in enumerate(short) if number >> p & 1]
-        name = (" " if lettered else ", ").join(members) or "empty"
-        text = f"{name}<br><b>{_amount(game.worth[number], np.ptp(game.worth))}</b>"
-        boxes.append(_box(place, text, theme.ACCENT if number & bit else "#5b6375", 12, 5))
+        text = f"{between.join(members) or 'empty'}<br><b>{amounts[number]}</b>"
+        colour = theme.ACCENT if number & bit else "#5b6375"
+        boxes.append(_box(place, text, colour, size, padding=5 if labelled else 2))
     return figure.update_layout(annotations=[*figure.layout.annotations, *boxes])
+
+
+def _pixels(texts: Iterable[str], size: int) -> float:
+    return CHARACTER * size * max(map(len, texts))
 
 
 def _places(n: int, bit: int) -> dict[int, tuple[float, float]]:

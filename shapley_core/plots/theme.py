@@ -9,6 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import left_to_right
 
 RAISES, LOWERS = "#fb0655", "#008bfb"
 ACCENT, SECOND, MUTED = "#6c5ce7", "#00a896", "#8b93a3"
@@ -38,12 +39,16 @@ def by_sign(effect: float) -> str:
 
 def literal(text: object) -> str:
     """Plotly reads tags, entities and %{...} in any text; users' text must stay as typed."""
-    return html.escape(str(text), quote=False).replace("%{", "&#37;{")
+    return html.escape(left_to_right(str(text)), quote=False).replace("%{", "&#37;{")
 
 
 def wrapped(text: object, width: int = LABEL_WIDTH, lines: int = 3) -> str:
     parts = textwrap.wrap(str(text), width, max_lines=lines, placeholder="…")
     return "<br>".join(map(literal, parts))
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def row_height(labels: Sequence[str]) -> int:

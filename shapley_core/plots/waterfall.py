@@ -8,9 +8,11 @@ import plotly.graph_objects as go
 from shapley_core.plots import theme
 from shapley_core.presentation import findings, numbers
 from shapley_core.result import Choice, Result
+from shapley_core.support.arrays import fold_tail
 
 FOLDED = -1  # the feature of the bar that holds the tail
 MOST_BARS = 12
+LONGEST_NAME = 72
 
 
 def waterfall(
@@ -24,9 +26,8 @@ def waterfall(
 def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str, Any]:
     """As plain data, which is quick enough to make for every row of a report."""
     values, errors = result.values[row, :, output], result.standard_errors[row, :, output]
-    order, most = np.argsort(-np.abs(values), kind="stable"), max(most, 2)
-    features, tail = np.split(order, [most - 1 if len(order) > most else most])
-    labels = [theme.wrapped(findings.feature_label(result, row, f)) for f in features]
+    features, tail = fold_tail(values, most)
+    labels = [_label(result, row, f) for f in features]
     effects, errors = values[features], errors[features]
     if len(tail):  # errors of different features are not independent, so the sum shows none
         labels.append(f"{len(tail)} other features")
@@ -87,6 +88,13 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
     }
     intervals = [] if result.exact else [theme.intervals(ends, errors)]
     return {"data": [bars, *intervals, hit_areas], "layout": layout}
+
+
+def _label(result: Result, row: int, feature: int) -> str:
+    """A very long name is cut, so that the row's value is still there."""
+    name = result.feature_names[feature]
+    label = findings.feature_label(result, row, feature)
+    return theme.wrapped(label.replace(name, theme.shortened(name, LONGEST_NAME), 1))
 
 
 def _dotted(x: float, top: float, bottom: float) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from shapley_core.errors import quoted
 from shapley_core.presentation.numbers import cell, effect, figure, rounded, signed
 from shapley_core.result import Result
 from shapley_core.support.arrays import some_rows
+from shapley_core.support.words import left_to_right
 from shapley_core.theory.contributions import Contributions
 
 RELATED = 0.4
@@ -58,7 +59,7 @@ def of_row(result: Result, row: int, output: int) -> str:
     ]
     if -values.min() > values.max():
         pulls.reverse()
-    return f"{start}: {', and '.join(pulls)}." if pulls else f"{start}."
+    return left_to_right(f"{start}: {', and '.join(pulls)}." if pulls else f"{start}.")
 
 
 def of_change(result: Result, row: int, changed: Result, output: int) -> str:
@@ -74,7 +75,7 @@ def of_change(result: Result, row: int, changed: Result, output: int) -> str:
 
 def of_importance(result: Result, output: int) -> str:
     top, sizes = result.ranking(output)[0], result.importances[:, output]
-    sentence = (
+    sentence = left_to_right(
         f"{result.feature_names[top]} moves the prediction most, "
         f"by {figure(sizes[top])} on average, up or down."
     )

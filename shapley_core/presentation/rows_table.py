@@ -1,15 +1,19 @@
 """The table of explained rows, as the Explore page and the report show it."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import kind_of, level_name
-from shapley_core.errors import ShapleyError
+from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
+from shapley_core.errors import unknown
 from shapley_core.presentation.numbers import decimals_for
 from shapley_core.result import Result
+from shapley_core.support.arrays import Ints, Mask
+
+NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.(?P<decimals>\d+))?")
+DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
 @dataclass(frozen=True)
@@ -46,34 +50,68 @@ def rows_table(result: Result, output: int) -> RowsTable:
     )
 
 
-def containing(table: pd.DataFrame, text: str) -> pd.DataFrame:
-    """The rows in which a text cell holds `text`, or whose number it is."""
-    found = table.iloc[:, 0].astype("str") == text.strip()
-    for _, column in table.items():
-        if kind_of(column) == "category":
-            levels = [
-                c for c in column.dropna().unique() if text.strip().casefold() in str(c).casefold()
-            ]
-            found |= column.isin(levels)
-    return _not_empty(table[found])
+def column_named(result: Result, output: int, name: str) -> pd.Series:
+    """A column of the table, or the probability of a class that the table does not show."""
+    frame = rows_table(result, output).frame
+    others = [f"P({level})" for level in result.output_names] if result.has_classes else []
+    if name in frame:
+        return frame[name]
+    if name in others:
+        return pd.Series(result.predictions[:, others.index(name)], name=name)
+    raise unknown("column", name, frame)
 
 
-def between(table: pd.DataFrame, name: str, low: object, high: object) -> pd.DataFrame:
-    """Either end may be None. Dates count whole days."""
-    column = table[name].dt.date if kind_of(table[name]) == "date" else table[name]
-    keep = pd.Series(True, table.index)
-    for end, compare in ((low, column.ge), (high, column.le)):
-        if end is not None:
-            keep &= compare(end).fillna(False)
-    return _not_empty(table[keep])
+def sorted_rows(column: pd.Series, *, descending: bool = False) -> Ints:
+    """Positions in the column's order. Ties keep the table's order, and blanks come last."""
+    if kind_of(column) == "category":
+        places = {level: place for place, level in enumerate(levels_of(column))}
+        codes, present = pd.factorize(column)
+        keys = np.array([*(places[level_name(level)] for level in present), np.nan])[codes]
+    else:
+        keys = to_numbers(column)
+    return np.argsort(-keys if descending else keys, kind="stable")
 
 
-def among(table: pd.DataFrame, name: str, levels: Sequence[str]) -> pd.DataFrame:
-    wanted = [cell for cell in table[name].dropna().unique() if level_name(cell) in levels]
-    return _not_empty(table[table[name].isin(wanted)]) if levels else table
+def searched(table: RowsTable, text: str) -> Mask:
+    """The rows with a cell that is this number, lies in this day, month or year, or has this text.
+
+    Text must start a word, so that "male" leaves "female" out; only if none does may it stand
+    anywhere. In quotation marks, it must be the whole cell.
+    """
+    text = text.strip()
+    whole = len(text) > 2 and text[0] in '"“„' and text[-1] in '"”“'
+    text = text[1:-1].strip() if whole else text
+    words = re.escape(text.casefold())
+    shown = table.frame.round(dict.fromkeys(table.computed, table.decimals))
+    found = np.zeros(len(shown), bool)
+    for pattern in [rf"^{words}\Z"] if whole else [rf"(?<![^\W_]){words}", words]:
+        for _, column in shown.items():
+            if kind_of(column) == "category":
+                found |= _has_text(column, re.compile(pattern))
+            else:
+                found |= (_in_period if kind_of(column) == "date" else _is_number)(column, text)
+        if found.any():
+            break
+    return found
 
 
-def _not_empty(table: pd.DataFrame) -> pd.DataFrame:
-    if table.empty:
-        raise ShapleyError("No row matches the filter. Widen it or clear it.")
-    return table
+def _has_text(column: pd.Series, pattern: re.Pattern[str]) -> Mask:
+    codes, present = pd.factorize(column)
+    matches = [bool(pattern.search(level_name(level).casefold())) for level in present.tolist()]
+    return np.array([*matches, False])[codes]
+
+
+def _is_number(column: pd.Series, text: str) -> Mask:
+    """A number with decimals matches what rounds to it, since the table shows rounded numbers."""
+    if not (typed := NUMBER.fullmatch(text.replace("−", "-"))):
+        return np.zeros(len(column), bool)
+    margin = 0.5 * 10.0 ** -len(typed["decimals"]) if typed["decimals"] else 0
+    return np.abs(to_numbers(column) - float(typed[0].replace(",", ""))) <= margin
+
+
+def _in_period(column: pd.Series, text: str) -> Mask:
+    found = np.full(len(column), bool(DATE.fullmatch(text)))
+    if found.any():
+        for part, typed in zip(("year", "month", "day"), text.split("-"), strict=False):
+            found &= getattr(column.dt, part).to_numpy() == int(typed)
+    return found

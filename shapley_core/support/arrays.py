@@ -13,3 +13,13 @@ def some_rows(n_rows: int, most: int) -> Ints:
     if n_rows <= most:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
+
+
+def fold_tail(amounts: Floats, most: int) -> tuple[Ints, Ints]:
+    """Positions from the largest amount down, whatever its sign: those to show, and the tail.
+
+    The tail is shown as one more line, so that there are at most `most`. It never has just one.
+    """
+    order, most = np.argsort(-np.abs(amounts), kind="stable"), max(most, 2)
+    shown = most - 1 if len(order) > most else most
+    return order[:shown], order[shown:]

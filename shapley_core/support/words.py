@@ -1,6 +1,21 @@
-"""Counting in words."""
+"""Counting in words, and users' words beside numbers."""
+
+import re
+
+DIRECTION_CONTROLS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
+RIGHT_TO_LEFT = r"[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc]"
+END_OF_RIGHT_TO_LEFT = re.compile(rf"{RIGHT_TO_LEFT}(?![\s_]*{RIGHT_TO_LEFT}|\u200e)")
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 row" and "2,500 rows". `plural` is for a noun that does not just add an s."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def left_to_right(text: str) -> str:
+    """The same to the eye, but no name in it can turn the number after it around.
+
+    Invisible direction controls are dropped. Hebrew and Arabic words get a left-to-right mark
+    behind them, without which -0.5 would be drawn as 0.5-.
+    """
+    return END_OF_RIGHT_TO_LEFT.sub("\\g<0>\u200e", DIRECTION_CONTROLS.sub("", text))

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.arrays import Floats, Ints, Mask, fold_tail
 from shapley_core.theory.game import members
 from shapley_core.theory.table_game import TableGame, coalition_name
 
@@ -65,9 +65,9 @@ class Contributions:
     def table(self, most: int) -> pd.DataFrame:
         """One line per coalition. Past `most`, the largest terms, then one line for the rest."""
         products, n = self.weights * self.differences, len(self.players)
-        cut = len(products) > most
-        order = np.argsort(-np.abs(products) if cut else self.sizes, kind="stable")
-        kept, rest = order[:most], order[most:]
+        kept, rest = fold_tail(products, most + 1)
+        if not len(rest):
+            kept = np.argsort(self.sizes, kind="stable")
         counts = np.bincount(self.sizes)
         table = pd.DataFrame(
             {
@@ -79,7 +79,7 @@ class Contributions:
                 "product": products[kept],
             }
         )
-        if cut:
+        if len(rest):
             others = [
                 f"the other {len(rest):,} coalitions",
                 *[np.nan] * 3,

@@ -4,7 +4,7 @@ import pytest
 
 from shapley_core import ShapleyError, TableGame, explain, followups, plots
 from shapley_core.plots.swarm import HALF_WIDTH, swarm_offsets
-from shapley_core.presentation import findings, rows_table
+from shapley_core.presentation import findings
 from shapley_core.presentation.numbers import cell, figure
 from tests.support import HOUSE_FEATURES, QUICK, houses, numbers
 
@@ -121,17 +121,3 @@ def test_numbers_keep_their_significant_digits(value, beside, text):
 def test_cells_are_said_as_people_would():
     cells = [2007, 12.50, 125_000.0, True, None, pd.Timestamp("2020-03-04")]
     assert list(map(cell, cells)) == ["2007", "12.5", "125,000", "True", "missing", "2020-03-04"]
-
-
-def test_the_table_of_rows_filters_and_says_when_nothing_matches(result):
-    table, source = rows_table.rows_table(result, 0).frame, houses()
-    np.testing.assert_allclose(table["error"], result.predictions[:, 0] - source["price"])
-    assert len(rows_table.containing(table, "HARB")) == (source["district"] == "harbour").sum()
-    assert len(rows_table.between(table, "area", 50, None)) == (source["area"] >= 50).sum()
-    day = pd.Timestamp("1980-01-01")
-    assert (
-        len(rows_table.between(table, "built", None, day.date())) == (source["built"] <= day).sum()
-    )
-    assert len(rows_table.among(table, "garden", ["True"])) == source["garden"].sum()
-    with pytest.raises(ShapleyError, match="No row matches"):
-        rows_table.containing(table, "moon")

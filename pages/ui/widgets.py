@@ -1,0 +1,26 @@
+"""Widgets that only show and change what the page owns, so that nothing goes when they do."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+
+def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """The keywords that make a widget show `value`, and hand a new one to `on_change`."""
+    if key not in st.session_state or st.session_state[key] != value:  # or typing would be wiped
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def edit_table(key: str, table: pd.DataFrame, **options: Any) -> pd.DataFrame:
+    """The table after the visitor's edits, for the caller to keep and pass in next time.
+
+    An editor holds only the changes to the table that it began with, so that one is kept for it.
+    """
+    if key not in st.session_state:
+        st.session_state[f"{key}-start"] = table
+    start = st.session_state[f"{key}-start"]
+    edited = st.data_editor(start, key=key, hide_index=True, placeholder="", **options)
+    return edited.reset_index(drop=True)
