@@ -1,6 +1,6 @@
 """`explain`: from a table to its Shapley values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from shapley_core.explanation import Explanation
 from shapley_core.export.run_file import File, read_run
 from shapley_core.refit.game import Progress, Resources
 from shapley_core.refit.job import Job
-from shapley_core.request import TEST_FRACTION, TOLERANCE
+from shapley_core.request import REVISION, TEST_FRACTION, TOLERANCE
 from shapley_core.support.folders import cache_folder
 
 
@@ -28,10 +28,15 @@ def explain(
     evaluation: str = "held-out",
     test_fraction: float = TEST_FRACTION,
     rows: pd.DataFrame | None = None,
+    hold_out_by: str | None = None,
+    time: str | None = None,
+    weights: str | None = None,
+    controls: Iterable[str] | None = None,
     method: str = "auto",
     budget: int | None = None,
     tolerance: float = TOLERANCE,
     seed: int = 0,
+    revision: int | None = None,
     n_jobs: int = -1,
     cache: bool | str | PathLike[str] = True,
     scheduler: str | None = None,
@@ -57,6 +62,10 @@ def explain(
     if task == "auto" and isinstance(estimator, BaseEstimator):
         task = "classification" if is_classifier(model) else task
         task = "regression" if is_regressor(model) else task
+    if revision is None:  # the undamped forest is that of the first revision, in every respect
+        revision = (
+            1 if model == "forest" and (model_options or {}).get("damping") == 0 else REVISION
+        )
     request = make_request(
         frame,
         target,
@@ -71,6 +80,11 @@ def explain(
         budget=budget,
         tolerance=tolerance,
         seed=seed,
+        hold_out_by=hold_out_by,
+        time=time,
+        weights=weights,
+        controls=controls,
+        revision=revision,
     )
     folder = None if not cache else cache_folder() if cache is True else Path(cache)
     job = Job(request, estimator, on_cluster=bool(scheduler))

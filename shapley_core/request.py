@@ -13,6 +13,11 @@ EVALUATIONS = ("held-out", "in-sample", "split")
 METHODS = ("auto", "exact", "sampled")
 TEST_FRACTION = 0.2
 TOLERANCE = 0.02
+# Raise it whenever a default changes a run's numbers, and keep the old way under the old number.
+# 1: no damping, `auto` samples coalitions, classes go by name, and no column is rescaled.
+REVISION = 2
+CONTROLS = "Controls"  # the feature that stands for all controls
+ROLES = ("hold_out_by", "time", "weights")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class Settings:
     tolerance: float = TOLERANCE
     seed: int = 0
     label: str | None = None  # a column that names the rows
+    hold_out_by: str | None = None
+    time: str | None = None
+    weights: str | None = None
+    controls: list[str] = field(default_factory=list)
+    revision: int = REVISION
 
     def __post_init__(self) -> None:
         for name, known in (("task", TASKS), ("evaluation", EVALUATIONS), ("method", METHODS)):
@@ -42,23 +52,44 @@ class Settings:
             raise ShapleyError("The tolerance must be zero or more, such as 0.02.")
         if not isinstance(self.budget, Integral | None):
             raise ShapleyError("The budget must be a whole number of coalitions.")
+        if self.revision not in range(1, REVISION + 1):
+            raise ShapleyError(
+                f"This release has the models' revisions 1 to {REVISION}, not {self.revision!r}."
+            )
+        if self.evaluation == "in-sample" and (column := self.hold_out_by or self.time):
+            raise ShapleyError(
+                f'The in-sample evaluation holds no rows out, so it cannot go by "{column}". '
+                "Choose the held-out evaluation or a split."
+            )
+
+    @property
+    def features(self) -> dict[str, list[str]]:
+        """The players, after the controls if there are any."""
+        return ({CONTROLS: self.controls} if self.controls else {}) | self.players
 
     @property
     def columns(self) -> list[str]:
-        return [column for columns in self.players.values() for column in columns]
+        return [column for columns in self.features.values() for column in columns]
 
     @property
     def kept_columns(self) -> list[str]:
         """All that a run needs of a table, in the order in which it is shown."""
-        return [*([self.label] if self.label else []), *self.columns, self.target]
+        roles = (getattr(self, role) for role in ROLES)
+        names = dict.fromkeys([self.label, *self.columns, *roles, self.target])
+        return [name for name in names if name is not None]
 
 
 @dataclass(frozen=True)
 class Plan:
-    exact: bool
-    n_coalitions: int  # when sampling, the most
+    """How the values are worked out. On a result, it is what was done."""
+
+    method: str  # a name in refit.solvers.SOLVERS
+    n_coalitions: int  # before a sampled run, the most
     seconds: float  # of one core
-    closed_form: bool = False
+
+    @property
+    def exact(self) -> bool:
+        return self.method in ("exact", "closed-form")
 
 
 @dataclass(frozen=True)
@@ -79,6 +110,7 @@ class Request:
     rows: pd.DataFrame | None = None
     source: Source = field(default_factory=Source)
     rows_source: Source | None = None
+    rows_scored: bool = False  # whether the score is that of `rows` rather than of `table`
 
     def changed(self, **settings: Any) -> "Request":
         return replace(self, settings=replace(self.settings, **settings))

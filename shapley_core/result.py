@@ -3,14 +3,16 @@
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from numbers import Integral
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import level_name, to_numbers
+from shapley_core.data.target import encode_like
 from shapley_core.errors import ShapleyError, unknown
-from shapley_core.request import Request
-from shapley_core.support.arrays import Floats, Ints
+from shapley_core.request import Plan, Request
+from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.scores import CoalitionScores
 
 Choice = int | str | None  # a feature or a class: its name, its position, or the usual one
@@ -29,19 +31,20 @@ class Result:
     base_values: Floats  # (outputs,)
     predictions: Floats  # (rows, outputs)
     output_names: list[str]
-    exact: bool
-    n_coalitions: int
     n_fitted: int
     score: float
     warnings: list[str]
     data: pd.DataFrame  # the explained rows: label, feature columns and target
 
     request: Request
+    plan: Plan
     scores: CoalitionScores
     score_error: float
+    n_left_out: int = 0  # rows with too few before them in time to be predicted
     noise_floor: Floats | None = None  # (outputs,): the mean absolute value that noise can reach
     fixed_model: bool = False  # these are SHAP values of one model, not refit values
-    rows: Ints | None = None  # if these are some rows of another result, their positions in it
+    rows: Ints | None = None  # if these are some of a run's explained rows, their positions there
+    real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -53,8 +56,16 @@ class Result:
         return f"<Explanation of {self.target!r}: {rows:,} rows, {features} features, {self.basis}>"
 
     @property
+    def exact(self) -> bool:
+        return self.plan.exact or self.fixed_model
+
+    @property
+    def n_coalitions(self) -> int:
+        return self.plan.n_coalitions
+
+    @property
     def feature_names(self) -> list[str]:
-        return list(self.request.settings.players)
+        return list(self.request.settings.features)
 
     @property
     def performance(self) -> pd.Series:
@@ -90,12 +101,24 @@ class Result:
     def score_name(self) -> str:
         evaluation = self.request.settings.evaluation
         rows = "test" if evaluation == "split" else evaluation
+        if self.request.rows is not None:
+            rows = "new rows'" if self.request.rows_scored else f"training table's {rows}"
         return f"{rows} {'Brier skill' if self.has_classes else 'R²'}"
 
     @cached_property
     def importances(self) -> Floats:
         """Mean absolute values as (features, outputs)."""
-        return np.abs(self.values).mean(axis=0)
+        return self.average(np.abs(self.values))
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """Of the explained rows."""
+        column = self.data.get(self.request.settings.weights)
+        return None if column is None or not column.any() else to_numbers(column)
+
+    def average(self, by_row: Floats) -> Floats:
+        """Over the first axis, which is that of the explained rows."""
+        return np.average(by_row, axis=0, weights=self.weights)
 
     @cached_property
     def row_ids(self) -> pd.Index:
@@ -110,7 +133,7 @@ class Result:
         return np.argsort(-self.importances[:, output], kind="stable").tolist()
 
     def columns_of(self, feature: int) -> list[str]:
-        return self.request.settings.players[self.feature_names[feature]]
+        return self.request.settings.features[self.feature_names[feature]]
 
     def column_of(self, feature: int) -> pd.Series | None:
         """A feature's own values; a group has none."""
@@ -119,24 +142,27 @@ class Result:
 
     def actual(self, output: int) -> Floats:
         """The target on the predictions' scale; NaN where it is not known."""
-        column = self.data.get(self.target)
-        if column is None or not (self.has_classes or column.dtype.kind in "iufb"):
-            return np.full(len(self.data), np.nan)
-        if not self.has_classes:
-            return to_numbers(column)
-        codes, present = pd.factorize(column)
-        matches = [level_name(level) == self.output_names[output] for level in present]
-        return np.array([*matches, np.nan], dtype=float)[codes]
+        return self._truth[:, output]
 
-    def of_rows(self, rows: Ints) -> "Result":
+    @cached_property
+    def _truth(self) -> Floats:
+        return encode_like(self.data.get(self.target), self.output_names, len(self.data))
+
+    def of_rows(self, rows: Ints) -> Self:
         return replace(
             self,
             values=self.values[rows],
             standard_errors=self.standard_errors[rows],
             predictions=self.predictions[rows],
             data=self.data.iloc[rows],
-            rows=rows,
+            rows=rows if self.rows is None else self.rows[rows],
         )
+
+    def matching(self, part: "Result") -> Self:
+        """The rows of this result that `part`, which was made from it, holds."""
+        if part.rows is None:
+            return self
+        return self.of_rows(part.rows if self.rows is None else self.rows.searchsorted(part.rows))
 
     def output_index(self, output: Choice) -> Position:
         """By default the last class, which of two is the "yes"."""

@@ -5,14 +5,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import is_tidy, tidied
+from shapley_core.data.other_rows import respelt
 from shapley_core.data.suggest import suggest_features, suggest_label
+from shapley_core.data.target import encode_like, encode_target
 from shapley_core.errors import ShapleyError, quoted, unknown
-from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS
+from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS, MIN_ROWS
 from shapley_core.reading.table import File, read_table
-from shapley_core.request import Request, Settings, Source
+from shapley_core.request import CONTROLS, ROLES, Request, Settings, Source
+from shapley_core.support.words import counted
 
 Features = Iterable[Any] | Mapping[Any, Any]
 
@@ -29,13 +33,16 @@ def make_request(
         raise unknown("column", target, table)
     if table.shape[1] < 2:
         raise ShapleyError("The table has only one column. It needs a target and a feature.")
+    roles = _checked_roles(settings, table, target)
     if features is None:
-        features, left_out = suggest_features(table, target)
+        taken = [*roles["controls"], *(roles[role] for role in ROLES)]
+        features, left_out = suggest_features(table.drop(columns=taken, errors="ignore"), target)
         notes = [f'Left out "{name}": {reason}.' for name, reason in left_out.items()]
         if not features:
             raise ShapleyError(f"No usable features; name the ones to use. {' '.join(notes[:4])}")
         source = replace(source, notes=source.notes + notes)
-    chosen = Settings(target, _checked_players(features, table, target), **settings)
+    players = _checked_players(features, table, target, roles["controls"])
+    chosen = Settings(target, players, **settings | roles)
     chosen = replace(chosen, label=suggest_label(table, chosen.kept_columns))
     request = Request(table[chosen.kept_columns], chosen, source=source)
     return request if rows is None else with_rows(request, rows)
@@ -46,11 +53,16 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     table = _checked_table(rows, "The table of new rows")
     if missing := [name for name in request.settings.columns if name not in table]:
         raise ShapleyError(
-            f"The new rows lack the column(s) {quoted(missing)}. "
+            f"The new rows lack {counted(len(missing), 'column')}: {quoted(missing)}. "
             "Add them under the same names; their cells may be blank."
         )
     kept = table[[name for name in request.settings.kept_columns if name in table]]
-    return replace(request, rows=kept, rows_source=source_of(rows))
+    kept = respelt(kept, request.table)
+    _, classes = encode_target(request.table[request.settings.target], request.settings.task)
+    truth = encode_like(kept.get(request.settings.target), classes, len(kept))
+    truth = truth[~np.isnan(truth[:, 0])]
+    scored = len(truth) >= MIN_ROWS and bool(np.ptp(truth, axis=0).any())
+    return replace(request, rows=kept, rows_source=source_of(rows), rows_scored=scored)
 
 
 def read_new_rows(file: File, table: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -98,11 +110,33 @@ def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
     return table
 
 
-def _checked_players(features: Features, table: pd.DataFrame, target: str) -> dict[str, list[str]]:
+def _checked_roles(settings: dict[str, Any], table: pd.DataFrame, target: str) -> dict[str, Any]:
+    given = {role: settings.get(role) for role in (*ROLES, "controls")}
+    named = {role: [] if columns is None else _names(columns) for role, columns in given.items()}
+    for role, columns in named.items():
+        if role in ROLES and len(columns) > 1:
+            raise ShapleyError(f"{role} takes the name of one column of the table.")
+        for column in columns:
+            if column not in table:
+                raise unknown("column", column, table)
+            if column == target:
+                raise ShapleyError(f'The target "{target}" cannot also be given as {role}.')
+    controls = list(dict.fromkeys(named["controls"]))
+    return {role: next(iter(named[role]), None) for role in ROLES} | {"controls": controls}
+
+
+def _checked_players(
+    features: Features, table: pd.DataFrame, target: str, controls: list[str]
+) -> dict[str, list[str]]:
     if isinstance(features, Mapping):
         groups = [(str(name), _names(columns)) for name, columns in features.items()]
     else:
         groups = [(name, [name]) for name in _names(features)]
+    if controls:  # every model has them anyway
+        kept = [(name, [c for c in group if c not in controls], group) for name, group in groups]
+        groups = [(name, rest) for name, rest, group in kept if rest or not group]
+        if CONTROLS in dict(groups):
+            raise ShapleyError(f'"{CONTROLS}" stands for the controls. Rename that feature.')
     columns = [column for _, group in groups for column in group]
     if not groups:
         raise ShapleyError("No features are chosen. Pick at least one column besides the target.")

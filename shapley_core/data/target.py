@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import Encoder, checked_numbers, coded_levels, kind_of
+from shapley_core.data.columns import Encoder, checked_numbers, coded_levels, kind_of, level_name
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_CLASSES, MIN_ROWS
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import counted
 
 
 def encode_target(column: pd.Series, task: str) -> tuple[Floats, list[str]]:
@@ -16,7 +17,8 @@ def encode_target(column: pd.Series, task: str) -> tuple[Floats, list[str]]:
         raise ShapleyError(f'The target "{name}" is blank in every row. Pick another column.')
     if len(present) < MIN_ROWS:
         raise ShapleyError(
-            f'Only {len(present)} row(s) have a value for "{name}". At least {MIN_ROWS} are needed.'
+            f'"{name}" has a value in only {counted(len(present), "row")}. '
+            f"At least {MIN_ROWS} are needed."
         )
     others = present[present != present.iloc[0]]
     if others.empty:
@@ -50,3 +52,15 @@ def _one_hot(column: pd.Series) -> tuple[Floats, list[str]]:
     classes = coded_levels(column)
     codes = Encoder("category", {name: code for code, name in enumerate(classes)})(column)[:, None]
     return np.where(np.isnan(codes), np.nan, codes == np.arange(len(classes))), classes
+
+
+def encode_like(column: pd.Series | None, output_names: list[str], n_rows: int) -> Floats:
+    """The target of other rows as (rows, outputs); NaN where it is absent, blank or unknown."""
+    if column is not None and len(output_names) > 1:
+        codes, levels = pd.factorize(column)
+        matches = np.array([*map(level_name, levels), ""])[:, None] == np.array(output_names)
+        matches[-1] = False  # a blank's code is -1
+        return np.where(matches.any(axis=1, keepdims=True), matches, np.nan)[codes]
+    if column is not None and column.dtype.kind in "iufb":
+        return checked_numbers(column)[:, None]
+    return np.full((n_rows, len(output_names)), np.nan)

@@ -12,24 +12,26 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError
+from shapley_core.export.migration import migrated
 from shapley_core.reading import check_unpacked_size, read_parquet
-from shapley_core.request import Request, Settings, Source
+from shapley_core.request import Plan, Request, Settings, Source
 from shapley_core.result import Result
 from shapley_core.theory.scores import CoalitionScores
 
-FORMAT, VERSION = "shapley-dashboard run", 1
+FORMAT, VERSION = "shapley-dashboard run", 2
 MANIFEST = "run.json"
 FACTS = {
     "output_names": list,
-    "exact": bool,
-    "n_coalitions": int,
+    "n_left_out": int,
     "n_fitted": int,
     "score": float,
     "score_error": float,
     "warnings": list,
     "fixed_model": bool,
 }
+KINDS = {"best": "b", "real": "b", "rows": "i"}  # of the arrays that do not hold floats
 
 File = str | PathLike[str] | IO[bytes]
 
@@ -42,7 +44,7 @@ def read_run(source: File) -> Result:
         data = request.table if request.rows is None else request.rows
         if manifest["own_data"]:
             data = read_parquet(archive.read("data.parquet"))
-        rows, n, outputs = len(data), len(request.settings.players), len(facts["output_names"])
+        rows, n, outputs = len(data), len(request.settings.features), len(facts["output_names"])
         shapes = {
             "values": (rows, n, outputs),
             "standard_errors": (rows, n, outputs),
@@ -54,9 +56,13 @@ def read_run(source: File) -> Result:
             "best": (n + 1, n),
             "best_scores": (n + 1,),
             "interactions": (n, n),
+            "by_block": (n + 1, *manifest["blocks"]),
+            "real": (n,),
+            "rows": (rows,),
         }
-        arrays: dict[str, Any] = {"noise_floor": None, "interactions": None}
-        if facts["exact"]:
+        arrays: dict[str, Any] = {"interactions": None, "by_block": None}
+        facts["plan"] = Plan(**manifest["plan"])
+        if facts["plan"].exact or facts["fixed_model"]:
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
         arrays |= {name: _array(archive, name, shapes[name]) for name in manifest["arrays"]}
         scores = CoalitionScores(
@@ -73,17 +79,20 @@ def read_request(source: File) -> Request:
 
 
 def write_run(result: Result, file: IO[bytes]) -> None:
-    arrays = {
+    arrays: dict[str, Any] = {
         "values": result.values,
         "standard_errors": None if result.exact else result.standard_errors,
         "base_values": result.base_values,
         "predictions": result.predictions,
         "noise_floor": result.noise_floor,
+        "real": result.real,
+        "rows": result.rows,
         **vars(result.scores),
     }
     present = {name: array for name, array in arrays.items() if array is not None}
     own_data = result.data is not result.request.table and result.data is not result.request.rows
     facts = {name: getattr(result, name) for name in FACTS}
+    facts |= {"plan": asdict(result.plan), "blocks": np.shape(arrays["by_block"])[1:]}
     with ZipFile(file, "w") as archive:
         _write_request(archive, result.request, **facts, own_data=own_data, arrays=list(present))
         if own_data:
@@ -106,6 +115,7 @@ def _write_request(archive: ZipFile, request: Request, **more: Any) -> None:
         "settings": asdict(request.settings),
         "source": asdict(request.source),
         "rows_source": request.rows_source and asdict(request.rows_source),
+        "rows_scored": request.rows_scored,
         **more,
     }
     archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=_plain))
@@ -140,7 +150,7 @@ def _opened(source: File) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
                     f"The run file has format version {manifest['version']:d}, and this release "
                     f"reads up to {VERSION}. Upgrade to open it."
                 )
-            yield archive, manifest
+            yield archive, migrated(manifest)
     except ShapleyError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -157,13 +167,15 @@ def _request(archive: ZipFile, manifest: dict[str, Any]) -> Request:
     if not set(settings.kept_columns) <= set(table):
         raise ValueError("missing columns")
     rows = read_parquet(archive.read("rows.parquet")) if asked else None
-    return Request(table, settings, rows, Source(**manifest["source"]), asked and Source(**asked))
+    rows = None if rows is None else respelt(rows, table)
+    sources = Source(**manifest["source"]), asked and Source(**asked)
+    return Request(table, settings, rows, *sources, bool(manifest["rows_scored"]))
 
 
 def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
     with archive.open(f"{name}.npy") as member:
         array = np.lib.format.read_array(member, allow_pickle=False)
-    if array.shape != shape or array.dtype.kind != ("b" if name == "best" else "f"):
+    if array.shape != shape or array.dtype.kind != KINDS.get(name, "f"):
         raise ValueError(f"{name} has the wrong shape or type")
     return array
 

@@ -1,13 +1,13 @@
 """The lines of Python that repeat a run."""
 
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.request import Source
+from shapley_core.request import ROLES, Source
 from shapley_core.result import Result
 
 
 def script(result: Result) -> str:
     """Users' text appears only through repr, so it cannot become code."""
-    request, settings = result.request, result.request.settings
+    request, settings, plan = result.request, result.request.settings, result.plan
     grouped = any(columns != [name] for name, columns in settings.players.items())
     options: dict[str, object] = {
         "features": settings.players if grouped else list(settings.players),
@@ -16,10 +16,13 @@ def script(result: Result) -> str:
         "model_options": settings.model_options or None,
         "evaluation": settings.evaluation,
         "test_fraction": settings.test_fraction if settings.evaluation == "split" else None,
-        "method": "exact" if result.exact else "sampled",
-        "budget": None if result.exact else result.n_coalitions,
-        "tolerance": None if result.exact else 0,
+        **{role: getattr(settings, role) for role in ROLES},
+        "controls": settings.controls or None,
+        "method": "exact" if plan.exact else plan.method,
+        "budget": None if plan.exact else plan.n_coalitions,
+        "tolerance": None if plan.exact else 0,
         "seed": int(settings.seed),
+        "revision": int(settings.revision),
     }
     arguments = {name: repr(value) for name, value in options.items() if value is not None}
     lines = ["from shapley_core import explain, read_table", "", f"frame = {_read(request.source)}"]

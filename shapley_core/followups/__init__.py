@@ -3,6 +3,7 @@
 The names in `__all__` are public. The others are for the dashboard.
 """
 
+from shapley_core.followups.changes import what_if
 from shapley_core.followups.fixed_model import equation as equation
 from shapley_core.followups.fixed_model import fixed_model_values
 from shapley_core.followups.noise import with_noise_floor
@@ -10,7 +11,7 @@ from shapley_core.followups.partial import partial_dependence
 from shapley_core.followups.references import with_references as with_references
 from shapley_core.followups.replay import remembered as remembered
 from shapley_core.followups.rows import can_list_all as can_list_all
-from shapley_core.followups.rows import contributions, row_game, what_if
+from shapley_core.followups.rows import contributions, row_game
 
 __all__ = [
     "contributions",

@@ -25,7 +25,7 @@ ABSOLUTE_OVER_RMS = np.sqrt(2 / np.pi)  # of normal errors
 
 def with_noise_floor(result: Result, *, resources: Resources | None = None) -> Result:
     """The same result, whose importance chart now marks the features that noise could match."""
-    job, n = replay.job_of(result), len(result.feature_names)
+    job, n = replay.job_of(result), len(result.request.settings.players)
     random = np.random.default_rng([job.study.problem.seed, n])
     company, weights = _company(n, random)
     allowed = max(SHARE_OF_RUN * job.plan.seconds, ALWAYS_AFFORDABLE)
@@ -60,16 +60,15 @@ def _company(n: int, random: np.random.Generator) -> tuple[Mask, Floats]:
 
 
 def _with_noise(result: Result, count: int, random: np.random.Generator) -> Problem:
-    problem = replay.job_of(result).study.problem
-    rows = replay.query_rows(result, some_rows(len(result.data), MEASURED_ROWS))
-    columns = [replace(column, query=column.query[rows]) for column in problem.columns]
-    twins = problem.twins[rows]
-    in_sample = result.request.settings.evaluation == "in-sample" and result.request.rows is None
+    study, some = replay.job_of(result).study, some_rows(len(result.data), MEASURED_ROWS)
+    rows = replay.query_rows(result, some)
+    problem, noise = study.problem.asking(replay.encoded(result, some), rows), []
+    in_sample = result.request.settings.evaluation == "in-sample"
     for player in range(problem.n_players, problem.n_players + count):
         train, query = random.normal(size=len(problem.target)), random.normal(size=len(rows))
         if in_sample:  # a model is asked about the very numbers that it learnt
-            known = np.isin(rows, scored := replay.job_of(result).study.scored)
-            query[known] = train[np.searchsorted(scored, rows[known])]
-        columns.append(Column(player, 0, train, query))
+            known = np.isin(study.queried[rows], study.trained)
+            query[known] = train[np.searchsorted(study.trained, study.queried[rows][known])]
+        noise.append(Column(player, 0, train, query))
     players = (*problem.players, *["random numbers"] * count)
-    return replace(problem, players=players, columns=tuple(columns), twins=twins)
+    return replace(problem, players=players, columns=(*problem.columns, *noise))

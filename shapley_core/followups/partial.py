@@ -6,10 +6,8 @@ import pandas as pd
 from shapley_core.data.columns import DAY, EPOCH
 from shapley_core.errors import ShapleyError
 from shapley_core.followups import replay
-from shapley_core.refit.models.linear.fit import GramFit
 from shapley_core.result import Choice, Result
 
-BACKGROUND_ROWS = 150
 GRID_POINTS = 16  # evenly spaced, and as many again at quantiles
 MOST_CATEGORIES = 20
 
@@ -35,13 +33,7 @@ def _curve(result: Result, feature: int) -> pd.DataFrame:
         steps = np.linspace(0, 1, GRID_POINTS)
         grid = np.union1d(known.quantile(steps), np.interp(steps, [0, 1], grid[[0, -1]]))
 
-    background = study.problem.training_sample(1 if isinstance(model, GramFit) else BACKGROUND_ROWS)
-    table = np.tile(background, (len(grid), 1))
-    table[:, position] = grid.repeat(len(background))
-    if isinstance(model, GramFit):  # the other effects average to zero over all training rows
-        averages = model.intercept + model.effects(table)[:, [feature]]
-    else:
-        averages = model(table).reshape(len(grid), len(background), -1).mean(axis=1)
+    averages = model.partial_dependence(position, grid)
     if encoder.levels:
         index = pd.Index([encoder.level(int(code)) for code in grid])
     else:

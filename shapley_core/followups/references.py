@@ -36,5 +36,5 @@ def _completed(result: Result, resources: Resources | None) -> Result:
     # A random sample rarely holds the strongest few features together.
     job, ranks = replay.job_of(result), np.argsort(np.argsort(-result.scores.shares))
     nested = ranks < np.arange(1, min(len(ranks), MOST_NESTED) + 1)[:, None]
-    scores = replay.predicted(job.model, nested, replay.usual(resources), job.study.scores)
+    scores = replay.predicted(job.model, nested, replay.usual(resources), job.study.scorer.scores)
     return replace(floored, scores=result.scores.with_tried(nested, scores))

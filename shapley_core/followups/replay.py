@@ -12,15 +12,19 @@ from cachetools import LRUCache
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.game import RefitGame, Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.base import Model, Predictor
+from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.make import make_model
 from shapley_core.refit.problem import Problem
+from shapley_core.refit.study import encode
+from shapley_core.request import Request
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.folders import cache_folder
 from shapley_core.theory.game import block_size
 
+Subject = TypeVar("Subject")
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
@@ -28,20 +32,20 @@ ANSWERS_PER_QUESTION = 8
 
 
 def remembered(
-    question: Callable[Concatenate[Result, Arguments], Answer],
-) -> Callable[Concatenate[Result, Arguments], Answer]:
-    """Caches by result and arguments. Resources never change an answer, so they do not count."""
-    answers: WeakKeyDictionary[Result, LRUCache[Hashable, Any]] = WeakKeyDictionary()
+    question: Callable[Concatenate[Subject, Arguments], Answer],
+) -> Callable[Concatenate[Subject, Arguments], Answer]:
+    """Caches by subject and arguments. Resources never change an answer, so they do not count."""
+    answers: WeakKeyDictionary[Subject, LRUCache[Hashable, Any]] = WeakKeyDictionary()
     lock = Lock()
 
     @wraps(question)
-    def ask(result: Result, /, *args: Arguments.args, **named: Arguments.kwargs) -> Answer:
+    def ask(subject: Subject, /, *args: Arguments.args, **named: Arguments.kwargs) -> Answer:
         key = args, tuple(item for item in named.items() if item[0] != "resources")
         with lock:
-            known = answers.setdefault(result, LRUCache(ANSWERS_PER_QUESTION))
+            known = answers.setdefault(subject, LRUCache(ANSWERS_PER_QUESTION))
             if key in known:
                 return known[key]
-        answer = question(result, *args, **named)
+        answer = question(subject, *args, **named)
         with lock:
             known[key] = answer
         return answer
@@ -49,19 +53,27 @@ def remembered(
     return ask
 
 
-@remembered
 def job_of(result: Result) -> Job:
-    if (name := result.request.settings.model) not in MODELS:
+    return _job(result.request)
+
+
+def full_model(result: Result) -> FixedModel:
+    return _full_model(result.request)
+
+
+@remembered
+def _job(request: Request) -> Job:
+    if (name := request.settings.model) not in MODELS:
         raise ShapleyError(
             f"This needs the models again, and a result does not keep your own estimator, {name}. "
             "Run it with a built-in model."
         )
-    return Job(result.request, on_cluster=True)  # where it ran no longer matters
+    return Job(request, on_cluster=True)  # where it ran no longer matters
 
 
 @remembered
-def full_model(result: Result) -> Predictor:
-    return job_of(result).model.full_model()
+def _full_model(request: Request) -> FixedModel:
+    return _job(request).model.full_model()
 
 
 def model_for(result: Result, problem: Problem) -> Model:
@@ -70,8 +82,15 @@ def model_for(result: Result, problem: Problem) -> Model:
 
 
 def query_rows(result: Result, rows: Ints) -> Ints:
-    """Where explained rows stand among those that the models predict."""
-    return rows + job_of(result).study.explained.start
+    """Where a result's rows stand among those that the run's models predict."""
+    return (rows if result.rows is None else result.rows[rows]) + job_of(
+        result
+    ).study.explained.start
+
+
+def encoded(result: Result, rows: Ints) -> Floats:
+    """A result's rows as the models see them, with any changes that What if made."""
+    return encode(job_of(result).study, result.request.table, result.data.iloc[rows])
 
 
 def usual(resources: Resources | None) -> Resources:

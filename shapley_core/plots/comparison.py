@@ -18,7 +18,7 @@ def comparison(
         raise ShapleyError("The SHAP values must come from fixed_model_values of this result.")
     output, refit, single = (
         result.output_index(output),
-        result.of_rows(fixed.rows),
+        result.matching(fixed),
         len(fixed.rows) == 1,
     )
     both = np.array([(e.values[0] if single else e.importances)[:, output] for e in (refit, fixed)])

@@ -19,7 +19,7 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
     """`curve` is from followups.partial_dependence, and `fixed` holds one row's SHAP values."""
     output, name = fixed.output_index(output), curve.index.name
     column, averages = fixed.request.table[name], curve.iloc[:, output].to_numpy()
-    feature = [columns[0] for columns in fixed.request.settings.players.values()].index(name)
+    feature = [columns[0] for columns in fixed.request.settings.features.values()].index(name)
     expected, effect = fixed.base_values[output], fixed.values[0, feature, output]
     own, strips = fixed.data[name].iloc[0], kind_of(column) == "category"
     figure = theme.new_figure(

@@ -165,9 +165,9 @@ def of_fixed_prediction(result: Result, row: int, fixed: Result, output: int) ->
 
 
 def of_comparison(result: Result, fixed: Result, output: int) -> str:
-    refit = result if fixed.rows is None else result.of_rows(fixed.rows)
+    refit = result.matching(fixed)
     ours, theirs = refit.importances[:, output], fixed.importances[:, output]
-    differences = np.abs(refit.values - fixed.values)[:, :, output].mean(axis=0)
+    differences = refit.average(np.abs(refit.values - fixed.values)[:, :, output])
     if differences.max() <= ALIKE * max(ours.max(), theirs.max()):
         return "The two agree closely here, as they do when no feature can stand in for another."
     feature = int(differences.argmax())

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from shapley_core.data.cautions import cautions
+from shapley_core.data.other_rows import surprises
 from shapley_core.refit.game import Resources
 from shapley_core.refit.models.make import make_model
 from shapley_core.refit.plan import make_plan
-from shapley_core.refit.solve import Solution, solve
+from shapley_core.refit.solvers import solve
+from shapley_core.refit.solvers.task import Solution, Task
 from shapley_core.refit.study import make_study
 from shapley_core.request import Request
 from shapley_core.result import Result
@@ -25,44 +27,58 @@ class Job:
     """Making one raises every mistake that can be seen without training."""
 
     def __init__(self, request: Request, estimator: Any = None, on_cluster: bool = False) -> None:
-        settings = request.settings
-        self.request, self.study = request, make_study(request)
+        settings, self.study = request.settings, make_study(request)
         chosen = settings.model if estimator is None else estimator
         self.model = make_model(self.study.problem, chosen, settings.model_options)
+        self.request = request.changed(model_options=self.model.options)
         self.plan = make_plan(self.model, settings, on_cluster=on_cluster)
 
     @cached_property
     def cautions(self) -> list[str]:
-        new_rows = self.request.rows_source.doubts if self.request.rows_source else []
         request, study = self.request, self.study
         features = request.table[request.settings.columns].iloc[study.trained]
-        found = cautions(features, study.problem.target, study.output_names)
-        return [*found, *self.request.source.doubts, *new_rows]
+        return [
+            *surprises(request, has_classes=study.problem.has_classes),
+            *cautions(features, study.problem.target, study.output_names),
+            *self.model.warnings,
+            *request.source.doubts,
+            *(request.rows_source.doubts if request.rows_source else []),
+        ]
 
     def run(self, resources: Resources) -> Result:
-        return self._explanation(deque(self._solve(resources, previews=False), maxlen=1)[0])
+        return self._result(deque(self._solve(resources, watched=False), maxlen=1)[0])
 
     def stages(self, resources: Resources) -> Iterator[Result]:
         """Early estimates where the run is long, then the answer."""
-        return map(self._explanation, self._solve(resources, previews=True))
+        return map(self._result, self._solve(resources, watched=True))
 
-    def _solve(self, resources: Resources, previews: bool) -> Iterator[Solution]:
-        tolerance = self.request.settings.tolerance
-        return solve(self.study, self.model, self.plan, tolerance, resources, previews)
+    def _solve(self, resources: Resources, watched: bool) -> Iterator[Solution]:
+        study, tolerance = self.study, self.request.settings.tolerance
+        return solve(
+            Task(
+                self.model, study.scorer, study.explained, self.plan, tolerance, resources, watched
+            )
+        )
 
-    def _explanation(self, solution: Solution) -> Result:
-        study, errors = self.study, solution.errors
-        score = float(solution.scores.best_scores[-1])
+    def _result(self, solution: Solution) -> Result:
+        study, settings, base = self.study, self.request.settings, self.study.problem.base
+        values, errors, scores = solution.values, solution.errors, solution.scores
+        predictions = solution.full[study.explained]
+        if settings.controls:
+            of_controls = predictions - base - values.sum(axis=1)
+            values = np.concatenate([of_controls[:, None], values], axis=1)
+            errors = None if errors is None else np.pad(errors, ((0, 0), (1, 0), (0, 0)))
+            scores = scores.after_controls()
+        score, clustered = (
+            float(scores.best_scores[-1]),
+            bool(settings.hold_out_by or settings.time),
+        )
         return Result(
-            values=solution.values,
-            standard_errors=np.broadcast_to(0.0, solution.values.shape)
-            if errors is None
-            else errors,
-            base_values=study.problem.base,
-            predictions=solution.full[study.explained],
+            values=values,
+            standard_errors=np.broadcast_to(0.0, values.shape) if errors is None else errors,
+            base_values=base,
+            predictions=predictions,
             output_names=study.output_names,
-            exact=errors is None,
-            n_coalitions=solution.n_coalitions,
             n_fitted=solution.n_fitted,
             score=score,
             warnings=[
@@ -73,8 +89,10 @@ class Job:
             ],
             data=study.shown,
             request=self.request,
-            scores=solution.scores,
-            score_error=study.score_error(solution.full),
+            plan=solution.plan,
+            scores=scores,
+            score_error=study.scorer.score_error(solution.full, by_block=clustered),
+            n_left_out=study.n_left_out,
         )
 
     def _score_warnings(self, score: float) -> list[str]:

@@ -6,10 +6,9 @@ from importlib.metadata import version
 import numpy as np
 
 from shapley_core.refit.models.base import Model
-from shapley_core.refit.problem import Problem
+from shapley_core.refit.problem import Problem, used_by
 from shapley_core.support.arrays import Mask
 
-MODELS_REVISION = 1  # raise it whenever a built-in model's predictions change
 LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
 
 
@@ -31,14 +30,15 @@ def target_key(problem: Problem) -> str:
 class Keys:
     def __init__(self, model: Model) -> None:
         problem = model.problem
-        context = (problem.shape, problem.folds, problem.twins, problem.seed, model.fingerprint)
-        self.folder = f"{target_key(problem)}-{digest(*context, MODELS_REVISION, LIBRARIES)}"
+        context = (problem.shape, problem.weights, *problem.evaluation.fingerprint)
+        code = (model.fingerprint, problem.revision, LIBRARIES)
+        self.folder = f"{target_key(problem)}-{digest(*context, *code)}"
         self._columns = np.array([digest(c.levels, c.train, c.query) for c in problem.columns])
         self._players = np.array([column.player for column in problem.columns])
         self._ordered = model.order_matters
 
     def of(self, coalition: Mask) -> str:
-        columns = self._columns[coalition[self._players]].tolist()
+        columns = self._columns[used_by(coalition, self._players)].tolist()
         return digest(columns if self._ordered else sorted(columns))
 
     def of_whole_game(self) -> str:

@@ -5,7 +5,6 @@ import numpy as np
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_EXACT_PLAYERS
 from shapley_core.refit.models.base import Model
-from shapley_core.refit.models.linear.model import LeastSquares
 from shapley_core.request import Plan, Settings
 from shapley_core.theory.pairs import smallest_budget
 
@@ -14,7 +13,7 @@ SAMPLING_SECONDS = 21  # and for an estimate
 HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
 LARGEST_BUDGET = 65_536
-ONE_BY_ONE_CELLS = 1_000_000  # below this, least squares is cached by coalition like any model
+ONE_BY_ONE_CELLS = 1_000_000  # below this, even a closed form is passed over for the cache
 
 
 def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> Plan:
@@ -41,7 +40,7 @@ def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> 
     if exact and budget >= 2**n:
         return exact
     budget = min(budget, LARGEST_BUDGET) // 2 * 2
-    return Plan(False, budget, model.seconds(budget))
+    return Plan("sampled", budget, model.seconds(budget))
 
 
 def _exact_plan(model: Model) -> Plan | None:
@@ -49,9 +48,9 @@ def _exact_plan(model: Model) -> Plan | None:
         return None
     count = 2**model.problem.n_players
     many = count > 256 or count * model.problem.shape[0] > ONE_BY_ONE_CELLS
-    if isinstance(model, LeastSquares) and many:
-        return Plan(True, count, model.closed_form_seconds(), closed_form=True)
-    return Plan(True, count, model.seconds(count))
+    if many and (seconds := model.closed_form_seconds()) is not None:
+        return Plan("closed-form", count, seconds)
+    return Plan("exact", count, model.seconds(count))
 
 
 def _default_budget(model: Model) -> int:

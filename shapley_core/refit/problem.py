@@ -6,9 +6,10 @@ from zlib import crc32
 
 import numpy as np
 
-from shapley_core.support.arrays import Floats, Ints, some_rows
+from shapley_core.refit.evaluation import Evaluation
+from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 
-NO_TWIN = -1
+CONTROL = -1  # the player of a column that every coalition has
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +29,15 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Models learn from the training rows and predict the query rows, which may be the same rows.
-
-    A query row with a twin is predicted only by models that did not see that training row.
-    """
+    """Models learn from the training rows and predict the query rows, which may be the same."""
 
     players: tuple[str, ...]
     columns: tuple[Column, ...]
+    outputs: tuple[str, ...]  # the target's name, or the classes'
     target: Floats  # (training rows, outputs); one-hot for classes
-    folds: Ints  # (training rows,)
-    twins: Ints  # (query rows,)
-    seed: int
+    weights: Floats | None  # (training rows,), all above zero
+    evaluation: Evaluation
+    revision: int
 
     @property
     def n_players(self) -> int:
@@ -49,34 +48,84 @@ class Problem:
         return self.target.shape[1] > 1
 
     @property
+    def has_controls(self) -> bool:
+        return any(column.player == CONTROL for column in self.columns)
+
+    @property
     def shape(self) -> tuple[int, int]:
-        return len(self.twins), self.target.shape[1]
+        return len(self.evaluation.query_units), self.target.shape[1]
+
+    @property
+    def seed(self) -> int:
+        return self.evaluation.seed
 
     @cached_property
     def base(self) -> Floats:
-        """What the empty coalition predicts."""
-        return self.target.mean(axis=0)
+        """What a model without columns predicts: the mean of the rows that it may learn from.
 
-    @cached_property
-    def splits(self) -> list[tuple[Ints, Ints]]:
-        """(training rows, query rows) of each fit that a model without out-of-bag rows needs."""
-        left_out = np.where(self.twins == NO_TWIN, NO_TWIN, self.folds[self.twins])
-        return [
-            (np.flatnonzero(self.folds != fold), np.flatnonzero(left_out == fold))
-            for fold in np.unique(left_out)
-        ]
+        With a time that differs from period to period, so it is averaged over them.
+        """
+        periods = self.evaluation.periods
+        if not periods.any():
+            return self.mean_of(slice(None))
+        sizes = np.bincount(periods, self.weights)
+        means = [self.mean_of(periods < period) for period in range(1, len(sizes))]
+        return np.average(means, axis=0, weights=sizes[1:])
 
-    def asking(self, table: Floats, twin: int = NO_TWIN) -> "Problem":
-        """The same models, asked about other rows, given as (rows, columns)."""
+    def mean_of(self, train: Ints | Mask | slice) -> Floats:
+        return np.average(self.target[train], axis=0, weights=self.weights_of(train))
+
+    def weights_of(self, train: Ints | Mask | slice) -> Floats | None:
+        return None if self.weights is None else self.weights[train]
+
+    def class_order(self, train: Ints | slice) -> Ints:
+        return class_order(self.target[train], self.revision)
+
+    def stages(self) -> list[tuple[Ints, "Problem"]]:
+        """The query rows of each period, and their own problem, which holds no later row."""
+        return [(query, self._among(train, query)) for train, query in self.evaluation.stages]
+
+    def asking(self, table: Floats, like: Ints) -> "Problem":
+        """Other rows, as (rows, columns), each put to the models that predict a row of `like`."""
         columns = tuple(
             replace(column, query=np.ascontiguousarray(query))
             for column, query in zip(self.columns, table.T, strict=True)
         )
-        return replace(self, columns=columns, twins=np.full(len(table), twin))
+        return replace(self, columns=columns, evaluation=self.evaluation.like(like))
 
     def query_table(self, rows: Ints) -> Floats:
         return np.column_stack([column.query[rows] for column in self.columns])
 
     def training_sample(self, count: int) -> Floats:
+        """Rows that stand for all. With weights, heavy rows are repeated."""
         rows = some_rows(len(self.target), count)
+        if self.weights is not None:
+            order = np.random.default_rng(0).permutation(len(self.weights))
+            reached = self.weights[order].cumsum()
+            rows = order[np.searchsorted(reached, (np.arange(count) + 0.5) * reached[-1] / count)]
         return np.column_stack([column.train[rows] for column in self.columns])
+
+    def _among(self, train: Ints, query: Ints) -> "Problem":
+        if (len(train), len(query)) == (len(self.target), self.shape[0]):
+            return self
+        return replace(
+            self,
+            columns=tuple(
+                replace(c, train=c.train[train], query=c.query[query]) for c in self.columns
+            ),
+            target=self.target[train],
+            weights=self.weights_of(train),
+            evaluation=self.evaluation.of_stage(train, query),
+        )
+
+
+def used_by(coalition: Mask, players: Ints) -> Mask:
+    """Which columns or terms, given their players, a coalition's model has."""
+    return np.append(coalition, True)[players]  # CONTROL picks the last entry
+
+
+def class_order(target: Floats, revision: int) -> Ints:
+    """The commonest class first, then the earliest, so that their names can change no number."""
+    if revision == 1 or target.shape[1] == 1:
+        return np.arange(target.shape[1])
+    return np.lexsort((target.argmax(axis=0), -target.sum(axis=0)))

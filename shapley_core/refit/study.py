@@ -1,22 +1,21 @@
-"""Decides which rows train, which are scored and which are explained, and encodes them."""
+"""A request as training data: which rows train, are scored and are explained, all encoded."""
 
-import warnings
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import KFold, StratifiedKFold
 
+from shapley_core.data import roles
 from shapley_core.data.columns import Encoder
-from shapley_core.data.target import encode_target
+from shapley_core.data.other_rows import without_unknown
+from shapley_core.data.target import encode_like, encode_target
 from shapley_core.errors import ShapleyError
-from shapley_core.limits import MAX_VALUES, MIN_ROWS
-from shapley_core.refit.problem import NO_TWIN, Column, Problem
-from shapley_core.request import Request, Settings
+from shapley_core.limits import MAX_VALUES
+from shapley_core.refit import holdout
+from shapley_core.refit.problem import CONTROL, Column, Problem
+from shapley_core.refit.scoring import Scorer, blocks_of
+from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints
-
-N_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,100 +23,130 @@ class Study:
     """A problem, and what to make of the predictions for its query rows."""
 
     problem: Problem
-    trained: Ints  # the table's rows that models learn from
-    scored: Ints  # the query rows whose target is known
-    truth: Floats  # (scored, outputs)
+    scorer: Scorer
+    rows: holdout.Rows
+    trained: Ints  # the training rows, among the table's rows and then any other rows
+    queried: Ints  # the query rows, likewise
     explained: slice  # the query rows that get Shapley values
     shown: pd.DataFrame  # those rows as the user knows them
-    output_names: list[str]
+    n_left_out: int  # rows that no model may predict, as nothing is known to come before them
     encoders: dict[str, Encoder]
 
-    @cached_property
-    def baseline_losses(self) -> Floats:
-        return np.square(self.truth - self.problem.base).sum(axis=1)
-
-    def score_of(self, squared_error: Floats) -> Floats:
-        """R² against the base value; for classes that is the Brier skill."""
-        return 1 - squared_error / (self.baseline_losses.sum() or 1)
-
-    def scores(self, predictions: Floats) -> Floats:
-        """(coalitions, query rows, outputs) -> (coalitions,)"""
-        rows = slice(None) if len(self.scored) == predictions.shape[1] else self.scored
-        return self.score_of(np.array([np.square(p[rows] - self.truth).sum() for p in predictions]))
-
-    def score_error(self, predictions: Floats) -> float:
-        """The standard error of one model's score, over the choice of scored rows."""
-        losses = np.square(predictions[self.scored] - self.truth).sum(axis=1)
-        baseline = self.baseline_losses.mean() or 1
-        influence = (losses - self.baseline_losses * losses.mean() / baseline) / baseline
-        return float(influence.std() / np.sqrt(len(losses)))
-
-    def encode(self, rows: pd.DataFrame) -> Floats:
-        return np.column_stack([encode(rows[name]) for name, encode in self.encoders.items()])
+    @property
+    def output_names(self) -> list[str]:
+        return list(self.problem.outputs)
 
 
 def make_study(request: Request) -> Study:
-    table, settings, rows = request.table, request.settings, request.rows
-    target, output_names = encode_target(table[settings.target], settings.task)
-    known = ~np.isnan(target[:, 0])
-    train, query = np.flatnonzero(known), np.arange(len(table))
-    if settings.evaluation == "split":
-        train = _training_part(train, target[train], settings)
-        query = np.setdiff1d(query, train)
-    twins, folds = np.full(len(table), NO_TWIN), np.zeros(len(train), dtype=np.int64)
-    if settings.evaluation == "held-out":
-        twins[train], folds = np.arange(len(train)), _folds(target[train], settings.seed)
+    table, settings, n = request.table, request.settings, len(request.table)
+    rows, weights, output_names = _rows_of(request)
+    known = ~np.isnan(rows.target[:, 0]) & (weights > 0)
+    if rows.times is not None:
+        known &= ~np.isnan(rows.times)
+    train = holdout.training_rows(rows, np.flatnonzero(known[:n]), settings)
 
-    shown = table.iloc[query] if len(query) < len(table) else table
-    if rows is not None:
-        shown, query = rows, query[known[query]]
-    if (cells := len(shown) * len(settings.players) * len(output_names)) > MAX_VALUES:
+    wanted = np.ones(len(known), bool)
+    wanted[train] = settings.evaluation != "split"
+    if request.rows is not None:  # the table's own rows are then predicted only for the score
+        wanted[:n] &= known[:n] & (not request.rows_scored)
+    query, first_shown = np.flatnonzero(wanted), 0 if request.rows is None else n
+    evaluation = holdout.evaluation_of(rows, train, query, settings)
+    n_wanted = int((query >= first_shown).sum())
+    if rows.times is not None:
+        possible = holdout.has_earlier_rows(evaluation)
+        query, evaluation = query[possible], evaluation.like(possible)
+    shown = _shown(request, query[query >= first_shown] - first_shown, len(output_names))
+
+    encoders = {name: Encoder.of(table[name]) for name in settings.columns}
+    players = dict.fromkeys(settings.controls, CONTROL)
+    players |= {name: at for at, names in enumerate(settings.players.values()) for name in names}
+    columns = []
+    for name, encoder in encoders.items():
+        values = encoder(table[name])
+        if request.rows is not None:
+            values = np.append(values, _encoded(request.rows[name], table[name], encoder))
+        columns.append(
+            Column(players[name], encoder.levels, _take(values, train), _take(values, query))
+        )
+    problem = Problem(
+        players=tuple(settings.players),
+        columns=tuple(columns),
+        outputs=tuple(output_names),
+        target=rows.target[train],
+        weights=weights[train] if settings.weights else None,
+        evaluation=evaluation,
+        revision=settings.revision,
+    )
+    scored = np.flatnonzero(known[query] & ((query >= n) == request.rows_scored))
+    scorer = _scorer(request, problem, rows, weights, scored, query[scored])
+    explained, n_left_out = slice(len(query) - len(shown), None), n_wanted - len(shown)
+    return Study(problem, scorer, rows, train, query, explained, shown, n_left_out, encoders)
+
+
+def encode(study: Study, table: pd.DataFrame, rows: pd.DataFrame) -> Floats:
+    """Any rows as the models of a study on `table` see them, as (rows, columns)."""
+    encoders = study.encoders.items()
+    return np.column_stack([_encoded(rows[name], table[name], code) for name, code in encoders])
+
+
+def _encoded(column: pd.Series, known: pd.Series, encoder: Encoder) -> Floats:
+    return encoder(without_unknown(column, known) if encoder.kind == "category" else column)
+
+
+def _rows_of(request: Request) -> tuple[holdout.Rows, Floats, list[str]]:
+    """Other rows that lack a role's column are new groups, in the future, and of equal weight."""
+    table, settings, others = request.table, request.settings, request.rows
+
+    def columns(name: str, absent: float) -> list[pd.Series]:
+        if others is None:
+            return [table[name]]
+        return [table[name], others.get(name, pd.Series(absent, others.index))]
+
+    target, names = encode_target(table[settings.target], settings.task)
+    if others is not None:
+        target = np.vstack([target, encode_like(others.get(settings.target), names, len(others))])
+    groups, times, weights = None, None, np.ones(len(target))
+    if settings.hold_out_by:
+        groups = roles.group_codes(columns(settings.hold_out_by, np.nan))
+    if settings.time:
+        future = np.nanmax(roles.times_of(table[settings.time]), initial=0) * 2 + 1
+        times = np.concatenate([roles.times_of(c) for c in columns(settings.time, future)])
+    if settings.weights:
+        weights = np.concatenate([roles.weights_of(c) for c in columns(settings.weights, 1)])
+    return holdout.Rows(target, groups, times), weights, names
+
+
+def _shown(request: Request, positions: Ints, n_outputs: int) -> pd.DataFrame:
+    source = request.table if request.rows is None else request.rows
+    if not len(positions):
+        raise ShapleyError(
+            f'No row to explain has enough training rows before it in "{request.settings.time}". '
+            "Choose later rows, or no time."
+        )
+    if (cells := len(positions) * len(request.settings.players) * n_outputs) > MAX_VALUES:
         raise ShapleyError(
             f"Rows × features × classes come to {cells:,} values, past the limit of "
             f"{MAX_VALUES:,}. Explain fewer rows with a train/test split, or use fewer features."
         )
+    return source.iloc[positions] if len(positions) < len(source) else source
 
-    encoders = {name: Encoder.of(table[name]) for name in settings.columns}
-    columns = []
-    for player, names in enumerate(settings.players.values()):
-        for name in names:
-            values = encoders[name](table[name])
-            asked = _take(values, query)
-            if rows is not None:
-                asked = np.concatenate([asked, encoders[name](rows[name])])
-            columns.append(Column(player, encoders[name].levels, _take(values, train), asked))
-    twins = np.append(twins[query], np.full(0 if rows is None else len(rows), NO_TWIN))
-    problem = Problem(
-        tuple(settings.players), tuple(columns), target[train], folds, twins, int(settings.seed)
-    )
-    scored, explained = np.flatnonzero(known[query]), slice(len(twins) - len(shown), None)
-    return Study(
-        problem, train, scored, target[query[scored]], explained, shown, output_names, encoders
-    )
+
+def _scorer(
+    request: Request, problem: Problem, rows: holdout.Rows, weights: Floats, scored: Ints, at: Ints
+) -> Scorer:
+    """`scored` are query rows, and `at` says where they stand in `rows`."""
+    if not len(scored):
+        raise ShapleyError(
+            f'No row with a target has enough others before it in "{request.settings.time}".'
+        )
+    truth, guess = rows.target[at], problem.base
+    # Later or other rows can lie at another level, and knowing just that level is no skill.
+    if request.rows_scored or rows.times is not None:
+        guess = np.average(truth, axis=0, weights=weights[at])
+    groups = None if rows.groups is None else rows.groups[at]
+    times = rows.times[at] if rows.times is not None and np.ptp(rows.times[at]) else None
+    return Scorer(scored, truth, weights[at], guess, blocks_of(len(at), groups, times))
 
 
 def _take(values: Floats, rows: Ints) -> Floats:
     return values if len(rows) == len(values) else values[rows]
-
-
-def _folds(target: Floats, seed: int) -> Ints:
-    stratified = target.shape[1] > 1 and target.sum(axis=0).max() >= N_FOLDS
-    splitter = (StratifiedKFold if stratified else KFold)(N_FOLDS, shuffle=True, random_state=seed)
-    folds = np.empty(len(target), dtype=np.int64)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # we warn of rare classes
-        for fold, (_, held_out) in enumerate(splitter.split(target, target.argmax(axis=1))):
-            folds[held_out] = fold
-    return folds
-
-
-def _training_part(rows: Ints, target: Floats, settings: Settings) -> Ints:
-    """A random part of the rows, with each class in proportion, however rare."""
-    n_test = round(len(rows) * settings.test_fraction)
-    if n_test < 2 or len(rows) - n_test < MIN_ROWS:
-        raise ShapleyError(
-            f"A test fraction of {settings.test_fraction:g} leaves {len(rows) - n_test} rows to "
-            f"train on and {n_test} to test. Change it, or use the held-out evaluation."
-        )
-    shuffled = np.random.default_rng(settings.seed).permutation(len(rows))
-    by_class = shuffled[np.argsort(target.argmax(axis=1)[shuffled], kind="stable")]
-    return np.delete(rows, by_class[((np.arange(n_test) + 0.5) * len(rows) / n_test).astype(int)])

@@ -1,6 +1,7 @@
 """The working behind one player's Shapley value."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import compress, permutations
 from math import comb
@@ -12,6 +13,7 @@ import pandas as pd
 from shapley_core.support.arrays import Floats, Ints, Mask, fold_tail
 from shapley_core.theory.game import members
 from shapley_core.theory.table_game import TableGame, coalition_name
+from shapley_core.theory.weights import weight_among
 
 MOST_ORDERED_PLAYERS = 7  # 5,040 orderings
 
@@ -46,8 +48,14 @@ class Contributions:
 
     @cached_property
     def weights(self) -> Floats:
-        """Every size counts alike, shared among its coalitions: with all, the Shapley weights."""
-        return 1 / (len(self.players) * np.bincount(self.sizes)[self.sizes])
+        """With all coalitions, the Shapley weights."""
+        return np.array(self._weight_of_size, float)[self.sizes]
+
+    @cached_property
+    def _weight_of_size(self) -> list[Fraction]:
+        return [
+            weight_among(count, len(self.players)) for count in np.bincount(self.sizes).tolist()
+        ]
 
     @property
     def total(self) -> float:
@@ -64,18 +72,17 @@ class Contributions:
 
     def table(self, most: int) -> pd.DataFrame:
         """One line per coalition. Past `most`, the largest terms, then one line for the rest."""
-        products, n = self.weights * self.differences, len(self.players)
+        products = self.weights * self.differences
         kept, rest = fold_tail(products, most + 1)
         if not len(rest):
             kept = np.argsort(self.sizes, kind="stable")
-        counts = np.bincount(self.sizes)
         table = pd.DataFrame(
             {
                 "coalition": [self.name_of(line) for line in kept],
                 "without": self.before[kept],
                 "with": self.after[kept],
                 "difference": self.differences[kept],
-                "weight": [f"1/{n * count:,}" for count in counts[self.sizes[kept]]],
+                "weight": [f"1/{self._weight_of_size[s].denominator:,}" for s in self.sizes[kept]],
                 "product": products[kept],
             }
         )

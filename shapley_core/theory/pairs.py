@@ -9,6 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from shapley_core.support.arrays import Floats, Mask
+from shapley_core.theory.weights import kernel_mass
 
 LISTED_UP_TO = 5_000  # smaller strata are shuffled whole; larger ones are drawn by rejection
 CANDIDATES = 8
@@ -36,7 +37,7 @@ def pair_weights(halves: Mask) -> tuple[Floats, Floats]:
     for size in range(1, n // 2 + 1):
         # A stratum that the budget has not reached is stood in for by the nearest one.
         nearest = np.abs(drawn - size).argmin()
-        mass[nearest] += (1 if 2 * size == n else 2) / (size * (n - size))
+        mass[nearest] += (1 if 2 * size == n else 2) * kernel_mass(size, n)
         population[nearest] += _pairs_of_size(n, size)
     return (mass / mass.sum() / counts)[stratum], (1 - counts / population)[stratum]
 

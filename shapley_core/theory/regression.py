@@ -59,6 +59,15 @@ def estimate(
     return values, errors
 
 
+def estimate_from(halves: Mask, coalitions: Mask, worth: Floats) -> tuple[Floats, Floats]:
+    """The same from a list of coalitions, which holds the pairs and both ends, and their worth."""
+    line_of = {bytes(coalition): line for line, coalition in enumerate(coalitions)}
+    sides = np.vstack([halves, np.ones(halves.shape[1], bool)])
+    inside, outside = ([line_of[bytes(side)] for side in half] for half in (sides, ~sides))
+    gaps = worth[inside] - worth[outside]
+    return estimate(halves, gaps[:-1], gaps[-1])
+
+
 def _ridge(design: Floats, weights: Floats, penalty: Floats) -> Floats:
     """The matrix that turns observations into coefficients."""
     weighted = design.T * weights

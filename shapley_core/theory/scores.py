@@ -9,7 +9,7 @@ import pandas as pd
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory import power_set
 from shapley_core.theory.game import members
-from shapley_core.theory.regression import estimate
+from shapley_core.theory.regression import estimate_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,9 @@ class CoalitionScores:
     best: Mask  # (sizes 0..n, features): the best coalition that was tried
     best_scores: Floats  # (sizes,); -inf where none of that size was tried
     interactions: Floats | None  # (features, features); needs every coalition
+    # (1 + features, blocks of groups, blocks of time): each block's part of the squared error that
+    # there is to explain, then of each feature's share. Intervals come from their spread.
+    by_block: Floats | None = None
 
     @classmethod
     def of_all(cls, scores: Floats) -> "CoalitionScores":
@@ -29,9 +32,7 @@ class CoalitionScores:
     @classmethod
     def of_sample(cls, halves: Mask, coalitions: Mask, scores: Floats) -> "CoalitionScores":
         n = halves.shape[1]
-        score_of = dict(zip(map(bytes, coalitions), scores, strict=True))
-        gaps = np.array([[score_of[bytes(half)] - score_of[bytes(~half)]] for half in halves])
-        shares, errors = estimate(halves, gaps, np.array([score_of[bytes(np.ones(n, bool))]]))
+        shares, errors = estimate_from(halves, coalitions, scores[:, None])
         untried = np.zeros((n + 1, n), bool), np.full(n + 1, -np.inf)
         return cls(shares[:, 0], errors[:, 0], *untried, None).with_tried(coalitions, scores)
 
@@ -42,11 +43,29 @@ class CoalitionScores:
                 best[size], best_scores[size] = coalition, score
         return replace(self, best=best, best_scores=best_scores)
 
+    def after_controls(self) -> "CoalitionScores":
+        """With one more feature, first, which stands for all that the empty coalition has."""
+        pairs = self.interactions
+        best = np.pad(self.best, ((1, 0), (1, 0)))
+        best[1:, 0] = True
+        return replace(
+            self,
+            shares=np.append(self.best_scores[0], self.shares),
+            share_errors=np.append(0, self.share_errors),
+            best=best,
+            best_scores=np.append(0, self.best_scores),
+            interactions=None if pairs is None else np.pad(pairs, (1, 0), constant_values=np.nan),
+        )
+
     def best_table(self, names: list[str]) -> pd.DataFrame:
         sizes = 1 + np.flatnonzero(np.isfinite(self.best_scores[1:]))
         sets = [", ".join(compress(names, self.best[size])) for size in sizes]
         return pd.DataFrame({"size": sizes, "score": self.best_scores[sizes], "best set": sets})
 
+    @property
+    def best_size(self) -> int:
+        return 1 + int(self.best_scores[1:].argmax())
+
     def smallest_within(self, margin: float) -> int:
-        """The size of the smallest coalition that scores within a margin of the full one."""
-        return 1 + int(np.argmax(self.best_scores[1:] >= self.best_scores[-1] - margin))
+        """The size of the smallest coalition that scores within a margin of the best one."""
+        return 1 + int(np.argmax(self.best_scores[1:] >= self.best_scores[self.best_size] - margin))

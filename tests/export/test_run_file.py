@@ -65,8 +65,8 @@ def test_a_version_1_file_opens_whole():
 
 
 def test_a_newer_file_says_so():
-    manifest = json.loads(ZipFile(VERSION_1).read("run.json")) | {"version": 2}
-    with pytest.raises(ShapleyError, match="format version 2"):
+    manifest = json.loads(ZipFile(VERSION_1).read("run.json")) | {"version": 3}
+    with pytest.raises(ShapleyError, match="format version 3"):
         load(with_member("run.json", json.dumps(manifest)))
 
 

@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from threading import Event
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
+from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.problem import Problem
+from shapley_core.refit.scoring import Scorer
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 NEVER = Event()
 PROCESS_START_SECONDS = 3
-Predictor = Callable[[Floats], Floats]  # (rows, columns) -> (rows, outputs)
 
 
 class Stopped(Exception):
@@ -40,11 +41,35 @@ class Model(ABC):
 
     @abstractmethod
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
-        """Train on each non-empty coalition; predictions as (coalitions, query rows, outputs)."""
+        """Train on coalitions that have columns, and predict (coalitions, query rows, outputs)."""
 
     @abstractmethod
-    def full_model(self) -> Predictor:
+    def full_model(self) -> FixedModel:
         """The one model that is trained on every column and every training row."""
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """With the defaults filled in, so that a stored run does not depend on them."""
+        return {}
+
+    @property
+    def warnings(self) -> list[str]:
+        """What about this problem does not suit the model."""
+        return []
+
+    def closed_form_seconds(self) -> float | None:
+        """One core's time for `closed_form`; None if the model has none."""
+        return None
+
+    def closed_form(
+        self, scorer: Scorer, advance: Callable[[float], None]
+    ) -> tuple[Floats, Floats]:
+        """Each query row's parts, as (rows, 1 + players), and every coalition's score.
+
+        The parts are the empty coalition's prediction, then the Shapley values. `advance` hears
+        what share of the work is done.
+        """
+        raise NotImplementedError
 
     def prepare(self) -> None:  # noqa: B027
         """Do once what tasks on several threads would each do for themselves."""
@@ -64,7 +89,7 @@ class Model(ABC):
 
     def predict(self, coalitions: Mask, stop: Event = NEVER) -> Floats:
         filled = coalitions.any(axis=1)
-        if filled.all():
+        if filled.all() or self.problem.has_controls:
             return self.fit_predict(coalitions, stop)
         predictions = np.empty((len(coalitions), *self.problem.shape))
         predictions[~filled] = self.problem.base

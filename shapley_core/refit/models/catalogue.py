@@ -12,6 +12,6 @@ class Entry:
 MODELS = {
     "forest": Entry("Forest (fast)", "forest.model:Forest"),
     "linear": Entry("Linear or logistic", "linear.choice:linear_model"),
-    "boosting": Entry("Gradient boosting", "estimators:Boosting"),
-    "sklearn-forest": Entry("scikit-learn's forest (slow)", "estimators:SklearnForest"),
+    "boosting": Entry("Gradient boosting", "built_in:Boosting"),
+    "sklearn-forest": Entry("scikit-learn's forest (slow)", "built_in:SklearnForest"),
 }

@@ -9,12 +9,24 @@ from shapley_core.limits import MAX_DESIGN_CELLS
 from shapley_core.refit.problem import Column, Problem
 from shapley_core.support.arrays import Floats, Ints
 
+EXTREME = 1e-4
+
 
 @dataclass(frozen=True)
 class Style:
     spread_categories: bool = True  # one 0/1 term per category
     fill_blanks: bool = True  # with the mean, plus a 0/1 term that marks them
     standardise: bool = False
+    rescale_extremes: bool = False  # only the columns that single precision would lose
+
+
+def extreme_scale(values: Floats) -> tuple[float, float] | None:
+    """A centre and a spread for values that are tiny, or nearly all offset; None for the rest."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) < 2:
+        return None
+    low, centre, high = np.percentile(distinct, [25, 50, 75]).tolist()
+    return (centre, high - low) if high - low < EXTREME * max(abs(centre), 1) else None
 
 
 def width(column: Column) -> int:
@@ -24,7 +36,7 @@ def width(column: Column) -> int:
 
 def check_size(problem: Problem) -> None:
     terms = sum(map(width, problem.columns))
-    if terms * max(len(problem.target), len(problem.twins)) > MAX_DESIGN_CELLS:
+    if terms * max(len(problem.target), problem.shape[0]) > MAX_DESIGN_CELLS:
         raise ShapleyError(
             f"With one column per category, {terms:,} columns of this many rows are too much for "
             "this model. Use the forest, or drop the columns with the most categories."
@@ -34,15 +46,24 @@ def check_size(problem: Problem) -> None:
 class Terms:
     """One column's terms, as learnt from the rows of one fit."""
 
-    def __init__(self, column: Column, values: Floats, style: Style) -> None:
+    def __init__(
+        self, column: Column, values: Floats, weights: Floats | None, style: Style
+    ) -> None:
         self.style = style
         blank = np.isnan(values)
         present = values[~blank] if blank.any() else values
         self.categories = np.unique(present) if column.levels and style.spread_categories else None
         self.marks_blanks = bool(blank.any()) and (style.fill_blanks or self.categories is not None)
         self.is_constant = not len(present) or present.min() == present.max()
-        self.mean = float(present.mean()) if len(present) else 0.0
-        self.spread = float(present.std()) if style.standardise and not self.is_constant else 1.0
+        self.mean, self.scale = 0.0, None
+        if not self.is_constant:
+            weights = None if weights is None else weights[~blank]
+            self.mean = float(np.average(present, weights=weights))
+            if style.standardise:
+                variance = np.average(np.square(present - self.mean), weights=weights)
+                self.scale = self.mean, float(np.sqrt(variance))
+            elif style.rescale_extremes:
+                self.scale = extreme_scale(present)
 
     def __len__(self) -> int:
         return max((1 if self.categories is None else len(self.categories)) + self.marks_blanks, 1)
@@ -61,8 +82,8 @@ class Terms:
             out[0] = values
             if self.style.fill_blanks:
                 out[0, blank] = self.mean
-            if self.style.standardise:
-                out[0] = (out[0] - self.mean) / self.spread
+            if self.scale:
+                out[0] = (out[0] - self.scale[0]) / self.scale[1]
 
 
 class Design:
@@ -72,7 +93,8 @@ class Design:
         self.order = np.arange(len(problem.columns)) if order is None else order
         self.columns = [problem.columns[position] for position in self.order]
         self.train_rows = _unless_all(train, len(problem.target))
-        self.terms = [Terms(c, c.train[self.train_rows], style) for c in self.columns]
+        weights = problem.weights_of(self.train_rows)
+        self.terms = [Terms(c, c.train[self.train_rows], weights, style) for c in self.columns]
         self.players = np.repeat([c.player for c in self.columns], [len(t) for t in self.terms])
 
     def of_train(self) -> Floats:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from shapley_core.refit.models.forest.kernel import BLANK
 from shapley_core.refit.problem import Column
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, Ints
 
 Bins = NDArray[np.uint8]
 
@@ -36,7 +36,7 @@ def to_bins(values: Floats, edges: Floats) -> Bins:
     return np.where(np.isnan(values), BLANK, np.searchsorted(edges, values)).astype(np.uint8)
 
 
-def rank_categories(codes: Bins, levels: int, weights: Bins, target: Floats) -> Bins:
+def rank_categories(codes: Bins, levels: int, weights: Ints, target: Floats) -> Bins:
     """A lookup from category to rank by in-bag mean, so that a tree can cut it like a number.
 
     Several outputs are ranked along the direction in which the categories differ most.

@@ -1,9 +1,11 @@
 """The forest of the full coalition, kept as trees, for views of one fixed model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from shapley_core.refit.models.fixed import FixedModel, quick_tree_rows, tree_shap
 from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.bins import Bins
 from shapley_core.refit.models.forest.grower import Grower
@@ -25,9 +27,22 @@ class FittedTree:
             at = np.where(forks["left"] > 0, forks["left"] + 1 - left, at)
         return at
 
+    def for_shap(self) -> dict[str, Any]:
+        left, is_fork = self.forks["left"], self.forks["left"] > 0
+        return {
+            "children_left": np.where(is_fork, left, -1),
+            "children_right": np.where(is_fork, left + 1, -1),
+            "children_default": np.where(is_fork, left + 1 - self.forks["blank_left"], -1),
+            "features": np.where(is_fork, self.forks["column"], -2),
+            "thresholds": self.forks["threshold"] + 0.5,
+            "values": self.means.copy(),
+            "node_sample_weight": self.weights,
+        }
 
-class FittedForest:
+
+class FittedForest(FixedModel):
     def __init__(self, grower: Grower) -> None:
+        super().__init__(grower.problem)
         self.grower = grower
         n_rows = len(grower.problem.target)
         work = grower.workspace(np.ones((1, grower.problem.n_players), bool), n_forks=2 * n_rows)
@@ -49,3 +64,18 @@ class FittedForest:
         for number, tree in enumerate(self.trees):
             total += tree.means[tree.leaves(self.grower.as_seen_by(number, bins))]
         return total / len(self.trees)
+
+    @property
+    def quick_rows(self) -> int:
+        sizes = np.array([len(tree.weights) for tree in self.trees])
+        return quick_tree_rows(sizes @ np.log2(sizes + 1) ** 2)
+
+    def shap_values(self, table: Floats) -> Floats:
+        """Tree by tree, since each has its own order of categories."""
+        bins, total = self.grower.binned(table.T), np.zeros((*table.shape, 1))
+        for number, tree in enumerate(self.trees):
+            seen = self.grower.as_seen_by(number, bins).T
+            with_blanks = np.where(seen == kernel.BLANK, np.nan, seen)
+            total = total + tree_shap({"trees": [tree.for_shap()]}, with_blanks)
+        players = np.array([column.player for column in self.grower.columns])
+        return self.by_feature(total / len(self.trees), players)

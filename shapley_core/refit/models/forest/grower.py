@@ -7,8 +7,10 @@ import numpy as np
 
 from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.bins import Bins, bin_edges, rank_categories, to_bins
-from shapley_core.refit.problem import NO_TWIN, Problem
-from shapley_core.support.arrays import Floats, Mask
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Ints, Mask
+
+TOTAL_WEIGHT_BITS = 27
 
 
 @dataclass(frozen=True)
@@ -25,25 +27,28 @@ class Grower:
         self.problem, self.settings = problem, settings
         self.order = np.argsort([column.rank for column in problem.columns], kind="stable")
         self.columns = [problem.columns[position] for position in self.order]
-        self.players = np.array([column.player for column in self.columns])
+        # Controls are one more player, the last, which every coalition holds.
+        self.players = np.array([c.player for c in self.columns]) % (problem.n_players + 1)
         self.edges = [bin_edges(column) for column in self.columns]
         self.train_bins = self.binned([column.train for column in problem.columns])
         self.query_bins = self.binned([column.query for column in problem.columns])
-        self.bootstraps = draw_bootstraps(len(problem.target), settings.n_estimators, problem.seed)
+        self.bootstraps = problem.evaluation.bootstraps(settings.n_estimators)
+        self.row_weights = _whole_weights(problem)
 
+        self.class_order = problem.class_order(slice(None))
         # Of two classes, one probability says it all.
-        target = problem.target[:, 1:] if problem.target.shape[1] == 2 else problem.target
+        target = problem.target[:, self.class_order[int(problem.shape[1] == 2) :]]
         self.outputs = target.shape[1]
         self.field = 1 + target.argmax(axis=1)
-        self.offset = 0.0 if problem.has_classes else float(problem.base[0])
+        self.offset = 0.0 if problem.has_classes else float(problem.mean_of(slice(None))[0])
         amount = target.sum(axis=1) - self.offset
         # As fine as it can be while every sum still converts to a float exactly.
-        self.unit = 2.0 ** (np.frexp(np.abs(amount).max() * len(amount))[1] - 52)
+        self.unit = 2.0 ** (np.frexp(np.abs(amount).max() * self.row_weights.sum())[1] - 52)
         self.amount = np.rint(amount / self.unit).astype(np.int64)
         self.ranks = {
             position: [
                 rank_categories(self.train_bins[position], column.levels, weights, target)
-                for weights in self.bootstraps
+                for weights in map(self.weights_in, self.bootstraps)
             ]
             for position, column in enumerate(self.columns)
             if column.levels > 2
@@ -61,17 +66,20 @@ class Grower:
             lookups[tree].take(bins[position], out=ranked[position], mode="wrap")
         return ranked
 
+    def weights_in(self, bootstrap: Bins) -> Ints:
+        """What each training row weighs in one tree."""
+        return bootstrap[self.problem.evaluation.units] * self.row_weights
+
     def trees(self) -> Iterator[kernel.Tree]:
-        twins = self.problem.twins
         for number, counts in enumerate(self.bootstraps):
-            weights = counts.astype(np.int64)
+            weights = self.weights_in(counts)
             tally = weights + (1 << kernel.COUNT_SHIFT)
             yield kernel.Tree(
                 train_bins=self.as_seen_by(number, self.train_bins),
                 query_bins=self.as_seen_by(number, self.query_bins),
                 shares=np.column_stack([tally, weights * self.amount, self.field]),
-                bag=np.flatnonzero(counts).astype(np.uint32),
-                query=np.flatnonzero((twins == NO_TWIN) | (counts[twins] == 0)).astype(np.uint32),
+                bag=np.flatnonzero(weights).astype(np.uint32),
+                query=self.problem.evaluation.out_of_bag(counts).astype(np.uint32),
                 players=self.players,
                 max_depth=self.settings.max_depth,
                 min_leaf=self.settings.min_samples_leaf,
@@ -80,7 +88,8 @@ class Grower:
     def workspace(self, coalitions: Mask, n_forks: int = 0) -> kernel.Workspace:
         stack, n_fields = 2 * self.settings.max_depth + 1, 1 + self.outputs
         entries = sum(len(edges) + 2 for edges in self.edges) + 1
-        padded = np.pad(coalitions, ((0, 0), (0, -coalitions.shape[1] % 64)))
+        held = np.pad(coalitions, ((0, 0), (0, 1)), constant_values=True)
+        padded = np.pad(held, ((0, 0), (0, -held.shape[1] % 64)))
         words = np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view(np.int64)
         return kernel.Workspace(
             coalitions=words,
@@ -101,18 +110,15 @@ class Grower:
         """Turn the kernel's (..., outputs) into the problem's, in place where they agree."""
         means *= self.unit
         means += self.offset
-        return np.concatenate([1 - means, means], -1) if self.problem.shape[1] == 2 else means
+        if self.problem.shape[1] == 2:
+            means = np.concatenate([1 - means, means], -1)
+        in_order = (np.diff(self.class_order) > 0).all()
+        return means if in_order else means[..., np.argsort(self.class_order)]
 
 
-def draw_bootstraps(n_rows: int, n_trees: int, seed: int) -> Bins:
-    """How often each tree draws each row, as (trees, rows): the draws of scikit-learn's forest."""
-    tree_seeds = np.random.RandomState(seed).randint(np.iinfo(np.int32).max, size=n_trees)
-    counts = np.empty((n_trees, n_rows), np.uint8)
-    for of_tree, tree_seed in zip(counts, tree_seeds, strict=True):
-        drawn = np.random.RandomState(tree_seed).randint(0, n_rows, n_rows)
-        of_tree[:] = np.bincount(drawn, minlength=n_rows)
-    # In a very small forest some rows are in every bag, and no tree could predict them unseen.
-    if n_trees > 1:
-        always = np.flatnonzero(counts.all(axis=0))
-        counts[np.arange(len(always)) % n_trees, always] = 0
-    return counts
+def _whole_weights(problem: Problem) -> Ints:
+    """The kernel adds up integers. These leave room for a bootstrap's repeats within a tally."""
+    if problem.weights is None:
+        return np.ones(len(problem.target), np.int64)
+    scaled = np.ldexp(problem.weights, TOTAL_WEIGHT_BITS - np.frexp(problem.weights.sum())[1])
+    return np.maximum(np.rint(scaled), 1).astype(np.int64)

@@ -15,7 +15,7 @@ from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.bins import most_bins
 from shapley_core.refit.models.forest.fitted import FittedForest
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
-from shapley_core.refit.problem import NO_TWIN, Problem
+from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 DEEPEST = 64  # stands for max_depth=None
@@ -36,26 +36,34 @@ class Forest(Model):
         defaults = default_settings(len(problem.target))
         chosen = {name: _checked(name, value, defaults) for name, value in options.items()}
         self.settings = replace(defaults, **chosen)
-        if self.settings.n_estimators == 1 and (problem.twins != NO_TWIN).any():
+        if self.settings.n_estimators == 1 and problem.evaluation.holds_units_out:
             raise ShapleyError("One tree cannot hold every row out. Raise n_estimators.")
 
     @property
     def fingerprint(self) -> str:
         return repr(self.settings)
 
+    @property
+    def options(self) -> dict[str, Any]:
+        return asdict(self.settings)
+
     @cached_property
-    def grower(self) -> Grower:
-        return Grower(self.problem, self.settings)
+    def growers(self) -> list[tuple[Ints, Grower]]:
+        """The query rows of each stage of the evaluation, and the grower of its forest."""
+        return [(rows, Grower(stage, self.settings)) for rows, stage in self.problem.stages()]
 
     def prepare(self) -> None:
-        self.grower  # noqa: B018
+        self.growers  # noqa: B018
 
     def seconds(self, n_coalitions: int) -> float:
+        stages = self.problem.evaluation.stages
+        return sum(self._seconds(max(len(t), len(q) / 2), n_coalitions) for t, q in stages)
+
+    def _seconds(self, rows: float, n_coalitions: int) -> float:
         """A power law fitted to real tables. The denser the sample, the more coalitions share."""
         problem, settings = self.problem, self.settings
         density = np.log2(n_coalitions) / problem.n_players
         outputs = problem.shape[1] if problem.shape[1] > 2 else 1
-        rows = max(len(problem.target), problem.shape[0] / 2)
         work = rows**0.85 * self.bits**0.61 * outputs**0.68
         work *= np.sqrt(max(rows / CACHED_ROWS, 1))
         growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))
@@ -84,26 +92,35 @@ class Forest(Model):
     @cached_property
     def strength(self) -> Floats:
         """How much each player gains at the root of a tree."""
-        work = self.grower.workspace(np.ones((1, self.problem.n_players), bool))
-        stump = next(self.grower.trees())._replace(query=np.zeros(0, np.uint32))
-        kernel.grow(stump, work, np.zeros((0, 1, self.grower.outputs)))
-        return np.bincount(self.grower.players, work.candidates[0]["gain"]).astype(float)
+        (_, grower), n = self.growers[-1], self.problem.n_players
+        work = grower.workspace(np.ones((1, n), bool))
+        stump = next(grower.trees())._replace(query=np.zeros(0, np.uint32))
+        kernel.grow(stump, work, np.zeros((0, 1, grower.outputs)))
+        return np.bincount(grower.players, work.candidates[0]["gain"])[:n].astype(float)
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
-        grower, n_rows = self.grower, self.problem.shape[0]
-        work = grower.workspace(coalitions)
-        sums, votes = np.zeros((n_rows, len(coalitions), grower.outputs)), np.zeros(n_rows)
-        for tree in grower.trees():
-            if stop.is_set():
-                raise Stopped
-            votes[tree.query] += 1
-            if len(tree.query):
-                kernel.grow(tree, work, sums)
-        sums /= votes[:, None, None]
-        return np.ascontiguousarray(grower.in_target_units(sums).transpose(1, 0, 2))
+        predictions = np.empty((len(coalitions), *self.problem.shape))
+        for rows, grower in self.growers:
+            place = slice(None) if len(rows) == predictions.shape[1] else rows
+            predictions[:, place] = _averaged(grower, coalitions, stop).transpose(1, 0, 2)
+        return predictions
 
     def full_model(self) -> FittedForest:
-        return FittedForest(self.grower)
+        return FittedForest(Grower(self.problem, self.settings))
+
+
+def _averaged(grower: Grower, coalitions: Mask, stop: Event) -> Floats:
+    """The mean of the trees that may predict a row, as (query rows, coalitions, outputs)."""
+    work, n_rows = grower.workspace(coalitions), grower.problem.shape[0]
+    sums, votes = np.zeros((n_rows, len(coalitions), grower.outputs)), np.zeros(n_rows)
+    for tree in grower.trees():
+        if stop.is_set():
+            raise Stopped
+        votes[tree.query] += 1
+        if len(tree.query):
+            kernel.grow(tree, work, sums)
+    sums /= votes[:, None, None]
+    return grower.in_target_units(sums)
 
 
 def _checked(name: str, value: Any, defaults: TreeSettings) -> int:

@@ -1,74 +1,113 @@
 """One set of training rows, reduced to its Gram matrix."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from shapley_core.data.columns import Encoder
 from shapley_core.refit.models.design import Design, Style
+from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.linear import kernel
-from shapley_core.refit.problem import Problem
+from shapley_core.refit.problem import CONTROL, Problem, used_by
 from shapley_core.support.arrays import Floats, Ints, Mask
-from shapley_core.theory.exact import weights_by_size
+from shapley_core.theory.weights import weights_by_size
 
 
-class GramFit:
+class GramFit(FixedModel):
+    """`order` is that of the columns: any controls first, and each player's together."""
+
     def __init__(self, problem: Problem, train: Ints, order: Ints) -> None:
+        super().__init__(problem)
         self.design = Design(problem, train, Style(), order)
-        terms, target = self.design.of_train(), problem.target[train, 0]
-        self.means, self.intercept = terms.mean(axis=1), float(target.mean())
-        self.gram = self.inner_products(self.centred(terms), target)
+        terms, weights = self.design.of_train(), problem.weights_of(train)
+        self.means = np.average(terms, axis=1, weights=weights)
+        self.intercept = float(problem.mean_of(train)[0])
+        self.gram = self.inner_products(self.centred(terms), problem.target[train, 0], weights)
 
     def centred(self, terms: Floats) -> Floats:
         terms -= self.means[:, None]
         return terms
 
-    def inner_products(self, terms: Floats, target: Floats) -> Floats:
+    def inner_products(self, terms: Floats, target: Floats, weights: Floats | None) -> Floats:
         """Of the centred terms and, last, the target."""
         target = target - self.intercept
+        if weights is not None:
+            terms, target = terms * np.sqrt(weights), target * np.sqrt(weights)
         cross = (terms @ target)[:, None]
         return np.block([[terms @ terms.T, cross], [cross.T, target @ target]])
 
     def coefficients(self, coalition: Mask) -> Floats:
         """One per term; zero outside the coalition."""
-        used = coalition[self.design.players]
+        used = used_by(coalition, self.design.players)
         with_target = np.append(used, True)
         gram = self.gram[np.ix_(with_target, with_target)]
         levels = _levels(gram, gram, depths=1)
-        kernel.solve(levels)
+        kernel.solve(levels, len(gram) - 1)
         coefficients = np.zeros(len(used))
         coefficients[used] = -levels.recipe[0, -1]
         return coefficients
 
     def all_subsets(self, scored: Floats) -> tuple[Floats, Floats]:
-        """Each player's Shapley share of the coefficients, and each subset's squared error."""
-        players, n_terms = self.design.players, len(self.design.players)
-        starts = np.flatnonzero(np.diff(players, prepend=-1, append=-1))
-        n = len(starts) - 1
+        """The coefficients in parts, as (1 + players, terms), and each subset's squared error.
+
+        The first part is the empty coalition's; the others are the players' Shapley values.
+        """
+        players, n_terms, n = self.design.players, len(self.design.players), self.problem.n_players
+        starts = np.flatnonzero(np.diff(players, prepend=CONTROL, append=CONTROL))
         for_members, against_others = weights_by_size(n)
+        levels = _levels(self.gram, scored, depths=n + 1)
+        kernel.solve(levels, starts[0])
+        empty = -levels.recipe[0, -1]
         tally = kernel.Tally(
             inside=for_members + against_others,
             outside=against_others,
             below=np.zeros((n + 1, n_terms)),
-            against=np.zeros(n_terms),
+            against=against_others[0] * empty,
             shares=np.zeros((n, n_terms)),
             errors=np.zeros(2**n),
         )
-        levels = _levels(self.gram, scored, depths=n + 1)
+        tally.errors[0] = levels.scored[0, -1, -1]
         kernel.walk(levels, tally, starts, players[starts[:-1]], np.zeros(n, np.int64))
-        return tally.shares - tally.against, tally.errors
+        return np.vstack([empty, tally.shares - tally.against]), tally.errors
 
     @cached_property
     def full_coefficients(self) -> Floats:
-        return self.coefficients(np.ones(self.design.players.max() + 1, bool))
-
-    def effects(self, table: Floats) -> Floats:
-        """Coefficient x (value - training mean) in the full model, as (rows, players)."""
-        of_player = np.eye(self.design.players.max() + 1)[self.design.players]
-        terms = self.centred(self.design.of_table(table))
-        return terms.T @ (of_player * self.full_coefficients[:, None])
+        return self.coefficients(np.ones(self.problem.n_players, bool))
 
     def __call__(self, table: Floats) -> Floats:
-        return self.intercept + self.effects(table).sum(axis=1, keepdims=True)
+        return self.intercept + self.shap_values(table).sum(axis=1)
+
+    @property
+    def quick_rows(self) -> None:
+        return None
+
+    def shap_values(self, table: Floats) -> Floats:
+        """Coefficient x (value - training mean)."""
+        features = self.features_of(self.design.players)
+        of_feature = np.eye(features.max() + 1)[features] * self.full_coefficients[:, None]
+        return (self.centred(self.design.of_table(table)).T @ of_feature)[:, :, None]
+
+    def partial_dependence(self, column: int, grid: Floats) -> Floats:
+        """Over all training rows, on which the other columns' effects average to zero."""
+        table = self.problem.training_sample(1).repeat(len(grid), axis=0)
+        table[:, column] = grid
+        own = np.repeat(self.design.order, [len(terms) for terms in self.design.terms]) == column
+        terms = self.centred(self.design.of_table(table))
+        return (self.intercept + self.full_coefficients[own] @ terms[own])[:, None]
+
+    def equation(self, columns: Sequence[tuple[str, Encoder]]) -> list[tuple[str, float]]:
+        labels = []
+        for position, terms in zip(self.design.order, self.design.terms, strict=True):
+            name, encoder = columns[position]
+            if terms.categories is None:
+                names = [f"{name} (days since 1970)" if encoder.kind == "date" else name]
+            else:
+                names = [f"[{name} is {encoder.level(int(code))}]" for code in terms.categories]
+            labels += [(position, label) for label in [*names, f"[{name} is blank]"][: len(terms)]]
+        parts = sorted(zip(labels, self.full_coefficients, strict=True), key=lambda p: p[0][0])
+        intercept = self.intercept - self.full_coefficients @ self.means
+        return [("", float(intercept)), *((label, b) for (_, label), b in parts)]
 
 
 def _levels(gram: Floats, scored: Floats, depths: int) -> kernel.Levels:

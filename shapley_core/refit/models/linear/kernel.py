@@ -40,9 +40,9 @@ class Tally(NamedTuple):
 
 
 @kernel
-def solve(levels: Levels) -> None:
-    """Take out every term, in place."""
-    for term in range(len(levels.variance)):
+def solve(levels: Levels, n_terms: int) -> None:
+    """Take out the first terms, in place."""
+    for term in range(n_terms):
         take_out(levels, 0, 0, term)
 
 

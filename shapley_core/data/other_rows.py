@@ -1,0 +1,88 @@
+"""A second table beside the one that models learn from: its spellings, and what is new in it."""
+
+import pandas as pd
+
+from shapley_core.data.columns import kind_of, level_name, to_numbers
+from shapley_core.errors import quoted
+from shapley_core.request import Request
+from shapley_core.support.words import counted
+
+FAR = 0.5  # of the training range's length, beyond either of its ends
+
+
+def respelt(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """With each category as the table spells it, where only letter case or spaces differ."""
+    rows = rows.copy(deep=False)
+    for name, column in rows.items():
+        if kind_of(column) == kind_of(table[name]) == "category":
+            usual = {_folded(level): level for level in _levels(table[name])}
+            changes = {
+                level: usual[_folded(level)]
+                for level in unknown_levels(column, table[name])
+                if _folded(level) in usual
+            }
+            if changes:
+                rows[name] = _names(column).replace(changes)
+    return rows
+
+
+def unknown_levels(column: pd.Series, known: pd.Series) -> list[str]:
+    seen = set(_levels(known))
+    return [level for level in _levels(column) if level not in seen]
+
+
+def without_unknown(column: pd.Series, known: pd.Series) -> pd.Series:
+    """With the levels that `known` lacks made blank."""
+    unknown = unknown_levels(column, known)
+    return column.mask(_names(column).isin(unknown)) if unknown else column
+
+
+def surprises(request: Request, *, has_classes: bool) -> list[str]:
+    """What the other rows hold that the models never saw."""
+    table, rows, settings = request.table, request.rows, request.settings
+    if rows is None:
+        return []
+    found, new, far = [], [], []
+    target = rows.get(settings.target) if has_classes else None
+    if target is not None and (classes := unknown_levels(target, table[settings.target])):
+        found.append(
+            f"The models never saw the class {quoted(classes, 3)}, so they cannot predict it. "
+            "Its rows are explained, but not scored."
+        )
+    for name in settings.columns:
+        if kind_of(table[name]) != "category":
+            if kind_of(rows[name]) == kind_of(table[name]) and (count := _far(rows, table, name)):
+                far.append(f'"{name}" in {counted(count, "row")}')
+        elif levels := unknown_levels(rows[name], table[name]):
+            new.append(f'{quoted(levels, 3)} in "{name}"')
+    if new:
+        found.append(f"The models never saw {_listed(new)}, and treat these as missing values.")
+    if far:
+        found.append(
+            f"Some values lie far outside those that the models learnt from: {_listed(far)}. "
+            "Check their units; the predictions for those rows are guesses."
+        )
+    return found
+
+
+def _far(rows: pd.DataFrame, table: pd.DataFrame, name: str) -> int:
+    known, values = pd.Series(to_numbers(table[name])), to_numbers(rows[name])
+    low, high = known.min(), known.max()
+    return int(((values < low - FAR * (high - low)) | (values > high + FAR * (high - low))).sum())
+
+
+def _listed(parts: list[str], most: int = 4) -> str:
+    rest = len(parts) - most
+    return "; ".join(parts[:most]) + (f"; and {counted(rest, 'more column')}" if rest > 0 else "")
+
+
+def _levels(column: pd.Series) -> list[str]:
+    return [level_name(level) for level in column.dropna().unique()]
+
+
+def _names(column: pd.Series) -> pd.Series:
+    return column.astype(object).map(level_name, na_action="ignore").astype("str")
+
+
+def _folded(level: str) -> str:
+    return " ".join(level.casefold().split()).removesuffix(".")

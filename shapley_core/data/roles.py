@@ -1,0 +1,44 @@
+"""The columns that say how rows relate: their groups, their times and their weights."""
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.data.columns import checked_numbers, kind_of, level_name
+from shapley_core.errors import ShapleyError
+from shapley_core.support.arrays import Floats, Ints
+from shapley_core.support.words import counted
+
+
+def group_codes(columns: list[pd.Series]) -> Ints:
+    """Of the columns end to end, numbered as they first appear. Each blank is a group alone."""
+    names = []
+    for column in columns:
+        codes, levels = pd.factorize(column)
+        names.append(np.array([*map(level_name, levels), None], dtype=object)[codes])
+    codes = pd.factorize(np.concatenate(names))[0]
+    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
+
+
+def times_of(column: pd.Series) -> Floats:
+    """Later is larger, and a blank is NaN."""
+    if kind_of(column) == "category" and column.notna().any():
+        raise ShapleyError(
+            f'"{column.name}" holds text, which has no order in time. '
+            "Set its type to date or number, or choose another column as the time."
+        )
+    return checked_numbers(column)
+
+
+def weights_of(column: pd.Series) -> Floats:
+    if kind_of(column) != "number" and column.notna().any():
+        raise ShapleyError(f'The weights "{column.name}" must be numbers. Set its type to number.')
+    weights = checked_numbers(column)
+    for what, wrong in (("blank", np.isnan(weights)), ("negative", weights < 0)):
+        if wrong.any():
+            raise ShapleyError(
+                f'The weights "{column.name}" have {counted(int(wrong.sum()), f"{what} value")}, '
+                f"the first in row {wrong.argmax() + 1}. Give each row a weight of zero or more."
+            )
+    if not weights.any():
+        raise ShapleyError(f'The weights "{column.name}" are all zero, so no row would count.')
+    return weights

@@ -1,0 +1,71 @@
+"""What if one row were different."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.data.columns import tidied
+from shapley_core.data.other_rows import respelt
+from shapley_core.errors import unknown
+from shapley_core.followups import replay
+from shapley_core.followups.fixed_model import fixed_model_values
+from shapley_core.followups.rows import for_few_rows
+from shapley_core.refit.game import Resources
+from shapley_core.refit.scoring import Scorer
+from shapley_core.refit.solvers import solve
+from shapley_core.refit.solvers.task import Task
+from shapley_core.result import Result
+
+FIRST = np.array([0])
+
+
+def what_if(
+    result: Result, row: int, changes: Mapping[str, Any], *, resources: Resources | None = None
+) -> Result:
+    """One row with some columns changed, explained by the very models that explained it."""
+    named = tuple((str(name), value) for name, value in changes.items())
+    return _what_if(result, result.row_index(row), named, resources=resources)
+
+
+@replay.remembered
+def _what_if(
+    result: Result, row: int, changes: tuple[tuple[str, Any], ...], resources: Resources | None
+) -> Result:
+    before = result.of_rows(np.array([row]))
+    after = replace(before, data=_edited(before, dict(changes)))
+    if result.fixed_model:
+        return fixed_model_values(after, 0)
+    both = np.vstack([replay.encoded(version, FIRST) for version in (before, after)])
+    like = replay.query_rows(before, FIRST).repeat(2)
+    problem = replay.job_of(result).study.problem.asking(both, like)
+    model, unscored = replay.model_for(result, problem), Scorer.of_no_rows(problem.base)
+    found = next(
+        solve(Task(model, unscored, slice(None), result.plan, 0, for_few_rows(model, resources)))
+    )
+    # As a change from the known values, so that sampling error does not pose as an effect.
+    moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
+    errors = before.standard_errors.copy()
+    if found.errors is not None:
+        errors[:, -problem.n_players :] = found.errors[1:]
+    if problem.has_controls:
+        shifts = np.concatenate([(moved - shifts.sum(axis=1))[:, None], shifts], axis=1)
+    return replace(
+        after,
+        values=before.values + shifts,
+        standard_errors=errors,
+        predictions=before.predictions + moved,
+    )
+
+
+def _edited(one_row: Result, changes: dict[str, Any]) -> pd.DataFrame:
+    edited = one_row.data.drop(columns=one_row.target, errors="ignore")
+    encoders = replay.job_of(one_row).study.encoders
+    for name, value in changes.items():
+        if name not in encoders:
+            raise unknown("feature column", name, encoders)
+        edited[name] = tidied(pd.Series([value], edited.index))
+        encoders[name](edited[name])  # refuses a category that the models never saw
+    return respelt(edited, one_row.request.table)

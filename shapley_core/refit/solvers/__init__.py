@@ -1,0 +1,16 @@
+"""The ways to carry out a plan. Each yields solutions that get better; the last is the answer."""
+
+from collections.abc import Callable, Iterator
+
+from shapley_core.refit.solvers import closed_form, exact, sampled
+from shapley_core.refit.solvers.task import Solution, Task
+
+SOLVERS: dict[str, Callable[[Task], Iterator[Solution]]] = {
+    "exact": exact.solve,
+    "closed-form": closed_form.solve,
+    "sampled": sampled.solve,
+}
+
+
+def solve(task: Task) -> Iterator[Solution]:
+    return SOLVERS[task.plan.method](task)

@@ -1,0 +1,60 @@
+"""Runs of several kinds, and the questions put to them, through public names only.
+
+The files in version-1/ were written by running this with the release that had that format. They
+are never rewritten. A new format gets a folder of its own: python -m tests.export.stored_runs DIR
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from shapley_core import explain, followups, load
+from tests.support import HOUSE_FEATURES, houses, numbers
+
+HOUSES = {"frame": houses(60), "features": HOUSE_FEATURES}
+TINY = numbers(40, 2).assign(y=lambda t: 1e9 + t["y"] / 1000)
+RUNS = {
+    "forest": {**HOUSES, "target": "price"},
+    "classes-split": {**HOUSES, "target": "band", "evaluation": "split", "seed": 3},
+    "two-classes": {**HOUSES, "target": "garden", "features": ["price", "district", "band"]},
+    "sampled": {"frame": numbers(40, 9), "target": "y", "budget": 60},
+    "other-rows": {**HOUSES, "target": "price", "rows": houses(12, seed=1)},
+    "closed-form": {"frame": numbers(40, 9), "target": "y", "model": "linear"},
+    "logistic": {**HOUSES, "target": "band", "features": ["area", "district"], "model": "linear"},
+    "boosting": {
+        **HOUSES,
+        "target": "price",
+        "features": ["area", "district"],
+        "model": "boosting",
+        "model_options": {"max_iter": 3},
+    },
+    "sklearn-forest": {
+        "frame": TINY,
+        "target": "y",
+        "model": "sklearn-forest",
+        "model_options": {"n_estimators": 3},
+        "evaluation": "in-sample",
+    },
+}
+
+
+def answers(result):
+    first = result.feature_names[0]
+    return {
+        "values": result.values,
+        "errors": result.standard_errors,
+        "performance": result.performance.to_numpy(),
+        "what if": followups.what_if(result, 2, {first: 1.5}).values,
+        "contributions": followups.contributions(result, 2, first).differences,
+        "shap": followups.fixed_model_values(result, 2).values,
+        "curve": followups.partial_dependence(result, first).to_numpy(),
+        "noise floor": followups.with_noise_floor(result).noise_floor,
+    }
+
+
+if __name__ == "__main__":
+    for name, arguments in RUNS.items():
+        path = Path(sys.argv[1], f"{name}.zip")
+        explain(**arguments, cache=False).save(path)
+        np.savez_compressed(path.with_suffix(".npz"), **answers(load(path)))
