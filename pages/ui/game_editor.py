@@ -1,78 +1,90 @@
 """Describing a game: a preset, a rule, typed values or a file."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
-from pages.ui import text
-from shapley_core.export import to_csv_file
-from shapley_core.games import BLANKS, PRESETS, TYPED, VOTING, Description, sheet
+from pages.ui import browser, game_state, text
+from pages.ui.game_state import open_game
+from pages.ui.widgets import edit_table, showing
+from shapley_core import ShapleyError
+from shapley_core.games import (
+    MOST_TYPED_PLAYERS,
+    PRESETS,
+    TYPED,
+    VOTING,
+    Description,
+    read_game,
+    sheet,
+    sheet_of,
+    write_game,
+)
 
-
-def _games() -> dict[str, Description]:
-    """The visitor's own copies, as last edited."""
-    return st.session_state.setdefault("games", PRESETS | BLANKS)
-
-
-def open_game(name: str, description: Description) -> None:
-    _games()[name] = description
-    st.session_state["game_name"] = name
-    st.session_state["game_edition"] = st.session_state.get("game_edition", 0) + 1
+MOST_LINES_IN_SIGHT = 20
 
 
 def edit_game() -> Description:
-    name = st.selectbox("Game", list(_games()), key="game_name", persist_state="session")
-    key, described = f"{name}-{st.session_state.get('game_edition')}", _games()[name]
+    name = st.selectbox(
+        "Game", game_state.names(), **showing("game_name", game_state.name(), game_state.switch_to)
+    )
+    described = game_state.current()
     text.caption(described.story)
-    if f"table-{key}" not in st.session_state:  # the editor is new, so it starts from the last edit
-        st.session_state["game_start"] = described
-    start: Description = st.session_state["game_start"]
-    if start.rule == TYPED:
-        _name_players(name, key, start)
-    table = st.data_editor(
-        start.table,
-        key=f"table-{key}",
-        hide_index=True,
-        height=min(73 + 35 * len(start.table), 423),
+    if described.rule == TYPED:
+        _name_players(described)
+    if described.rule == VOTING:
+        st.text_input("Quota", **showing(game_state.key("quota"), described.quota, _set_quota))
+    first, *numbers = described.table.columns
+    number = st.column_config.TextColumn(width=100, alignment="right")
+    table = edit_table(
+        game_state.key("table"),
+        described.table,
+        height=73 + 35 * min(len(described.table), MOST_LINES_IN_SIGHT),
         num_rows="dynamic",
-        column_config={
-            column: st.column_config.NumberColumn(format="%g") for column in start.table.columns[1:]
-        },
-        placeholder="",
+        column_config={first: {"width": 300 - 100 * len(numbers)}} | dict.fromkeys(numbers, number),
     )
-    quota = start.quota
-    if start.rule == VOTING:
-        quota = st.number_input(
-            "Quota", value=float(quota), step=1.0, format="%g", key=f"quota-{key}"
-        )
-    _games()[name] = replace(start, table=table.reset_index(drop=True), quota=quota)
-    return _games()[name]
-
-
-def _name_players(name: str, key: str, start: Description) -> None:
-    def on_change() -> None:
-        with text.errors_shown():
-            players = sheet.names_in(st.session_state[f"players-{key}"])
-            open_game(name, replace(start, table=sheet.sheet_for(players, _games()[name].table)))
-
-    players = ", ".join(sheet.players_of(start.table))
-    st.text_input(
-        "Players, separated by commas", players, key=f"players-{key}", on_change=on_change
-    )
-
-
-def offer_files(table: pd.DataFrame | None) -> None:
-    def on_upload() -> None:
-        if file := st.session_state["game_file"]:
-            with text.errors_shown():
-                open_game("From a file", Description(file.name, TYPED, sheet.read_sheet(file)))
-
+    game_state.keep(described := replace(described, table=table))
+    with st.container(), suppress(ShapleyError):  # which is shown in place of the results
+        if notes := described.notes():
+            text.caption(notes)
     with st.container(horizontal=True):
-        with st.popover("Upload", icon=":material/upload:"):
-            label = "Two columns: each coalition, as A + B, and its value"
-            st.file_uploader(label, key="game_file", on_change=on_upload, width=340)
-        if table is not None:
-            st.download_button(
-                "Download", to_csv_file(table), "game.csv", "text/csv", icon=":material/download:"
-            )
+        _offer_files(described)
+        if game_state.is_changed_preset():
+            st.button("Reset", type="tertiary", on_click=open_game, args=(name, PRESETS[name]))
+    return described
+
+
+def _set_quota(typed: str) -> None:
+    game_state.keep(replace(game_state.current(), quota=typed))
+
+
+def _name_players(described: Description) -> None:
+    """A list that cannot be used stays in the box, with the reason, and the table as it is."""
+    key, players = game_state.key("players"), sheet.players_of(described.table)
+
+    def on_change(typed: str) -> None:
+        try:
+            open_game(game_state.name(), game_state.current().with_players(sheet.names_in(typed)))
+        except ShapleyError as error:
+            st.session_state[f"{key}-slip"] = typed, str(error)
+
+    typed, error = st.session_state.get(f"{key}-slip", (", ".join(players), ""))
+    st.text_input("Players, separated by commas", **showing(key, typed, on_change))
+    with st.container():
+        if error:
+            text.fail(error)
+
+
+def _offer_files(described: Description) -> None:
+    with st.popover("Upload", icon=":material/upload:"), text.errors_shown():
+        label = "A downloaded game, or two columns: each coalition, as A + B, and its value"
+        if file := st.file_uploader(label, key=game_state.key("file"), width=320):
+            open_game(f"{file.name} (uploaded)", read_game(file, f"From {file.name}."))
+            st.rerun()
+    if st.button("Download", icon=":material/download:"):
+        browser.save_file("game.csv", write_game(described))
+    is_small_rule = described.rule != TYPED and len(described.table) <= MOST_TYPED_PLAYERS
+    if is_small_rule and st.button("Download every coalition", type="tertiary"):
+        with text.errors_shown():
+            listed = Description("", TYPED, sheet_of(described.game()))
+            browser.save_file("coalitions.csv", write_game(listed))

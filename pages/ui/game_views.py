@@ -2,10 +2,12 @@
 
 from math import factorial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.ui import charts, text, working
+from pages.ui import browser, charts, game_state, text, working
+from pages.ui.widgets import edit_table
 from shapley_core import check_axioms, plots, shapley_values
 from shapley_core.games import (
     MOST_ORDERED_PLAYERS,
@@ -13,6 +15,9 @@ from shapley_core.games import (
     Split,
     TableGame,
     additivity_table,
+    amounts_in,
+    as_texts,
+    note_on,
     orderings,
     shapley_fractions,
     shares_of,
@@ -56,9 +61,14 @@ def show_payoffs(game: TableGame) -> None:
 
 
 def show_derivations(game: TableGame) -> None:
-    player = st.selectbox("Player", game.players, width=280)
+    player = st.selectbox(
+        "Player",
+        game.players,
+        width=280,
+        **game_state.chosen("player", game.players[0], game.players),
+    )
     terms, n = Contributions.of(game, player), game.n_players
-    left, right = st.columns(2, gap="medium")
+    left, right = st.container(key="game-formulas").columns(2, gap="medium")
     with left:
         st.subheader("Every ordering", anchor=False)
         st.latex(BY_ORDERINGS)
@@ -70,8 +80,11 @@ def show_derivations(game: TableGame) -> None:
             )
         else:
             table = orderings(game, player)
-            narrow = {"coalition before": st.column_config.TextColumn(width=110)}
-            narrow["ordering"] = st.column_config.TextColumn(width=190)
+            room = max(browser.width("orderings", 800) - 220, 240)  # what the numbers leave
+            narrow = {
+                "ordering": st.column_config.TextColumn(width=room * 3 // 5),
+                "coalition before": st.column_config.TextColumn(width=room * 2 // 5),
+            }
             st.dataframe(
                 table, hide_index=True, height=min(38 + 35 * len(table), 318), column_config=narrow
             )
@@ -90,8 +103,8 @@ def show_derivations(game: TableGame) -> None:
     working.draw_coalitions(terms, game)
 
 
-def show_axioms(game: TableGame, votes: pd.Series | None) -> None:
-    left, right = st.columns([2, 3], gap="medium")
+def show_axioms(game: TableGame, votes: list[float] | None) -> None:
+    left, right = st.columns(2, gap="medium")
     with left:
         split = _choose_split(game, votes)
     with right:
@@ -109,36 +122,64 @@ def show_axioms(game: TableGame, votes: pd.Series | None) -> None:
                 st.dataframe(additivity_table(game, other, split))
 
 
-def _choose_split(game: TableGame, votes: pd.Series | None) -> Split:
+def _choose_split(game: TableGame, votes: list[float] | None) -> Split:
     meaning = "Proportional shares follow the votes, or else what each player earns alone."
     name = st.segmented_control(
         "Split to check",
         list(SPLITS),
-        default="shapley",
         format_func=SPLITS.__getitem__,
         required=True,
         help=meaning,
         wrap=True,
+        **game_state.chosen("split", "shapley", SPLITS),
     )
     split: Split = "equal" if name == "own" else name
     if name == "proportional" and votes is not None:
-        split = dict(zip(game.players, votes / votes.sum(), strict=True))
+        split = dict(zip(game.players, np.divide(votes, sum(votes)), strict=True))
     table = pd.DataFrame({"player": game.players, "amount": shares_of(game, split)})
     if name != "own":
         st.dataframe(table, hide_index=True)
         return split
     st.caption("Double-click an amount to change it.")
-    edited = st.data_editor(table, hide_index=True, disabled=["player"])
-    return dict(zip(game.players, edited["amount"], strict=True))
+    typed = _typed_column("own split", table.assign(amount=as_texts(table["amount"])))
+    if note := note_on(typed):
+        text.caption(note)
+    return dict(zip(game.players, amounts_in(typed), strict=True))
 
 
 def _second_game(game: TableGame) -> TableGame:
     st.markdown("**A second game, to add to this one**")
-    if game.n_players <= MOST_TYPED_TWICE and st.toggle("Type its values"):
+    if game.n_players <= MOST_TYPED_TWICE and st.toggle(
+        "Type its values", **game_state.chosen("typing", False)
+    ):
         start = sheet.sheet_of(team_bonus(game.players, game.players[:1], 6))
-        edited = st.data_editor(start, hide_index=True, disabled=["coalition"])
+        edited = start.assign(value=_typed_column("second game", start))
         return TableGame(game.players, sheet.game_of(sheet.players_of(start), edited).worth)
+    team = [name for name in game_state.choice("team", game.players[:2]) if name in game.players]
     with st.container(horizontal=True):
-        bonus = st.number_input("It pays a bonus of", value=6.0, step=1.0, format="%g", width=160)
-        team = st.multiselect("to any coalition that holds all of", game.players, game.players[:2])
+        bonus = st.number_input(
+            "It pays a bonus of",
+            step=1.0,
+            format="%g",
+            width=160,
+            **game_state.chosen("bonus", 6.0),
+        )
+        team = st.multiselect(
+            "to any coalition that holds all of",
+            game.players,
+            **game_state.showing_choice("team", team),
+        )
     return team_bonus(game.players, team, bonus)
+
+
+def _typed_column(name: str, start: pd.DataFrame) -> pd.Series:
+    """The second column of `start`, as the visitor has changed it. The first names its lines."""
+    labels, numbers = start.columns
+    typed: dict[str, str] = game_state.choice(name, {})
+    shown = start.assign(**{numbers: start[labels].map(typed).fillna(start[numbers]).astype("str")})
+    key = game_state.key(f"{name}-{hash(start.to_csv())}")  # a new editor when the game changes
+    formats = {numbers: st.column_config.TextColumn(alignment="right")}
+    edited = edit_table(key, shown, disabled=[labels], column_config=formats).fillna("")
+    if typed or not edited.equals(start):
+        game_state.choose(name, typed | dict(edited.to_numpy()))
+    return edited[numbers]

@@ -9,8 +9,8 @@ import streamlit as st
 
 def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """The keywords that make a widget show `value`, and hand a new one to `on_change`."""
-    if key not in st.session_state or st.session_state[key] != value:  # or typing would be wiped
-        st.session_state[key] = value
+    # On every run: a browser that missed it once would show the default, and send that back.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 

@@ -1,6 +1,9 @@
 """What the Games page offers: ready-made games, and games as tables of text."""
 
-from shapley_core.games.presets import BLANKS, PRESETS, TYPED, VOTING, Description
+from shapley_core.games.amounts import amounts_in, as_texts, note_on
+from shapley_core.games.description import TYPED, VOTING, Description
+from shapley_core.games.files import read_game, write_game
+from shapley_core.games.presets import BLANKS, PRESETS
 from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
 from shapley_core.theory.axioms import Split, additivity_table, shares_of
 from shapley_core.theory.contributions import MOST_ORDERED_PLAYERS, Contributions, orderings
@@ -19,9 +22,14 @@ __all__ = [
     "Split",
     "TableGame",
     "additivity_table",
+    "amounts_in",
+    "as_texts",
+    "note_on",
     "orderings",
+    "read_game",
     "shapley_fractions",
     "shares_of",
     "sheet_of",
     "team_bonus",
+    "write_game",
 ]

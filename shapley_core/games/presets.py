@@ -1,50 +1,24 @@
-"""Ways to describe a game, and well-known games described in them."""
+"""Well-known games, and blank ones to start from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import pandas as pd
 
-from shapley_core.errors import ShapleyError
-from shapley_core.games.sheet import game_of, players_of, sheet_for
-from shapley_core.theory import rules
-from shapley_core.theory.table_game import TableGame
-
-TYPED, VOTING, COST, GLOVES = "Type each value", "Weighted voting", "Shared cost", "Gloves"
-COLUMNS = {VOTING: ["votes"], COST: ["need"], GLOVES: ["left gloves", "right gloves"]}
-
-
-@dataclass(frozen=True, eq=False)
-class Description:
-    """`table` lists coalitions if the rule is TYPED, and players otherwise."""
-
-    story: str
-    rule: str
-    table: pd.DataFrame
-    quota: float = 0
-
-    def game(self) -> TableGame:
-        if self.rule == TYPED:
-            return game_of(players_of(self.table), self.table)
-        table = self.table.dropna(how="all")
-        players = table["player"].fillna("").str.strip().tolist()
-        if "" in players:
-            raise ShapleyError(f"Player {players.index('') + 1} has no name. Give each one a name.")
-        numbers = [table[column].astype(float).tolist() for column in COLUMNS[self.rule]]
-        if self.rule == VOTING:
-            return rules.weighted_voting(players, numbers[0], self.quota)
-        return (rules.gloves if self.rule == GLOVES else rules.shared_cost)(players, *numbers)
+from shapley_core.games.amounts import as_texts
+from shapley_core.games.description import COLUMNS, COST, GLOVES, TYPED, VOTING, Description
+from shapley_core.games.sheet import sheet_for
 
 
 def _typed(story: str, players: list[str], values: list[float]) -> Description:
-    return Description(story, TYPED, sheet_for(players).assign(value=list(map(float, values))))
+    return Description(story, TYPED, sheet_for(players).assign(value=as_texts(values)))
 
 
 def _ruled(
-    story: str, rule: str, players: Mapping[str, Sequence[float]], quota: float = 0
+    story: str, rule: str, players: Mapping[str, Sequence[float]], quota: str = ""
 ) -> Description:
-    table = pd.DataFrame(list(players.values()), columns=COLUMNS[rule], dtype=float)
-    return Description(story, rule, table.assign(player=list(players))[["player", *table]], quota)
+    lines = [[name, *numbers] for name, numbers in players.items()]
+    table = pd.DataFrame(lines, columns=["player", *COLUMNS[rule]]).astype("str")
+    return Description(story, rule, table, quota)
 
 
 PERMANENT_MEMBERS = ["China", "France", "Russia", "United Kingdom", "United States"]
@@ -81,14 +55,14 @@ PRESETS = {
             "Netherlands": [2],
             "Luxembourg": [1],
         },
-        quota=12,
+        quota="12",
     ),
     "UN Security Council": _ruled(
         "A resolution needs all five permanent members and four of the ten elected ones. "
         "These votes and this quota say just that.",
         VOTING,
         {name: [7] for name in PERMANENT_MEMBERS} | {f"Elected {n}": [1] for n in range(1, 11)},
-        quota=39,
+        quota="39",
     ),
 }
 BLANKS = {
@@ -99,7 +73,7 @@ BLANKS = {
         "A coalition wins if its votes reach the quota.",
         VOTING,
         {"A": [50], "B": [49], "C": [1]},
-        51,
+        quota="51",
     ),
     "Your own: shared cost": _ruled(
         "A coalition pays for its largest need, as for the length of a runway.",

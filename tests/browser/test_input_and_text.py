@@ -87,11 +87,19 @@ def test_games_show_both_formulas_and_axioms_that_can_fail(visitor, tmp_path):
     assert "{Ana, Bo} is missing" in visitor.press("Upload").upload(tmp_path / "game.csv").text()
 
 
-def test_typed_values_and_a_typed_split_reach_the_game(visitor):
-    tables = visitor.open("games").page.get_by_test_id("stDataFrame").filter(visible=True)
-    # Three more for the whole team is one more for each of its three players.
-    visitor.type_in_last_column(tables.first, 6, "27")
-    assert visitor.figure("payoffs")["data"][0]["x"] == [10.5, 9, 7.5]
-    visitor.tab("axioms").press("Your own")
-    assert "broken" not in visitor.text()
-    assert "broken" in visitor.type_in_last_column(tables.last, 0, "20").text()
+def test_no_header_turns_a_number_around_or_widens_the_report(browser, tmp_path):
+    names = ["turned\u202e", "שנה", "w" * 3_000]
+    table = numbers(40, 3).set_axis([*names, "y" * 3_000], axis=1)
+    table.iloc[0, :3] = -0.502
+    explain(table, table.columns[-1], model="linear").save(tmp_path / "report.html")
+    page = Visitor(browser, "").page
+    page.goto((tmp_path / "report.html").as_uri())
+    labels = page.locator("#waterfall .ytick text")
+    expect(labels).to_have_count(3)
+    sign_comes_first = """labels => labels.map(label => {
+        const at = label.textContent.indexOf('−0.502');
+        return label.getExtentOfChar(at).x < label.getExtentOfChar(at + 5).x;
+    })"""
+    assert labels.evaluate_all(sign_comes_first) == [True] * 3
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.context.close()

@@ -1,15 +1,11 @@
 from fractions import Fraction as F
-from io import BytesIO
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from shapley_core import ShapleyError, TableGame, check_axioms, shapley_values
-from shapley_core.export.spreadsheet import to_csv_file
-from shapley_core.games import sheet
 from shapley_core.games.presets import BLANKS, PRESETS
 from shapley_core.theory.contributions import Contributions, orderings
 from shapley_core.theory.rules import weighted_voting
@@ -113,34 +109,3 @@ def test_each_axiom_can_fail(name, split, broken, evidence):
 def test_nothing_is_silently_taken_as_zero(players, value, message):
     with pytest.raises(ShapleyError, match=message):
         TableGame(players, value)
-
-
-@pytest.mark.parametrize("players", [["Ana", "=Bo", "Cé d"], ["1", "2", "3"], ["A", "B", "C"]])
-def test_a_downloaded_game_uploads_the_same(players):
-    game = TableGame(players, np.array([7, 2, 4, 18.5, 5, 14, -9, 24]))
-    table = sheet.read_sheet(BytesIO(to_csv_file(sheet.sheet_of(game))))
-    again = sheet.game_of(sheet.players_of(table), table)
-    assert (again.players, list(again.worth)) == (players, list(game.worth))
-
-
-def test_renaming_a_player_keeps_values_and_adding_one_leaves_blanks():
-    known = PRESETS["Three colleagues"].table
-    renamed = sheet.sheet_for(["Ana", "Engineer", "Seller"], known)
-    assert list(renamed["value"]) == list(known["value"])
-    assert sheet.sheet_for([*sheet.players_of(known), "New"], known)["value"].isna().sum() == 8
-
-
-@pytest.mark.parametrize(
-    ("coalitions", "message"),
-    [
-        (["X", "B", "C", "A+B", "A+C", "B+C", "A+B+C"], 'no player named "X"'),
-        (["A", "B", "C", "A+X", "A+C", "B+C", "A+B+C"], 'no player named "X"'),
-        (["A", "B", "A+B", "X"], 'no player named "X"'),
-        (["A", "B", "A+X"], 'no player named "X"'),
-        (["A", "B", "C"], "{A, B} is missing"),
-    ],
-)
-def test_a_slip_in_a_typed_coalition_is_named(coalitions, message):
-    table = pd.DataFrame({"coalition": coalitions, "value": 1.0})
-    with pytest.raises(ShapleyError, match=message):
-        sheet.game_of(sheet.players_of(table), table)

@@ -1,0 +1,76 @@
+"""A game as a file: its coalitions and their values, or its players and their numbers."""
+
+import re
+from typing import IO
+
+import pandas as pd
+
+from shapley_core.errors import ShapleyError
+from shapley_core.export.spreadsheet import to_csv_file
+from shapley_core.games.amounts import amounts_in
+from shapley_core.games.description import COLUMNS, TYPED, VOTING, Description
+from shapley_core.games.sheet import MOST_TYPED_PLAYERS, filled_lines
+from shapley_core.limits import MEGABYTE
+from shapley_core.reading import parquet, read_table, workbook
+from shapley_core.reading.footer import REMARK
+from shapley_core.reading.notes import Notes
+from shapley_core.reading.text import read_text
+
+MOST_BYTES = 2 * MEGABYTE
+FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")  # the apostrophe that to_csv_file adds
+RULE_OF = {("player", *names): rule for rule, names in COLUMNS.items()}
+
+
+def write_game(described: Description) -> bytes:
+    table = filled_lines(described.table).fillna("")
+    return to_csv_file(table.assign(quota=described.quota) if described.rule == VOTING else table)
+
+
+def read_game(file: IO[bytes], story: str = "") -> Description:
+    """The headings tell a rule's table from a list of coalitions, which needs none."""
+    lines = _lines(file)
+    headings = [cell.casefold() for cell in lines[0]]
+    rule = RULE_OF.get(tuple(name for name in headings if name != "quota"), TYPED)
+    names = ["coalition", "value"] if rule == TYPED else headings
+    if (widest := max(map(len, lines))) > len(names):
+        raise ShapleyError(
+            f"A game's file needs two columns, the coalition and its value, not {widest}. "
+            "Join a coalition's players with +. For a rule, download one to see its headings."
+        )
+    body = lines if _is_amount(lines[0][1]) else lines[1:]
+    if len(body) > 2**MOST_TYPED_PLAYERS:
+        raise ShapleyError(
+            f"A game's file may list up to {MOST_TYPED_PLAYERS} players' coalitions."
+        )
+    padded = [line + [""] * (len(names) - len(line)) for line in body]
+    table = pd.DataFrame(padded, columns=names, dtype="str")
+    quotas = set(table.pop("quota")) - {""} if "quota" in table else set()
+    if len(quotas) > 1:
+        raise ShapleyError("The file gives several quotas. Keep one.")
+    return Description(story, rule, table, "".join(quotas))
+
+
+def _lines(file: IO[bytes]) -> list[list[str]]:
+    """Cells as written. `read_table` would take a player named NA or Total for something else."""
+    file.seek(0)
+    if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
+        raise ShapleyError(f"A game's file may be up to {MOST_BYTES // MEGABYTE} MB.")
+    if parquet.is_parquet(data):
+        data = to_csv_file(read_table(file))
+    if workbook.is_workbook(data):
+        grid = workbook.read_sheet(data, None, Notes())
+    else:
+        grid, _ = read_text(data, None, None, Notes())
+    margin = grid.indents.min(initial=MOST_BYTES)
+    lines = [[FORMULA_GUARD.sub("", c) for c in grid.row(row)[margin:]] for row in range(len(grid))]
+    start = next((at for at, line in enumerate(lines) if len(line) > 1), None)  # below any title
+    if start is None:
+        raise ShapleyError("A game's file needs two columns, the coalition and its value.")
+    return [line for line in lines[start:] if len(line) > 1 or not REMARK.match(line[0])]
+
+
+def _is_amount(cell: str) -> bool:
+    try:
+        return bool(pd.notna(amounts_in(pd.Series([cell]))[0]))
+    except ShapleyError:
+        return False

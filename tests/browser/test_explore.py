@@ -1,0 +1,216 @@
+"""Explore and the pages beside it, on runs that all tests share."""
+
+import re
+from itertools import combinations
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from shapley_core import explain, followups
+from shapley_core.presentation.numbers import signed
+from tests.browser.driver import Visitor
+from tests.support import QUICK, houses, numbers
+
+HOUSES = houses().drop(columns="band").assign(**{"minutes on foot to the station": range(150)})
+HOUSES["price"] = np.where(HOUSES["price"] > HOUSES["price"].median(), 2, 1)
+WIDE = numbers(2_100, 14)
+BOXES = """(plot, selector) => [...plot.querySelectorAll(selector)]
+    .filter(one => one.textContent).map(one => one.getBoundingClientRect().toJSON())"""
+FITS = """count => {
+    const plots = [...document.querySelectorAll('.js-plotly-plot')];
+    return plots.length === count && plots.every(plot => {
+        const box = plot.getBoundingClientRect(), isNarrow = plot.layout.title.font.size < 16;
+        const texts = [...plot.querySelectorAll('text')].filter(text => text.textContent);
+        return box.right <= innerWidth && isNarrow === box.width < 500 && texts.length &&
+            texts.map(text => text.getBoundingClientRect()).every(text => !text.width ||
+                text.left >= box.left - 1 && text.right <= box.right + 1 && text.top >= box.top - 1);
+    });
+}"""
+
+
+@pytest.fixture(scope="module")
+def runs(browser, server, tmp_path_factory):
+    """By name, the API's result and the address of the same result on the server."""
+    results = {
+        "houses": explain(
+            HOUSES, "price", list(HOUSES.drop(columns="price")), model_options=QUICK, cache=False
+        ),
+        "wide": explain(WIDE, "y", model="linear", budget=60, cache=False),
+    }
+    visitor, runs = Visitor(browser, server.url), {}
+    for name, result in results.items():
+        result.save(path := tmp_path_factory.mktemp(name) / "run.zip")
+        expect(visitor.open().upload(path).chart("waterfall")).to_be_visible()
+        runs[name] = result, f"?run={visitor.settle().address('run')}"
+    visitor.context.close()
+    return runs
+
+
+def assert_row(visitor, row):
+    expect(visitor.chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
+    return visitor.settle()
+
+
+def assert_fits(visitor, count):
+    """That many charts are laid out for their width, with all their text inside the window."""
+    visitor.page.wait_for_function(FITS, arg=count)
+
+
+def cells(visitor, selector="td"):
+    """The grid keeps a copy of the cells in sight for screen readers."""
+    return visitor.page.locator(f"[class*=st-key-rows-] canvas {selector}")
+
+
+def enter(visitor, label, words):
+    visitor.page.get_by_label(label).fill(words)
+    visitor.page.keyboard.press("Enter")
+    return visitor.settle()
+
+
+def test_classes_named_1_and_2_are_the_same_in_sentence_table_and_waterfall(visitor, runs):
+    result, address = runs["houses"]
+    visitor.open(f"explore{address}")
+    for name in ("2", "1"):
+        values = result.to_frame(name).iloc[0].to_numpy()
+        chance = (HOUSES["price"] == int(name)).mean() + values.sum()
+        if name == "1":
+            visitor.choose("Class", name)
+        expect(visitor.chart("waterfall")).to_contain_text(f"P(price = {name})")
+        bars = visitor.settle().figure("waterfall")["data"][0]
+        np.testing.assert_allclose(bars["x"], values[bars["customdata"]])
+        said = re.search(rf"that price is {name} is ([\d.]+),", visitor.text())[1]
+        expect(cells(visitor, "th").nth(3)).to_have_text(f"P({name})")
+        listed = cells(visitor).nth(3).text_content()
+        assert [float(said), float(listed)] == pytest.approx([chance] * 2, abs=1e-3)
+
+
+def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, runs):
+    keys = visitor.open(f"explore{runs['houses'][1]}").page.keyboard
+    order = HOUSES["area"].sort_values(ascending=False, kind="stable").index
+    visitor.page.get_by_role("button", name="Sort").press("Enter")
+    visitor.page.get_by_role("combobox", name="Sort by").press_sequentially("area")
+    keys.press("Enter")
+    assert_row(visitor, HOUSES["area"].idxmin())
+    visitor.page.get_by_label("Largest first").press("Space")
+    assert_row(visitor, order[0])
+    keys.press("Escape")
+    visitor.click_row(1)
+    assert_row(visitor, order[1])
+    keys.press("k")
+    assert_row(visitor, order[0]).click_row(1)  # the very click that the table reported last
+    assert_row(visitor, order[1])
+
+    visitor.press("Filter").choose("Column", "area")
+    visitor.page.get_by_label("From", exact=True).fill("50")
+    keys.press("Enter")  # and on to the next field, without waiting for the page
+    visitor.page.get_by_label("To", exact=True).press_sequentially("120", delay=300)
+    keys.press("Enter")
+    visitor.settle().choose("Column", "district").press("Is blank")
+    kept = [
+        row
+        for row in order
+        if 50 <= HOUSES["area"][row] <= 120 and pd.isna(HOUSES["district"][row])
+    ]
+    keys.press("Escape")
+    assert_row(visitor, kept[0]).choose("Class", "1").go("Importance").go("Explore").page.reload()
+    shown = assert_row(visitor, kept[0]).text()
+    assert "Filter (2)" in shown
+    assert f"{len(kept)} of 150 rows" in shown
+    keys.press("j")
+    assert_row(visitor, kept[1]).press("district is blank").press("area is from 50 to 120")
+    day = HOUSES["built"][40]
+    assert_row(enter(visitor, "Search", str(day.date())), 40)
+
+
+def test_a_far_row_is_brought_into_view_and_the_tail_opens(visitor, runs):
+    result, address = runs["wide"]
+    assert_row(visitor.open(f"explore{address}&row=2000&filter={quote('{cut')}"), 1999)
+    expect(visitor.page.get_by_text("filter in this address is damaged")).to_be_visible()
+    expect(cells(visitor).get_by_text("2000", exact=True)).to_be_attached()
+    assert cells(visitor, "table").get_attribute("aria-rowcount") == "1001"  # no more is sent
+    visitor.page.keyboard.press("j")
+    bars = assert_row(visitor, 2000).figure("waterfall")["data"][0]
+    expect(cells(visitor).first).to_have_text("2001")
+    visitor.click_at("waterfall", bars["base"], 11)
+    expect(visitor.chart("waterfall")).not_to_contain_text("other features")
+    effects = visitor.settle().figure("waterfall")["data"][0]["x"]
+    np.testing.assert_allclose(sorted(effects), sorted(result.values[2000, :, 0]))
+
+
+def test_what_if_marks_keeps_and_resets_its_changes(visitor, runs):
+    result, address = runs["houses"]
+    enter(visitor.open(f"explore{address}&row=2").press("What if"), "area", "199")
+    enter(visitor, "minutes on foot", "").page.reload()
+    expect(visitor.chart("what-if")).to_contain_text("area = 199")
+    assert f"was {HOUSES['area'][1]:g}" in visitor.settle().text()
+    changed = followups.what_if(result, 1, {"area": 199, "minutes on foot to the station": None})
+    bars = visitor.figure("what-if")["data"][0]
+    assert bars["base"] + sum(bars["x"]) == pytest.approx(changed.predictions[0, 1])
+    assert "Change a value above" in visitor.press("Reset").text()
+    assert float(visitor.page.get_by_label("area").input_value()) == HOUSES["area"][1]
+
+
+def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, server, runs):
+    visitor = Visitor(browser, server.url, 390, 844, has_touch=True, is_mobile=True)
+    page = visitor.open(f"explore{runs['houses'][1]}").page
+    assert_fits(visitor, 1)
+    box = visitor.settle().page.locator("[class*=st-key-rows-] canvas").first.bounding_box()
+    page.touchscreen.tap(200, box["y"] + 35 * 3.5)
+    expect(assert_row(visitor, 2).chart("waterfall")).to_be_in_viewport(ratio=0.9)
+
+    before = visitor.figure("waterfall")["layout"]["xaxis"]["range"]
+    top, touch = (
+        visitor.chart("waterfall").bounding_box()["y"],
+        visitor.context.new_cdp_session(page),
+    )
+    for kind, step in [
+        ("touchStart", 0),
+        *(("touchMove", n) for n in range(1, 9)),
+        ("touchEnd", 0),
+    ]:
+        points = [{"x": 200 + 3 * step, "y": top + 120 + 15 * step}] * (kind != "touchEnd")
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert visitor.settle().figure("waterfall")["layout"]["xaxis"]["range"] == before
+    assert visitor.chart("waterfall").bounding_box()["y"] > top + 50
+    visitor.chart("waterfall").locator(".nsewdrag").tap()
+    expect(visitor.chart("lattice")).to_be_visible()
+    visitor.context.close()
+
+
+@pytest.mark.parametrize(
+    ("title", "charts"),
+    [("explore", 1), ("importance", 2), ("beeswarm", 1), ("dependence", 2), ("coalitions", 1)],
+)
+def test_every_chart_fits_every_width(visitor, runs, title, charts):
+    result, address = runs["houses"]
+    visitor.open(f"{title}{address}&row=2&feature=1")
+    for width in (1280, 768, 390):
+        visitor.page.set_viewport_size({"width": width, "height": 900})
+        assert_fits(visitor.settle(), charts)
+        if title == "coalitions":
+            boxes = visitor.chart("lattice").evaluate(BOXES, ".annotation-text-g")
+            assert len(boxes) >= 32
+            assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+    if title == "dependence":
+        fixed = followups.fixed_model_values(result, 1)
+        assert f"Its dot, {signed(result.values[1, 0, 1])}," in visitor.text()
+        assert f"SHAP value here, {signed(fixed.values[0, 0, 1])}," in visitor.text()
+
+
+def overlap(a, b):
+    across = a["left"] < b["right"] and b["left"] < a["right"]
+    return across and a["top"] < b["bottom"] and b["top"] < a["bottom"]
+
+
+def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs):
+    visitor.page.add_init_script("delete window.WebGLRenderingContext")
+    visitor.open(f"export{runs['wide'][1]}").press("SVG").go("Beeswarm").chart("beeswarm").hover()
+    assert visitor.chart("beeswarm").locator(".point").count() > 6_000
+    with visitor.page.expect_download() as started:
+        visitor.chart("beeswarm").get_by_role("button", name="Download").click()
+    saved = started.value.path().read_text()
+    assert saved.count('class="point"') > 6_000
+    assert "<image" not in saved

@@ -1,0 +1,146 @@
+import json
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shapley_core import ShapleyError, TableGame
+from shapley_core.games import (
+    BLANKS,
+    PRESETS,
+    TYPED,
+    Description,
+    amounts_in,
+    note_on,
+    read_game,
+    sheet_of,
+    write_game,
+)
+
+COLLEAGUES = PRESETS["Three colleagues"]
+
+
+def through_a_file(described):
+    return read_game(BytesIO(write_game(described)))
+
+
+@pytest.mark.parametrize(
+    ("cells", "amounts"),
+    [
+        (["1,000", "1/3", "$50", " -2 ", "1e3", "(5)"], [1000, 1 / 3, 50, -2, 1000, -5]),
+        (["1,5", "1.000", "€ 2.500,25"], [1.5, 1000, 2500.25]),
+        (["1.000", "", None], [1, np.nan, np.nan]),
+        ([], []),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(cells, amounts):
+    np.testing.assert_array_equal(amounts_in(pd.Series(cells)), amounts)
+
+
+def test_a_note_says_how_they_were_read():
+    assert note_on(pd.Series(["2", "$50", "1,000"])) == "Read 1,000 as 1000; $50 as 50."
+    assert note_on(pd.Series(["2", "-0.5", ""])) == ""
+
+
+@pytest.mark.parametrize("text", ["lots", "1/0", "1/", "1/2/3", "inf", "1 1/2"])
+def test_what_is_not_a_number_is_named(text):
+    with pytest.raises(ShapleyError, match=f'"{text}" is not a number'):
+        amounts_in(pd.Series(["1", text]))
+
+
+@pytest.mark.parametrize(
+    "players",
+    [["Ana", "=Bo", "Cé d"], ["1", "2", "3"], ["NA", "null", "Total"], ["a", "A", "Source: x"]],
+)
+def test_a_downloaded_game_uploads_the_same(players):
+    game = TableGame(players, np.array([7, 2, 4, 18.5, 13, 14, -9e-7, 24]))  # 13 = 7 + 2 + 4
+    again = through_a_file(Description("", TYPED, sheet_of(game))).game()
+    assert (again.players, list(again.worth)) == (players, list(game.worth))
+
+
+@pytest.mark.parametrize("name", PRESETS | BLANKS)
+def test_every_ready_made_game_survives_a_file_and_a_refresh(name):
+    described = (PRESETS | BLANKS)[name]
+    stored = Description.from_json(json.loads(json.dumps(described.to_json())))
+    for again in (through_a_file(described), stored):
+        assert (again.rule, again.quota) == (described.rule, described.quota)
+        assert again.table.to_dict("list") == described.table.to_dict("list")
+
+
+def test_voters_named_like_a_blank_or_a_sum_are_voters():
+    game = read_game(BytesIO(b"Player;Votes;Quota\nNA;1;3\nB;1;\nTotal;2;\n")).game()
+    assert (game.players, list(game.worth)) == (["NA", "B", "Total"], [0, 0, 0, 0, 0, 1, 1, 1])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"A,1\nB,2.5\nA + B,5\n",
+        b'Our bonus,\n\nwho,worth\nA,$1\nB,5/2\n"{A, B}",5\n\nSource: a guess\n',
+        "coalition;value\nA;1\nB;2,5\nA+B;5\n".encode("utf-16"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_game(content):
+    assert list(read_game(BytesIO(content)).game().worth) == [0, 1, 2.5, 5]
+
+
+def test_a_workbook_gives_the_same_game():
+    COLLEAGUES.table.to_excel(file := BytesIO(), index=False, startcol=1)
+    assert list(read_game(file).game().worth) == [0, 2, 4, 18, 5, 14, 9, 24]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"a,b,c\n1,2,3\n", "two columns"),
+        (b"A\nB\n", "two columns"),
+        (b"", "two columns|empty"),
+        (b"player,votes,quota\nA,1,1\nB,1,2\n", "several quotas"),
+        (b"A,1\n" * 2_000, "up to 10 players"),
+        (b"A,1\n" * 600_000, "up to 2 MB"),
+    ],
+    ids=range(6),
+)
+def test_a_file_that_is_no_game_says_why(content, message):
+    with pytest.raises(ShapleyError, match=message):
+        read_game(BytesIO(content))
+
+
+def test_renaming_a_player_keeps_values_and_adding_one_leaves_blanks():
+    renamed = COLLEAGUES.with_players(["Ana", "Engineer", "Seller"])
+    assert list(renamed.table["value"]) == list(COLLEAGUES.table["value"])
+    more = COLLEAGUES.with_players(["Designer", "Engineer", "Seller", "New"])
+    assert list(more.table["value"]).count("") == 8
+
+
+@pytest.mark.parametrize(
+    "slips",
+    [
+        [["Designer", "Engineer Seller"]],
+        [["x"]],
+        [["Designer", "Enginer"], ["Designer", "Enginer", "Seller"]],
+    ],
+)
+def test_values_come_back_after_a_slip_in_the_players(slips):
+    described = COLLEAGUES
+    for players in [*slips, ["Designer", "Engineer", "Seller"]]:
+        described = Description.from_json(described.with_players(players).to_json())
+    assert list(described.table["value"]) == list(COLLEAGUES.table["value"])
+
+
+@pytest.mark.parametrize(
+    ("coalitions", "message"),
+    [
+        (["X", "B", "C", "A+B", "A+C", "B+C", "A+B+C"], 'no player named "X"'),
+        (["A", "B", "C", "A+X", "A+C", "B+C", "A+B+C"], 'no player named "X"'),
+        (["A", "B", "A+B", "X"], 'no player named "X"'),
+        (["A", "B", "A+X"], 'no player named "X"'),
+        (["A", "B", "C"], "{A, B} is missing"),
+    ],
+)
+def test_a_slip_in_a_typed_coalition_is_named(coalitions, message):
+    table = pd.DataFrame({"coalition": coalitions, "value": "1"})
+    with pytest.raises(ShapleyError, match=message):
+        replace(COLLEAGUES, table=table).game()
