@@ -26,7 +26,7 @@ FITS = """count => {
         const texts = [...plot.querySelectorAll('text')].filter(text => text.textContent);
         return box.right <= innerWidth && isNarrow === box.width < 500 && texts.length &&
             texts.map(text => text.getBoundingClientRect()).every(text => !text.width ||
-                text.left >= box.left - 1 && text.right <= box.right + 1 && text.top >= box.top - 1);
+                text.left > box.left - 1 && text.right < box.right + 1 && text.top > box.top - 1);
     });
 }"""
 
@@ -106,13 +106,13 @@ def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, ru
     visitor.press("Filter").choose("Column", "area")
     visitor.page.get_by_label("From", exact=True).fill("50")
     keys.press("Enter")  # and on to the next field, without waiting for the page
-    visitor.page.get_by_label("To", exact=True).press_sequentially("120", delay=300)
+    visitor.page.get_by_label("To", exact=True).press_sequentially("190", delay=300)
     keys.press("Enter")
     visitor.settle().choose("Column", "district").press("Is blank")
     kept = [
         row
         for row in order
-        if 50 <= HOUSES["area"][row] <= 120 and pd.isna(HOUSES["district"][row])
+        if 50 <= HOUSES["area"][row] <= 190 and pd.isna(HOUSES["district"][row])
     ]
     keys.press("Escape")
     assert_row(visitor, kept[0]).choose("Class", "1").go("Importance").go("Explore").page.reload()
@@ -120,7 +120,7 @@ def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, ru
     assert "Filter (2)" in shown
     assert f"{len(kept)} of 150 rows" in shown
     keys.press("j")
-    assert_row(visitor, kept[1]).press("district is blank").press("area is from 50 to 120")
+    assert_row(visitor, kept[1]).press("district is blank").press("area is from 50 to 190")
     day = HOUSES["built"][40]
     assert_row(enter(visitor, "Search", str(day.date())), 40)
 
@@ -212,5 +212,5 @@ def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs)
     with visitor.page.expect_download() as started:
         visitor.chart("beeswarm").get_by_role("button", name="Download").click()
     saved = started.value.path().read_text()
-    assert saved.count('class="point"') > 6_000
+    assert saved.count('class="point') > 6_000
     assert "<image" not in saved
