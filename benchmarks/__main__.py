@@ -5,9 +5,15 @@ from pathlib import Path
 import click
 from joblib import cpu_count
 
-from benchmarks import dashboard, defaults, kernels, scaling
+from benchmarks import damping, dashboard, defaults, kernels, scaling
 
-PARTS = {"kernels": kernels, "scaling": scaling, "defaults": defaults, "dashboard": dashboard}
+PARTS = {
+    "kernels": kernels,
+    "scaling": scaling,
+    "defaults": defaults,
+    "damping": damping,
+    "dashboard": dashboard,
+}
 
 
 @click.command()

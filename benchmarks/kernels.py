@@ -84,6 +84,7 @@ def _line(table: Floats, target: Floats) -> Floats:
 
 def _forest(table: Floats, target: Floats) -> Floats:
     same = {**asdict(default_settings(len(table))), "max_features": None, "oob_score": True}
+    del same["damping"]
     if target.shape[1] == 1:
         return (
             RandomForestRegressor(random_state=0, **same).fit(table, target[:, 0]).oob_prediction_

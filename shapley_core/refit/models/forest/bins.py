@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from shapley_core.refit.models.forest.kernel import BLANK
+from shapley_core.refit.models.forest.layout import BLANK
 from shapley_core.refit.problem import Column
 from shapley_core.support.arrays import Floats, Ints
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from shapley_core.refit.models.fixed import FixedModel, quick_tree_rows, tree_shap
-from shapley_core.refit.models.forest import kernel
+from shapley_core.refit.models.forest import kernel, layout
 from shapley_core.refit.models.forest.bins import Bins
 from shapley_core.refit.models.forest.grower import Grower
 from shapley_core.support.arrays import Floats, Ints
@@ -14,16 +14,16 @@ from shapley_core.support.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class FittedTree:
-    forks: kernel.Array  # (nodes,) of FORK; a leaf has left == 0
+    forks: layout.Array  # (nodes,) of FORK; a leaf has left == 0
     weights: Floats  # (nodes,)
-    means: Floats  # (nodes, outputs)
+    values: Floats  # (nodes, outputs)
 
     def leaves(self, bins: Bins) -> Ints:
         """The leaf of each row of (columns, rows)."""
         at, rows = np.zeros(bins.shape[1], np.int64), np.arange(bins.shape[1])
         while (forks := self.forks[at])["left"].any():
             seen = bins[forks["column"], rows]
-            left = np.where(seen == kernel.BLANK, forks["blank_left"], seen <= forks["threshold"])
+            left = np.where(seen == layout.BLANK, forks["blank_left"], seen <= forks["threshold"])
             at = np.where(forks["left"] > 0, forks["left"] + 1 - left, at)
         return at
 
@@ -35,7 +35,7 @@ class FittedTree:
             "children_default": np.where(is_fork, left + 1 - self.forks["blank_left"], -1),
             "features": np.where(is_fork, self.forks["column"], -2),
             "thresholds": self.forks["threshold"] + 0.5,
-            "values": self.means.copy(),
+            "values": self.values.copy(),
             "node_sample_weight": self.weights,
         }
 
@@ -52,17 +52,16 @@ class FittedForest(FixedModel):
             # The kernel skips branches that no query row reaches; the bag reaches them all.
             whole = tree._replace(query_bins=tree.train_bins, query=tree.bag.copy())
             n_nodes = kernel.grow(whole, work, unused)
-            totals = work.fork_totals[:n_nodes] if n_nodes > 1 else work.totals[:1]
-            weights = (totals[:, 0] & kernel.WEIGHT_MASK).astype(float)
-            means = grower.in_target_units(totals[:, 1:] / weights[:, None])
-            self.trees.append(FittedTree(work.forks[:n_nodes].copy(), weights, means))
+            forks, weights = work.forks[:n_nodes].copy(), work.fork_weights[:n_nodes].copy()
+            values = grower.in_target_units(work.fork_values[:n_nodes].copy())
+            self.trees.append(FittedTree(forks, weights, values))
             work.forks[:n_nodes] = 0
 
     def __call__(self, table: Floats) -> Floats:
         bins = self.grower.binned(table.T)
         total = np.zeros((len(table), self.grower.problem.shape[1]))
         for number, tree in enumerate(self.trees):
-            total += tree.means[tree.leaves(self.grower.as_seen_by(number, bins))]
+            total += tree.values[tree.leaves(self.grower.as_seen_by(number, bins))]
         return total / len(self.trees)
 
     @property
@@ -75,7 +74,7 @@ class FittedForest(FixedModel):
         bins, total = self.grower.binned(table.T), np.zeros((*table.shape, 1))
         for number, tree in enumerate(self.trees):
             seen = self.grower.as_seen_by(number, bins).T
-            with_blanks = np.where(seen == kernel.BLANK, np.nan, seen)
+            with_blanks = np.where(seen == layout.BLANK, np.nan, seen)
             total = total + tree_shap({"trees": [tree.for_shap()]}, with_blanks)
         players = np.array([column.player for column in self.grower.columns])
         return self.by_feature(total / len(self.trees), players)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapley_core.refit.models.forest import kernel
+from shapley_core.refit.models.forest import layout
 from shapley_core.refit.models.forest.bins import Bins, bin_edges, rank_categories, to_bins
+from shapley_core.refit.models.forest.damping import chance_gains
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 
@@ -18,6 +19,7 @@ class TreeSettings:
     n_estimators: int
     max_depth: int
     min_samples_leaf: int
+    damping: float
 
 
 class Grower:
@@ -45,6 +47,12 @@ class Grower:
         # As fine as it can be while every sum still converts to a float exactly.
         self.unit = 2.0 ** (np.frexp(np.abs(amount).max() * self.row_weights.sum())[1] - 52)
         self.amount = np.rint(amount / self.unit).astype(np.int64)
+        # These leave room for a bootstrap to draw a row 255 times.
+        squares = np.square(self.amount, dtype=float)
+        self.square_unit = 2.0 ** (np.frexp(squares @ self.row_weights)[1] - 54)
+        self.squares = squares / self.square_unit
+        is_category = np.array([column.levels > 0 for column in self.columns])
+        self.chance_gains = chance_gains(is_category, settings.damping)
         self.ranks = {
             position: [
                 rank_categories(self.train_bins[position], column.levels, weights, target)
@@ -70,40 +78,50 @@ class Grower:
         """What each training row weighs in one tree."""
         return bootstrap[self.problem.evaluation.units] * self.row_weights
 
-    def trees(self) -> Iterator[kernel.Tree]:
-        for number, counts in enumerate(self.bootstraps):
-            weights = self.weights_in(counts)
-            tally = weights + (1 << kernel.COUNT_SHIFT)
-            yield kernel.Tree(
-                train_bins=self.as_seen_by(number, self.train_bins),
-                query_bins=self.as_seen_by(number, self.query_bins),
-                shares=np.column_stack([tally, weights * self.amount, self.field]),
-                bag=np.flatnonzero(weights).astype(np.uint32),
-                query=self.problem.evaluation.out_of_bag(counts).astype(np.uint32),
-                players=self.players,
-                max_depth=self.settings.max_depth,
-                min_leaf=self.settings.min_samples_leaf,
-            )
+    def trees(self) -> Iterator[layout.Tree]:
+        return map(self.tree, range(len(self.bootstraps)))
 
-    def workspace(self, coalitions: Mask, n_forks: int = 0) -> kernel.Workspace:
+    def tree(self, number: int) -> layout.Tree:
+        weights = self.weights_in(self.bootstraps[number])
+        tally, bag = weights + (1 << layout.COUNT_SHIFT), np.flatnonzero(weights)
+        squares, drawn = (weights * self.squares).astype(np.int64), self.amount[bag]
+        return layout.Tree(
+            train_bins=self.as_seen_by(number, self.train_bins),
+            query_bins=self.as_seen_by(number, self.query_bins),
+            shares=np.column_stack([tally, weights * self.amount, self.field, squares]),
+            bag=bag.astype(np.uint32),
+            query=self.problem.evaluation.out_of_bag(self.bootstraps[number]).astype(np.uint32),
+            players=self.players,
+            max_depth=self.settings.max_depth,
+            min_leaf=self.settings.min_samples_leaf,
+            chance_gains=self.chance_gains,
+            square_unit=self.square_unit,
+            lowest=0.0 if self.problem.has_classes else float(drawn.min()),
+            highest=float(drawn.max()),
+        )
+
+    def workspace(self, coalitions: Mask, n_forks: int = 0) -> layout.Workspace:
         stack, n_fields = 2 * self.settings.max_depth + 1, 1 + self.outputs
         entries = sum(len(edges) + 2 for edges in self.edges) + 1
         held = np.pad(coalitions, ((0, 0), (0, 1)), constant_values=True)
         padded = np.pad(held, ((0, 0), (0, -held.shape[1] % 64)))
         words = np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view(np.int64)
-        return kernel.Workspace(
+        return layout.Workspace(
             coalitions=words,
             members=np.arange(len(coalitions), dtype=np.uint32),
             owned=np.zeros(words.shape[1], np.int64),
-            nodes=np.zeros(stack, kernel.NODE),
+            nodes=np.zeros(stack, layout.NODE),
             totals=np.zeros((stack, n_fields), np.int64),
-            candidates=np.zeros((stack, len(self.columns)), kernel.CANDIDATE),
+            values=np.zeros((stack, self.outputs)),
+            candidates=np.zeros((stack, len(self.columns)), layout.CANDIDATE),
             bins=np.zeros((stack, entries), np.uint8),
             sums=np.zeros((stack, entries * n_fields), np.int64),
-            counter=np.zeros((kernel.BLANK + 1) * n_fields, np.int64),
+            picked=np.empty((len(self.amount), 3), np.int64),
+            counter=np.zeros((layout.BLANK + 1) * n_fields, np.int64),
             running=np.zeros(n_fields, np.int64),
-            forks=np.zeros(n_forks, kernel.FORK),
-            fork_totals=np.zeros((n_forks, n_fields), np.int64),
+            forks=np.zeros(n_forks, layout.FORK),
+            fork_weights=np.zeros(n_forks),
+            fork_values=np.zeros((n_forks, self.outputs)),
         )
 
     def in_target_units(self, means: Floats) -> Floats:

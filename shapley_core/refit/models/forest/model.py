@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import cached_property
-from numbers import Integral
+from numbers import Integral, Real
 from threading import Event
 from typing import Any
 
@@ -16,24 +16,30 @@ from shapley_core.refit.models.forest.bins import most_bins
 from shapley_core.refit.models.forest.fitted import FittedForest
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
 from shapley_core.refit.problem import Problem
+from shapley_core.request import REVISION
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 DEEPEST = 64  # stands for max_depth=None
+MOST_DAMPING = 100
 LONG_TABLE_ROWS = 50_000
 CACHED_ROWS = 100_000  # past this, a tree outgrows the processor's cache and each row costs more
 TASK_COALITIONS = 512  # more would share little more, and no longer fit the processor's cache
 
 
-def default_settings(n_rows: int) -> TreeSettings:
+def default_settings(n_rows: int, revision: int = REVISION) -> TreeSettings:
     """A long table has large leaves, so fewer trees give values that are just as steady."""
     n_trees = int(np.clip(100 * np.sqrt(LONG_TABLE_ROWS / n_rows), 40, 100))
-    return TreeSettings(n_trees, max_depth=10, min_samples_leaf=max(5, n_rows // 500))
+    # A few dozen rows give no split a large gain, so full damping would flatten real effects.
+    damping = 0.0 if revision == 1 else float(np.clip(n_rows / 100, 0.5, 1))
+    return TreeSettings(
+        n_trees, max_depth=10, min_samples_leaf=max(5, n_rows // 500), damping=damping
+    )
 
 
 class Forest(Model):
     def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
         super().__init__(problem)
-        defaults = default_settings(len(problem.target))
+        defaults = default_settings(len(problem.target), problem.revision)
         chosen = {name: _checked(name, value, defaults) for name, value in options.items()}
         self.settings = replace(defaults, **chosen)
         if self.settings.n_estimators == 1 and problem.evaluation.holds_units_out:
@@ -123,9 +129,13 @@ def _averaged(grower: Grower, coalitions: Mask, stop: Event) -> Floats:
     return grower.in_target_units(sums)
 
 
-def _checked(name: str, value: Any, defaults: TreeSettings) -> int:
+def _checked(name: str, value: Any, defaults: TreeSettings) -> Any:
     if name not in asdict(defaults):
         raise unknown("forest option", name, asdict(defaults))
+    if name == "damping":
+        if not (isinstance(value, Real) and 0 <= float(value) <= MOST_DAMPING):
+            raise ShapleyError(f"damping must be a number from 0 to {MOST_DAMPING}, not {value!r}.")
+        return float(value)
     if name == "max_depth" and value is None:
         return DEEPEST
     if not isinstance(value, Integral) or int(value) < 1:

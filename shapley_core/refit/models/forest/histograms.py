@@ -1,0 +1,114 @@
+"""A column's histogram at a node, and its best cut.
+
+Sums are integers, so a histogram found by subtraction is exact and no result depends on the order
+of rows.
+"""
+
+import numpy as np
+
+from shapley_core.refit.models.compiled import step
+from shapley_core.refit.models.forest.layout import (
+    BLANK,
+    COUNT_SHIFT,
+    UNSPLITTABLE,
+    WEIGHT_MASK,
+    Array,
+    Record,
+    Tree,
+    Workspace,
+)
+
+
+@step
+def pick_rows(tree: Tree, work: Workspace, rows: Array) -> int:
+    """Fetch the rows' shares once for all columns, and return the sum of their squares."""
+    squares = 0
+    for position in range(len(rows)):
+        for part in range(3):
+            work.picked[position, part] = tree.shares[rows[position], part]
+        squares += tree.shares[rows[position], 3]
+    return squares
+
+
+@step
+def count_rows(bins: Array, rows: Array, picked: Array, counter: Array, n_fields: int) -> None:
+    for position in range(len(rows)):
+        slot = np.int64(bins[rows[position]]) * n_fields
+        tally, amount = picked[position, 0], picked[position, 1]
+        field = 1 if n_fields == 2 else picked[position, 2]
+        counter[np.uint64(slot)] += tally
+        counter[np.uint64(slot + field)] += amount
+
+
+@step
+def divide_histogram(
+    work: Workspace, top: int, small: int, large: int, parent: Record, position: int, n_fields: int
+) -> None:
+    """The smaller child gets what was just counted; the larger gets the rest of the parent."""
+    counter, bins, sums = work.counter, work.bins[top], work.sums[top]
+    small_bins, small_sums = work.bins[small], work.sums[small]
+    large_bins, large_sums = work.bins[large], work.sums[large]
+    in_small = in_large = parent.start
+    for entry in range(parent.start, parent.stop):
+        bin_ = bins[np.uint64(entry)]
+        small_bins[np.uint64(in_small)] = large_bins[np.uint64(in_large)] = bin_
+        small_tally, tally = counter[np.uint64(bin_ * n_fields)], sums[np.uint64(entry * n_fields)]
+        for field in range(n_fields):
+            counted = counter[np.uint64(bin_ * n_fields + field)]
+            rest = sums[np.uint64(entry * n_fields + field)] - counted
+            counter[np.uint64(bin_ * n_fields + field)] = 0
+            small_sums[np.uint64(in_small * n_fields + field)] = counted
+            large_sums[np.uint64(in_large * n_fields + field)] = rest
+        in_small += small_tally > 0  # an empty entry is overwritten by the next
+        in_large += tally > small_tally
+    for child, stop in ((small, in_small), (large, in_large)):
+        candidate = work.candidates[child, position]
+        candidate.column, candidate.player = parent.column, parent.player
+        candidate.start, candidate.stop = parent.start, stop
+
+
+@step
+def add_up(sums: Array, start: int, stop: int, total: Array) -> None:
+    for field in range(len(total)):
+        running = 0
+        for entry in range(start, stop):
+            running += sums[np.uint64(entry * len(total) + field)]
+        total[field] = running
+
+
+@step
+def find_split(work: Workspace, at: int, candidate: Record, min_leaf: int, n_fields: int) -> None:
+    """Try every cut of the column, with blanks on the right and then, if any, on the left."""
+    candidate.gain, candidate.tried = UNSPLITTABLE, 0
+    has_blanks = work.bins[at, candidate.stop - 1] == BLANK
+    for blank_left in range(1 + has_blanks):
+        gain, last_left = best_cut(work, at, candidate, blank_left, min_leaf, n_fields)
+        if gain > candidate.gain:
+            candidate.gain, candidate.last_left, candidate.blank_left = gain, last_left, blank_left
+
+
+@step
+def best_cut(
+    work: Workspace, at: int, candidate: Record, blank_left: int, min_leaf: int, n_fields: int
+) -> tuple[float, int]:
+    """The largest fall in squared error (times the node's weight), and the entry before the cut."""
+    sums, total, running = work.sums[at], work.totals[at], work.running
+    blanks = (candidate.stop - 1) * n_fields
+    tally, first = sums[blanks] * blank_left, sums[blanks + 1] * blank_left
+    for field in range(2, n_fields):
+        running[field] = sums[blanks + field] * blank_left
+    count, weight = total[0] >> COUNT_SHIFT, float(total[0] & WEIGHT_MASK)
+    best, last_left = UNSPLITTABLE, 0
+    for entry in range(candidate.start, candidate.stop - 1 - blank_left):
+        tally += sums[np.uint64(entry * n_fields)]
+        first += sums[np.uint64(entry * n_fields + 1)]
+        left_count, left_weight = tally >> COUNT_SHIFT, float(tally & WEIGHT_MASK)
+        spread = (first * weight - total[1] * left_weight) ** 2
+        for field in range(2, n_fields):
+            running[field] += sums[np.uint64(entry * n_fields + field)]
+            spread += (running[field] * weight - total[field] * left_weight) ** 2
+        gain = spread / (left_weight * (weight - left_weight))
+        gain = gain if min(left_count, count - left_count) >= min_leaf else UNSPLITTABLE
+        last_left = entry if gain > best else last_left
+        best = max(best, gain)
+    return best, last_left
