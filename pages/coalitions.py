@@ -5,22 +5,34 @@ import streamlit as st
 from pages.ui import game_editor, progress, results, shell, state, text, working
 from shapley_core import followups
 from shapley_core.followups import can_list_all
-from shapley_core.games import MOST_TYPED_PLAYERS, TYPED, Description, sheet_of
+from shapley_core.games import (
+    MOST_TYPED_PLAYERS,
+    TYPED,
+    Contributions,
+    Description,
+    TableGame,
+    sheet_of,
+)
 from shapley_core.presentation import findings
+from shapley_core.runs import Resources
 
 
 def show() -> None:
     result = results.finished_run("Coalitions", row=True, feature=True)
     row, output, feature = state.row(result), state.output(result), state.feature(result)
     name = result.feature_names[feature]
+
+    def ask(resources: Resources) -> tuple[Contributions, TableGame | None]:
+        terms = followups.contributions(result, row, name, output, resources=resources)
+        if not can_list_all(result):
+            return terms, None
+        return terms, followups.row_game(result, row, output, resources=resources)
+
     with text.errors_shown(gently=True):
-        terms = progress.patiently(
-            "Train the models that this needs",
-            lambda r: followups.contributions(result, row, name, output, resources=r),
-        )
-        if terms is None:
+        answer = progress.patiently("Train the models that this needs", ask)
+        if answer is None:
             return
-        game = followups.row_game(result, row, output) if can_list_all(result) else None
+        terms, game = answer
         text.say(
             f"A coalition is a set of features, with a model of its own. Here is what "
             f"{findings.feature_label(result, row, feature)} adds to each one's prediction. "

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui import choices, progress, results, shell, state, text, upload
+from pages.ui import choices, results, shell, state, text, upload, visitor
 from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
@@ -11,24 +11,22 @@ from shapley_core.runs import KEEP_DAYS, Run, wall_seconds
 
 def show() -> None:
     run, chosen = state.current_run(), upload.current()
-    if run and run.result and st.session_state.pop("awaited", None) == run.token:
-        st.switch_page(shell.page_named("explore"))
-    if run and run.is_active:
-        st.session_state["awaited"] = run.token
-        st.header(text.literal(f"Explaining {run.request.settings.target}"), anchor=False)
-        st.caption("You can leave this page or refresh it. The run goes on.")
-        with st.container(width=760):
-            progress.show_progress(run)
-    elif chosen and chosen.name.lower().endswith(".zip"):
+    if state.token() and not run:
+        text.warn(state.why_no_run())
+    if chosen and chosen.name.lower().endswith(".zip"):
         upload.forget()
         with text.errors_shown():
-            state.open_run(state.queue().adopt(read_run(chosen.file())))
-            st.switch_page(shell.page_named("explore"))
+            open_new(state.queue().adopt(read_run(chosen.file())))
         welcome(run)
     elif chosen:
         set_up(chosen, run)
     else:
         welcome(run)
+
+
+def open_new(run: Run) -> None:
+    visitor.remember(run.token)
+    results.explore(run.token)
 
 
 def welcome(run: Run | None) -> None:
@@ -79,16 +77,16 @@ def set_up(chosen: upload.Upload, run: Run | None) -> None:
             settings, outputs = job.request.settings, job.study.output_names
             st.caption(words.of_plan(job.plan, settings, outputs, wall_seconds(job.plan.seconds)))
             if pressed:
-                results.start(job.request)
+                # A second click can arrive before the browser has left this page.
+                again = run and run.is_active and run.request is job.request
+                open_new(run if run and again else state.queue().submit(job.request))
         show_last_run(run)
 
 
 def show_last_run(run: Run | None) -> None:
-    if run and run.result:
+    if run:
         label = f"Back to your last run, on {run.request.source.name}"
         st.page_link(shell.page_named("explore"), label=text.literal(label))
-    elif run:
-        progress.show_ending(run)
 
 
 shell.serve(show)

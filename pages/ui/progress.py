@@ -1,11 +1,12 @@
 """A run that has not finished, and follow-up work that takes a while."""
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
-from threading import BoundedSemaphore
 from typing import TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.ui import charts, state, text
 from shapley_core import plots
@@ -15,11 +16,15 @@ from shapley_core.runs import Resources, Run, State, TakesLong, wall_seconds
 Answer = TypeVar("Answer")
 
 PATIENCE_SECONDS = 6  # of one core
-_slow_work = BoundedSemaphore(1)  # for all visitors together
 
 
 @st.fragment(run_every=0.4)
 def show_progress(run: Run) -> None:
+    """Never switch pages from a script that this timer started, or while it can still tick.
+
+    Each tick names the page that the browser last saw. One that is under way during a switch
+    either undoes the switch or blanks the new page. A late tick for the same page is harmless.
+    """
     if not run.is_active:
         st.rerun()
     preview = run.preview if run.done < run.total else None
@@ -40,9 +45,7 @@ def _status(run: Run) -> str:
     if run.stopping:
         return "Stopping…"
     if run.state is State.QUEUED:
-        return (
-            f"Waiting in the queue, behind {counted(state.queue().runs_ahead(run), 'other run')}."
-        )
+        return _waiting(state.queue().runs_ahead(run))
     if not run.total:
         return "Getting ready. The first start compiles the models, which takes a few seconds."
     if run.done == run.total:
@@ -57,40 +60,54 @@ def show_ending(run: Run) -> None:
     else:
         text.inform("The run was cancelled. What it trained is cached, so resuming is quicker.")
     label = "Try again" if run.state is State.FAILED else "Resume"
-    earlier = state.queue().find(st.session_state.get(f"before-{run.token}", ""))
+    earlier = st.session_state.get(f"before-{run.token}")
     with st.container(horizontal=True):
-        if st.button(label):
-            state.queue().submit(run.request, run.token)
+        if st.button(label, type="primary"):
+            state.queue().resume(run)
             st.rerun()
         if earlier and st.button("Back to the earlier result"):
             state.open_run(earlier, same_rows=True)
             st.rerun()
 
 
+def quickly(work: Callable[[], Answer]) -> Answer:
+    """For follow-ups that train a model or two. They never wait behind a run."""
+    place = st.empty()
+    with state.queue().turn(partial(_show_waiting, place), quick=True):
+        answer = work()
+    place.empty()
+    return answer
+
+
 def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | None:
     """Does quick work at once, and asks before slow work. None until it is done."""
     place, queue = st.empty(), state.queue()
 
-    def attempt(patience: float) -> Answer:
+    def attempt(quick: bool) -> Answer:
         def advance(done: int, total: int) -> None:
             # Drawing is also where Streamlit stops work that nobody is waiting for any more.
-            if patience == inf:
-                place.progress(done / total, f"{done:,} of {total:,} models")
-            else:
+            if quick:
                 place.empty()
+            else:
+                place.progress(done / total, f"{done:,} of {total:,} models")
 
-        answer = work(Resources(-1, queue.cache, None, advance, patience))
+        patience = PATIENCE_SECONDS if quick else inf
+        with queue.turn(partial(_show_waiting, place), quick=quick):
+            answer = work(Resources(cache=queue.cache, progress=advance, patience=patience))
         place.empty()
         return answer
 
     try:
-        return attempt(PATIENCE_SECONDS)
+        return attempt(quick=True)
     except TakesLong as slow:
         if not place.button(f"{purpose} ({duration(wall_seconds(slow.seconds))})", key=purpose):
             return None
-    while not _slow_work.acquire(timeout=0.5):
-        place.progress(0.0, "Waiting for another visitor's models.")
-    try:
-        return attempt(inf)
-    finally:
-        _slow_work.release()
+    return attempt(quick=False)
+
+
+def _show_waiting(place: DeltaGenerator, ahead: int) -> None:
+    place.progress(0.0, _waiting(ahead))
+
+
+def _waiting(ahead: int) -> str:
+    return f"Waiting in the queue, behind {counted(ahead, 'other job')}."

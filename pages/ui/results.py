@@ -5,10 +5,10 @@ from typing import NoReturn
 
 import streamlit as st
 
-from pages.ui import progress, state, text
+from pages.ui import progress, state, text, visitor
 from pages.ui.shell import page_named
 from shapley_core.presentation import EVALUATIONS, findings
-from shapley_core.runs import KEEP_DAYS, LARGEST_BUDGET, Request, Result, Run
+from shapley_core.runs import LARGEST_BUDGET, Request, Result, Run
 
 REFINE_FACTOR = 4
 
@@ -18,18 +18,22 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Res
     run = state.current_run()
     if not (run and run.result):
         _guide(title, run)
-    _heading(title, run.result, row, feature)
+    _heading(title, run.result, run.first, row, feature)
     return run.result
 
 
 def _guide(title: str, run: Run | None) -> NoReturn:
-    st.header(title, anchor=False)
     if run and run.is_active:
-        progress.show_progress(run)
-    elif run:
+        st.header(text.literal(f"Explaining {run.request.settings.target}"), anchor=False)
+        st.caption("You can leave this page or refresh it. The run goes on.")
+        with st.container(width=760):
+            progress.show_progress(run)
+        st.stop()
+    st.header(title, anchor=False)
+    if run:
         progress.show_ending(run)
     elif state.token():
-        text.inform(f"There is no run at this address. Runs are deleted after {KEEP_DAYS} days.")
+        text.inform(state.why_no_run())
     else:
         text.inform(
             "There is nothing to show yet. Choose a table or an example, and press Explain."
@@ -39,11 +43,22 @@ def _guide(title: str, run: Run | None) -> NoReturn:
 
 
 def start(request: Request, *, same_rows: bool = False) -> None:
-    earlier, run = state.current_run(), state.queue().submit(request)
+    """A run that follows from the one on the page, shown on that same page."""
+    earlier, first = state.current_run(), None
+    if earlier and request.rows is not None:
+        first = earlier.token if earlier.request.rows is None else earlier.first
+    run = state.queue().submit(request, first)
     if earlier and earlier.result:  # to go back to, should this one be cancelled
         st.session_state[f"before-{run.token}"] = earlier.token
-    state.open_run(run, same_rows=same_rows)
+    visitor.remember(run.token)
+    state.open_run(run.token, same_rows=same_rows)
     st.rerun()
+
+
+def explore(token: str) -> NoReturn:
+    """Explore shows the progress too, so that no page switch has to follow the run's end."""
+    state.open_run(token)
+    st.switch_page(page_named("explore"))
 
 
 def show_warnings(result: Result, most: int = 1) -> None:
@@ -55,17 +70,29 @@ def show_warnings(result: Result, most: int = 1) -> None:
                 text.say(warning)
 
 
-def _heading(title: str, result: Result, row: bool, feature: bool) -> None:
-    settings = result.request.settings
+def _heading(title: str, result: Result, first: str | None, row: bool, feature: bool) -> None:
+    settings, source = result.request.settings, result.request.source.name
+    meaning = EVALUATIONS[settings.evaluation]
+    if other := result.request.rows_source:
+        source = f"{other.name}, trained on {source}"
+        meaning = "models learn from the first file and explain the second"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None):
             st.header(title, anchor=False)
-            about = text.literal(f"{result.request.source.name} · {settings.model} model of")
+            about = text.literal(f"{source} · {settings.model} model of")
             st.markdown(
                 f":gray[{about}] {text.literal(result.target)} "
                 f":gray[· {result.score_name}] **{findings.score(result)}**",
                 help="1 is perfect, and 0 is no better than always guessing the average. "
-                f"Here, {EVALUATIONS[settings.evaluation]}.",
+                f"Here, {meaning}.",
+            )
+        if first:
+            st.button(
+                "Back to the first run",
+                on_click=state.open_run,
+                args=(first,),
+                icon=":material/arrow_back:",
+                type="tertiary",
             )
         if feature:
             order = result.ranking(state.output(result))

@@ -9,7 +9,7 @@ from typing import ParamSpec
 
 import streamlit as st
 
-from pages.ui import state
+from pages.ui import state, visitor
 from pages.ui.text import errors_shown
 
 Arguments = ParamSpec("Arguments")
@@ -40,6 +40,7 @@ def run_app() -> None:
     st.set_page_config("Shapley Dashboard", ICON.read_text(), layout="wide")
     st.logo(ICON.read_text())
     st.html(ICON.with_name("style.css"))
+    visitor.install()
     current = st.navigation([page_named(name) for name in PAGES], position="top")
     state.read_address()
     state.write_address()

@@ -1,13 +1,24 @@
 """The visitor's run, row, class and feature. The address holds them too, to survive a refresh."""
 
 import os
-import time
+import re
+from contextlib import suppress
 
+import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from shapley_core.runs import Position, Result, Run, RunQueue, WarmUp, cache_folder, runs_folder
-
-LAG_SECONDS = 0.5
+from shapley_core import ShapleyError
+from shapley_core.runs import (
+    KEEP_DAYS,
+    Position,
+    Result,
+    Run,
+    RunQueue,
+    WarmUp,
+    cache_folder,
+    runs_folder,
+)
 
 
 @st.cache_resource(show_spinner=False)
@@ -21,21 +32,17 @@ def _place() -> dict[str, str]:
 
 
 def read_address() -> None:
-    """A page switch empties the address; anything else that changes it is the visitor's wish."""
+    """On arrival, and after Back or Forward. A click can carry an address that is out of date."""
     queue()
-    asked = st.query_params.to_dict()
-    # A quick second click can arrive with the address as it was before the first.
-    written, before, when = st.session_state.get("addresses", ({}, {}, 0))
-    lagging = asked == before and time.monotonic() - when < LAG_SECONDS
-    if "run" in asked and asked != written and not lagging:
-        st.session_state["place"] = asked
+    context = get_script_run_ctx()
+    travelled = "place" not in st.session_state or (context and context.is_history_navigation)
+    if travelled and "run" in st.query_params:
+        st.session_state["place"] = st.query_params.to_dict()
 
 
 def write_address() -> None:
     if st.query_params.to_dict() != _place():
         st.query_params.from_dict(_place())
-    if (written := st.session_state.get("addresses", ({},))[0]) != _place():
-        st.session_state["addresses"] = dict(_place()), written, time.monotonic()
 
 
 def token() -> str | None:
@@ -43,12 +50,26 @@ def token() -> str | None:
 
 
 def current_run() -> Run | None:
-    return queue().find(_place()["run"]) if token() else None
+    with suppress(ShapleyError):
+        return queue().find(token() or "")
+    return None
 
 
-def open_run(run: Run | None, *, same_rows: bool = False) -> None:
+def why_no_run() -> str:
+    """For an address whose run cannot be shown."""
+    try:
+        queue().find(token() or "")
+    except ShapleyError as error:
+        return f"The run at this address cannot be opened. {error}"
+    return (
+        "There is no run at this address. It may be mistyped, or the run was deleted, "
+        f"as all runs are after {KEEP_DAYS} days."
+    )
+
+
+def open_run(token: str | None, *, same_rows: bool = False) -> None:
     kept = {key: _place()[key] for key in ("row", "class") if same_rows and key in _place()}
-    st.session_state["place"] = {"run": run.token, **kept} if run else {}
+    st.session_state["place"] = {"run": token, **kept} if token else {}
     write_address()
 
 
@@ -65,14 +86,33 @@ def keep(key: str, text: str) -> None:
 
 
 def select(kind: str, position: int) -> None:
-    """A row, class or feature. They count from 1 in the address, and from 0 everywhere else."""
-    _place()[kind] = str(position + 1)
+    """The address holds a row's number as the pages show it. Classes and features count from 1."""
+    if kind == "row" and (run := current_run()) and run.result:
+        _place()[kind] = str(_row_numbers(run.result)[position])
+    else:
+        _place()[kind] = str(position + 1)
 
 
 def row(result: Result) -> int:
-    chosen = _position("row", len(result.data), 0)
-    select("row", chosen)
-    return chosen
+    """The selected row's position. For a number that is not explained, the nearest that is."""
+    numbers, asked = _row_numbers(result), _place().get("row", "")
+    position = 0
+    if re.fullmatch(r"-?[0-9]{1,18}", asked):
+        position = int(abs(numbers.to_numpy("int64") - int(asked)).argmin())
+    if asked and asked != str(numbers[position]):
+        named = f"Row {asked}" if asked.isdecimal() else "That row"
+        st.toast(
+            f"{named} is not among the explained rows, so this is row {numbers[position]}.",
+            duration="long",
+        )
+    _place()["row"] = str(numbers[position])
+    return position
+
+
+def _row_numbers(result: Result) -> pd.Index:
+    """Rows whose names are not distinct whole numbers are counted from 1."""
+    ids = result.row_ids
+    return ids if ids.dtype.kind in "iu" and ids.is_unique else pd.RangeIndex(1, len(ids) + 1)
 
 
 def output(result: Result) -> Position:

@@ -8,7 +8,7 @@ from shapley_core.refit.plan import LARGEST_BUDGET
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
 from shapley_core.result import Position, Result
 from shapley_core.runs.queue import RunQueue
-from shapley_core.runs.run import Run, State
+from shapley_core.runs.run import Run, State, Summary
 from shapley_core.runs.warm_up import WarmUp
 from shapley_core.support.folders import KEEP_DAYS, cache_folder, runs_folder
 
@@ -27,6 +27,7 @@ __all__ = [
     "Run",
     "RunQueue",
     "State",
+    "Summary",
     "TakesLong",
     "WarmUp",
     "cache_folder",

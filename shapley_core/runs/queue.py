@@ -1,13 +1,13 @@
-"""All the runs of one server: a queue, a few workers, and a bounded memory of finished ones."""
+"""All the training of one server: runs and follow-up questions take turns here."""
 
 import logging
 import time
-from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from threading import Condition, Lock, Thread
+from threading import Lock, RLock, Thread
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
@@ -22,10 +22,12 @@ from shapley_core.refit.pace import wall_seconds
 from shapley_core.refit.study import make_study
 from shapley_core.request import Request
 from shapley_core.result import Result
-from shapley_core.runs.run import Interrupted, Run, State
+from shapley_core.runs.run import Interrupted, Run, State, Summary
+from shapley_core.runs.slots import Slots
 from shapley_core.runs.store import Store, new_token
 
 SLOTS = 2  # so that one long run does not hold up every short one
+QUICK_SLOTS = 4  # for follow-ups of a few seconds, which never wait behind a run
 MOST_QUEUED = 32
 MEMORY_BYTES, MOST_IN_MEMORY = 1024 * MEGABYTE, 32
 SWEEP_SECONDS = 3_600
@@ -43,98 +45,104 @@ class RunQueue:
     ) -> None:
         self.store, self.cache, self.scheduler = Store(runs), cache, scheduler
         self._is_ready = is_ready
-        self._changed, self._sweeping = Condition(), Lock()
-        self._queue: deque[Run] = deque()
+        self._slots, self._quick_slots = Slots(SLOTS), Slots(QUICK_SLOTS)
+        self._lock = Lock()  # of the three collections below; nothing slow happens under it
+        self._run_locks: WeakValueDictionary[str, RLock] = WeakValueDictionary()
         self._active: dict[str, Run] = {}
-        # Even the largest run must fit, and the smallest still carries its follow-ups.
-        self._finished: LRUCache[str, Run] = LRUCache(
-            MEMORY_BYTES,
-            getsizeof=lambda run: min(
-                max(run.size(), MEMORY_BYTES // MOST_IN_MEMORY), MEMORY_BYTES
-            ),
-        )
-        for _ in range(SLOTS):
-            Thread(target=self._work, name="shapley-run", daemon=True).start()
+        self._finished: LRUCache[str, Run] = LRUCache(MEMORY_BYTES, getsizeof=_room_for)
+        self._sweeping = Lock()
+        Thread(target=self._keep_sweeping, name="shapley-sweep", daemon=True).start()
 
-    def submit(self, request: Request, token: str | None = None) -> Run:
-        if len(self._queue) >= MOST_QUEUED:
-            raise ShapleyError("Too many runs are waiting on this server. Try again in a while.")
-        run = Run(token or new_token(), request)
-        with suppress(OSError):  # saving the result says so if the disk is still unusable
-            self.store.save_request(run.token, request)
-        with self._changed:
-            if run.token in self._active:
-                return self._active[run.token]
-            self._finished.pop(run.token, None)
-            self._active[run.token] = run
-            self._queue.append(run)
-            self._changed.notify()
-        return run
+    def submit(self, request: Request, first: str | None = None) -> Run:
+        """`first` is the token of the run whose models this one applies to other rows."""
+        return self._start(Run(new_token(), request, first))
+
+    def resume(self, run: Run) -> None:
+        """Start a cancelled or failed run again, at the same address."""
+        with self._only_one_at(run.token):
+            if (now := self.find(run.token)) and now.state in (State.CANCELLED, State.FAILED):
+                self._start(Run(run.token, run.request, run.first))
 
     def adopt(self, result: Result) -> Run:
         """Give a result from a run file an address."""
         run = Run(new_token(), result.request)
-        self._finish(run, State.DONE, self._saved(run, result))
+        self._finish(run, State.DONE, result)
         return run
 
     def find(self, token: str) -> Run | None:
-        """A run that a restart interrupted is taken up again."""
-        with self._changed:
-            if run := self._active.get(token) or self._finished.get(token):
-                return run
-        stored = self.store.read(token)
-        if isinstance(stored, Result):
-            self._finish(run := Run(token, stored.request), State.DONE, stored)
-        elif stored and self.store.was_stopped(token):
-            self._finish(run := Run(token, stored), State.CANCELLED)
-        elif stored:
-            run = self.submit(stored, token)
-        return run
+        """Takes up a run that a restart interrupted. Raises ShapleyError if it is damaged."""
+        if run := self._active.get(token):
+            return run
+        with self._only_one_at(token):
+            self._forget_if_expired(token)
+            with self._lock:
+                run = self._active.get(token) or self._finished.get(token)
+            if not run and (run := self.store.read(token)):
+                (self._start if run.is_active else self._hold)(run)
+            return run
+
+    def summary(self, token: str) -> Summary | None:
+        """Without reading the run itself from disk."""
+        if run := self._active.get(token):
+            return run.summary()
+        return None if self.store.is_expired(token) else self.store.read_summary(token)
 
     def runs_ahead(self, run: Run) -> int:
-        with self._changed:
-            waiting = self._queue.index(run) if run in self._queue else 0
-            return waiting + len(self._active) - len(self._queue)
+        return self._slots.ahead_of(run)
+
+    @contextmanager
+    def turn(self, waiting: Callable[[int], object], *, quick: bool) -> Iterator[None]:
+        """Lets a follow-up train on the caller's own thread. A slow one lines up with the runs.
+
+        Until its turn, `waiting` hears how many are ahead; what it raises gives up the place.
+        """
+        slots, ticket = self._quick_slots if quick else self._slots, object()
+        slots.join(ticket)
+        try:
+            slots.wait(ticket, lambda: waiting(slots.ahead_of(ticket)))
+            yield
+        finally:
+            slots.leave(ticket)
 
     def stop(self, run: Run, *, keep: bool = False) -> None:
-        with self._changed:
-            run.keep_preview, run.stopping = keep, True
-            if run in self._queue:
-                self._queue.remove(run)
-                self._finish(run, State.CANCELLED)
+        run.keep_preview, run.stopping = keep, True
 
     def delete(self, run: Run) -> None:
         """With its table, its results and the cached predictions for its target."""
-        run.deleted = True
-        self.stop(run)
-        with self._changed:
-            if run.state is not State.RUNNING:  # else its worker does this when it has stopped
-                self._erase(run)
-            self._active.pop(run.token, None)
-            self.store.delete(run.token)
+        with self._only_one_at(run.token):
+            if active := self._drop(run.token):
+                active.deleted = active.stopping = True
+        self._forget_predictions(run)
 
     def sweep(self) -> None:
         with self._sweeping:  # to a second sweep, a half-emptied folder would look freshly used
-            for token in self.store.expired():
-                with self._changed:
-                    if token not in self._active:
-                        self._finished.pop(token, None)
-                        self.store.delete(token)
+            for token in self.store.tokens():
+                with self._only_one_at(token):
+                    self._forget_if_expired(token)
             forget_unused(self.cache)
 
-    def _work(self) -> None:
-        while True:
-            self.sweep()
-            self._take_one()
+    def _only_one_at(self, token: str) -> RLock:
+        """Opening, saving and deleting one run take turns, and hold up no other run."""
+        with self._lock:
+            return self._run_locks.setdefault(token, RLock())
 
-    def _take_one(self) -> None:
-        with self._changed:
-            if not self._changed.wait_for(lambda: self._queue, SWEEP_SECONDS):
-                return
-            run = self._queue.popleft()
-            run.state = State.RUNNING
+    def _start(self, run: Run) -> Run:
+        if len(self._slots) >= SLOTS + MOST_QUEUED:
+            raise ShapleyError("Too many runs are waiting on this server. Try again in a while.")
+        with suppress(OSError):  # saving the result says so if the disk is still unusable
+            self.store.save(run)
+        with self._lock:
+            self._finished.pop(run.token, None)
+            self._active[run.token] = run
+        self._slots.join(run)
+        Thread(target=self._carry_out, args=(run,), name="shapley-run", daemon=True).start()
+        return run
+
+    def _carry_out(self, run: Run) -> None:
         try:
-            self._finish(run, State.DONE, self._saved(run, self._explain(run)))
+            self._slots.wait(run, run.check)
+            run.state = State.RUNNING
+            self._finish(run, State.DONE, self._explain(run))
         except Interrupted:
             self._finish(run, State.CANCELLED)
         except Exception as error:
@@ -143,14 +151,16 @@ class RunQueue:
                 log.exception("A run failed")
                 run.error = f"The run failed ({type(error).__name__}). The server's log says why."
             self._finish(run, State.FAILED)
+        finally:
+            self._slots.leave(run)
 
     def _explain(self, run: Run) -> Result:
         while not self._is_ready(run.request):
             run.check()
             time.sleep(0.1)
         job = Job(run.request, on_cluster=bool(self.scheduler))
-        run.started, run.planned_seconds = time.monotonic(), wall_seconds(job.plan.seconds)
-        run.total = job.plan.n_coalitions
+        run.planned_seconds = wall_seconds(job.plan.seconds)
+        run.advance(0, job.plan.n_coalitions)
         resources = Resources(cache=self.cache, scheduler=self.scheduler, progress=run.advance)
         try:
             for stage in job.stages(resources):
@@ -161,26 +171,47 @@ class RunQueue:
                 return run.preview
             raise
 
-    def _saved(self, run: Run, result: Result) -> Result:
-        try:
-            self.store.save_result(run.token, result)
-        except OSError as error:
-            warning = f"The server could not store this run ({error.strerror}). Export it soon."
-            return replace(result, warnings=[*result.warnings, warning])
-        return result
-
     def _finish(self, run: Run, state: State, result: Result | None = None) -> None:
-        with self._changed:
+        """A run counts as ended only once it is stored."""
+        with self._only_one_at(run.token):
+            if run.deleted:
+                self._forget_predictions(run)  # it went on caching until it had stopped
+                run.preview, run.state = None, State.CANCELLED
+                return
+            try:
+                self.store.save(replace(run, state=state, result=result))
+            except OSError as error:
+                lost = f"The server could not store this run ({error.strerror}). Export it soon."
+                result = result and replace(result, warnings=[*result.warnings, lost])
             run.result, run.preview, run.state = result, None, state
+            self._hold(run)
+
+    def _hold(self, run: Run) -> None:
+        with self._lock:
             self._active.pop(run.token, None)
             self._finished[run.token] = run
-            if run.deleted:
-                self._erase(run)
-            elif state is State.CANCELLED:
-                self.store.mark_stopped(run.token)
 
-    def _erase(self, run: Run) -> None:
-        self._finished.pop(run.token, None)
-        self.store.delete(run.token)
+    def _drop(self, token: str) -> Run | None:
+        """From memory and disk. Returns the run if it is still active."""
+        self.store.delete(token)
+        with self._lock:
+            self._finished.pop(token, None)
+            return self._active.pop(token, None)
+
+    def _forget_if_expired(self, token: str) -> None:
+        if token not in self._active and self.store.is_expired(token):
+            self._drop(token)
+
+    def _forget_predictions(self, run: Run) -> None:
         with suppress(ShapleyError):  # a table that cannot be encoded has nothing cached
             forget(self.cache, target_key(make_study(run.request).problem))
+
+    def _keep_sweeping(self) -> None:
+        while True:
+            self.sweep()
+            time.sleep(SWEEP_SECONDS)
+
+
+def _room_for(run: Run) -> int:
+    """Even the largest run must fit, and the smallest still carries its follow-ups."""
+    return min(max(run.size(), MEMORY_BYTES // MOST_IN_MEMORY), MEMORY_BYTES)

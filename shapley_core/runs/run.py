@@ -1,16 +1,17 @@
 """One run, as its visitor and its worker thread both see it."""
 
 import time
-from dataclasses import dataclass
-from enum import Enum, auto
+from bisect import bisect
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
 
 from shapley_core.request import Request
 from shapley_core.result import Result
 
-TRUSTED_SHARE = 0.25  # of the work, by which the measured pace has replaced the planned one
+TRUSTED_SHARE = 0.25  # of the time, by which the measured pace has replaced the planned one
 
 
-class State(Enum):
+class State(StrEnum):
     QUEUED = auto()
     RUNNING = auto()
     DONE = auto()
@@ -22,17 +23,36 @@ class Interrupted(Exception):
     """Raised inside a run whose visitor asked it to stop."""
 
 
+@dataclass(frozen=True)
+class Summary:
+    """What a list of runs shows, and what a restart must not forget."""
+
+    file: str
+    other_file: str | None  # of the rows explained, if they are not the table's own
+    target: str
+    features: list[str]
+    model: str
+    created: float  # seconds since 1970
+    state: str
+    error: str
+    first: str | None
+    score: float | None
+    score_name: str
+
+
 @dataclass(eq=False)
 class Run:
     token: str
     request: Request
+    first: str | None = None  # for other rows, the token of the run on the training table
+    created: float = field(default_factory=time.time)
     state: State = State.QUEUED
     result: Result | None = None
     preview: Result | None = None  # an early estimate
     error: str = ""
     done: int = 0
     total: int = 0
-    started: float = 0
+    history: list[tuple[float, int]] = field(default_factory=list)  # of (clock, done)
     planned_seconds: float = 0
     stopping: bool = False
     keep_preview: bool = False
@@ -47,16 +67,36 @@ class Run:
             raise Interrupted
 
     def advance(self, done: int, total: int) -> None:
+        self.history.append((time.monotonic(), done))
         self.done, self.total = done, total
         self.check()
 
     def seconds_left(self) -> float:
-        share, elapsed = self.done / max(self.total, 1), time.monotonic() - self.started
-        trust = min(share / TRUSTED_SHARE, 1)
-        whole = trust * elapsed / (share or 1) + (1 - trust) * max(
-            self.planned_seconds, 2 * elapsed
+        """By the pace in the later half of the time so far, since cached models come first."""
+        left, now, (started, _) = self.total - self.done, time.monotonic(), self.history[0]
+        planned = self.planned_seconds * left / self.total
+        since, before = self.history[bisect(self.history, ((started + now) / 2, self.total)) - 1]
+        if before == self.done:
+            return max(planned, (now - started) * left / self.total)
+        measured = left * (now - since) / (self.done - before)
+        trust = min((now - started) / (now - started + planned) / TRUSTED_SHARE, 1)
+        return trust * measured + (1 - trust) * planned
+
+    def summary(self) -> Summary:
+        request, result = self.request, self.result
+        return Summary(
+            file=request.source.name,
+            other_file=request.rows_source.name if request.rows_source else None,
+            target=request.settings.target,
+            features=list(request.settings.players),
+            model=request.settings.model,
+            created=self.created,
+            state=self.state,
+            error=self.error,
+            first=self.first,
+            score=result.score if result else None,
+            score_name=result.score_name if result else "",
         )
-        return max(whole - elapsed, 0)
 
     def size(self) -> int:
         """Bytes held, with room for the encoded copy that follow-up questions make."""

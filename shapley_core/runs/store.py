@@ -1,20 +1,22 @@
 """Runs on disk, so that an address still works after a restart."""
 
+import json
 import re
 import secrets
 import shutil
 import time
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from shapley_core.export.run_file import read_request, read_run, write_request, write_run
-from shapley_core.request import Request
-from shapley_core.result import Result
+from shapley_core.runs.run import Run, State, Summary
 from shapley_core.support.files import atomically
 from shapley_core.support.folders import KEEP_DAYS
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
-REQUEST, RESULT, STOPPED = "request.zip", "run.zip", "stopped"
+REQUEST, RESULT, SUMMARY = "request.zip", "run.zip", "summary.json"
+STOPPED = "stopped"  # marks a cancelled run in folders from before there were summaries
 
 
 def new_token() -> str:
@@ -25,42 +27,54 @@ class Store:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def save_request(self, token: str, request: Request) -> None:
-        with atomically(self._prepared(token) / REQUEST) as file:
-            write_request(request, file)
-        (self._folder(token) / STOPPED).unlink(missing_ok=True)
+    def save(self, run: Run) -> None:
+        """Its result, or until then its request."""
+        folder = self._prepared(run.token)
+        if run.result:
+            with atomically(folder / RESULT) as file:
+                write_run(run.result, file)
+            (folder / REQUEST).unlink(missing_ok=True)
+        elif not (folder / REQUEST).exists():
+            with atomically(folder / REQUEST) as file:
+                write_request(run.request, file)
+        with atomically(folder / SUMMARY) as file:
+            file.write(json.dumps(asdict(run.summary())).encode())
 
-    def save_result(self, token: str, result: Result) -> None:
-        with atomically(self._prepared(token) / RESULT) as file:
-            write_run(result, file)
-        (self._folder(token) / REQUEST).unlink(missing_ok=True)
-
-    def mark_stopped(self, token: str) -> None:
-        with suppress(OSError):
-            (self._folder(token) / STOPPED).touch()
-
-    def was_stopped(self, token: str) -> bool:
-        return (self._folder(token) / STOPPED).exists()
-
-    def read(self, token: str) -> Result | Request | None:
-        """The result, or else the request of a run that never finished."""
+    def read(self, token: str) -> Run | None:
+        """A run that had not ended comes back as queued."""
         if not TOKEN.fullmatch(token):
             return None
-        result, request = self._folder(token) / RESULT, self._folder(token) / REQUEST
-        if result.exists():
-            return read_run(result)
-        return read_request(request) if request.exists() else None
+        folder, summary = self._folder(token), self.read_summary(token)
+        if (folder / RESULT).exists():
+            result = read_run(folder / RESULT)
+            run = Run(token, result.request, state=State.DONE, result=result)
+        elif (folder / REQUEST).exists():
+            run = Run(token, read_request(folder / REQUEST))
+            if summary and summary.state in (State.CANCELLED, State.FAILED):
+                run.state, run.error = State(summary.state), summary.error
+            elif not summary and (folder / STOPPED).exists():
+                run.state = State.CANCELLED
+        else:
+            return None
+        if summary:
+            run.first, run.created = summary.first, summary.created
+        return run
+
+    def read_summary(self, token: str) -> Summary | None:
+        with suppress(OSError, ValueError, TypeError):  # absent, or damaged
+            return Summary(**json.loads((self._folder(token) / SUMMARY).read_bytes()))
+        return None
 
     def delete(self, token: str) -> None:
         shutil.rmtree(self._folder(token), ignore_errors=True)
 
-    def expired(self) -> list[str]:
-        oldest, tokens = time.time() - KEEP_DAYS * 86_400, []
-        for folder in self.root.glob("*"):
-            with suppress(OSError):
-                if TOKEN.fullmatch(folder.name) and folder.stat().st_mtime < oldest:
-                    tokens.append(folder.name)
-        return tokens
+    def tokens(self) -> list[str]:
+        return [folder.name for folder in self.root.glob("*") if TOKEN.fullmatch(folder.name)]
+
+    def is_expired(self, token: str) -> bool:
+        with suppress(OSError, ValueError):
+            return self._folder(token).stat().st_mtime < time.time() - KEEP_DAYS * 86_400
+        return False
 
     def _prepared(self, token: str) -> Path:
         self.root.mkdir(parents=True, exist_ok=True, mode=0o700)  # its listing holds every secret

@@ -1,15 +1,17 @@
 """A real server and a real Chromium, driven as a visitor would."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qs, urlparse
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 90_000  # milliseconds; the first run of a clone compiles the kernels
@@ -31,6 +33,7 @@ class Server:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
+        self.home = Path(home)
         self.url, self.log = f"http://127.0.0.1:{self.port}", Path(home, "server.log")
         self.command = [*command, "--server.port", str(self.port), "--server.headless", "true"]
         self.environment, self.cwd = os.environ | {"SHAPLEY_HOME": str(home)}, cwd
@@ -52,6 +55,16 @@ class Server:
         self.process.terminate()
         self.process.wait()
 
+    def store(self, result):
+        """A finished run, as if from before a restart. Returns its token."""
+        folder = self.home / "runs" / secrets.token_hex(16)
+        folder.mkdir(parents=True)
+        result.save(folder / "run.zip")
+        return folder.name
+
+    def runs(self):
+        return [folder.name for folder in self.home.glob("runs/*")]
+
 
 class Visitor:
     def __init__(self, browser, url, width=1440, height=900, **context):
@@ -59,6 +72,20 @@ class Visitor:
         self.page, self.url, self.requests = self.context.new_page(), url, []
         self.page.set_default_timeout(PATIENCE)
         self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def delay_messages(self, milliseconds):
+        """From the server, as on a slow connection. Call it before opening a page."""
+
+        def connect(browser_end):
+            def pass_on(message):
+                with suppress(Error):  # the page was closed meanwhile
+                    self.page.wait_for_timeout(milliseconds)
+                    browser_end.send(message)
+
+            browser_end.connect_to_server().on_message(pass_on)
+
+        self.page.route_web_socket("**/_stcore/stream", connect)
+        return self
 
     def open(self, path=""):
         self.page.goto(f"{self.url}/{path}")

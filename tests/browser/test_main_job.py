@@ -97,7 +97,7 @@ def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(vis
     assert "Estimated, with error bars" in visitor.text()
     page.get_by_role("button", name="Explain", exact=True).click()
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_role("combobox", name="Target")).to_be_visible()
+    expect(page.get_by_role("button", name="Resume")).to_be_in_viewport()
     page.get_by_role("button", name="Resume").click()
     expect(page.get_by_text(re.compile("models · about .* left"))).to_be_visible()
     page.reload()

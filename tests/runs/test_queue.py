@@ -1,15 +1,18 @@
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
 import pytest
 
-from shapley_core import explain
+from shapley_core import ShapleyError, explain
 from shapley_core.data.intake import make_request
 from shapley_core.runs import queue as queues
 from shapley_core.runs.queue import RunQueue
-from shapley_core.runs.run import State
+from shapley_core.runs.run import Run, State
 from tests.support import QUICK, numbers
 
 
@@ -128,3 +131,107 @@ def test_old_runs_and_their_cache_are_swept_away(restart, tmp_path):
 def test_a_run_that_cannot_be_stored_still_finishes_with_a_warning(restart, tmp_path):
     (tmp_path / "runs").touch()
     assert "could not store" in ended(restart().submit(quick())).result.warnings[-1]
+
+
+def test_an_expired_run_is_gone_without_waiting_for_a_sweep(restart, tmp_path):
+    queue = restart()
+    token = ended(queue.submit(quick())).token
+    for days, kept in [(6.9, True), (7.1, False)]:
+        os.utime(tmp_path / "runs" / token, (0, time.time() - days * 86_400))
+        assert (bool(queue.summary(token)), bool(queue.find(token))) == (kept, kept)
+
+
+def test_a_failed_run_stays_failed_after_a_restart_until_it_is_tried_again(restart, monkeypatch):
+    def refuse(*_, **__):
+        raise ShapleyError("The workers died.")
+
+    with monkeypatch.context() as broken:
+        broken.setattr(queues, "Job", refuse)
+        token = ended(restart().submit(quick())).token
+    queue = restart()
+    run = queue.find(token)
+    assert (run.state, run.error) == (State.FAILED, "The workers died.")
+    queue.resume(run)
+    assert ended(queue.find(token)).state is restart().find(token).state is State.DONE
+
+
+def test_a_run_cancelled_before_there_were_summaries_stays_cancelled(restart, tmp_path):
+    queue = restart(is_ready=lambda _: False)
+    run = queue.submit(quick())
+    queue.stop(run)
+    folder = tmp_path / "runs" / ended(run).token
+    (folder / "summary.json").unlink()
+    (folder / "stopped").touch()
+    assert restart().find(run.token).state is State.CANCELLED
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_run_deleted_while_it_is_being_opened_stays_deleted(restart, monkeypatch, finished):
+    earlier = restart(is_ready=lambda _: finished)
+    run = ended(earlier.submit(quick())) if finished else earlier.submit(quick())
+    queue, was_read, go_on = restart(is_ready=lambda _: False), Event(), Event()
+    read = queue.store.read
+
+    def read_slowly(token):
+        stored = read(token)
+        was_read.set()
+        go_on.wait()
+        return stored
+
+    monkeypatch.setattr(queue.store, "read", read_slowly)
+    with ThreadPoolExecutor() as threads:
+        threads.submit(queue.find, run.token)
+        was_read.wait()
+        threads.submit(queue.delete, run)
+        time.sleep(0.2)
+        go_on.set()
+    queue.resume(run)
+    assert (queue.find(run.token), queue.store.tokens()) == (None, [])
+    earlier.delete(run)
+
+
+def test_other_runs_go_on_while_a_deleted_one_is_encoded(restart, monkeypatch):
+    queue, others = restart(), []
+    doomed, make_study = ended(queue.submit(quick())), queues.make_study
+
+    def encode_slowly(request):
+        with ThreadPoolExecutor() as threads:
+            others.append(threads.submit(lambda: ended(queue.submit(quick(1)))).result(60))
+        return make_study(request)
+
+    monkeypatch.setattr(queues, "make_study", encode_slowly)
+    queue.delete(doomed)
+    assert [run.state for run in others] == [State.DONE]
+
+
+def test_a_slow_follow_up_waits_behind_runs_and_a_quick_one_does_not(restart):
+    queue, heard = restart(is_ready=lambda _: False), []
+    runs = [queue.submit(quick()) for _ in range(2)]
+    with queue.turn(heard.append, quick=True):
+        assert heard == []
+
+    def make_room(ahead):
+        heard.append(ahead)
+        queue.stop(runs[0])
+
+    with queue.turn(make_room, quick=False):
+        assert (heard[0], runs[0].state) == (2, State.CANCELLED)
+        runs.append(queue.submit(quick()))
+        assert queue.runs_ahead(runs[2]) == 2
+    until(lambda: runs[2].state is State.RUNNING)
+    for run in runs:
+        queue.stop(run)
+
+
+@pytest.mark.parametrize("cached", [0, 600])
+@pytest.mark.parametrize("planned", [50, 100, 200])
+def test_the_time_left_does_not_count_cached_models_as_work(monkeypatch, cached, planned):
+    """1,000 models, of which those not cached take a tenth of a second each."""
+    run, clock = Run("", quick(), planned_seconds=planned), [0.0]
+    monkeypatch.setattr("shapley_core.runs.run.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    run.advance(0, 1_000)
+    for trained in range(301):
+        clock[0] = 0.2 + trained / 10
+        run.advance(cached + trained, 1_000)
+        if planned == 100 or trained == 300:
+            assert run.seconds_left() == pytest.approx((1_000 - run.done) / 10, rel=0.3)
