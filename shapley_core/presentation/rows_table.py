@@ -45,9 +45,8 @@ def rows_table(result: Result, output: int) -> RowsTable:
         computed[own("error")] = predicted - result.actual(output)
     features = {name: data[name] for f in result.ranking(output) for name in result.columns_of(f)}
     present = {name: column for name, column in columns.items() if column is not None}
-    return RowsTable(
-        pd.DataFrame(present | computed | features), list(computed), decimals_for(predicted)
-    )
+    frame = pd.DataFrame(present | computed | features, copy=False)
+    return RowsTable(frame, list(computed), decimals_for(predicted))
 
 
 def column_named(result: Result, output: int, name: str) -> pd.Series:

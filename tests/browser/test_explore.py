@@ -65,7 +65,7 @@ def cells(visitor, selector="td"):
 
 
 def enter(visitor, label, words):
-    visitor.page.get_by_label(label).fill(words)
+    visitor.page.get_by_label(label).first.fill(words)
     visitor.page.keyboard.press("Enter")
     return visitor.settle()
 
