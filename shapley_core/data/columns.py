@@ -96,8 +96,7 @@ def levels_of(column: pd.Series) -> list[str]:
 
 def steps_of(column: pd.Series) -> list[str]:
     """The levels of a scale, from least to most, without answers such as "Don't know"."""
-    levels = coded_levels(column)
-    return levels if _is_ordered(column) else list(scale_steps(tuple(levels)))
+    return list(scale_steps(tuple(coded_levels(column))))
 
 
 def in_order(column: pd.Series) -> pd.Series:

@@ -30,6 +30,7 @@ class Grid:
     empty_lines: np.ndarray
     unit: str  # "line" or "row"
     stored_numbers: np.ndarray | None = None  # cells that a workbook holds as numbers
+    separator: str | None = None
 
     def __len__(self) -> int:
         return len(self.starts)

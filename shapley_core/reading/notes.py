@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from shapley_core.errors import quoted
 
@@ -13,6 +14,8 @@ class Notes:
     remarks: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     choices: dict[str, dict[str, str]] = field(default_factory=dict)  # by setting, then by column
+    odd_codes: dict[str, list[float]] = field(default_factory=dict)  # labelled outliers, by column
+    suspect_markers: list[float] = field(default_factory=list)
 
     def add(self, sentence: str, *, doubt: bool = False) -> None:
         (self.doubts if doubt else self.remarks).append(one_line(sentence))
@@ -23,9 +26,14 @@ class Notes:
     def chose(self, setting: str, column: str, value: str) -> None:
         self.choices.setdefault(setting, {})[column] = value
 
-    def as_attrs(self) -> dict[str, list[str]]:
+    def chose_sheet(self, noun: str, name: str, names: list[str]) -> None:
+        if others := [other for other in names if other != name]:
+            self.add(f'Read {noun} "{name}"; set the sheet to read another: {quoted(others)}.')
+
+    def as_attrs(self) -> dict[str, Any]:
         doubts = _bounded(self.doubts, "doubts")
-        return {"notes": _bounded(self.remarks, "notes") + doubts, "doubts": doubts}
+        notes = _bounded(self.remarks, "notes") + doubts
+        return {"notes": notes, "doubts": doubts, "suspect_markers": self.suspect_markers}
 
 
 def _bounded(sentences: list[str], noun: str) -> list[str]:

@@ -1,12 +1,13 @@
 """The overrides of one read."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from shapley_core.errors import ShapleyError, quoted
+from shapley_core.errors import ShapleyError, quoted, unknown
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("day-first", "month-first")
@@ -46,6 +47,18 @@ def plain(value: object) -> Any:
     if isinstance(value, Real) and math.isfinite(value):
         return float(value)
     return None if value is None else str(value)
+
+
+def chosen_sheet(sheet: str | int, names: list[str]) -> str:
+    if str(sheet) in names and isinstance(sheet, str):
+        return sheet
+    if not re.fullmatch(r"-?[0-9]{1,9}", str(sheet)):
+        raise unknown("sheet", sheet, names)
+    if not 0 <= int(sheet) < len(names):
+        raise ShapleyError(
+            f"There is no sheet at position {sheet}, counting from 0. Choose from {quoted(names)}."
+        )
+    return names[int(sheet)]
 
 
 def _check(setting: str, given: Iterable[str | None], choices: tuple[str, ...]) -> None:

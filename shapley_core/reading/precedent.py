@@ -22,30 +22,23 @@ def as_decisions(choices: dict[str, dict[str, str]]) -> dict[str, Any]:
 
 @dataclass
 class Precedent:
-    """Types and categories show in the earlier table itself. The rest is in its attrs."""
-
-    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    types: dict[str, str | None] = field(default_factory=dict)
+    categories: dict[str, list[str]] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     decisions: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Precedent":
-        table = pd.DataFrame(frame).rename(columns=str)
-        table = table.loc[:, ~table.columns.duplicated()]
-        return cls(table, frame.attrs.get("options", {}), frame.attrs.get("decisions", {}))
-
-    def type_of(self, name: str) -> str | None:
-        if name not in self.table or self.table[name].isna().all():
-            return None
-        if isinstance(self.table[name].dtype, pd.CategoricalDtype):
-            return "category"
-        if pd.api.types.is_string_dtype(self.table[name].dropna()):
-            return "text"
-        kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}
-        return kinds.get(self.table[name].dtype.kind)
-
-    def categories(self, name: str) -> list[str]:
-        return [str(category) for category in self.table[name].dropna().unique()]
+        """Types and categories show in the earlier table itself. The rest is in its attrs."""
+        columns = {str(name): column.dropna() for name, column in pd.DataFrame(frame).items()}
+        types = {name: _type_of(column) for name, column in columns.items()}
+        categories = {
+            name: [str(category) for category in columns[name].unique()]
+            for name, kind in types.items()
+            if kind in ("text", "category")
+        }
+        options, decisions = (frame.attrs.get(key, {}) for key in ("options", "decisions"))
+        return cls(types, categories, options, decisions)
 
     def choice(self, setting: str, name: str) -> str | None:
         by_column = self.decisions.get(setting, {})
@@ -54,6 +47,16 @@ class Precedent:
     def followed(self, setting: str, name: str, proven: dict[str, set[str]]) -> str | None:
         """The earlier choice, unless some column proves that this file is written another way."""
         for other, values in proven.items():
-            if values and other in self.table and self.choice(setting, other) not in values:
+            if values and other in self.types and self.choice(setting, other) not in values:
                 return None
         return self.choice(setting, name)
+
+
+def _type_of(present: pd.Series) -> str | None:
+    if present.empty:
+        return None
+    if isinstance(present.dtype, pd.CategoricalDtype):
+        return "category"
+    if pd.api.types.is_string_dtype(present):
+        return "text"
+    return {"i": "number", "u": "number", "f": "number", "M": "date"}.get(present.dtype.kind)

@@ -1,5 +1,6 @@
 import io
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pyarrow.parquet as pq
@@ -62,3 +63,14 @@ def parquet():
         return file.getvalue()
 
     return parquet
+
+
+@pytest.fixture(scope="session")
+def zipped():
+    def zipped(members):
+        with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+        return file.getvalue()
+
+    return zipped

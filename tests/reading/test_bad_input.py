@@ -1,12 +1,11 @@
 import gzip
 import io
-from zipfile import ZipFile
 
 import pyarrow as pa
 import pytest
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading import read_table
+from shapley_core.reading import is_run_file, read_table
 
 
 @pytest.mark.parametrize(
@@ -18,9 +17,21 @@ from shapley_core.reading import read_table
         (b"\xff\xd8\xff\xe0\0\x10JFIF", "a picture"),
         (b"%PDF-1.7\n", "PDF"),
         (b"<!DOCTYPE html><p>Sign in</p>", "web page"),
-        (b'[{"a": 1, "b": 2}]', "JSON"),
-        (gzip.compress(b"a,b\n1,2\n", mtime=0), "compressed archive"),
-        (b"SQLite format 3\0\x10\0\x01\x01", "not text"),
+        (b'{"name": "x", "tags": ["a"]}', "JSON without a list of records"),
+        (b'[{"a": 1, "b": 2},\n{"a": 1', "cut short on line 2"),
+        (b"@relation r\n@attribute a {x}\n@attribute b real\n@data\ny,1\n", "Line 5"),
+        (b"RIFF\xf0\xe1\0\0WEBPVP8 \x90\x8d\x81", "a picture"),
+        (b"BM\xf6\x81\0\0\0\0\0\x006\0\0\0", "a picture"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "a picture"),
+        (b'<?xml version="1.0"?>\n<svg xmlns="x"/>', "a picture"),
+        (b"ID3\x04\0\0\0\0\x81", "a sound recording"),
+        (b"7z\xbc\xaf\x27\x1c\0\x04", r"\.7z archive"),
+        (b"SQLite format 3\0\x10\0\x01\x01", "an SQLite database"),
+        (bytes(range(7, 256)) * 3 + b"\x81", "binary data"),
+        (gzip.compress(b"X\n\0\0\0\x03\0\x04", mtime=0), "a data file of R"),
+        (gzip.compress(gzip.compress(b"a,b\n1,2\n", mtime=0), mtime=0), "within an archive"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "compressed file is damaged"),
+        (b"Dear Ann,\nthe table follows next week\nwith best wishes\n", "only one column"),
         (b"price\n1\n2\n", 'only one column, "price"'),
         (b"a,b\n", "no rows"),
         (b'a,b\n1,"x\n2,y\n', "line 2 is never closed"),
@@ -33,11 +44,16 @@ def test_what_is_not_a_table_is_refused_with_its_cause(content, message, tmp_pat
         read_table(path)
 
 
-def test_a_zip_archive_is_not_taken_for_a_workbook(read):
-    with ZipFile(file := io.BytesIO(), "w") as archive:
-        archive.writestr("table.csv", "a,b\n1,2\n")
-    with pytest.raises(ShapleyError, match="Unpack it"):
-        read(file.getvalue())
+@pytest.mark.parametrize(
+    ("member", "message"),
+    [("run.json", "a saved run"), ("word/document.xml", "a Word document"), ("a.pdf", "a PDF")],
+)
+def test_a_zip_file_without_a_table_is_refused_as_what_it_is(member, message, read, zipped):
+    data = zipped({member: "%PDF-1.7"})
+    with pytest.raises(ShapleyError, match=message):
+        read(data)
+    assert is_run_file(file := io.BytesIO(data)) == (member == "run.json")
+    assert file.read() == data
 
 
 def test_files_cut_short_are_called_damaged(read, xlsx, parquet):

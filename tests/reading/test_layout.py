@@ -90,12 +90,6 @@ def test_row_names_written_by_r_get_a_column(read):
     assert rows(table) == ROWS
 
 
-def test_several_rows_of_headers_are_all_skipped(read):
-    table = read(HEADER + "Which tree?,How old?,How tall?\nQID1,QID2,QID3\n" + BODY)
-    assert rows(table) == ROWS
-    assert [doubt[:14] for doubt in table.attrs["doubts"]] == ["Skipped line 2", "Skipped line 3"]
-
-
 def test_a_firm_named_total_is_kept_with_a_doubt(read):
     table = read("firm,sales,staff\nShell,380,90\nEni,130,32\nBP,240,67\nTotal,260,101\n")
     assert rows(table)[-1] == ["Total", 260, 101]

@@ -1,7 +1,10 @@
 """Files past the real limits, each read in a process of its own to see its peak memory."""
 
+import gzip
 import io
 import json
+import operator
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -13,10 +16,13 @@ import pytest
 
 from shapley_core import limits
 from shapley_core.errors import ShapleyError
+from shapley_core.reading import read_parquet
+from shapley_core.reading.memory import within_memory_limit
 
 LITTLE_MEMORY_MB = 100
 PROBE = """
 import json, re, sys
+from shapley_core import limits
 from shapley_core.reading import read_table
 from shapley_core.errors import ShapleyError
 
@@ -24,6 +30,7 @@ def peak_mb():
     return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
 
 before = peak_mb()
+limits.MAX_READING_BYTES = (before + 150) * limits.MEGABYTE  # for what another process reads
 try:
     read_table(sys.argv[1])
 except ShapleyError as error:
@@ -76,6 +83,47 @@ def test_a_far_away_cell_does_not_make_a_sheet_fill_memory(refusal, xlsx):
     assert "mostly empty" in refusal(book)
 
 
+def shared_text_workbook(rows, zipped, xlsx):
+    """Every cell holds one text of 32,000 characters, which the file stores once."""
+    book = ZipFile(io.BytesIO(xlsx(Data=[["a", "b"]])))
+    members = {name: book.read(name) for name in book.namelist()}
+    row = "<row>" + '<c t="s"><v>0</v></c>' * 2 + "</row>"
+    members["xl/worksheets/sheet1.xml"] = (
+        f"<worksheet><sheetData>{row * rows}</sheetData></worksheet>"
+    )
+    members["xl/sharedStrings.xml"] = f"<sst><si><t>{'x' * 32_000}</t></si></sst>"
+    return zipped(members)
+
+
+def test_reading_is_stopped_at_the_memory_limit_and_the_next_file_is_read(
+    read, zipped, xlsx, monkeypatch
+):
+    monkeypatch.setattr(limits, "MAX_READING_BYTES", 450 * limits.MEGABYTE)
+    with pytest.raises(ShapleyError, match="limit of 450 MB"):
+        read(shared_text_workbook(20_000, zipped, xlsx))
+    assert read(shared_text_workbook(3, zipped, xlsx)).shape == (2, 2)
+
+
+def test_a_parser_that_crashes_takes_only_its_own_process_down():
+    with pytest.raises(ShapleyError, match="damaged"):
+        within_memory_limit(os._exit, 1)
+    assert within_memory_limit(os.getpid) == within_memory_limit(os.getpid) != os.getpid()
+
+
+def test_a_compressed_file_is_not_unpacked_past_the_size_limit(read):
+    with pytest.raises(ShapleyError, match="limit of 200 MB"):
+        read(gzip.compress(b"1,2\n" * limits.MEGABYTE) * 1_000)
+
+
+def test_a_saved_table_that_repeats_a_long_text_opens_in_little_memory(parquet):
+    rows = np.arange(100_000, dtype=np.int32) % 2
+    texts = pa.DictionaryArray.from_arrays(rows, ["y" * 50_000, "x"])
+    frame = read_parquet(parquet(pa.table({"a": rows, "b": texts}), store_schema=False))
+    assert frame.memory_usage(deep=True).sum() < 2 * limits.MEGABYTE
+    assert frame["b"][:2].tolist() == ["y" * 50_000, "x"]
+    assert frame["b"].cat.categories[0] == "x"  # sorted, as the codes in training are
+
+
 def test_parquet_with_too_many_rows_is_refused(refusal, parquet):
     zeros = np.zeros(limits.MAX_ROWS + 1)
     assert "limit of 1,000,000" in refusal(parquet(pa.table(dict.fromkeys("abcdefghij", zeros))))
@@ -97,6 +145,7 @@ def test_a_table_at_a_limit_is_read_and_one_past_it_is_not(
         "workbook": xlsx(Data=[["a", "b", "c"]] + [[1, 2, 3]] * 3),
         "parquet": parquet(pa.table(dict.fromkeys("abc", (1, 2, 3)))),
     }[form]
+    monkeypatch.setattr("shapley_core.reading.table.within_memory_limit", operator.call)
     monkeypatch.setattr(limits, limit, 3)
     assert read(data).shape == (3, 3)
     monkeypatch.setattr(limits, limit, 2)

@@ -1,0 +1,83 @@
+"""A table in a .gz, .bz2, .xz or .zip file."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any
+from zipfile import ZipFile
+
+from shapley_core import limits
+from shapley_core.errors import ShapleyError
+from shapley_core.reading.formats.foreign import refusal
+from shapley_core.reading.notes import Notes
+from shapley_core.reading.options import chosen_sheet
+
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+STREAMS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+RUN_MANIFEST = "run.json"
+DOCUMENTS = {  # these are zip files too, known by a member
+    RUN_MANIFEST: ("a saved run", "Open it in the dashboard, or with load()."),
+    "word/document.xml": ("a Word document",),
+    "ppt/presentation.xml": ("a presentation",),
+    "META-INF/manifest.xml": ("an OpenDocument text or presentation",),
+    "Index/Document.iwa": ("a Numbers, Pages or Keynote document",),
+}
+TABLE_ENDINGS = r"csv|tsv|tab|data?|xls[xmb]?|ods|parquet|z?sav|por|dta|sas7bdat|xpt|jsonl?|arff"
+CLUTTER = re.compile(r"(^|/)(__MACOSX|\.)[^/]|/$|\.sas7bcat$")
+
+
+def is_archive(data: bytes) -> bool:
+    return data.startswith(ZIP) or any(re.match(signature, data) for signature in STREAMS)
+
+
+def zip_names(data: bytes) -> list[str]:
+    """Empty for anything but a whole zip file."""
+    with suppress(Exception):  # damage surfaces as many errors, and is reported on reading
+        return ZipFile(io.BytesIO(data)).namelist() if data.startswith(ZIP) else []
+    return []
+
+
+def members(data: bytes) -> list[str]:
+    names = zip_names(data)
+    for name in DOCUMENTS.keys() & set(names):
+        raise refusal(*DOCUMENTS[name])
+    return [name for name in names if not CLUTTER.search(name)]
+
+
+def unpack(data: bytes, sheet: str | int | None, notes: Notes) -> tuple[bytes, bytes | None]:
+    """The table's file, and any catalog of SAS value labels that lies beside it."""
+    for signature, opened in STREAMS.items():
+        if re.match(signature, data):
+            return _limited(opened(io.BytesIO(data))), None
+    archive, names = ZipFile(io.BytesIO(data)), members(data)
+    if not names:
+        raise ShapleyError("The zip file is empty. Choose a file that holds a table.")
+
+    def promise(name: str) -> tuple[bool, bool, int]:
+        table, text = (re.search(rf"(?i)\.({ends})$", name) for ends in (TABLE_ENDINGS, "txt"))
+        return bool(table), bool(text), archive.getinfo(name).file_size
+
+    name = max(names, key=promise) if sheet is None else chosen_sheet(sheet, names)
+    if sheet is None:
+        notes.chose_sheet("the file", name, names)
+    catalog = next((n for n in archive.namelist() if re.search(r"(^|/)[^./]+\.sas7bcat$", n)), None)
+    return _limited(archive.open(name)), _limited(archive.open(catalog)) if catalog else None
+
+
+def _limited(file: IO[bytes]) -> bytes:
+    with file:
+        data = file.read(limits.MAX_FILE_BYTES + 1)
+    if len(data) > limits.MAX_FILE_BYTES:
+        raise ShapleyError(
+            f"The file unpacks to more than the limit of {limits.MAX_FILE_BYTES // limits.MEGABYTE}"
+            " MB. Save a sample of its rows, or fewer columns."
+        )
+    return data

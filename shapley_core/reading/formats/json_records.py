@@ -1,0 +1,100 @@
+"""JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from shapley_core.errors import ShapleyError
+from shapley_core.reading.formats.foreign import refusal
+from shapley_core.reading.formats.text import decoded, start_of
+from shapley_core.reading.grid import Grid, build_grid
+from shapley_core.reading.notes import Notes
+from shapley_core.reading.options import ReadingOptions
+from shapley_core.reading.sizes import check_shape
+from shapley_core.reading.stored import StoredColumn, note_unusable, spelled
+
+START = rb"""\s*(\[\s*(\[\s*["\d\[n-]|\{|"[^"]*"\s*,|\]\s*$)|\{\s*("(\\.|[^"\\])*"\s*:|\}\s*$))"""
+SPACE = re.compile(r"[\s,]*")
+
+
+def is_json(data: bytes) -> bool:
+    return bool(re.match(START, start_of(data)))
+
+
+def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> Grid | list[StoredColumn]:
+    documents = list(_documents(decoded(data, options.encoding, notes)))
+    rows = _rows(documents[0] if len(documents) == 1 else documents, notes)
+    if not rows:
+        raise refusal("JSON without a list of records")
+    check_shape(len(rows), 1)
+    if isinstance(rows[0], list):
+        grid = build_grid(enumerate(([spelled(c) for c in row] for row in rows), 1), "row")
+        grid.separator = ","  # so that 1.234 is a decimal number, as in any program's output
+        return grid
+    records = [dict(_flattened(row)) for row in rows]
+    names = list(dict.fromkeys(name for record in records for name in record))
+    check_shape(len(rows), len(names))
+    columns, unusable = [], []
+    for name in names:
+        cells = [record.get(name) for record in records]
+        if any(isinstance(cell, list) for cell in cells):
+            unusable.append(name)
+        elif any(c is not None for c in cells) or not any(n.startswith(f"{name}.") for n in names):
+            columns.append(StoredColumn.of_cells(name, cells))
+    note_unusable(unusable, notes)
+    return columns
+
+
+def _documents(text: str) -> Iterator[Any]:
+    """One for a JSON file, and one a line for JSON Lines."""
+    decoder, position = json.JSONDecoder(), 0
+    while (gap := SPACE.match(text, position)) and gap.end() < len(text):
+        try:
+            document, position = decoder.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            raise ShapleyError(
+                f"The JSON is broken or cut short on line {error.lineno}, at character "
+                f"{error.colno}. Mend it there, or export it again."
+            ) from None
+        yield document
+
+
+def _rows(document: Any, notes: Notes) -> list[Any]:
+    """A list of objects or of lists, from the shapes in which programs write a table."""
+    if isinstance(document, list):
+        if len(document) == 2 and [type(part) for part in document] == [dict, list]:
+            return _rows(document[1], notes)  # a description, and then the records
+        return document if set(map(type, document)) in ({dict}, {list}) else []
+    if not isinstance(document, dict):
+        return []
+    if all(isinstance(document.get(key), list) for key in ("columns", "data")):
+        return [dict(zip(map(str, document["columns"]), r, strict=True)) for r in document["data"]]
+    parts = list(document.values())
+    inner = {key: _rows(part, Notes()) for key, part in document.items() if _holds_records(part)}
+    if inner:
+        key = max(inner, key=lambda key: (key == "data", len(inner[key])))
+        notes.add(f'Read the records under "{key}".')
+        return inner[key]
+    if set(map(type, parts)) == {list} and len(set(map(len, parts))) == 1:
+        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
+    if set(map(type, parts)) == {dict}:
+        if len(parts[0]) <= len(parts) and not all(key.isdigit() for key in parts[0]):
+            return parts  # records under their names
+        keys = dict.fromkeys(key for part in parts for key in part)
+        return [{name: part.get(key) for name, part in document.items()} for key in keys]
+    return [] if {list, dict} & set(map(type, parts)) else [document]
+
+
+def _holds_records(part: Any) -> bool:
+    if isinstance(part, dict):
+        return any(map(_holds_records, part.values()))
+    return isinstance(part, list) and bool(part) and isinstance(part[0], dict | list)
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

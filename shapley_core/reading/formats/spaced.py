@@ -1,0 +1,172 @@
+"""Text whose cells are separated by spaces, or stand at fixed positions."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from shapley_core.reading.grid import Record
+
+WORD = re.compile(r'"((?:[^"\\]|\\.|"")*)"(?!\S)|(\S+)')
+NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
+CROWDED = re.compile(r"[\d.]+ +-?[\d.]*\.\d|^[\d.]+ +[\d.]+ +[\d.]{1,2}$|\d  +-?\d")
+NO_PROSE = re.compile(r'"|  |(^|\s)-?[\d.,]*\d\.?(\s|$)')
+ASIDE = re.compile(r"[-=_+| ]*$|\s*#")  # empty lines, rules and comments
+EDGE_LINES = 20  # titles and remarks are no further than this from an end
+SAMPLED_LINES = 500
+WIDEST_LINE = 50_000
+
+Splitter = Callable[[str], list[str]]
+
+
+@dataclass
+class Block:
+    """The lines from `first` to `last` split into `width` cells."""
+
+    split: Splitter
+    first: str
+    last: str
+    width: int
+
+
+def spaced_records(lines: list[str], insist: bool) -> list[Record] | None:
+    """None if the lines form no table in this way."""
+    table = [line for line in lines if not ASIDE.match(line)]
+    if not table or not (insist or any(map(NO_PROSE.search, table[len(table) // 2 :]))):
+        return None
+    counts = [len(_words(line)) for line in table]
+    most = max(counts)
+    if most > 1 and counts[0] >= most - 1 and set(counts[1:]) <= {most}:
+        return _records(lines, Block(_words, table[0], table[-1], most))
+    block = _fixed_width(table) or _even(table, _words) or _even(table, _phrases)
+    if block is None and insist:
+        block = Block(_words, table[0], table[-1], most)
+    return _records(lines, block) if block else None
+
+
+def _even(table: list[str], split: Splitter) -> Block | None:
+    sizes = [len(split(line)) for line in table]
+    usual = Counter(sizes).most_common(1)[0][0]
+    full = [line for line, size in zip(table, sizes, strict=True) if size == usual]
+    even = usual > 1 and len(full) >= 0.75 * len(table)
+    return Block(split, full[0], full[-1], usual) if even else None
+
+
+def _words(line: str) -> list[str]:
+    if '"' not in line:
+        return line.split()
+    return [re.sub(r'["\\]"', '"', quoted) or bare for quoted, bare in WORD.findall(line)]
+
+
+def _phrases(line: str) -> list[str]:
+    return re.split(r"\s{2,}|\t", line.strip())
+
+
+def _records(lines: list[str], block: Block) -> list[Record]:
+    """A line outside the block is one cell, unless it can be a header or a row that is uneven."""
+    start, stop = lines.index(block.first), len(lines) - lines[::-1].index(block.last)
+
+    def cells(index: int, line: str) -> list[str]:
+        if index == start - 1 and len(names := _words(line.lstrip("# "))) == block.width:
+            return names
+        if ASIDE.match(line):
+            return [line]
+        if start <= index < stop:
+            return block.split(line)
+        if len(_phrases(line)) == block.width:
+            return _phrases(line)
+        words = _words(line)
+        numbers = sum(bool(NUMBER.fullmatch(word)) for word in words)
+        unnamed_first = index == start - 1 and len(words) == block.width - 1
+        return words if numbers * 2 >= len(words) or unnamed_first else [line]
+
+    return [(index + 1, cells(index, line)) for index, line in enumerate(lines)]
+
+
+def _fixed_width(table: list[str]) -> Block | None:
+    """Columns are cut where every line of the table has a space."""
+    width = max(map(len, table)) + 1
+    if (
+        width > WIDEST_LINE
+        or any("\t" in line for line in table)
+        or not any("  " in line for line in table)
+    ):
+        return None
+    start = min(EDGE_LINES, len(table) // 4)
+    stop = len(table) - start
+    inked = _inked(table[start:stop], width)
+    gaps = [(left[1], right[0]) for left, right in pairwise(_runs(inked))]
+    kept_open = [gap for gap in gaps if gap[1] - gap[0] > 1] or gaps
+
+    def take(line: str) -> bool:
+        more = inked | _inked([line], width)
+        if fits := not any(more[low:high].all() for low, high in kept_open):
+            inked[:] = more
+        return fits
+
+    while start and take(table[start - 1]):
+        start -= 1
+    while stop < len(table) and take(table[stop]):
+        stop += 1
+    sample = table[start:stop][:SAMPLED_LINES]
+    cuts = _cuts(_runs(inked), sample)
+
+    def split(line: str) -> list[str]:
+        cells = [line[low:high].strip() for low, high in pairwise([0, *cuts, width])]
+        return [c[1:-1] if c[:1] == c[-1:] == '"' else c for c in cells] if '"' in line else cells
+
+    columns = zip(*map(split, sample), strict=True)
+    crowded = any(
+        sum(bool(CROWDED.search(c)) for c in cells) * 4 > len(sample) for cells in columns
+    )
+    return (
+        None if crowded or not cuts else Block(split, table[start], table[stop - 1], len(cuts) + 1)
+    )
+
+
+def _inked(lines: list[str], width: int) -> np.ndarray:
+    """The positions at which some line has more than a space, or is within quotation marks."""
+    inked = np.zeros(width, bool)
+    for first in range(0, len(lines), SAMPLED_LINES):
+        part = [
+            re.sub(r'"[^"]*"', lambda text: "x" * len(text[0]), line) if '"' in line else line
+            for line in lines[first : first + SAMPLED_LINES]
+        ]
+        inked |= (np.array(part, f"U{width}").view(np.uint32).reshape(-1, width) > 32).any(axis=0)
+    return inked
+
+
+def _runs(inked: np.ndarray) -> list[list[int]]:
+    return np.flatnonzero(np.diff(inked, prepend=False)).reshape(-1, 2).tolist()
+
+
+def _cuts(runs: list[list[int]], sample: list[str]) -> list[int]:
+    """A single space may also be one within a name or within cells, as in "Plot 12"."""
+    parts = [[line[low:high] for line in sample] for low, high in runs]
+    filled = [sum(bool(part.strip()) for part in row) for row in zip(*parts, strict=True)]
+    top = next(row for row, cells in enumerate(filled) if cells * 2 > max(filled))
+    names = [part[top].strip() for part in parts]
+    values = [[cell for cell in part[top + 1 :] if cell.strip()] for part in parts]
+    has_header = not any(map(NUMBER.fullmatch, names))
+
+    def are_apart(left: int, right: int) -> bool:
+        if runs[right][0] - runs[left][1] > 1:
+            return True
+        if not has_header:
+            return any(NUMBER.fullmatch(cell.strip()) for cell in values[left] + values[right])
+        if not (names[right] and (names[left] or not left)):
+            return False
+        # Words of a name with nothing under them stick out on the ragged side of their column.
+        following = next((run for run in range(right, len(runs)) if values[run]), left)
+        gaps = [runs[run + 1][0] - runs[run][1] for run in range(right, following)]
+        width = runs[following][1] - runs[following][0]
+        flush_right = all(len(cell.rstrip()) == width for cell in values[following])
+        sticks_left = flush_right and following > left and set(gaps) <= {1}
+        if values[left]:
+            return bool(values[right]) or sticks_left
+        return bool(values[right]) and not sticks_left
+
+    return [runs[right][0] for left, right in pairwise(range(len(runs))) if are_apart(left, right)]

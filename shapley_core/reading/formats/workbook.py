@@ -1,0 +1,125 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from shapley_core.errors import ShapleyError
+from shapley_core.reading.formats.archives import zip_names
+from shapley_core.reading.formats.foreign import refusal
+from shapley_core.reading.grid import Grid, Record, build_grid
+from shapley_core.reading.notes import Notes
+from shapley_core.reading.options import ReadingOptions, chosen_sheet
+from shapley_core.reading.sizes import SPARE_ROWS, check_shape, check_unpacked_size
+from shapley_core.reading.stored import spelled
+
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+OLD_DOCUMENTS = {"WordDocument": "a Word document", "PowerPoint Document": "a presentation"}
+SAMPLED_ROWS = 1_000
+
+
+def is_workbook(data: bytes) -> bool:
+    names = zip_names(data)
+    if "content.xml" in names and "mimetype" in names:
+        return b"opendocument.spreadsheet" in data[:200] or "styles.xml" not in names
+    return data.startswith(OLD_OFFICE) or bool({"xl/workbook.xml", "xl/workbook.bin"} & set(names))
+
+
+def list_sheets(data: bytes) -> list[str]:
+    with _opened(data) as book:
+        return _worksheets(book)
+
+
+def read_sheet(data: bytes, options: ReadingOptions, notes: Notes) -> Grid:
+    with _opened(data) as book:
+        names = _worksheets(book)
+        if options.sheet is None:
+            name = names[0] if len(names) == 1 else max(names, key=lambda n: _promise(book, n))
+            notes.chose_sheet("the sheet", name, names)
+        else:
+            name = chosen_sheet(options.sheet, names)
+        grid = _to_grid(_sheet(book, name), notes)
+    if not len(grid):
+        raise ShapleyError(f'The sheet "{name}" is empty. Choose a sheet that holds a table.')
+    return grid
+
+
+def _opened(data: bytes) -> CalamineWorkbook:
+    if not data.startswith(OLD_OFFICE):
+        check_unpacked_size(ZipFile(io.BytesIO(data)))
+    elif "Workbook\0".encode("utf-16-le") not in data:
+        for stream, description in OLD_DOCUMENTS.items():
+            if stream.encode("utf-16-le") in data:
+                raise refusal(description)
+    return CalamineWorkbook.from_filelike(io.BytesIO(data))
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name)
+    except CalamineError as error:
+        if "limit" not in str(error):
+            raise
+        raise ShapleyError(
+            f'The sheet "{name}" reaches too far, even if it is mostly empty. '
+            "Delete the cells far from the table, or save it as CSV."
+        ) from None
+
+
+def _worksheets(book: CalamineWorkbook) -> list[str]:
+    return [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+
+
+def _promise(book: CalamineWorkbook, name: str) -> tuple[bool, bool, float]:
+    """The visible sheet with the most cells is read, preferring one that has rows and columns."""
+    visible = any(
+        s.name == name and s.visible == SheetVisibleEnum.Visible for s in book.sheets_metadata
+    )
+    sheet = _sheet(book, name)
+    if not sheet.start:
+        return False, visible, 0
+    rows = islice(sheet.iter_rows(), sheet.start[0], sheet.start[0] + SAMPLED_ROWS)
+    filled = sum(len(row) - row.count("") for row in rows)
+    return min(sheet.height, sheet.width) > 1, visible, filled * max(1, sheet.height / SAMPLED_ROWS)
+
+
+def _to_grid(sheet: CalamineSheet, notes: Notes) -> Grid:
+    check_shape(sheet.height, sheet.width, spare_rows=SPARE_ROWS)
+    stored_numbers = bytearray()
+    left = sheet.start[1] if sheet.start else 0
+    # A cell merged downwards shows one value for all of its rows.
+    merged = {
+        (top, column - left): bottom
+        for (top, column), (bottom, right) in sheet.merged_cell_ranges or []
+        if column == right and bottom > top and column >= left
+    }
+
+    def records() -> Iterator[Record]:
+        carried: dict[int, tuple[int, Any]] = {}
+        for index, row in enumerate(sheet.iter_rows() if sheet.start else []):
+            for column in range(len(row) if merged else 0):
+                if (index, column) in merged:
+                    carried[column] = merged[index, column], row[column]
+                elif column in carried and index <= carried[column][0]:
+                    row[column] = carried[column][1]
+            if row.count("") == len(row):
+                row = [""]
+            stored_numbers.extend([type(cell) is float for cell in row])
+            yield index + 1, [spelled(cell) for cell in row]
+
+    grid = build_grid(records(), "row")
+    grid.stored_numbers = np.frombuffer(stored_numbers, bool)
+    if merged:
+        notes.add("Repeated the value of each merged cell in every row that it spans.")
+    return grid

@@ -1,0 +1,121 @@
+"""Find the row that names the columns."""
+
+import re
+
+import numpy as np
+
+from shapley_core.reading.grid import Grid
+from shapley_core.reading.layout.survey import EDGE_ROWS, Kind, Survey
+from shapley_core.reading.notes import Notes
+
+YEAR = re.compile(r"(1[89]|20)\d\d")
+
+
+def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
+    """The table's first row, and whether that is a header."""
+    rows = range(min(len(grid), EDGE_ROWS - 1))
+    wide = [row for row in rows if _is_wide(grid, survey, row)] or [0]
+    top = wide[0]
+    for row in wide[1:]:
+        if _replaces(grid, survey, row, top):
+            top = row
+        elif survey.fit(row).values and grid.filled[row] >= survey.usual_cells:
+            break
+    if _is_header(grid, survey, top, notes):
+        return top, True
+    while top and not grid.after_gap[top]:
+        above = survey.fit(top - 1)
+        if above.labels and grid.filled[top - 1] > 1:
+            return top - 1, True  # a header that leaves most columns unnamed
+        if above.labels or not above.values:
+            break
+        top -= 1
+    notes.doubt(
+        f"There seems to be no header, since {grid.place([top])} looks like data, so the columns "
+        f'are named "column 1", "column 2" and so on; set the header row to {grid.lines[top]} '
+        "if it holds their names."
+    )
+    return top, False
+
+
+def _is_wide(grid: Grid, survey: Survey, row: int) -> bool:
+    unnamed_index = grid.indents[row] == 1 and grid.extents[row] == survey.width == 2
+    return bool(grid.filled[row] * 2 > survey.usual_cells or unnamed_index)
+
+
+def _replaces(grid: Grid, survey: Survey, row: int, top: int) -> bool:
+    """Whether a later row is the header, which makes the present top row a title."""
+    fit, set_apart = survey.fit(row), grid.after_gap[row] and not grid.after_gap[row:][1:3].any()
+    if grid.row(row) == grid.row(top):
+        return False
+    commented = grid.row(top)[0].startswith("#") and grid.row(top)[0] != "#"
+    if not survey.typed.any():
+        shorter = grid.lengths[top] < grid.lengths[row] - 1
+        return row == top + 1 and grid.filled[row] > grid.filled[top] and (set_apart or shorter)
+    names = _numbers_are_names(grid, survey, row) and not survey.fit(top).values
+    if not names and (fit.values or fit.labels * 2 <= survey.typed.sum()):
+        return False
+    fuller = grid.filled[row] > grid.filled[top]
+    return bool(fuller or commented or (set_apart and grid.filled[row] == grid.filled[top]))
+
+
+def _numbers_are_names(grid: Grid, survey: Survey, row: int) -> bool:
+    """Years above values that are not years, or the 0, 1, 2 that pandas writes."""
+
+    def numbers(row: int) -> list[str]:
+        kinds = survey.fit(row).kinds
+        return [
+            cell for cell, kind in zip(grid.row(row), kinds, strict=False) if kind == Kind.NUMBER
+        ]
+
+    cells = numbers(row)
+    if len(cells) > 2 and cells == [str(position) for position in range(len(cells))]:
+        return True
+    below = [
+        cell
+        for other in range(row + 1, min(row + 6, len(grid), EDGE_ROWS))
+        for cell in numbers(other)
+    ]
+    years_below = sum(bool(YEAR.fullmatch(cell)) for cell in below)
+    distinct_years = all(map(YEAR.fullmatch, cells)) and len(set(cells)) == len(cells) > 0
+    return distinct_years and years_below * 2 < len(below)
+
+
+def _is_header(grid: Grid, survey: Survey, row: int, notes: Notes) -> bool:
+    fit = survey.fit(row)
+    names = _numbers_are_names(grid, survey, row)
+    if fit.values and not fit.labels and not names:
+        return False
+    if names:
+        unsure = not fit.labels and (np.sum(fit.kinds == Kind.NUMBER) == 1 or "0" in grid.row(row))
+    else:
+        unsure = fit.values >= fit.labels and (fit.values > 0 or _recurs(grid, row))
+    if unsure:
+        notes.doubt(
+            f"Took {grid.place([row])} as the header, though it could be data; "
+            "set the header row to 0 if it is."
+        )
+    return True
+
+
+def _recurs(grid: Grid, row: int) -> bool:
+    below = np.arange(row + 1, min(len(grid), row + EDGE_ROWS))
+    cells = enumerate(grid.row(row))
+    return any(
+        cell and cell in grid.column(position, below).to_pylist() for position, cell in cells
+    )
+
+
+def is_units_row(grid: Grid, survey: Survey, row: int) -> bool:
+    """Text under the header in most columns of values, which occurs nowhere else in them."""
+    fit = survey.fit(row)
+    if fit.values or not survey.typed.any():
+        return False
+    if all(re.fullmatch(r"[(\[{].*[)\]}]|-?", cell) for cell in grid.row(row)):
+        return True
+    if not fit.labels:
+        return False
+    has_text = (~survey.typed & (fit.kinds != Kind.BLANK)).any()
+    if has_text and (fit.labels < 2 or fit.labels * 2 <= survey.typed.sum()):
+        return False
+    return not _recurs(grid, row)

@@ -1,0 +1,65 @@
+"""Columns that their file gives names and types, so that there is no header to find."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from shapley_core.errors import quoted
+from shapley_core.reading.notes import Notes
+
+
+@dataclass
+class StoredColumn:
+    name: str
+    values: pa.Array  # float64, int64, naive timestamps, or else text, which loses no digit
+    is_number: np.ndarray | bool = False  # the cells whose point is a decimal point for certain
+    labels: dict[str, str] = field(default_factory=dict)  # by code, in the codes' order
+
+    @classmethod
+    def of(cls, name: str, values: pa.Array, notes: Notes) -> "StoredColumn | None":
+        """None if the cells are not numbers, dates or text."""
+        if pa.types.is_dictionary(values.type):
+            values = values.dictionary_decode()
+        kind = values.type
+        if pa.types.is_duration(kind):
+            notes.add(f'"{name}": durations were read as days.')
+            return cls(name, pa.array(values.to_pandas() / pd.Timedelta(days=1)), True)
+        if pa.types.is_floating(kind):
+            return cls(name, values.cast(pa.float64()), True)
+        if pa.types.is_signed_integer(kind) and not values.null_count:
+            return cls(name, values.cast(pa.int64()))
+        if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+            if getattr(kind, "tz", None):
+                notes.add(f'"{name}": times with a time zone were converted to UTC.')
+            return cls(name, values.cast(pa.timestamp("us"), safe=False))
+        try:
+            return cls(name, as_text(values), pa.types.is_decimal(kind))
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            return None
+
+    @classmethod
+    def of_cells(cls, name: str, cells: list[object]) -> "StoredColumn":
+        texts = pa.array([spelled(cell) for cell in cells], pa.large_string())
+        return cls(name, as_text(texts), np.array([type(cell) is float for cell in cells], bool))
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    return pc.utf8_trim_whitespace(values.cast(pa.large_string())).fill_null("")
+
+
+def spelled(cell: object) -> str:
+    """A cell of any type as a text file would hold it."""
+    if type(cell) is float:
+        return repr(cell).removesuffix(".0") if cell == cell else ""
+    if isinstance(cell, timedelta):
+        return str(pd.Timedelta(cell))
+    return "" if cell is None else str(cell)
+
+
+def note_unusable(names: list[str], notes: Notes) -> None:
+    if names:
+        notes.doubt(f"Left out {quoted(names)}, whose cells are not numbers, dates or text.")
