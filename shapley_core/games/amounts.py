@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from shapley_core.errors import ShapleyError
 from shapley_core.presentation.numbers import plain
-from shapley_core.reading.numbers import PLAIN, Numbers
+from shapley_core.reading.cells.numbers import PLAIN, Numbers
 from shapley_core.support.arrays import Floats
 
 MOST_NOTED = 4

@@ -1,5 +1,6 @@
 """A game as a file: its coalitions and their values, or its players and their numbers."""
 
+import io
 import re
 from typing import IO
 
@@ -11,10 +12,9 @@ from shapley_core.games.amounts import amounts_in
 from shapley_core.games.description import COLUMNS, TYPED, VOTING, Description
 from shapley_core.games.sheet import MOST_TYPED_PLAYERS, filled_lines
 from shapley_core.limits import MEGABYTE
-from shapley_core.reading import parquet, read_table, workbook
-from shapley_core.reading.footer import REMARK
-from shapley_core.reading.notes import Notes
-from shapley_core.reading.text import read_text
+from shapley_core.reading import read_table
+from shapley_core.reading.layout.footer import REMARK
+from shapley_core.reading.table import read_grid
 
 MOST_BYTES = 2 * MEGABYTE
 FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")  # the apostrophe that to_csv_file adds
@@ -55,12 +55,8 @@ def _lines(file: IO[bytes]) -> list[list[str]]:
     file.seek(0)
     if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
         raise ShapleyError(f"A game's file may be up to {MOST_BYTES // MEGABYTE} MB.")
-    if parquet.is_parquet(data):
-        data = to_csv_file(read_table(file))
-    if workbook.is_workbook(data):
-        grid = workbook.read_sheet(data, None, Notes())
-    else:
-        grid, _ = read_text(data, None, None, Notes())
+    if (grid := read_grid(data)) is None:
+        return _lines(io.BytesIO(to_csv_file(read_table(file))))
     margin = grid.indents.min(initial=MOST_BYTES)
     lines = [[FORMULA_GUARD.sub("", c) for c in grid.row(row)[margin:]] for row in range(len(grid))]
     start = next((at for at, line in enumerate(lines) if len(line) > 1), None)  # below any title

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -18,14 +18,14 @@ COLUMN_TYPES = ("number", "category", "date")
 class ReadingOptions:
     """The keywords of `read_table`, as data that JSON can hold."""
 
-    sheet: str | int | None
-    encoding: str | None
-    separator: str | None
-    header_row: int | None
-    decimal: str | None
-    date_order: str | None
-    missing: list[str | float]
-    types: dict[str, str]
+    sheet: str | int | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    missing: list[str | float] = field(default_factory=list)
+    types: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         _check("decimal mark", [self.decimal], DECIMAL_MARKS)

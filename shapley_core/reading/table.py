@@ -2,10 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from zipfile import ZipFile
 
 import pandas as pd
@@ -13,9 +13,10 @@ import pandas as pd
 from shapley_core import limits
 from shapley_core.errors import ShapleyError
 from shapley_core.reading.formats.archives import RUN_MANIFEST
-from shapley_core.reading.formats.catalogue import format_of, list_sheets
+from shapley_core.reading.formats.catalogue import format_of, list_sheets, read_contents
 from shapley_core.reading.frame import read_frame
-from shapley_core.reading.memory import within_memory_limit
+from shapley_core.reading.grid import Grid
+from shapley_core.reading.memory import T, within_memory_limit
 from shapley_core.reading.notes import Notes, one_line
 from shapley_core.reading.options import ReadingOptions, plain
 from shapley_core.reading.precedent import Precedent, as_decisions
@@ -90,7 +91,7 @@ def read_table(
             missing=[plain(marker) for marker in markers],
             types={str(name): kind for name, kind in (types or {}).items()},
         )
-        frame, notes = _read(_load(source), options, earlier)
+        frame, notes = _bounded(read_frame, _load(source), options, earlier)
     except ShapleyError as error:
         error.args = (one_line(str(error)),)  # names and cells can hold line breaks
         raise
@@ -117,10 +118,16 @@ def is_run_file(source: File) -> bool:
             source.seek(0)
 
 
-def _read(data: bytes, options: ReadingOptions, earlier: Precedent) -> tuple[pd.DataFrame, Notes]:
+def read_grid(data: bytes) -> Grid | None:
+    """A file's cells as they stand. None if its format holds typed columns instead."""
+    contents = _bounded(read_contents, data, ReadingOptions(), Notes())
+    return contents if isinstance(contents, Grid) else None
+
+
+def _bounded(read: Callable[..., T], data: bytes, *arguments: Any) -> T:
     if format_of(data) is None and len(data) <= SMALL_TEXT_BYTES:
-        return read_frame(data, options, earlier)
-    return within_memory_limit(read_frame, data, options, earlier)
+        return read(data, *arguments)
+    return within_memory_limit(read, data, *arguments)
 
 
 def _name_of(source: File) -> str:

@@ -145,28 +145,28 @@ def _runs(inked: np.ndarray) -> list[list[int]]:
 
 def _cuts(runs: list[list[int]], sample: list[str]) -> list[int]:
     """A single space may also be one within a name or within cells, as in "Plot 12"."""
-    parts = [[line[low:high] for line in sample] for low, high in runs]
-    filled = [sum(bool(part.strip()) for part in row) for row in zip(*parts, strict=True)]
+    parts = [[line[low:high].rstrip() for line in sample] for low, high in runs]
+    filled = [sum(map(bool, row)) for row in zip(*parts, strict=True)]
     top = next(row for row, cells in enumerate(filled) if cells * 2 > max(filled))
-    names = [part[top].strip() for part in parts]
-    values = [[cell for cell in part[top + 1 :] if cell.strip()] for part in parts]
-    has_header = not any(map(NUMBER.fullmatch, names))
+    parts = [part[top:] for part in parts]
+    has_header = not any(NUMBER.fullmatch(part[0].strip()) for part in parts)
+    # A run with only a name, or only values, sticks out of its neighbour on the ragged side.
+    whole = [any(part[1:]) and bool(part[0] or not run) for run, part in enumerate(parts)]
 
-    def are_apart(left: int, right: int) -> bool:
-        if runs[right][0] - runs[left][1] > 1:
+    def belongs_to_next(run: int) -> bool:
+        if whole[run] or run + 1 == len(runs) or not (whole[run + 1] or belongs_to_next(run + 1)):
+            return False
+        width = runs[run + 1][1] - runs[run + 1][0]
+        pairs = list(zip(parts[run], parts[run + 1], strict=True))
+        flush_right = all(len(following) in (0, width) for _, following in pairs)
+        touches = all(following[:1].strip() for own, following in pairs if own)
+        return runs[run + 1][0] - runs[run][1] == 1 and flush_right and touches
+
+    def starts_column(run: int) -> bool:
+        if runs[run][0] - runs[run - 1][1] > 1:
             return True
         if not has_header:
-            return any(NUMBER.fullmatch(cell.strip()) for cell in values[left] + values[right])
-        if not (names[right] and (names[left] or not left)):
-            return False
-        # Words of a name with nothing under them stick out on the ragged side of their column.
-        following = next((run for run in range(right, len(runs)) if values[run]), left)
-        gaps = [runs[run + 1][0] - runs[run][1] for run in range(right, following)]
-        width = runs[following][1] - runs[following][0]
-        flush_right = all(len(cell.rstrip()) == width for cell in values[following])
-        sticks_left = flush_right and following > left and set(gaps) <= {1}
-        if values[left]:
-            return bool(values[right]) or sticks_left
-        return bool(values[right]) and not sticks_left
+            return any(NUMBER.fullmatch(cell.strip()) for cell in parts[run - 1] + parts[run])
+        return (whole[run] or belongs_to_next(run)) and not belongs_to_next(run - 1)
 
-    return [runs[right][0] for left, right in pairwise(range(len(runs))) if are_apart(left, right)]
+    return [runs[run][0] for run in range(1, len(runs)) if starts_column(run)]
