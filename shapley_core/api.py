@@ -34,6 +34,7 @@ def explain(
     controls: Iterable[str] | None = None,
     method: str = "auto",
     budget: int | None = None,
+    effort: float | None = None,
     tolerance: float = TOLERANCE,
     seed: int = 0,
     revision: int | None = None,
@@ -50,11 +51,12 @@ def explain(
     model_options: the model's parameters, as scikit-learn names them.
     evaluation: "held-out", "in-sample", or "split", which explains `test_fraction` of the rows.
     rows: other rows to explain with the models trained on `frame`.
-    method: "auto", "exact" or "sampled".
-    budget, tolerance: sampling stops at this many coalitions, or at this relative error.
+    method: "auto", "exact", "branches" (the forest's estimate) or "sampled".
+    budget, effort: the most coalitions to sample, and how densely to sample branches.
+    tolerance: the relative error at which sampling stops early.
     cache: True, False, or a folder.
     scheduler: the address of a Dask scheduler.
-    progress: called often with (done, total) coalitions; what it raises stops the run.
+    progress: called often with (done, total) steps; what it raises stops the run.
 
     Raises ShapleyError for anything that the caller can mend.
     """
@@ -78,6 +80,7 @@ def explain(
         test_fraction=test_fraction,
         method=method,
         budget=budget,
+        effort=effort,
         tolerance=tolerance,
         seed=seed,
         hold_out_by=hold_out_by,

@@ -10,7 +10,7 @@ from shapley_core.errors import ShapleyError, unknown
 
 TASKS = ("auto", "regression", "classification")
 EVALUATIONS = ("held-out", "in-sample", "split")
-METHODS = ("auto", "exact", "sampled")
+METHODS = ("auto", "exact", "sampled", "branches")
 TEST_FRACTION = 0.2
 TOLERANCE = 0.02
 # Raise it whenever a default changes a run's numbers, and keep the old way under the old number.
@@ -31,6 +31,7 @@ class Settings:
     test_fraction: float = TEST_FRACTION
     method: str = "auto"
     budget: int | None = None
+    effort: float | None = None
     tolerance: float = TOLERANCE
     seed: int = 0
     label: str | None = None  # a column that names the rows
@@ -52,6 +53,8 @@ class Settings:
             raise ShapleyError("The tolerance must be zero or more, such as 0.02.")
         if not isinstance(self.budget, Integral | None):
             raise ShapleyError("The budget must be a whole number of coalitions.")
+        if self.effort is not None and not (isinstance(self.effort, Real) and self.effort > 0):
+            raise ShapleyError("The effort must be a number above zero, such as 30.")
         if self.revision not in range(1, REVISION + 1):
             raise ShapleyError(
                 f"This release has the models' revisions 1 to {REVISION}, not {self.revision!r}."
@@ -85,7 +88,8 @@ class Plan:
 
     method: str  # a name in refit.solvers.SOLVERS
     n_coalitions: int  # before a sampled run, the most
-    seconds: float  # of one core
+    seconds: float  # of one core, nominally
+    effort: float | None = None  # of the walk over branches; before a run, the most
 
     @property
     def exact(self) -> bool:
@@ -118,4 +122,6 @@ class Request:
     def keeping(self, features: list[str]) -> "Request":
         """The same run on fewer features, by whichever method then suits."""
         players = {name: cols for name, cols in self.settings.players.items() if name in features}
-        return self.changed(players=players, method="auto", budget=None, tolerance=TOLERANCE)
+        return self.changed(
+            players=players, method="auto", budget=None, effort=None, tolerance=TOLERANCE
+        )

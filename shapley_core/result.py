@@ -95,6 +95,8 @@ class Result:
             return "SHAP on one fixed model"
         if self.exact:
             return f"exact, from all {self.n_coalitions:,} coalitions"
+        if self.plan.method == "branches":
+            return f"estimated from sampled branches, effort {self.plan.effort:,.4g}"
         return f"estimated from {self.n_coalitions:,} coalitions"
 
     @property

@@ -16,6 +16,11 @@ Answer = TypeVar("Answer")
 
 MOST_REASONS = 4
 
+METHODS_HELP = (
+    "**auto** is exact where that is quick. Otherwise it estimates: the forest from a sample of "
+    "its **branches**, and other models from **sampled** combinations of features."
+)
+
 
 def choose(upload: Upload, table: pd.DataFrame) -> Job:
     """The job that the controls describe. Raises ShapleyError once they are all drawn."""
@@ -76,7 +81,7 @@ def _settings(suggested: dict[str, Any], kept: Callable[..., dict[str, Any]]) ->
             right, "task", list(TASKS), help="Whether the target is a quantity or a class."
         ),
         "evaluation": one_of(left, "evaluation", list(EVALUATIONS), help=meanings),
-        "method": one_of(right, "method", list(METHODS), help="Auto is exact where that is quick."),
+        "method": one_of(right, "method", list(METHODS), help=METHODS_HELP),
         "seed": left.number_input("Seed", 0, 2**32 - 1, suggested.get("seed", 0), **kept("seed")),
     }
     if settings["evaluation"] == "split":

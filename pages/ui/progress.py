@@ -50,7 +50,7 @@ def _status(run: Run) -> str:
         return "Getting ready. The first start compiles the models, which takes a few seconds."
     if run.done == run.total:
         return "Finishing…"
-    return f"{run.done:,} of {run.total:,} models · {duration(run.seconds_left())} left"
+    return f"{run.done * 100 // run.total}% done · {duration(run.seconds_left())} left"
 
 
 def show_ending(run: Run) -> None:

@@ -8,9 +8,7 @@ import streamlit as st
 from pages.ui import progress, state, text, visitor
 from pages.ui.shell import page_named
 from shapley_core.presentation import EVALUATIONS, findings
-from shapley_core.runs import LARGEST_BUDGET, Request, Result, Run
-
-REFINE_FACTOR = 4
+from shapley_core.runs import Request, Result, Run, refined
 
 
 def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Result:
@@ -101,8 +99,8 @@ def _heading(title: str, result: Result, first: str | None, row: bool, feature: 
             _choose_row(result)
         if result.has_classes:
             _choose("Class", "class", result.output_names, state.output(result), 170)
-        if not result.exact and result.n_coalitions < LARGEST_BUDGET:
-            _refine(result)
+        if better := refined(result.request, result.plan):
+            _refine(better)
 
 
 def _choose(
@@ -137,9 +135,7 @@ def _choose_row(result: Result) -> None:
     st.number_input("Row", int(ids[0]), int(ids[-1]), key=key, on_change=on_change, width=140)
 
 
-def _refine(result: Result) -> None:
-    budget = min(REFINE_FACTOR * result.n_coalitions, LARGEST_BUDGET)
-    count = min(budget, 2 ** len(result.feature_names))
-    reason = f"Go on to {count:,} coalitions, for smaller errors. Those so far are cached."
+def _refine(better: Request) -> None:
+    reason = "These values are estimates. Sample four times as much, to about halve their errors."
     if st.button("Refine", help=reason, icon=":material/target:"):
-        start(result.request.changed(method="sampled", budget=budget, tolerance=0), same_rows=True)
+        start(better, same_rows=True)

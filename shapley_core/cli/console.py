@@ -39,7 +39,7 @@ def explain_file(
     if groups and target in frame:
         columns = chosen or suggest_features(frame, target)[0]
         chosen = grouped(columns, {column: name for name, column in groups})
-    with tqdm(unit=" models", leave=False, disable=None) as bar:
+    with tqdm(bar_format="{l_bar}{bar}| {remaining} left", leave=False, disable=None) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total

@@ -20,6 +20,7 @@ def script(result: Result) -> str:
         "controls": settings.controls or None,
         "method": "exact" if plan.exact else plan.method,
         "budget": None if plan.exact else plan.n_coalitions,
+        "effort": plan.effort,
         "tolerance": None if plan.exact else 0,
         "seed": int(settings.seed),
         "revision": int(settings.revision),

@@ -33,6 +33,11 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
     """What will be trained, how long that takes, and what would make it quicker."""
     if plan.exact:
         what = f"Exact: {plan.n_coalitions:,} models, one for every combination of features"
+    elif plan.method == "branches":
+        what = (
+            f"Estimated, with error bars: the 2^{len(settings.players)} combinations of features "
+            "are covered by sampling the branches that their trees share"
+        )
     else:
         what = (
             f"Estimated, with error bars: up to {plan.n_coalitions:,} models, a sample of the "
@@ -42,7 +47,7 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
     sentence = f"Predicts {task}. {what}. It takes {duration(seconds)}, or less if cached."
     if seconds < NOTICEABLE_SECONDS:
         return sentence
-    ways = ["drop or group features"] if plan.exact else []
-    ways += ["set fewer coalitions under Advanced settings"]
+    ways = [] if plan.method == "sampled" else ["drop or group features"]
+    ways += [] if plan.method == "branches" else ["set fewer coalitions under Advanced settings"]
     ways += [] if settings.model == "forest" else ["use the fast forest"]
     return f"{sentence} To make it quicker, {', or '.join(ways)}."

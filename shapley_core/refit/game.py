@@ -1,13 +1,14 @@
 """The refit game: answers from the cache, and has the rest trained."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
+from itertools import islice
 from math import inf
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -17,7 +18,7 @@ from shapley_core.refit.cache import CacheFolder
 from shapley_core.refit.cluster import Cluster
 from shapley_core.refit.keys import Keys
 from shapley_core.refit.models.base import Model
-from shapley_core.refit.workers import Processes, Threads, Workers, count_workers
+from shapley_core.refit.workers import Processes, Threads, Work, Workers, count_workers
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 HEARTBEAT_SECONDS = 0.2
@@ -96,6 +97,19 @@ class RefitGame:
         """Reports progress, which is also the listener's chance to stop the run."""
         self.resources.report(self.n_done, self.expected)
 
+    def each(self, work: Work, arguments: Iterable[Any], at_once: int) -> Iterator[Any]:
+        """work(model, argument) on the same workers, with the answers in the arguments' order."""
+        workers = self._workers = self._workers or self._start()
+        futures = (workers.submit(work, argument) for argument in arguments)
+        running = deque(islice(futures, min(workers.count + 2, at_once)))
+        while running:
+            if wait([running[0]], HEARTBEAT_SECONDS).done:
+                yield workers.result(running.popleft())
+                running.extend(islice(futures, 1))
+            else:
+                workers.check()
+            self.heartbeat()
+
     def _keep(self, coalitions: Mask, predictions: Floats) -> None:
         if self.cache:
             keys, folder = self.cache
@@ -122,10 +136,10 @@ class RefitGame:
         while waiting or running:
             try:
                 while waiting and len(running) < 2 * workers.count:
-                    future = workers.submit(coalitions[waiting[0]])
+                    future = workers.submit(Model.predict, coalitions[waiting[0]])
                     running[future] = waiting.popleft()
                 for future in wait(running, HEARTBEAT_SECONDS, FIRST_COMPLETED).done:
-                    yield running[future], future.result()
+                    yield running[future], workers.result(future)
                     del running[future]
             except BrokenExecutor as error:
                 waiting.extend(running.values())

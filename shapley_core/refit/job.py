@@ -11,7 +11,7 @@ from shapley_core.data.cautions import cautions
 from shapley_core.data.other_rows import surprises
 from shapley_core.refit.game import Resources
 from shapley_core.refit.models.make import make_model
-from shapley_core.refit.plan import make_plan
+from shapley_core.refit.plan import make_plan, plan_warnings
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.task import Solution, Task
 from shapley_core.refit.study import make_study
@@ -84,6 +84,7 @@ class Job:
             warnings=[
                 *self.cautions,
                 *self._score_warnings(score),
+                *plan_warnings(self.plan, settings),
                 *_sampling_warnings(solution),
                 *solution.warnings,
             ],
@@ -111,6 +112,6 @@ def _sampling_warnings(solution: Solution) -> list[str]:
         return []
     return [
         f"The estimates are rough: a typical standard error is {error:.0%} of a typical value. "
-        "Trust only bars longer than their error bars. More coalitions, or fewer features or "
-        "groups of them, make the errors smaller."
+        "Trust only bars longer than their error bars. Refining the run, or fewer features "
+        "or groups of them, make the errors smaller."
     ]

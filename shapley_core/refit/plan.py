@@ -1,11 +1,15 @@
-"""Chooses exact or sampled from the problem's size. No clock is read, so runs repeat anywhere."""
+"""Chooses the method from the problem's size. No clock is read, so runs repeat anywhere.
+
+These rules and the models' nominal `seconds` decide numbers, so they stay as they are. The wait
+that people are told comes from `pace`, which may be refitted at any time.
+"""
 
 import numpy as np
 
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_EXACT_PLAYERS
 from shapley_core.refit.models.base import Model
-from shapley_core.request import Plan, Settings
+from shapley_core.request import Plan, Request, Settings
 from shapley_core.theory.pairs import smallest_budget
 
 EXACT_SECONDS = 42  # of one core: what `auto` spends for an exact answer
@@ -13,25 +17,34 @@ SAMPLING_SECONDS = 21  # and for an estimate
 HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
 LARGEST_BUDGET = 65_536
+SHARES_SECONDS = 3  # for the coalitions that score a run by branches
+SHARES_BUDGETS = 10, 512
+LARGEST_EFFORT = 1e100  # past this, every branch is taken
+REFINE_FACTOR = 4
+REFINED_UP_TO_SECONDS = 3_600
 ONE_BY_ONE_CELLS = 1_000_000  # below this, even a closed form is passed over for the cache
 
 
 def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> Plan:
     n = model.problem.n_players
     exact = _exact_plan(model)
+    if settings.method == "branches" or settings.effort is not None:
+        return _branches_plan(model, settings, on_cluster)
     if settings.method == "exact":
         if exact and (on_cluster or exact.seconds < HOPELESS_HOURS * 3600):
             return exact
         reason = "is past the limit" if n > MAX_EXACT_PLAYERS else "would take days"
         raise ShapleyError(
             f"An exact run over {n} features needs 2^{n} models, which {reason}. "
-            'Use the method "sampled", which gives error bars, or group or drop features.'
+            'Use the method "auto", which gives error bars, or group or drop features.'
         )
     if settings.budget is None:
         budget = _default_budget(model)
         affordable = exact and (exact.seconds <= EXACT_SECONDS or 2**n <= 2 * budget)
         if exact and affordable and settings.method == "auto":
             return exact
+        if settings.method == "auto" and settings.revision > 1 and model.walker:
+            return _branches_plan(model, settings, on_cluster)
     elif (budget := int(settings.budget)) < smallest_budget(n):
         raise ShapleyError(
             f"A budget of {budget:,} is too small for {n} features. "
@@ -41,6 +54,55 @@ def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> 
         return exact
     budget = min(budget, LARGEST_BUDGET) // 2 * 2
     return Plan("sampled", budget, model.seconds(budget))
+
+
+def plan_warnings(plan: Plan, settings: Settings) -> list[str]:
+    if plan.exact or (settings.budget or 0) <= LARGEST_BUDGET:
+        return []
+    return [
+        f"The budget of {settings.budget:,} coalitions is past the limit, so at most "
+        f"{LARGEST_BUDGET:,} were sampled."
+    ]
+
+
+def refined(request: Request, done: Plan) -> Request | None:
+    """The same run with smaller errors, if there is one."""
+    budget = min(REFINE_FACTOR * done.n_coalitions, LARGEST_BUDGET)
+    if done.effort and done.effort < LARGEST_EFFORT and done.seconds < REFINED_UP_TO_SECONDS:
+        budget, effort = max(budget, SHARES_BUDGETS[0]), REFINE_FACTOR * done.effort
+        return request.changed(method="branches", effort=effort, budget=budget, tolerance=0)
+    if done.method == "sampled" and budget > done.n_coalitions:
+        return request.changed(method="sampled", budget=budget, tolerance=0)
+    return None
+
+
+def by_branches(model: Model, effort: float, n_coalitions: int) -> Plan:
+    assert model.walker
+    seconds = model.walker.seconds(effort)
+    if model.problem.n_players <= MAX_EXACT_PLAYERS:  # the branches run out
+        seconds = min(seconds, model.seconds(2**model.problem.n_players))
+    return Plan("branches", n_coalitions, seconds + model.seconds(n_coalitions), effort)
+
+
+def _branches_plan(model: Model, settings: Settings, on_cluster: bool) -> Plan:
+    if settings.method not in ("auto", "branches"):
+        raise ShapleyError(f'Only the method "branches" takes an effort, not "{settings.method}".')
+    if not model.walker:
+        raise ShapleyError(
+            'The method "branches" needs the model "forest". Use it, or the method "sampled".'
+        )
+    if (budget := settings.budget) is None:
+        fewest, most = SHARES_BUDGETS
+        affordable = (b for b in range(fewest, most + 1, 2) if model.seconds(b) <= SHARES_SECONDS)
+        budget = max(affordable, default=fewest)
+    elif budget < 2:
+        raise ShapleyError("A budget must allow 2 coalitions: the empty one and the full one.")
+    effort = float(min(settings.effort or model.walker.default_effort(), LARGEST_EFFORT))
+    count = int(min(budget, LARGEST_BUDGET, 2**model.problem.n_players)) // 2 * 2
+    plan = by_branches(model, effort, count)
+    if plan.seconds > HOPELESS_HOURS * 3600 * (1_000 if on_cluster else 1):
+        raise ShapleyError(f"An effort of {effort:g} would take days. Lower it.")
+    return plan
 
 
 def _exact_plan(model: Model) -> Plan | None:

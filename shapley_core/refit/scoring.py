@@ -36,7 +36,7 @@ class Scorer:
     @cached_property
     def baseline(self) -> Floats:
         """The guess's squared error in each block."""
-        return self._to_blocks @ np.square(self.truth - self.guess).sum(axis=1)
+        return self.to_blocks @ np.square(self.truth - self.guess).sum(axis=1)
 
     def score_of(self, squared_error: Floats) -> Floats:
         return 1 - squared_error / (self.baseline.sum() or 1)
@@ -47,7 +47,7 @@ class Scorer:
         step, parts = max(CHUNK_CELLS // max(self.truth.size, 1), 1), []
         for start in range(0, len(predictions), step):
             errors = predictions[start : start + step, rows] - self.truth
-            parts.append(self._to_blocks @ np.einsum("cro,cro->rc", errors, errors))
+            parts.append(self.to_blocks @ np.einsum("cro,cro->rc", errors, errors))
         return np.hstack(parts).T
 
     def scores(self, predictions: Floats) -> Floats:
@@ -70,7 +70,7 @@ class Scorer:
         )
 
     @cached_property
-    def _to_blocks(self) -> csr_array:
+    def to_blocks(self) -> csr_array:
         cells = np.ravel_multi_index(tuple(self.blocks), self.block_shape)
         shape = int(np.prod(self.block_shape)), len(cells)
         return csr_array((self.weights, (cells, np.arange(len(cells)))), shape)

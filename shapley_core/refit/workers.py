@@ -1,25 +1,35 @@
 """Where the training runs on this machine. Each run has its own pool, so it can stop alone."""
 
+import os
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from threading import Event
+from contextlib import suppress
+from threading import Event, Thread
+from typing import Any
 
+import psutil
 from joblib import cpu_count, effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.base import Model
-from shapley_core.support.arrays import Floats, Mask
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-IDLE_SECONDS = 60  # so that workers end by themselves if their parent is killed
+
+Work = Callable[..., Any]
 
 
 class Workers(ABC):
     count: int
 
     @abstractmethod
-    def submit(self, coalitions: Mask) -> Future[Floats]: ...
+    def submit(self, work: Work, argument: Any) -> Future[Any]:
+        """Calls work(model, argument), and on a thread also passes the event that says stop."""
+
+    def result(self, future: Future[Any]) -> Any:
+        return future.result()
 
     def check(self) -> None:  # noqa: B027
         """Raise if waiting any longer is pointless."""
@@ -41,8 +51,8 @@ class Threads(Workers):
         self.model, self.count, self.stop = model, count, Event()
         self.pool = ThreadPoolExecutor(count, thread_name_prefix="shapley-fit")
 
-    def submit(self, coalitions: Mask) -> Future[Floats]:
-        return self.pool.submit(self.model.predict, coalitions, self.stop)
+    def submit(self, work: Work, argument: Any) -> Future[Any]:
+        return self.pool.submit(work, self.model, argument, self.stop)
 
     def close(self) -> None:
         self.stop.set()
@@ -55,11 +65,11 @@ class Processes(Workers):
     def __init__(self, model: Model, count: int) -> None:
         self.count = count
         self.pool = ProcessPoolExecutor(
-            count, timeout=IDLE_SECONDS, initializer=_adopt, initargs=(model,), env=ONE_THREAD
+            count, initializer=_adopt, initargs=(model, os.getpid()), env=ONE_THREAD
         )
 
-    def submit(self, coalitions: Mask) -> Future[Floats]:
-        return self.pool.submit(_predict, coalitions)
+    def submit(self, work: Work, argument: Any) -> Future[Any]:
+        return self.pool.submit(_call, work, argument)
 
     def close(self) -> None:
         self.pool.shutdown(kill_workers=True)
@@ -68,9 +78,23 @@ class Processes(Workers):
 _adopted: list[Model] = []  # in a worker process, the model that it was started for
 
 
-def _adopt(model: Model) -> None:
+def end_with_parent(parent: int) -> None:
+    """For a worker process. A killed run cannot stop its workers, so they watch for its end."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
+
+
+def _adopt(model: Model, parent: int) -> None:
+    end_with_parent(parent)
     _adopted.append(model)
 
 
-def _predict(coalitions: Mask) -> Floats:
-    return _adopted[0].predict(coalitions)
+def _call(work: Work, argument: Any) -> Any:
+    return work(_adopted[0], argument)

@@ -4,7 +4,7 @@ from shapley_core.refit.game import Resources, TakesLong
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.pace import wall_seconds
-from shapley_core.refit.plan import LARGEST_BUDGET
+from shapley_core.refit.plan import refined
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
 from shapley_core.result import Position, Result
 from shapley_core.runs.queue import RunQueue
@@ -15,7 +15,6 @@ from shapley_core.support.folders import KEEP_DAYS, cache_folder, runs_folder
 __all__ = [
     "EVALUATIONS",
     "KEEP_DAYS",
-    "LARGEST_BUDGET",
     "METHODS",
     "MODELS",
     "TASKS",
@@ -31,6 +30,7 @@ __all__ = [
     "TakesLong",
     "WarmUp",
     "cache_folder",
+    "refined",
     "runs_folder",
     "wall_seconds",
 ]

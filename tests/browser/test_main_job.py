@@ -99,13 +99,13 @@ def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(vis
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="Resume")).to_be_in_viewport()
     page.get_by_role("button", name="Resume").click()
-    expect(page.get_by_text(re.compile("models · about .* left"))).to_be_visible()
+    expect(page.get_by_text(re.compile("% done · about .* left"))).to_be_visible()
     page.reload()
     page.get_by_role("button", name="Stop and keep").click()
     expect(visitor.chart("waterfall")).to_be_visible()
-    first = int(re.search(r"estimated from ([\d,]+)", visitor.settle().text())[1].replace(",", ""))
+    first = float(re.search(r"branches, effort (\d+(\.\d+)?)", visitor.settle().text())[1])
     page.get_by_role("button", name="Refine").click()
-    expect(visitor.chart("waterfall")).to_contain_text(f"estimated from {4 * first:,}")
+    expect(visitor.chart("waterfall")).to_contain_text(f"branches, effort {4 * first:.4g}")
 
 
 def test_deep_links_work_on_a_cold_server_and_after_a_restart(browser, houses_csv, tmp_path):

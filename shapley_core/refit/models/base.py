@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from shapley_core.refit.models.fixed import FixedModel
+from shapley_core.refit.models.walker import Walker
 from shapley_core.refit.problem import Problem
 from shapley_core.refit.scoring import Scorer
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -37,7 +38,10 @@ class Model(ABC):
 
     @abstractmethod
     def seconds(self, n_coalitions: int) -> float:
-        """One core's time for this many coalitions, from the problem's size alone."""
+        """One core's nominal time for this many coalitions, from the problem's size alone.
+
+        It picks the method, and so decides numbers: never refit it. See `pace` for the wait.
+        """
 
     @abstractmethod
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
@@ -56,6 +60,11 @@ class Model(ABC):
     def warnings(self) -> list[str]:
         """What about this problem does not suit the model."""
         return []
+
+    @property
+    def walker(self) -> Walker | None:
+        """For a model whose Shapley values can be sampled branch by branch."""
+        return None
 
     def closed_form_seconds(self) -> float | None:
         """One core's time for `closed_form`; None if the model has none."""

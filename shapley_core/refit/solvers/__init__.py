@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from shapley_core.refit.solvers import closed_form, exact, sampled
+from shapley_core.refit.solvers import branches, closed_form, exact, sampled
 from shapley_core.refit.solvers.task import Solution, Task
 
 SOLVERS: dict[str, Callable[[Task], Iterator[Solution]]] = {
     "exact": exact.solve,
     "closed-form": closed_form.solve,
     "sampled": sampled.solve,
+    "branches": branches.solve,
 }
 
 

@@ -133,6 +133,13 @@ class Grower:
         in_order = (np.diff(self.class_order) > 0).all()
         return means if in_order else means[..., np.argsort(self.class_order)]
 
+    def in_target_steps(self, steps: layout.Array) -> layout.Array:
+        """Likewise for differences. Of two classes, it gives the second's alone."""
+        if self.problem.shape[1] > 2:
+            steps = steps[..., np.argsort(self.class_order)]
+        steps *= -self.unit if self.outputs == 1 and self.class_order[0] == 1 else self.unit
+        return steps
+
 
 def _whole_weights(problem: Problem) -> Ints:
     """The kernel adds up integers. These leave room for a bootstrap's repeats within a tally."""

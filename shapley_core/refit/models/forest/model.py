@@ -15,6 +15,7 @@ from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.bins import most_bins
 from shapley_core.refit.models.forest.fitted import FittedForest
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
+from shapley_core.refit.models.forest.walker import ForestWalker
 from shapley_core.refit.problem import Problem
 from shapley_core.request import REVISION
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -110,6 +111,13 @@ class Forest(Model):
             place = slice(None) if len(rows) == predictions.shape[1] else rows
             predictions[:, place] = _averaged(grower, coalitions, stop).transpose(1, 0, 2)
         return predictions
+
+    @cached_property
+    def walker(self) -> ForestWalker:
+        return ForestWalker(self.problem, self.settings, self.bits, self._growers)
+
+    def _growers(self) -> list[tuple[Ints, Grower]]:
+        return self.growers
 
     def full_model(self) -> FittedForest:
         return FittedForest(Grower(self.problem, self.settings))

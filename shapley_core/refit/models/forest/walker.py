@@ -1,0 +1,84 @@
+"""Lays a tree out for the walk over its branches, and says how much walking a table gets."""
+
+from collections.abc import Callable
+from threading import Event
+
+import numpy as np
+
+from shapley_core.refit.models.base import Stopped
+from shapley_core.refit.models.forest.grower import Grower, TreeSettings
+from shapley_core.refit.models.forest.odds import BRANCH, CHOICE, Walk, odds_for
+from shapley_core.refit.models.forest.walk import CUT, UNVISITED, walk_on
+from shapley_core.refit.models.walker import Credits, Errand, Walker
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Ints
+
+EFFORTS = 5, 2_000  # the least and the most by default
+
+
+class ForestWalker(Walker):
+    def __init__(
+        self,
+        problem: Problem,
+        settings: TreeSettings,
+        bits: float,
+        growers: Callable[[], list[tuple[Ints, Grower]]],
+    ) -> None:
+        self.problem, self.growers = problem, growers
+        stages = problem.evaluation.stages
+        self.trees_per_stage = settings.n_estimators
+        self.n_trees = len(stages) * settings.n_estimators
+        rows = sum(max(len(train), len(query) / 2) for train, query in stages)
+        outputs = problem.shape[1] if problem.shape[1] > 2 else 1
+        self.size = rows * bits * outputs**0.7 * min(settings.max_depth, 20) / 10
+
+    def default_effort(self) -> float:
+        return float(np.clip(np.rint(27 * (self.size / 800_000) ** -0.85), *EFFORTS))
+
+    def seconds(self, effort: float) -> float:
+        per_tree = 6e-3 * (self.size / 800_000) ** 0.85 * (0.5 + effort**0.85)
+        return float(per_tree * self.trees_per_stage)
+
+    def rows_of(self, tree: int) -> Ints:
+        stage, number = divmod(tree, self.trees_per_stage)
+        rows, grower = self.growers()[stage]
+        return rows[grower.problem.evaluation.out_of_bag(grower.bootstraps[number])]
+
+    def walk(self, errand: Errand, stop: Event) -> Credits:
+        stage, number = divmod(errand.tree, self.trees_per_stage)
+        (rows, grower), n = self.growers()[stage], self.problem.n_players
+        tree = grower.tree(number)
+        query = tree.query[errand.wanted[rows[tree.query]]]
+        tree = tree._replace(
+            query_bins=tree.query_bins.take(query, axis=1),
+            query=np.arange(len(query), dtype=np.uint32),
+        )
+        work = grower.workspace(np.ones((1, n), bool))
+        work.owned[:] = -1
+        stack, outputs = work.values.shape
+        walk = Walk(
+            effort=float(errand.effort),
+            odds=odds_for(n),
+            rows=np.ascontiguousarray(tree.query_bins.T),
+            branches=np.zeros(stack, BRANCH),
+            choices=np.zeros((stack, n + 1), CHOICE),
+            held=(np.arange(n + 1) == n).astype(np.int64),
+            cuts=np.zeros(n + 1, CUT),
+            steps=np.zeros((outputs, n + 1, 2, 2), complex),
+            below=np.zeros((outputs, tree.max_depth + 1, len(query), 2), complex),
+        )
+        root = walk.branches[0]
+        root["key"] = np.random.default_rng([self.problem.seed, errand.tree]).integers(2**62)
+        root["n_choices"], root["probability"] = UNVISITED, 1
+        credits, top = np.zeros((outputs, len(query), n + 1), complex), 0 if len(query) else -1
+        while top >= 0:
+            if stop.is_set():
+                raise Stopped
+            top = walk_on(tree, work, walk, credits, top)
+
+        credits = credits[:, :, :n].transpose(1, 2, 0)
+        credits = grower.in_target_steps(credits)
+        if not self.problem.has_controls:  # any feature at all moves the base value to the root's
+            at_root = grower.in_target_units(work.values[0].copy()) - self.problem.base
+            credits.real += at_root[-outputs:] / n
+        return credits

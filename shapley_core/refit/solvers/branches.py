@@ -1,0 +1,94 @@
+"""A sample of the trees' branches for the values, and a few coalitions for the score."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from shapley_core.refit.game import RefitGame
+from shapley_core.refit.plan import by_branches
+from shapley_core.refit.solvers.shares import Shares
+from shapley_core.refit.solvers.task import Solution, Task
+from shapley_core.refit.solvers.tree_sums import TreeSums
+from shapley_core.support.arrays import Floats
+from shapley_core.theory.sampled import relative_error
+
+FIRST_SHARE = 1 / 16  # of the effort, for a first estimate
+MOST_FIRST_EFFORT = 64
+ERROR_DECAY = 0.65  # errors fall at least as fast as this power of the effort
+STEPS = 1_000  # of progress, since branches and coalitions have no common unit
+
+
+def solve(task: Task) -> Iterator[Solution]:
+    """Each round starts afresh, so the values depend on the last round's effort alone."""
+    model, most = task.model, task.plan.effort
+    assert most
+    count = task.plan.n_coalitions if len(task.scorer.rows) else 2
+    effort = min(FIRST_SHARE * most, MOST_FIRST_EFFORT) if task.tolerance or task.previews else most
+    progress = _Progress(task, count)
+    with RefitGame(model, replace(task.resources, progress=progress.of_coalitions), count) as game:
+        shares = Shares(game, task.scorer, task.explained)
+        trees = TreeSums(game, shares.wanted, shares.factors())
+        explained = slice(-len(range(game.shape[0])[task.explained]), None)
+
+        def solution() -> Solution:
+            done = by_branches(model, effort, len(shares.coalitions))
+            own, own_errors = values[explained], errors[explained]
+            if game.shape[1] == 2:  # of two classes, one's values are minus the other's
+                own, own_errors = own * [-1, 1] + 0.0, own_errors.repeat(2, axis=2)
+            warnings = game.warnings or trees.warnings
+            scores = shares.scores(values, linear_errors)
+            return Solution(own, own_errors, shares.full, scores, done, game.n_fitted, warnings)
+
+        while True:
+            progress.begin(effort)
+            values, errors, linear_errors = trees.estimate(effort, progress.of_trees)
+            following = _next_effort(effort, most, values[explained], errors[explained], task)
+            if task.watched and (following or count > 2):
+                yield solution()
+            if not following:
+                break
+            effort = following
+        shares.sample(count)
+        yield solution()
+        task.resources.report(STEPS, STEPS)
+
+
+def _next_effort(effort: float, most: float, values: Floats, errors: Floats, task: Task) -> float:
+    """Zero to stop; else the least doubling that should meet the tolerance."""
+    if effort == most or not task.tolerance:
+        return 0 if effort == most else most
+    if (excess := relative_error(values, errors) / task.tolerance) < 1:
+        return 0
+    enough = effort * 2 ** max(np.ceil(np.log2(excess) / ERROR_DECAY), 1)
+    return float(enough) if enough < most / 2 else most
+
+
+class _Progress:
+    """Coalitions and trees, weighed by their nominal times. An early round counts as a start on
+    the last one, whose trees then take the place of its own.
+    """
+
+    def __init__(self, task: Task, count: int) -> None:
+        assert task.model.walker and task.plan.effort
+        self.resources, self.walker = task.resources, task.model.walker
+        self.most = self.walker.seconds(task.plan.effort)
+        self.for_trees = (
+            1 - task.model.seconds(count) / by_branches(task.model, task.plan.effort, count).seconds
+        )
+        self.coalitions = self.trees = self.start = self.end = 0.0
+
+    def begin(self, effort: float) -> None:
+        self.start, self.end = self.trees, self.walker.seconds(effort) / self.most
+
+    def of_trees(self, share: float) -> None:
+        self.trees = self.start + share * (self.end - self.start)
+        self._report()
+
+    def of_coalitions(self, done: int, total: int) -> None:
+        self.coalitions = max(done - 2, 0) / total
+        self._report()
+
+    def _report(self) -> None:
+        share = self.for_trees * self.trees + (1 - self.for_trees) * self.coalitions
+        self.resources.report(min(int(share * STEPS), STEPS - 1), STEPS)
