@@ -7,9 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from shapley_core.errors import ShapleyError
 from shapley_core.reading.sizes import SPARE_ROWS, check_shape
 
 BATCH_CELLS = 50_000
+SMALL_GRID_CELLS = 2_000_000
+MOST_PADDING = 20  # short rows are filled up with blanks, which can make a small file huge
 MOST_RUNS_NAMED = 10
 
 Record = tuple[int, list[str]]  # a line or row number, and its cells
@@ -85,6 +88,11 @@ def build_grid(records: Iterable[Record], unit: str) -> Grid:
         measures.append(np.array([lengths, filled, indents, extents, lines], np.int32))
     lengths, filled, indents, extents, numbers = np.hstack(measures)
     used = filled > 0
+    if height * width > max(SMALL_GRID_CELLS, MOST_PADDING * lengths.sum()):
+        raise ShapleyError(
+            f"Most rows have far fewer cells than the {width:,} on {unit} "
+            f"{numbers[extents.argmax()]}. Mend that {unit}, or set the separator."
+        )
     return Grid(
         cells=pa.concat_arrays(pieces),
         starts=(np.cumsum(lengths) - lengths)[used],

@@ -22,20 +22,23 @@ from shapley_core.errors import ShapleyError
 T = TypeVar("T")
 
 SECONDS_BETWEEN_LOOKS = 0.02
+LEAST_ROOM, ROOM_PER_BYTE = 1024 * limits.MEGABYTE, 200
 MOST_IDLE_BYTES = 400 * limits.MEGABYTE
 
 _idle: dict[int, "_ReadingProcess"] = {}  # by owner, so that a forked program starts its own
 
 
-def within_memory_limit(function: Callable[..., T], *arguments: Any) -> T:
+def within_memory_limit(read: Callable[..., T], data: bytes, *arguments: Any) -> T:
+    """`read(data, *arguments)`. A small file gets less room, and so is refused sooner."""
+    room = min(limits.MAX_READING_BYTES, LEAST_ROOM + ROOM_PER_BYTE * len(data))
     process = _idle.pop(os.getpid(), None)
     if process is None or not process.memory():
         process = _ReadingProcess()
-    value, error = process.call(function, arguments)
+    value, error = process.call((read, (data, *arguments)), room)
     if process.memory() > MOST_IDLE_BYTES or _idle.setdefault(os.getpid(), process) is not process:
         process.stop()
     if error:
-        raise _too_large() if isinstance(error, MemoryError) else error
+        raise _too_large(room) if isinstance(error, MemoryError) else error
     return value
 
 
@@ -63,18 +66,18 @@ class _ReadingProcess:
             return self.worker.memory_info().rss if self.worker.is_running() else 0
         return 0
 
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, Any]:
+    def call(self, request: object, room: int) -> tuple[Any, Any]:
         with ThreadPoolExecutor(1) as waiter:
-            answer = waiter.submit(self._ask, (function, arguments))
+            answer = waiter.submit(self._ask, request)
             try:
                 while wait([answer], SECONDS_BETWEEN_LOOKS).not_done:
-                    if self.memory() > limits.MAX_READING_BYTES:
-                        raise _too_large()
+                    if self.memory() > room:
+                        raise _too_large(room)
                 return answer.result()
             except BaseException as error:
                 self.stop()
                 if isinstance(error, EOFError | OSError | pickle.UnpicklingError):
-                    raise _too_large() from None
+                    raise _too_large(room) from None
                 raise
 
     def _ask(self, request: object) -> Any:
@@ -91,11 +94,11 @@ class _ReadingProcess:
                 pipe.close()
 
 
-def _too_large() -> ShapleyError:
+def _too_large(room: int) -> ShapleyError:
     return ShapleyError(
         "The file is damaged, or reading it takes more memory than is free or than the limit of "
-        f"{limits.MAX_READING_BYTES // limits.MEGABYTE:,} MB. Delete very long texts and any cells "
-        "far from the table, or save a part of it as CSV."
+        f"{room // limits.MEGABYTE:,} MB for a file of its size. Delete very long texts and any "
+        "cells far from the table, or save it as CSV."
     )
 
 

@@ -106,8 +106,22 @@ def test_reading_is_stopped_at_the_memory_limit_and_the_next_file_is_read(
 
 def test_a_parser_that_crashes_takes_only_its_own_process_down():
     with pytest.raises(ShapleyError, match="damaged"):
-        within_memory_limit(os._exit, 1)
-    assert within_memory_limit(os.getpid) == within_memory_limit(os.getpid) != os.getpid()
+        within_memory_limit(eval, b"__import__('os')._exit(1)")
+    first, second = (within_memory_limit(eval, b"__import__('os').getpid()") for _ in range(2))
+    assert first == second != os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a," * 1999 + "a\n" + "1\n" * 60_000, "far fewer cells"),
+        ("@relation r\n" + "@attribute a real\n" * 2000 + "@data\n" + "{}\n" * 99_000, "2,048 MB"),
+    ],
+    ids=["short rows", "sparse rows"],
+)
+def test_a_small_file_that_stands_for_a_huge_table_is_refused(content, message, read):
+    with pytest.raises(ShapleyError, match=message):
+        read(content)
 
 
 def test_a_compressed_file_is_not_unpacked_past_the_size_limit(read):

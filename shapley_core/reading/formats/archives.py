@@ -27,7 +27,6 @@ DOCUMENTS = {  # these are zip files too, known by a member
     RUN_MANIFEST: ("a saved run", "Open it in the dashboard, or with load()."),
     "word/document.xml": ("a Word document",),
     "ppt/presentation.xml": ("a presentation",),
-    "META-INF/manifest.xml": ("an OpenDocument text or presentation",),
     "Index/Document.iwa": ("a Numbers, Pages or Keynote document",),
 }
 TABLE_ENDINGS = r"csv|tsv|tab|data?|xls[xmb]?|ods|parquet|z?sav|por|dta|sas7bdat|xpt|jsonl?|arff"

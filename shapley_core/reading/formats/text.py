@@ -17,7 +17,7 @@ from shapley_core.reading.formats.separators import likeliest_mark, may_be_space
 from shapley_core.reading.formats.spaced import spaced_records
 from shapley_core.reading.grid import Grid, Record, build_grid
 from shapley_core.reading.notes import Notes
-from shapley_core.reading.sizes import SPARE_ROWS, check_shape
+from shapley_core.reading.sizes import CELL_BYTES, SPARE_ROWS, check_shape, check_unpacked_bytes
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 HEAD_CHARACTERS = 200_000
@@ -42,6 +42,8 @@ def read_text(data: bytes, encoding: str | None, separator: str | None, notes: N
         lines = [line for line in head.split("\n") if line.strip()][:SNIFFED_LINES]
         mark = told or likeliest_mark(unquoted(lines))
         dialect = _dialect(head, lines, mark, notes)
+        if mark != " " and mark.isascii():
+            check_unpacked_bytes(CELL_BYTES * data.count(mark.encode()))
         if max(data.count(b"\n"), data.count(b"\r")) > limits.MAX_ROWS + SPARE_ROWS:
             _count_rows(_records(_open(data, encoding), dialect, skipped, Notes()))
         spaced = None

@@ -24,16 +24,14 @@ from shapley_core.reading.options import ReadingOptions, chosen_sheet
 from shapley_core.reading.sizes import SPARE_ROWS, check_shape, check_unpacked_size
 from shapley_core.reading.stored import spelled
 
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 OLD_DOCUMENTS = {"WordDocument": "a Word document", "PowerPoint Document": "a presentation"}
 SAMPLED_ROWS = 1_000
 
 
 def is_workbook(data: bytes) -> bool:
-    names = zip_names(data)
-    if "content.xml" in names and "mimetype" in names:
-        return b"opendocument.spreadsheet" in data[:200] or "styles.xml" not in names
-    return data.startswith(OLD_OFFICE) or bool({"xl/workbook.xml", "xl/workbook.bin"} & set(names))
+    return data.startswith(OLD_OFFICE) or not WORKBOOK_PARTS.isdisjoint(zip_names(data))
 
 
 def list_sheets(data: bytes) -> list[str]:
@@ -57,7 +55,9 @@ def read_sheet(data: bytes, options: ReadingOptions, notes: Notes) -> Grid:
 
 def _opened(data: bytes) -> CalamineWorkbook:
     if not data.startswith(OLD_OFFICE):
-        check_unpacked_size(ZipFile(io.BytesIO(data)))
+        check_unpacked_size(archive := ZipFile(io.BytesIO(data)))
+        if "mimetype" in archive.namelist() and b"spreadsheet" not in archive.read("mimetype"):
+            raise refusal("an OpenDocument text or presentation")
     elif "Workbook\0".encode("utf-16-le") not in data:
         for stream, description in OLD_DOCUMENTS.items():
             if stream.encode("utf-16-le") in data:
