@@ -34,7 +34,7 @@ def show_both(result: Result) -> None:
     )
     if alone.open:
         with alone:
-            left, right = st.columns(2, gap="large")
+            left, right = st.container(key="halves").columns(2, gap="large")
             with left:
                 charts.draw(plots.waterfall(one, 0, output), "shap-waterfall")
             with right:
@@ -42,7 +42,10 @@ def show_both(result: Result) -> None:
             charts.draw(plots.beeswarm(many, output, max_display=12), "shap-beeswarm")
     else:
         for place, fixed, name in zip(
-            beside.columns(2, gap="large"), (one, many), ("row", "all"), strict=True
+            beside.container(key="halves").columns(2, gap="large"),
+            (one, many),
+            ("row", "all"),
+            strict=True,
         ):
             with place:
                 charts.draw(

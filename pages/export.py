@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from pages.ui import results, shell, state, text, upload
+from pages.ui import drafts, results, shell, state, text
 from shapley_core.data import EXAMPLES
 from shapley_core.export import FORMATS, script
 from shapley_core.presentation import settings_of
@@ -21,7 +21,7 @@ DOWNLOADS = {
 def show() -> None:
     result = results.finished_run("Export")
     stem = PurePath(result.request.source.name).stem
-    *places, images = st.columns(len(DOWNLOADS) + 1, border=True)
+    *places, images = st.container(key="cards").columns(len(DOWNLOADS) + 1, border=True)
     for place, (ending, (title, about)) in zip(places, DOWNLOADS.items(), strict=True):
         place.subheader(title, anchor=False)
         place.write(about)
@@ -43,7 +43,7 @@ def show() -> None:
         persist_state="session",
         label_visibility="collapsed",
     )
-    left, right = st.columns(2, gap="large")
+    left, right = st.container(key="halves").columns(2, gap="large")
     with left:
         show_script(result)
     with right:
@@ -72,7 +72,7 @@ def show_run(result: Result) -> None:
         if st.button("Delete for good", type="primary") and (run := state.current_run()):
             state.queue().delete(run)
             state.open_run(None)
-            upload.forget()
+            drafts.begin(None)
             st.switch_page(shell.page_named("data"))
 
 

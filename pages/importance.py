@@ -36,7 +36,7 @@ def show_bars(result: Result) -> None:
     output, most = state.output(result), len(result.feature_names)
     if most > USUAL_BARS and not st.toggle(f"Show all {most} features"):
         most = USUAL_BARS
-    left, right = st.columns(2, gap="large")
+    left, right = st.container(key="halves").columns(2, gap="large")
     with left:
         charts.draw(plots.bar(result, output, max_display=most), "importance")
         text.say(findings.of_importance(result, output))
@@ -47,7 +47,7 @@ def show_bars(result: Result) -> None:
 
 
 def show_subsets(result: Result) -> None:
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.container(key="halves").columns([3, 2], gap="large")
     with left:
         charts.draw(plots.best_subsets(result), "best-subsets")
         text.say(findings.of_subsets(result))

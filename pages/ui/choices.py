@@ -1,18 +1,14 @@
-"""Choosing what to explain, and seeing what that will take."""
+"""Choosing what to explain."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from pages.ui import state, text
-from pages.ui.upload import Upload
-from shapley_core.data import grouped, make_request, suggest_features
+from pages.ui import text
+from pages.ui.drafts import control
 from shapley_core.presentation import run as words
-from shapley_core.runs import EVALUATIONS, METHODS, MODELS, TASKS, Job
-
-Answer = TypeVar("Answer")
+from shapley_core.runs import EVALUATIONS, METHODS, MODELS, TASKS, Choices, Draft, Group
 
 MOST_REASONS = 4
 
@@ -22,41 +18,30 @@ METHODS_HELP = (
 )
 
 
-def choose(upload: Upload, table: pd.DataFrame) -> Job:
-    """The job that the controls describe. Raises ShapleyError once they are all drawn."""
+def choose_target(draft: Draft, table: pd.DataFrame) -> None:
+    chosen = control(draft, "target", draft.target(table), Choices.with_target)
+    st.selectbox("Target: what to predict", list(table), **chosen)
 
-    def kept(*names: object) -> dict[str, Any]:
-        return {"key": f"{upload.key}-{names}", "persist_state": "session"}
 
-    columns = list(table)
-    target = st.selectbox(
-        "Target: what to predict", columns, len(columns) - 1, **kept("target", columns)
+def choose_features(draft: Draft, table: pd.DataFrame) -> None:
+    target, (features, reasons) = draft.target(table), draft.features(table)
+
+    def change(choices: Choices, after: list[str]) -> Choices:
+        return choices.with_features(draft.features(table)[0], after)
+
+    st.multiselect(
+        "Features: what to predict it from",
+        [name for name in table if name != target],
+        wrap=True,
+        **control(draft, "features", features, change),
     )
-    usable, reasons = _prepared(
-        "features", (upload.key, upload.options, target), lambda: suggest_features(table, target)
-    )
-    others = [name for name in columns if name != target]
-    features = st.multiselect(
-        "Features: what to predict it from", others, usable, wrap=True, **kept(target, usable)
-    )
-    _say_why_not({name: why for name, why in reasons.items() if name not in features})
+    with st.container():  # always there, so that what follows stays open when a reason appears
+        _say_why_not(reasons)
     with st.expander("Advanced settings", type="compact"):
-        settings = _settings(upload.settings, kept)
-        players = grouped(features, _groups(features, kept))
-    on_cluster = bool(state.queue().scheduler)
-    return _prepared(
-        "job",
-        (upload.key, upload.options, target, players, settings),
-        lambda: Job(make_request(table, target, players, **settings), on_cluster=on_cluster),
-    )
-
-
-def _prepared(name: str, inputs: object, make: Callable[[], Answer]) -> Answer:
-    """Streamlit's own cache hashes only a sample of a long table, and is shared by all visitors."""
-    known = st.session_state.setdefault("prepared", {})
-    if name not in known or known[name][0] != inputs:
-        known[name] = inputs, make()
-    return known[name][1]
+        _settings(draft)
+        st.caption("A group is several columns that count as one feature.")
+        for position in range(len(draft.choices.groups) + 1):
+            _group(draft, features, position)
 
 
 def _say_why_not(reasons: dict[str, str]) -> None:
@@ -68,43 +53,55 @@ def _say_why_not(reasons: dict[str, str]) -> None:
         text.caption(" ".join(sentences))
 
 
-def _settings(suggested: dict[str, Any], kept: Callable[..., dict[str, Any]]) -> dict[str, Any]:
-    def one_of(place: Any, name: str, options: list[str], **more: Any) -> str:
-        start = options.index(suggested[name]) if suggested.get(name) in options else 0
-        return place.selectbox(name.capitalize(), options, start, **kept(name), **more)
+def _setting(draft: Draft, name: str) -> dict[str, Any]:
+    def change(choices: Choices, value: Any) -> Choices:
+        tidy = round(value, 4) if isinstance(value, float) else value
+        return choices.with_settings(**{name: tidy})
 
+    return control(draft, name, draft.choices.setting(name), change)
+
+
+def _settings(draft: Draft) -> None:
     left, right = st.columns(2)
     meanings = " ".join(f"**{name}**: {text}." for name, text in words.EVALUATIONS.items())
-    settings: dict[str, Any] = {
-        "model": one_of(left, "model", list(MODELS), format_func=lambda m: MODELS[m].title),
-        "task": one_of(
-            right, "task", list(TASKS), help="Whether the target is a quantity or a class."
-        ),
-        "evaluation": one_of(left, "evaluation", list(EVALUATIONS), help=meanings),
-        "method": one_of(right, "method", list(METHODS), help=METHODS_HELP),
-        "seed": left.number_input("Seed", 0, 2**32 - 1, suggested.get("seed", 0), **kept("seed")),
-    }
-    if settings["evaluation"] == "split":
-        fraction = left.number_input("Test fraction", 0.01, 0.99, 0.2, 0.05, **kept("fraction"))
-        settings["test_fraction"] = round(fraction, 4)
-    if settings["method"] != "exact":
-        budget = right.number_input(
-            "Most coalitions", 4, value=None, placeholder="Automatic", **kept("budget")
+    left.selectbox(
+        "Model", list(MODELS), format_func=lambda m: MODELS[m].title, **_setting(draft, "model")
+    )
+    right.selectbox(
+        "Task",
+        TASKS,
+        help="Whether the target is a quantity or a class.",
+        **_setting(draft, "task"),
+    )
+    left.selectbox("Evaluation", EVALUATIONS, help=meanings, **_setting(draft, "evaluation"))
+    right.selectbox("Method", METHODS, help=METHODS_HELP, **_setting(draft, "method"))
+    left.number_input("Seed", 0, 2**32 - 1, **_setting(draft, "seed"))
+    if draft.choices.setting("evaluation") == "split":
+        left.number_input("Test fraction", 0.0, 1.0, step=0.05, **_setting(draft, "test_fraction"))
+    if draft.choices.setting("method") != "exact":
+        right.number_input(
+            "Most coalitions", 0, value=None, placeholder="Automatic", **_setting(draft, "budget")
         )
-        settings["budget"] = budget
-    return settings
 
 
-def _groups(features: list[str], kept: Callable[..., dict[str, Any]]) -> dict[str, str]:
-    """Each grouped column's group. Filling one group offers the next."""
-    st.caption("A group is several columns that count as one feature.")
-    group_of: dict[str, str] = {}
-    for number in range(1, len(features) + 1):
-        left, right = st.columns([2, 1])
-        free = [name for name in features if name not in group_of]
-        columns = left.multiselect(f"Group {number}", free, wrap=True, **kept("group", number))
-        if not columns:
-            break
-        name = right.text_input("Its name", placeholder=f"group {number}", **kept("name", number))
-        group_of |= dict.fromkeys(columns, name.strip() or f"group {number}")
-    return group_of
+def _group(draft: Draft, features: list[str], position: int) -> None:
+    """There is always an empty one at the end, and emptying one leaves the others in place."""
+    group = draft.choices.group(position)
+    taken = {name for other in draft.choices.groups for name in other.columns}
+    free = [name for name in features if name in group.columns or name not in taken]
+    shown = [name for name in group.columns if name in features]
+
+    def fill(choices: Choices, columns: list[str]) -> Choices:
+        return choices.with_group(Group(choices.group(position).name, tuple(columns)), position)
+
+    def rename(choices: Choices, name: str) -> Choices:
+        return choices.with_group(Group(name, choices.group(position).columns), position)
+
+    left, right = st.columns([2, 1])
+    number = position + 1
+    left.multiselect(
+        f"Group {number}", free, wrap=True, **control(draft, f"group-{number}", shown, fill)
+    )
+    if shown:
+        named = control(draft, f"name-{number}", group.name, rename)
+        right.text_input("Its name", placeholder=f"group {number}", **named)

@@ -75,7 +75,7 @@ def _heading(title: str, result: Result, first: str | None, row: bool, feature: 
         source = f"{other.name}, trained on {source}"
         meaning = "models learn from the first file and explain the second"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(gap=None):
+        with st.container(gap=None, key="heading"):
             st.header(title, anchor=False)
             about = text.literal(f"{source} · {settings.model} model of")
             st.markdown(

@@ -40,6 +40,7 @@ def run_app() -> None:
     st.set_page_config("Shapley Dashboard", ICON.read_text(), layout="wide")
     st.logo(ICON.read_text())
     st.html(ICON.with_name("style.css"))
+    st.html(ICON.with_name("layout.css"))
     visitor.install()
     current = st.navigation([page_named(name) for name in PAGES], position="top")
     state.read_address()

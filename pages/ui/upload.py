@@ -1,87 +1,32 @@
 """Getting a table: the upload, the examples, and the ways to read it."""
 
-from dataclasses import asdict, dataclass, field
-from io import BytesIO
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
-from pages.ui import text
+from pages.ui import drafts, text
 from pages.ui.row_picker import column_formats
-from shapley_core import ShapleyError
+from shapley_core import limits
 from shapley_core.data import EXAMPLES, kind_of
-from shapley_core.reading import COLUMN_TYPES, DATE_ORDERS, read_table, sheet_names
-from shapley_core.runs import Request
+from shapley_core.reading import COLUMN_TYPES, DATE_ORDERS
+from shapley_core.runs import Choices, Draft, Reading
 
-AUTOMATIC = "Automatic"
 PREVIEW_ROWS = 200
 SEPARATORS = {",": "comma", ";": "semicolon", "tab": "tab", "|": "vertical bar", "space": "space"}
 ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gbk", "shift_jis"]
-
-
-@dataclass(eq=False)
-class Upload:
-    """A copy of the file, since Streamlit drops an upload on a page switch."""
-
-    name: str
-    content: bytes  # empty for a table that a run kept
-    settings: dict[str, Any] = field(default_factory=dict)  # to start from
-    key: str = field(default_factory=lambda: uuid4().hex)
-    options: dict[str, Any] | None = None  # of the last reading
-    table: pd.DataFrame | None = None
-    error: str = ""
-    sheets: list[str] | None = None
-    types: dict[str, str] = field(default_factory=dict)
-
-    def file(self) -> BytesIO:
-        file = BytesIO(self.content)
-        file.name = self.name
-        return file
-
-    def read(self, options: dict[str, Any]) -> None:
-        if options | {"types": self.types} == self.options:
-            return
-        try:
-            if self.types:  # another separator or header may have renamed the columns
-                names = list(read_table(self.file(), **options))
-                self.types = {name: kind for name, kind in self.types.items() if name in names}
-            self.table, self.error = read_table(self.file(), **options, types=self.types), ""
-        except ShapleyError as error:
-            self.table, self.error = None, str(error)
-        self.options = options | {"types": dict(self.types)}
-
-
-def reopen(request: Request) -> None:
-    """A run's own columns, when its file is no longer at hand."""
-    table = request.table.copy(deep=False)
-    table.attrs = asdict(request.source)
-    forget()
-    st.session_state["upload"] = Upload(
-        request.source.name, b"", asdict(request.settings), table=table
-    )
-
-
-def current() -> Upload | None:
-    return st.session_state.get("upload")
-
-
-def forget() -> None:
-    for key in ("upload", "prepared"):
-        st.session_state.pop(key, None)
-    st.session_state["uploader"] = uuid4().hex
+DECIMAL_MARKS = {".": "point: 1.5", ",": "comma: 1,5"}
 
 
 def choose_file() -> None:
-    key = st.session_state.setdefault("uploader", "file")
+    key = drafts.key("file")
 
     def on_change() -> None:
-        if file := st.session_state[key]:
-            forget()
-            st.session_state["upload"] = Upload(file.name, file.getvalue())
+        if file := st.session_state[key]:  # Streamlit drops an upload on a page switch
+            drafts.begin(Draft(file.name, file.getvalue()))
 
-    label = "A table as CSV, text, Excel or Parquet, or a saved run"
+    most = limits.MAX_FILE_BYTES // limits.MEGABYTE
+    label = f"A table of up to {most} MB (CSV, Excel, Parquet and more), or a saved run"
     st.file_uploader(label, key=key, on_change=on_change)
 
 
@@ -94,53 +39,51 @@ def choose_example() -> None:
 
 def example_button(name: str, label: str) -> bool:
     def load() -> None:
-        forget()
-        st.session_state["upload"] = Upload(name, EXAMPLES[name].csv(), EXAMPLES[name].settings)
+        example = EXAMPLES[name]
+        choices = Choices(target=example.table().columns[-1], settings=example.settings)
+        drafts.begin(Draft(name, example.csv(), choices))
 
     return st.button(label, on_click=load, width="stretch")
 
 
-def reading_options(upload: Upload) -> dict[str, Any]:
-    if upload.sheets is None:
-        upload.sheets = []
-        with text.errors_shown():
-            upload.sheets = sheet_names(upload.file())
+def reading_options(draft: Draft) -> None:
+    def option(name: str, usual: Any = None, placeholder: str = "Automatic") -> dict[str, Any]:
+        def change(choices: Choices, value: Any) -> Choices:
+            return choices.with_reading(**{name: value})
 
-    def kept(name: str, placeholder: str = AUTOMATIC) -> dict[str, Any]:
-        return {
-            "key": f"{upload.key}-{name}",
-            "persist_state": "session",
-            "placeholder": placeholder,
-        }
+        value = draft.choices.reading.get(name, usual)
+        return drafts.control(draft, name, value, change) | {"placeholder": placeholder}
 
-    options: dict[str, Any] = {}
-    left, middle, right = st.columns(3)
-    if upload.sheets:
-        options["sheet"] = left.selectbox("Sheet", upload.sheets, None, **kept("sheet"))
+    left, right = st.columns(2)
+    if sheets := draft.sheets():
+        left.selectbox("Sheet", sheets, None, **option("sheet"))
     else:
-        options["separator"] = left.selectbox(
-            "Separator", SEPARATORS, None, SEPARATORS.__getitem__, **kept("separator")
-        )
-        options["encoding"] = left.selectbox(
-            "Encoding", ENCODINGS, None, accept_new_options=True, **kept("encoding")
-        )
-    options["header_row"] = middle.number_input(
-        "Header row", 0, value=None, help="From 1. Enter 0 if there is none.", **kept("header")
+        left.selectbox("Separator", SEPARATORS, None, SEPARATORS.__getitem__, **option("separator"))
+        typed = draft.choices.reading.get("encoding")
+        encodings = ENCODINGS if typed in (None, *ENCODINGS) else [*ENCODINGS, typed]
+        left.selectbox("Encoding", encodings, None, accept_new_options=True, **option("encoding"))
+    left.number_input(
+        "Header row",
+        0,
+        value=None,
+        help="From 1. Enter 0 if there is none.",
+        **option("header_row"),
     )
-    markers = middle.text_input(
+    right.selectbox(
+        "Decimal mark", DECIMAL_MARKS, None, DECIMAL_MARKS.__getitem__, **option("decimal")
+    )
+    right.selectbox("Date order", DATE_ORDERS, None, **option("date_order"))
+    right.multiselect(
         "Missing markers",
-        help="Separate several with spaces.",
-        **kept("missing", "such as -200"),
+        draft.choices.reading.get("missing", []),
+        accept_new_options=True,
+        wrap=True,
+        help="Type one, such as -200 or not measured, and press Enter.",
+        **option("missing", [], "Type one and press Enter"),
     )
-    marks = {".": "point: 1.5", ",": "comma: 1,5"}
-    options["decimal"] = right.selectbox(
-        "Decimal mark", marks, None, marks.__getitem__, **kept("decimal")
-    )
-    options["date_order"] = right.selectbox("Date order", DATE_ORDERS, None, **kept("dates"))
-    return options | {"missing": markers.split()}
 
 
-def show_table(upload: Upload, table: pd.DataFrame) -> None:
+def show_table(draft: Draft, reading: Reading, table: pd.DataFrame) -> None:
     notes = [note for note in table.attrs["notes"] if note not in table.attrs["doubts"]]
     rows, columns = st.tabs(["Rows", "Column types"])
     with rows:
@@ -155,19 +98,24 @@ def show_table(upload: Upload, table: pd.DataFrame) -> None:
             placeholder="",
         )
     with columns:
-        _edit_types(upload, table)
+        _edit_types(draft, table)
+        for refusal in reading.refused_types:
+            text.fail(refusal)
     if notes:
         with st.container(height=150 if len(notes) > 5 else "content", border=False, gap=None):
             for note in notes:
                 text.caption(note)
 
 
-def _edit_types(upload: Upload, table: pd.DataFrame) -> None:
-    key = f"{upload.key}-types-{upload.options}"
+def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
+    """A fresh editor follows each edit, so that it shows the types as they came out."""
+    edits = st.session_state.get("type_edits", 0)
+    key = drafts.key(f"types-{edits}")
 
     def on_change() -> None:
         for line, edit in st.session_state[key]["edited_rows"].items():
-            upload.types[table.columns[int(line)]] = edit["type"]
+            draft.choices = draft.choices.with_type(table.columns[int(line)], edit["type"])
+        st.session_state["type_edits"] = edits + 1
 
     summary = {"column": table.columns, "type": [kind_of(table[name]) for name in table]}
     st.data_editor(
@@ -176,9 +124,12 @@ def _edit_types(upload: Upload, table: pd.DataFrame) -> None:
         on_change=on_change,
         height=min(388, 38 + 35 * table.shape[1]),
         hide_index=True,
-        disabled=["column", "missing"] if upload.content else True,
+        disabled=True if draft.content is None else ["column", "missing"],
         column_config={
             "type": st.column_config.SelectboxColumn(options=COLUMN_TYPES, required=True)
         },
     )
-    st.caption("Double-click a type to change it: make integer codes a category, say.")
+    if draft.content is None:
+        st.caption("These are the run's own columns. For other types, upload the file again.")
+    else:
+        st.caption("Double-click a type to change it: make integer codes a category, say.")

@@ -7,6 +7,8 @@ from shapley_core.refit.pace import wall_seconds
 from shapley_core.refit.plan import refined
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
 from shapley_core.result import Position, Result
+from shapley_core.runs.choices import Choices, Group
+from shapley_core.runs.draft import Draft, Reading
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State, Summary
 from shapley_core.runs.warm_up import WarmUp
@@ -18,8 +20,12 @@ __all__ = [
     "METHODS",
     "MODELS",
     "TASKS",
+    "Choices",
+    "Draft",
+    "Group",
     "Job",
     "Position",
+    "Reading",
     "Request",
     "Resources",
     "Result",

@@ -36,7 +36,8 @@ def test_markup_stays_text_on_every_page(visitor):
 def test_links_icons_and_arrows_in_a_message_stay_as_typed(visitor, tmp_path):
     name = "www.a.invalid me@a.invalid :smile: -> __b__ ~~c~~ `d` &amp; 1. # |"
     numbers().assign(**{name: 1}).to_csv(tmp_path / "t.csv", index=False)
-    assert f'The target "{name}" is constant' in visitor.open().upload(tmp_path / "t.csv").text()
+    visitor.open().upload(tmp_path / "t.csv").choose("Target", "www.a.invalid")
+    assert f'The target "{name}" is constant' in visitor.text()
     assert visitor.page.get_by_test_id("stMain").locator("a[href]").count() == 0
 
 

@@ -39,7 +39,7 @@ def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
     visitor.page.reload()
     assert_shows(visitor, expected, cheapest)
     assert_shows(visitor.go("Importance").go("Explore"), expected, cheapest)
-    visitor.go("Data").press("Change that run's settings")
+    visitor.go("Data").press("Change settings")
     assert_shows(visitor.explain(), expected, 0)
 
 

@@ -5,6 +5,12 @@ from playwright.sync_api import expect
 from tests.browser.driver import Visitor
 from tests.support import numbers
 
+# A progress tick does harm only if it arrives while a page is being drawn. Now one always does.
+FREQUENT_TICKS = """
+    const every = setInterval;
+    window.setInterval = (act, pause) => every(act, Math.round(pause) === 400 ? 80 : pause);
+"""
+
 
 def explain_button(visitor):
     return visitor.page.get_by_role("button", name="Explain", exact=True)
@@ -18,7 +24,9 @@ def assert_arrives_and_stays(visitor, target):
 
 def test_late_messages_and_a_double_click_lead_to_one_run(browser, server, tmp_path):
     numbers(300, 8).to_csv(tmp_path / "t.csv", index=False)
-    visitor = Visitor(browser, server.url).delay_messages(1_000).open().upload(tmp_path / "t.csv")
+    visitor = Visitor(browser, server.url).delay_messages(1_000)
+    visitor.page.add_init_script(FREQUENT_TICKS)
+    visitor.open().upload(tmp_path / "t.csv")
     before = len(server.runs())
     explain_button(visitor).dblclick(delay=150)
     expect(visitor.chart("waterfall")).to_be_visible()

@@ -1,0 +1,60 @@
+"""The ways back to the runs that this browser started."""
+
+from datetime import UTC, datetime, timedelta
+
+import streamlit as st
+
+from pages.ui import drafts, results, state, text, visitor
+from shapley_core.presentation import counted, numbers
+from shapley_core.runs import State, Summary
+
+IN_SIGHT, MOST_NAMED = 5, 6
+
+
+def show_runs() -> None:
+    summaries = ((token, state.queue().summary(token)) for token in visitor.own_runs())
+    own = [(token, summary) for token, summary in summaries if summary]
+    if (run := state.current_run()) and run.token not in dict(own):
+        st.subheader("The run at this address", anchor=False)
+        _show_run(run.token, run.summary())
+    if own:
+        st.subheader("Your runs", anchor=False)
+    for entry in own[:IN_SIGHT]:
+        _show_run(*entry)
+    if older := own[IN_SIGHT:]:
+        with st.expander(counted(len(older), "older run"), type="compact"):
+            for entry in older:
+                _show_run(*entry)
+
+
+def _show_run(token: str, run: Summary) -> None:
+    file = f"{run.other_file}, trained on {run.file}" if run.other_file else run.file
+    features = ", ".join(run.features[:MOST_NAMED]) + ", …" * (len(run.features) > MOST_NAMED)
+    details = f"{_when(run)} · {run.model} model · {counted(len(run.features), 'feature')}"
+    with st.container(
+        horizontal=True, vertical_alignment="center", border=True, key=f"run-{token}"
+    ):
+        with st.container(gap=None):
+            st.markdown(
+                f"**{text.literal(run.target)}** in {text.literal(file)} :gray[· {_outcome(run)}]"
+            )
+            text.caption(f"{details}: {features}")
+        if st.button("Open", key=f"open-{token}"):
+            results.explore(token)
+        if st.button("Change settings", key=f"change-{token}", type="tertiary"):
+            with text.errors_shown():
+                if found := state.queue().find(token):
+                    drafts.reopen(found)
+                st.rerun()
+
+
+def _outcome(run: Summary) -> str:
+    if run.score is not None:
+        return f"{text.literal(run.score_name)} {numbers.rounded(run.score, 2)}"
+    return run.state if run.state in (State.CANCELLED, State.FAILED) else "not finished yet"
+
+
+def _when(run: Summary) -> str:
+    """By the visitor's clock."""
+    behind = timedelta(minutes=st.context.timezone_offset or 0)
+    return f"{datetime.fromtimestamp(run.created, UTC) - behind:%d %b, %H:%M}"

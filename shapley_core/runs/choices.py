@@ -1,0 +1,113 @@
+"""What a person has chosen before a run, as plain data from which the request is made."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+import pandas as pd
+
+from shapley_core.data.intake import grouped, make_request
+from shapley_core.data.likely_target import likely_target
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.request import ROLES, Request, Settings
+
+USUAL = {
+    name: value
+    for name, value in asdict(Settings("", {})).items()
+    if name not in ("target", "players", "label")
+}
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str = ""  # without one, it goes by its number
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A choice that does not apply just now is kept, so that undoing a change brings it back."""
+
+    reading: dict[str, Any] = field(default_factory=dict)  # read_table's keywords
+    target: str | None = None
+    picked: dict[str, bool] = field(default_factory=dict)  # columns added or dropped by hand
+    groups: tuple[Group, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)  # any in USUAL, with a control or not
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        """The choices that give this request again, from its own table."""
+        old = request.settings
+        used = {column for columns in old.players.values() for column in columns}
+        chosen = cls(
+            target=old.target,
+            picked={name: name in used for name in request.table if name != old.target},
+            groups=tuple(
+                Group(name, tuple(columns))
+                for name, columns in old.players.items()
+                if columns != [name]
+            ),
+            settings={name: getattr(old, name) for name in USUAL},
+        )
+        return chosen if old.model in MODELS else chosen.with_settings(model=USUAL["model"])
+
+    def setting(self, name: str) -> Any:
+        return self.settings.get(name, USUAL[name])
+
+    def group(self, position: int) -> Group:
+        return self.groups[position] if position < len(self.groups) else Group()
+
+    def target_in(self, table: pd.DataFrame) -> str:
+        return self.target if self.target and self.target in table else likely_target(table)
+
+    def features_in(self, table: pd.DataFrame, target: str, proposed: Iterable[str]) -> list[str]:
+        """In the table's order. A column with a role is a feature only if it was added by hand."""
+        usual = set(proposed) - {self.setting(role) for role in ROLES}
+        never = {target, *self.setting("controls")}
+        return [c for c in table if c not in never and self.picked.get(c, c in usual)]
+
+    def request(self, table: pd.DataFrame, target: str, features: list[str]) -> Request:
+        """Raises ShapleyError if the choices cannot run."""
+        group_of = {
+            column: group.name.strip() or f"group {number}"
+            for number, group in enumerate(self.groups, 1)
+            for column in group.columns
+            if column in features
+        }
+        return make_request(table, target, grouped(features, group_of), **self.settings)
+
+    def with_target(self, target: str) -> Self:
+        return replace(self, target=target)
+
+    def with_features(self, before: Iterable[str], after: Iterable[str]) -> Self:
+        """Only the difference counts as chosen by hand."""
+        now = set(after)
+        return replace(self, picked=self.picked | {name: name in now for name in now ^ set(before)})
+
+    def with_group(self, group: Group, position: int | None = None) -> Self:
+        """By default a further one. Its columns become features, and leave any other group."""
+        groups = [
+            replace(other, columns=tuple(c for c in other.columns if c not in group.columns))
+            for other in self.groups
+        ]
+        at = len(groups) if position is None else position
+        groups[at : at + 1] = [group]
+        while groups and groups[-1] == Group():
+            groups.pop()
+        joining = [name for name in group.columns if name not in self.group(at).columns]
+        return replace(self.with_features([], joining), groups=tuple(groups))
+
+    def with_settings(self, **settings: Any) -> Self:
+        """Roles too: `with_settings(time="date")`. One model's options do not suit another."""
+        if settings.get("model", self.setting("model")) != self.setting("model"):
+            settings = {"model_options": {}} | settings
+        return replace(self, settings=self.settings | settings)
+
+    def with_reading(self, **options: Any) -> Self:
+        return replace(self, reading=self.reading | options)
+
+    def with_marker(self, marker: str | float) -> Self:
+        return self.with_reading(missing=[*self.reading.get("missing", []), marker])
+
+    def with_type(self, column: str, kind: str) -> Self:
+        return self.with_reading(types=self.reading.get("types", {}) | {column: kind})

@@ -1,0 +1,139 @@
+"""A run in the making: a file, what was chosen about it, and all that follows from the two."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from io import BytesIO
+from typing import Any, Self, TypeVar
+
+import pandas as pd
+
+from shapley_core.data.suggest import suggest_features
+from shapley_core.errors import ShapleyError
+from shapley_core.reading import read_table, sheet_names
+from shapley_core.refit.job import Job
+from shapley_core.request import Request
+from shapley_core.runs.choices import Choices
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The outcome of reading a file in one way."""
+
+    options: dict[str, Any]
+    table: pd.DataFrame | None
+    error: str = ""  # why there is no table
+    refused_types: list[str] = field(default_factory=list)  # why each was not applied
+    idle_markers: list[str | float] = field(default_factory=list)  # those that matched nothing
+
+
+@dataclass(eq=False)
+class Draft:
+    name: str
+    content: bytes | None  # None for a table that a run kept
+    choices: Choices = field(default_factory=Choices)
+    reading: Reading | None = None
+    _known: dict[str, tuple[object, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        """A run's own columns and choices, when its file is no longer at hand."""
+        table = request.table.copy(deep=False)
+        table.attrs = asdict(request.source)
+        return cls(request.source.name, None, Choices.of(request), Reading({}, table))
+
+    def file(self) -> BytesIO:
+        file = BytesIO(self.content or b"")
+        file.name = self.name
+        return file
+
+    def sheets(self) -> list[str]:
+        with suppress(ShapleyError):  # reading the table says why
+            return self._once("sheets", None, lambda: sheet_names(self.file()))
+        return []
+
+    def read(self) -> Reading:
+        """Again only if the options have changed. A type that a column cannot have is undone."""
+        before, options = self.reading, self.choices.reading
+        if before and before.options == options:
+            return before
+        try:
+            table, types, refused = self._typed(options, before.options if before else {})
+        except ShapleyError as error:
+            self.reading = Reading(options, None, str(error))
+            return self.reading
+        if refused:
+            self.choices = self.choices.with_reading(types=types)
+        idle = _idle_markers(before, options, table)
+        self.reading = Reading(self.choices.reading, table, "", refused, idle)
+        return self.reading
+
+    def target(self, table: pd.DataFrame) -> str:
+        """A proposal stands from then on, so that reading the file anew does not move it."""
+        target = self.choices.target_in(table)
+        if not self.choices.target:
+            self.choices = self.choices.with_target(target)
+        return target
+
+    def features(self, table: pd.DataFrame) -> tuple[list[str], dict[str, str]]:
+        """The chosen columns, and the reason for each that was not proposed."""
+        target = self.target(table)
+        proposed, reasons = self._once(
+            "features", (self.reading, target), lambda: suggest_features(table, target)
+        )
+        features = self.choices.features_in(table, target, proposed)
+        return features, {name: why for name, why in reasons.items() if name not in features}
+
+    def job(self, table: pd.DataFrame, *, on_cluster: bool) -> Job:
+        """Raises ShapleyError if the choices cannot run."""
+        target, (features, _) = self.target(table), self.features(table)
+        return self._once(
+            "job",
+            (self.reading, self.choices),
+            lambda: Job(self.choices.request(table, target, features), on_cluster=on_cluster),
+        )
+
+    def _once(self, name: str, inputs: object, make: Callable[[], Answer]) -> Answer:
+        if name not in self._known or self._known[name][0] != inputs:
+            self._known[name] = inputs, make()
+        return self._known[name][1]
+
+    def _typed(
+        self, options: dict[str, Any], earlier: dict[str, Any]
+    ) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
+        """The table, the types to keep, and why any other was refused."""
+        others = {name: value for name, value in options.items() if name != "types"}
+
+        def read(types: dict[str, str]) -> pd.DataFrame:
+            return read_table(self.file(), **others, types=types)
+
+        if wanted := dict(options.get("types", {})):
+            with suppress(ShapleyError):
+                return read(wanted), wanted, []
+        table, refused = read({}), []
+        applied: dict[str, str] = {}
+        for name in [name for name in wanted if name in table]:  # another sheet has other columns
+            for kind in dict.fromkeys([wanted.pop(name), earlier.get("types", {}).get(name)]):
+                try:
+                    if kind:
+                        table, applied[name] = read(applied | {name: kind}), kind
+                    break
+                except ShapleyError as error:
+                    refused.append(str(error))
+        return table, wanted | applied, refused
+
+
+def _idle_markers(
+    before: Reading | None, options: dict[str, Any], table: pd.DataFrame
+) -> list[str | float]:
+    """A marker is idle if adding it changed neither the blank cells nor the reader's notes."""
+    if not before or before.table is None:
+        return []
+    if before.options | {"missing": []} != options | {"missing": []}:
+        return []
+    markers, known = options.get("missing", []), before.options.get("missing", [])
+    same_notes = table.attrs["notes"] == before.table.attrs["notes"]
+    unchanged = same_notes and table.count().equals(before.table.count())
+    return [m for m in markers if m in before.idle_markers or (unchanged and m not in known)]

@@ -1,0 +1,87 @@
+import pytest
+from sklearn.linear_model import Ridge
+
+from shapley_core import explain
+from shapley_core.runs import MODELS, Choices, Draft, Group
+from tests.support import houses, numbers
+
+
+def draft_of(table, **choices):
+    return Draft("t.csv", table.to_csv(index=False).encode(), Choices(**choices))
+
+
+def settings_of(draft, change=lambda choices: choices):
+    draft.choices = change(draft.choices)
+    return draft.job(draft.read().table, on_cluster=False).request.settings
+
+
+def test_dropped_and_added_columns_outlive_every_other_change():
+    draft = draft_of(numbers().assign(id=range(120)))
+    settings_of(draft, lambda c: c.with_features(["x0", "x1", "x2", "x3"], ["x2", "x3", "id"]))
+    for change in [
+        lambda c: c.with_marker("-200"),
+        lambda c: c.with_type("x0", "category"),
+        lambda c: c.with_target("x0").with_type("x0", "number"),
+        lambda c: c.with_target("y"),
+    ]:
+        assert set(settings_of(draft, change).players) - {"y"} == {"x2", "x3", "id"}
+
+
+def test_a_column_with_a_role_is_no_feature_until_it_loses_the_role():
+    draft = draft_of(houses().drop(columns="band"))
+    roles = settings_of(draft, lambda c: c.with_settings(time="built", controls=["area"]))
+    assert (list(roles.players), roles.time) == (["district", "garden"], "built")
+    assert len(settings_of(draft, lambda c: c.with_settings(time=None, controls=[])).players) == 4
+
+
+def test_groups_keep_their_places_and_take_columns_from_each_other():
+    draft = draft_of(numbers(), groups=(Group("", ("x0",)), Group("", ("x1", "x2"))))
+    emptied = settings_of(draft, lambda c: c.with_group(Group(), 0))
+    assert emptied.players == {"x0": ["x0"], "group 2": ["x1", "x2"], "x3": ["x3"]}
+    more = settings_of(draft, lambda c: c.with_group(Group("late", ("x2", "x3"))))
+    assert more.players == {"x0": ["x0"], "group 2": ["x1"], "late": ["x2", "x3"]}
+
+
+def test_a_stored_request_gives_itself_again():
+    features = {"size": ["x0", "x1"], "id": "id", "renamed": "x2"}
+    table = numbers().assign(id=range(120), name=[f"n{n}" for n in range(120)], w=[1, 2] * 60)
+    settings = {"evaluation": "split", "test_fraction": 0.35, "budget": 8, "tolerance": 0}
+    options = {"model_options": {"n_estimators": 7}, "seed": 3}
+    request = explain(table, "y", features, **settings, **options).request
+    for stored in (request, request.keeping(["size"]), request.changed(revision=1)):
+        assert settings_of(Draft.of(stored)) == stored.settings
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_stored_run_can_move_to_another_kind_of_target_and_any_model(model):
+    request = explain(houses(60), "price", ["band"], model=model).request
+    assert settings_of(Draft.of(request), lambda c: c.with_target("band")).target == "band"
+    for other in MODELS:
+        assert settings_of(Draft.of(request), lambda c, m=other: c.with_settings(model=m)).model
+
+
+def test_a_run_with_ones_own_estimator_reopens_with_the_usual_model():
+    request = explain(numbers(), "y", ["x0"], model=Ridge()).request
+    assert settings_of(Draft.of(request)).model == "forest"
+
+
+def test_an_impossible_type_is_undone_and_the_earlier_ones_stay():
+    draft = draft_of(numbers(), reading={"types": {"x0": "category", "gone": "date"}})
+    before = draft.read().table
+    draft.choices = draft.choices.with_type("x0", "date").with_type("x1", "date")
+    reading = draft.read()
+    assert [refusal[:4] for refusal in reading.refused_types] == ['"x0"', '"x1"']
+    assert reading.table.equals(before) and before["x0"].dtype == "category"
+    assert draft.choices.reading["types"] == {"x0": "category", "gone": "date"}
+    assert draft.read() is reading
+
+
+def test_only_markers_that_match_nothing_are_idle():
+    table = houses().fillna({"district": "not measured", "area": -200})
+    draft = draft_of(table.assign(price=["unclear", *table["price"][1:]]))
+    draft.read()
+    for marker in ["not measured", "nope", "-200.0", "unclear", "-7"]:
+        draft.choices = draft.choices.with_marker(marker)
+        reading = draft.read()
+    assert reading.idle_markers == ["nope", "-7"]
+    assert reading.table["district"].isna().equals(houses()["district"].isna())
