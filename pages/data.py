@@ -7,6 +7,7 @@ from pages.ui import choices, drafts, results, run_list, shell, state, text, upl
 from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
+from shapley_core.reading import is_run_file
 from shapley_core.runs import KEEP_DAYS, Draft, Run, wall_seconds
 
 
@@ -15,7 +16,7 @@ def show() -> None:
     with st.container():
         if state.token() and not state.current_run():
             text.warn(state.why_no_run())
-        if draft and draft.reading is None and draft.name.lower().endswith(".zip"):
+        if draft and draft.reading is None and is_run_file(draft.file()):
             drafts.begin(None)
             with text.errors_shown():
                 open_new(state.queue().adopt(read_run(draft.file())))

@@ -45,6 +45,8 @@ def _show_run(token: str, run: Summary) -> None:
             with text.errors_shown():
                 if found := state.queue().find(token):
                     drafts.reopen(found)
+                    note = " It will explain the first file's own rows." * bool(run.other_file)
+                    st.toast(f"Change what you like, and press Explain for a new run.{note}")
                 st.rerun()
 
 

@@ -11,7 +11,7 @@ def browser():
         yield launch_chromium(playwright)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("server")) as running:
         yield running

@@ -121,6 +121,23 @@ class Visitor:
         self.page.get_by_role("option", name=option).first.click()
         return self.settle()
 
+    def add(self, label, option):
+        """To a box of several choices, by keyboard."""
+        self.page.get_by_role("combobox", name=label).fill(option)
+        expect(self.page.get_by_role("option", name=option).first).to_be_visible()
+        self.page.keyboard.press("Enter")
+        self.settle().page.get_by_role("combobox", name=label).blur()
+        return self
+
+    def chosen(self, label):
+        """In a box of several choices."""
+        box = self.page.get_by_test_id("stMultiSelect").filter(has_text=label)
+        return box.locator("[data-tag]").all_inner_texts()
+
+    def remove(self, option):
+        self.page.get_by_role("button", name=f"Remove {option}").first.click()
+        return self
+
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()
         return self.settle()

@@ -1,0 +1,95 @@
+"""The Data page loses nothing that was chosen, and leads back to the visitor's own runs."""
+
+import re
+
+from playwright.sync_api import expect
+
+from shapley_core import explain, load
+from tests.browser.driver import ROW_HEIGHT, Visitor
+from tests.support import houses, numbers
+
+
+def settings_of(visitor, server):
+    return load(server.home / "runs" / visitor.address("run") / "run.zip").request.settings
+
+
+def set_type(visitor, position, kind):
+    canvas = visitor.page.get_by_test_id("stDataFrame").filter(visible=True).locator("canvas").first
+    box = canvas.bounding_box()
+    visitor.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + ROW_HEIGHT * (position + 1.5))
+    visitor.settle().page.keyboard.press("Enter")
+    visitor.page.get_by_role("option", name=kind).click()
+    return visitor.settle()
+
+
+def test_choices_outlive_markers_a_new_target_and_an_impossible_type(visitor, server, tmp_path):
+    table = houses().drop(columns="band").fillna({"district": "not measured"})
+    table.assign(note=[f"house {n}" for n in range(150)]).to_csv(tmp_path / "t.csv", index=False)
+    page = visitor.open().upload(tmp_path / "t.csv").page
+    expect(page.get_by_role("combobox", name="Target")).to_have_value("price")
+    visitor.remove("garden").remove("built").settle()
+
+    visitor.press("Reading options").add("Missing markers", "not measured")
+    visitor.add("Missing markers", "nope").press("Reading options")
+    assert 'read "not measured" as missing (7 cells)' in visitor.text()
+    assert re.findall('marker "(.*)" matches no cell', visitor.text()) == ["nope"]
+    assert visitor.choose("Target", "area").chosen("Features") == ["district", "price"]
+
+    set_type(visitor.choose("Target", "price").tab("Column types"), 0, "date")
+    assert '"area" cannot be read as dates' in visitor.text()
+    assert "cannot be read" not in set_type(visitor, 4, "category").text()
+    assert "past the limit of 50" in visitor.text()  # so the editor still works
+    set_type(visitor, 4, "number").go("Games").go("Data").explain()
+    assert list(settings_of(visitor, server).players) == ["area", "district"]
+
+
+def test_groups_stay_and_explain_does_not_move_under_the_mouse(visitor, server, tmp_path):
+    numbers(40, 5).add_suffix(" with a long name").to_csv(tmp_path / "t.csv", index=False)
+    page = visitor.open().upload(tmp_path / "t.csv").press("Advanced settings").page
+    visitor.add("Group 1", "x0").add("Group 2", "x1").add("Group 2", "x2")
+    page.get_by_role("button", name="Remove x0").last.click()
+    assert (visitor.settle().chosen("Group 1"), len(visitor.chosen("Group 2"))) == ([], 2)
+
+    box = page.get_by_role("button", name="Explain", exact=True).bounding_box()
+    visitor.remove("x3").remove("x4")
+    page.mouse.click(box["x"] + 20, box["y"] + box["height"] - 4, delay=300)
+    expect(visitor.chart("waterfall")).to_be_visible()
+    assert list(settings_of(visitor, server).players) == ["x0 with a long name", "group 2"]
+
+
+def test_a_stored_run_reopens_with_all_its_settings(visitor, server):
+    table, features = numbers().assign(id=range(120)), {"pair": ["x0", "x1"], "id": "id"}
+    settings = {"evaluation": "split", "test_fraction": 0.35, "budget": 64, "tolerance": 0}
+    result = explain(table, "y", features, model="linear", **settings)
+    page = visitor.open(f"?run={server.store(result)}").press("Change settings").page
+    assert "Double-click" not in visitor.tab("Column types").press("Advanced settings").text()
+    assert visitor.chosen("Group 1") == ["x0", "x1"]
+    expect(page.get_by_label("Test fraction")).to_have_value("0.35")
+    page.get_by_label("Seed").fill("5")
+    page.keyboard.press("Tab")
+    page.get_by_role("button", name="Explain", exact=True).press("Enter")
+    expect(visitor.chart("waterfall")).to_be_visible()
+    assert settings_of(visitor, server) == result.request.changed(seed=5).settings
+
+
+def test_own_runs_are_listed_and_each_step_is_one_step_back(visitor, browser, server, houses_csv):
+    page = visitor.explain(houses_csv).page
+    first, score = visitor.address("run"), re.search(r"R² \S+", visitor.text())[0]
+    second = visitor.go("Data").explain(target="area").address("run")
+    page.go_back()
+    expect(page.get_by_role("combobox", name="Target")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("model of price")).to_be_visible()
+    assert visitor.address("run") == first
+
+    entries = page.locator("[class*=st-key-run-]")
+    visitor.open()
+    expect(entries).to_contain_text(
+        ["area in houses.csv", f"price in houses.csv · held-out {score}"]
+    )
+    expect(entries.last).to_contain_text(re.compile(r"\d\d:\d\d .* area, district, garden, built"))
+    assert visitor.press("Open").address("run") == first
+
+    stranger = Visitor(browser, server.url).open(f"explore?run={second}")
+    assert "houses.csv" not in stranger.open().text()
+    stranger.context.close()
