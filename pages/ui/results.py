@@ -73,7 +73,10 @@ def _heading(title: str, result: Result, first: str | None, row: bool, feature: 
     meaning = EVALUATIONS[settings.evaluation]
     if other := result.request.rows_source:
         source = f"{other.name}, trained on {source}"
-        meaning = "models learn from the first file and explain the second"
+    if result.request.rows_scored:
+        meaning = "models learn from the first file and are scored on the second"
+    elif other:
+        meaning = f"the score is that of the first file, where {meaning}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None, key="heading"):
             st.header(title, anchor=False)

@@ -55,7 +55,7 @@ def reading_options(draft: Draft) -> None:
         return drafts.control(draft, name, value, change) | {"placeholder": placeholder}
 
     left, right = st.columns(2)
-    if sheets := draft.sheets():
+    if sheets := draft.sheets:
         left.selectbox("Sheet", sheets, None, **option("sheet"))
     else:
         left.selectbox("Separator", SEPARATORS, None, SEPARATORS.__getitem__, **option("separator"))

@@ -7,7 +7,6 @@ from typing import Any, Self
 import pandas as pd
 
 from shapley_core.data.intake import grouped, make_request
-from shapley_core.data.likely_target import likely_target
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import ROLES, Request, Settings
 
@@ -56,9 +55,6 @@ class Choices:
 
     def group(self, position: int) -> Group:
         return self.groups[position] if position < len(self.groups) else Group()
-
-    def target_in(self, table: pd.DataFrame) -> str:
-        return self.target if self.target and self.target in table else likely_target(table)
 
     def features_in(self, table: pd.DataFrame, target: str, proposed: Iterable[str]) -> list[str]:
         """In the table's order. A column with a role is a feature only if it was added by hand."""

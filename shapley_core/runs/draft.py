@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from io import BytesIO
 from typing import Any, Self, TypeVar
 
 import pandas as pd
 
+from shapley_core.data.likely_target import likely_target
 from shapley_core.data.suggest import suggest_features
 from shapley_core.errors import ShapleyError
 from shapley_core.reading import read_table, sheet_names
@@ -35,7 +37,7 @@ class Draft:
     content: bytes | None  # None for a table that a run kept
     choices: Choices = field(default_factory=Choices)
     reading: Reading | None = None
-    _known: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    _known: dict[str, tuple[pd.DataFrame, object, Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, request: Request) -> Self:
@@ -49,56 +51,65 @@ class Draft:
         file.name = self.name
         return file
 
+    @cached_property
     def sheets(self) -> list[str]:
         with suppress(ShapleyError):  # reading the table says why
-            return self._once("sheets", None, lambda: sheet_names(self.file()))
+            return sheet_names(self.file())
         return []
 
     def read(self) -> Reading:
         """Again only if the options have changed. A type that a column cannot have is undone."""
         before, options = self.reading, self.choices.reading
-        if before and before.options == options:
+        if before and (before.options == options or self.content is None):
             return before
         try:
             table, types, refused = self._typed(options, before.options if before else {})
         except ShapleyError as error:
-            self.reading = Reading(options, None, str(error))
-            return self.reading
-        if refused:
-            self.choices = self.choices.with_reading(types=types)
-        idle = _idle_markers(before, options, table)
-        self.reading = Reading(self.choices.reading, table, "", refused, idle)
-        return self.reading
+            reading = Reading(options, None, str(error))
+        else:
+            if refused:
+                self.choices = self.choices.with_reading(types=types)
+                options = options | {"types": types}
+            reading = Reading(options, table, "", refused, _idle_markers(before, options, table))
+        self.reading = reading
+        return reading
 
     def target(self, table: pd.DataFrame) -> str:
         """A proposal stands from then on, so that reading the file anew does not move it."""
-        target = self.choices.target_in(table)
-        if not self.choices.target:
-            self.choices = self.choices.with_target(target)
-        return target
+        if (chosen := self.choices.target) is not None and chosen in table:
+            return chosen
+        proposed = self._once("target", table, None, lambda: likely_target(table))
+        if chosen is None:
+            self.choices = self.choices.with_target(proposed)
+        return proposed
 
     def features(self, table: pd.DataFrame) -> tuple[list[str], dict[str, str]]:
         """The chosen columns, and the reason for each that was not proposed."""
         target = self.target(table)
         proposed, reasons = self._once(
-            "features", (self.reading, target), lambda: suggest_features(table, target)
+            "features", table, target, lambda: suggest_features(table, target)
         )
         features = self.choices.features_in(table, target, proposed)
         return features, {name: why for name, why in reasons.items() if name not in features}
 
     def job(self, table: pd.DataFrame, *, on_cluster: bool) -> Job:
         """Raises ShapleyError if the choices cannot run."""
-        target, (features, _) = self.target(table), self.features(table)
+        target, (features, _), choices = self.target(table), self.features(table), self.choices
         return self._once(
             "job",
-            (self.reading, self.choices),
-            lambda: Job(self.choices.request(table, target, features), on_cluster=on_cluster),
+            table,
+            (target, features, choices),
+            lambda: Job(choices.request(table, target, features), on_cluster=on_cluster),
         )
 
-    def _once(self, name: str, inputs: object, make: Callable[[], Answer]) -> Answer:
-        if name not in self._known or self._known[name][0] != inputs:
-            self._known[name] = inputs, make()
-        return self._known[name][1]
+    def _once(
+        self, name: str, table: pd.DataFrame, inputs: object, make: Callable[[], Answer]
+    ) -> Answer:
+        """An answer is kept with its own inputs, as the choices can change while it is made."""
+        known = self._known.get(name)
+        if not known or known[0] is not table or known[1] != inputs:
+            known = self._known[name] = table, inputs, make()
+        return known[2]
 
     def _typed(
         self, options: dict[str, Any], earlier: dict[str, Any]

@@ -1,7 +1,7 @@
 import pytest
 from sklearn.linear_model import Ridge
 
-from shapley_core import explain
+from shapley_core import explain, read_table
 from shapley_core.runs import MODELS, Choices, Draft, Group
 from tests.support import houses, numbers
 
@@ -85,3 +85,14 @@ def test_only_markers_that_match_nothing_are_idle():
         reading = draft.read()
     assert reading.idle_markers == ["nope", "-7"]
     assert reading.table["district"].isna().equals(houses()["district"].isna())
+
+
+def test_an_option_changed_during_a_reading_is_not_taken_as_read(monkeypatch):
+    draft = draft_of(houses().fillna({"area": -200}))
+
+    def read_while_a_marker_is_added(*arguments, **options):
+        draft.choices = draft.choices.with_marker("-200")
+        return read_table(*arguments, **options)
+
+    monkeypatch.setattr("shapley_core.runs.draft.read_table", read_while_a_marker_is_added)
+    assert [draft.read().table["area"].hasnans for _ in range(2)] == [False, True]
