@@ -22,6 +22,7 @@ JSON = {
     "rows": json.dumps([list(TABLE), *(list(record.values()) for record in RECORDS)]),
     "wrapped": json.dumps({"page": 1, "result": {"records": RECORDS}}, indent=2),
     "after a description": json.dumps([{"page": 1}, RECORDS]),
+    "lines in a fence": f"```json\n// flats\n{TABLE.to_json(orient='records', lines=True)}```",
     "utf-16": json.dumps(RECORDS).encode("utf-16"),
 }
 
@@ -83,6 +84,11 @@ def test_value_labels_come_in_the_order_of_their_codes(ending, read, written):
     assert read(data, types={"mark": "number"})["mark"].sum() == 16
     assert levels_of(read(data, missing=["NA", 10])["mark"]) == ["Good", "3"]
     assert read(data, missing=["Refused"])["age"].max() == 81
+
+
+def test_single_precision_gives_the_number_that_was_typed(read):
+    TABLE.astype({"rent": "float32"}).to_stata(file := io.BytesIO(), write_index=False)
+    pd.testing.assert_frame_equal(read(file.getvalue()), TABLE)
 
 
 def test_what_spss_declares_missing_is_missing(read, written):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pyarrow as pa
+import pyreadstat
 import pytest
 
 from shapley_core import explain, load, read_table
@@ -41,6 +42,16 @@ def test_the_first_file_settles_the_second(read_cells, first, second, expected, 
     rows = read_cells(second, separator, like=table)
     assert cells(rows["x"]) == expected
     assert not rows.attrs["doubts"]
+
+
+def test_labelled_codes_keep_their_type(read, tmp_path):
+    def spss(marks):
+        frame, labels = pd.DataFrame({"mark": marks, "n": 1}), {"mark": {1: "Poor", 5: "Good"}}
+        pyreadstat.write_sav(frame, tmp_path / "marks.sav", variable_value_labels=labels)
+        return (tmp_path / "marks.sav").read_bytes()
+
+    assert cells(read(spss([5]), like=read(spss([1, 2, 3, 4, 5])))["mark"]) == [5]
+    assert cells(read(spss([3, 2, 5]), like=read(spss([1, 3, 5])))["mark"]) == ["3", "2", "Good"]
 
 
 def test_each_column_keeps_its_own_decimal_mark(read):

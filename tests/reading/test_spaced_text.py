@@ -64,6 +64,11 @@ def test_spaces_within_separated_cells_separate_nothing(read):
     assert read("Log\n\nat,n\n2025-01-30 10:00,5\n2025-01-30 11:00,6\n").shape == (2, 2)
 
 
+@pytest.mark.parametrize("remark", ["# measured at the pier\n", "Measured  at the pier\n"])
+def test_a_long_preface_does_not_hide_the_separator(remark, read):
+    assert read(remark * 45 + "at,n,m\n" + "2025-01-30 10:00,5,6\n" * 200).shape == (200, 3)
+
+
 def test_what_r_prints_has_its_row_names_first(read):
     table = read("               mpg cyl\nMazda RX4     21.0   6\nHornet Sport  18.7   8\n")
     assert table.iloc[1].tolist() == ["Hornet Sport", 18.7, 8]

@@ -14,12 +14,12 @@ from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.sizes import check_shape
 from shapley_core.reading.stored import StoredColumn, note_unusable, spelled
 
-START = rb"""\s*(\[\s*(\[\s*["\d\[n-]|\{|"[^"]*"\s*,|\]\s*$)|\{\s*("(\\.|[^"\\])*"\s*:|\}\s*$))"""
-SPACE = re.compile(r"[\s,]*")
+ASIDES = r"(?:\s|(?<=[}\]]),|(?:```|//)[^\r\n]*+)*+"  # as where it was copied from a page or a chat
+START = rb"""(\[\s*(\[\s*["\d\[n-]|\{|"[^"]*"\s*,|\]\s*$)|\{\s*("(\\.|[^"\\])*"\s*:|\}\s*$))"""
 
 
 def is_json(data: bytes) -> bool:
-    return bool(re.match(START, start_of(data)))
+    return bool(re.match(ASIDES.encode() + START, start_of(data)))
 
 
 def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> Grid | list[StoredColumn]:
@@ -48,8 +48,8 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> Grid | l
 
 def _documents(text: str) -> Iterator[Any]:
     """One for a JSON file, and one a line for JSON Lines."""
-    decoder, position = json.JSONDecoder(), 0
-    while (gap := SPACE.match(text, position)) and gap.end() < len(text):
+    decoder, asides, position = json.JSONDecoder(), re.compile(ASIDES), 0
+    while (gap := asides.match(text, position)) and gap.end() < len(text):
         try:
             document, position = decoder.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:

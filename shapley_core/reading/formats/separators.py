@@ -36,13 +36,14 @@ def likeliest_mark(lines: list[str]) -> str:
 
 def may_be_spaced(lines: list[str], mark: str) -> bool:
     """Whether spaces could be what separates the cells, though some lines hold this mark."""
+    lines = [line for line in lines if not line.startswith("#")]
     marked = [line for line in lines if mark in line]
-    if len(marked) * 2 < len(lines):
+    if len(marked) * 2 <= len(lines):
         return True
     if mark == "\t":  # spaces between most cells, and a tab before the last
         first = [line.split(mark)[0].strip() for line in marked]
         words = [word for cell in first[1:] for word in cell.split()]
-        even = len({len(line.split()) for line in lines}) == 1
+        even = len({len(line.split()) for line in lines[:-1] or lines}) == 1  # the last may be cut
         return even and _numbers(words) >= 0.8 * len(words) > 0 and not _numbers(first)
     if any(WIDE_GAP.search(line) for line in lines if mark not in line):
         return sum(bool(WIDE_GAP.search(line)) for line in marked) * 2 > len(marked)

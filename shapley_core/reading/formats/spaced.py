@@ -118,13 +118,12 @@ def _fixed_width(table: list[str]) -> Block | None:
         cells = [line[low:high].strip() for low, high in pairwise([0, *cuts, width])]
         return [c[1:-1] if c[:1] == c[-1:] == '"' else c for c in cells] if '"' in line else cells
 
-    columns = zip(*map(split, sample), strict=True)
-    crowded = any(
-        sum(bool(CROWDED.search(c)) for c in cells) * 4 > len(sample) for cells in columns
-    )
-    return (
-        None if crowded or not cuts else Block(split, table[start], table[stop - 1], len(cuts) + 1)
-    )
+    columns = list(zip(*map(split, sample), strict=True))
+    crowded = max(sum(bool(CROWDED.search(cell)) for cell in cells) for cells in columns)
+    filled = sum(cells.count("") * 2 < len(cells) for cells in columns)
+    if filled < 2 or crowded * 4 > len(sample):
+        return None
+    return Block(split, table[start], table[stop - 1], len(columns))
 
 
 def _inked(lines: list[str], width: int) -> np.ndarray:
@@ -149,7 +148,8 @@ def _cuts(runs: list[list[int]], sample: list[str]) -> list[int]:
     filled = [sum(map(bool, row)) for row in zip(*parts, strict=True)]
     top = next(row for row, cells in enumerate(filled) if cells * 2 > max(filled))
     parts = [part[top:] for part in parts]
-    has_header = not any(NUMBER.fullmatch(part[0].strip()) for part in parts)
+    numeric = [[bool(NUMBER.fullmatch(cell.strip())) for cell in part] for part in parts]
+    has_header = not any(cells[0] and any(cells[1:]) for cells in numeric)
     # A run with only a name, or only values, sticks out of its neighbour on the ragged side.
     whole = [any(part[1:]) and bool(part[0] or not run) for run, part in enumerate(parts)]
 
@@ -166,7 +166,7 @@ def _cuts(runs: list[list[int]], sample: list[str]) -> list[int]:
         if runs[run][0] - runs[run - 1][1] > 1:
             return True
         if not has_header:
-            return any(NUMBER.fullmatch(cell.strip()) for cell in parts[run - 1] + parts[run])
+            return any(numeric[run - 1] + numeric[run])
         return (whole[run] or belongs_to_next(run)) and not belongs_to_next(run - 1)
 
     return [runs[run][0] for run in range(1, len(runs)) if starts_column(run)]

@@ -46,6 +46,9 @@ def read_columns(
             "The file's text is not in the encoding that it states. Set the encoding, "
             "such as cp1252."
         ) from None
+    for name, kind in about.readstat_variable_types.items():
+        if kind == "float" and frame[name].dtype == float:  # 5.1, not 5.099999904632568
+            frame[name] = pa.array(frame[name], pa.float32()).cast("string").cast("f8").to_pandas()
     labels = about.variable_value_labels
     if catalog:
         sets = pyreadstat.read_sas7bcat(io.BytesIO(catalog), **more)[1].value_labels

@@ -22,6 +22,7 @@ from shapley_core.reading.sizes import CELL_BYTES, SPARE_ROWS, check_shape, chec
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 HEAD_CHARACTERS = 200_000
 SNIFFED_LINES = 60
+MORE_LINES = 400  # enough to outnumber a long preface
 LINES_PER_ROW = 3  # some programs write an empty line or two after each row
 END_MARK = "\0end\0"
 
@@ -39,7 +40,8 @@ def read_text(data: bytes, encoding: str | None, separator: str | None, notes: N
             notes.add("Skipped line 1, which names the separator.")
         skipped = 1 if declared else 0
         told = _checked(separator) if separator is not None else declared[1] if declared else None
-        lines = [line for line in head.split("\n") if line.strip()][:SNIFFED_LINES]
+        filled = [line for line in head.split("\n") if line.strip()]
+        lines = filled[:SNIFFED_LINES]
         mark = told or likeliest_mark(unquoted(lines))
         dialect = _dialect(head, lines, mark, notes)
         if mark != " " and mark.isascii():
@@ -47,7 +49,7 @@ def read_text(data: bytes, encoding: str | None, separator: str | None, notes: N
         if max(data.count(b"\n"), data.count(b"\r")) > limits.MAX_ROWS + SPARE_ROWS:
             _count_rows(_records(_open(data, encoding), dialect, skipped, Notes()))
         spaced = None
-        if told == " " or (not told and may_be_spaced(unquoted(lines), mark)):
+        if told == " " or (not told and may_be_spaced(unquoted(filled[:MORE_LINES]), mark)):
             every = decoded(data, encoding, notes).removesuffix("\n").split("\n")
             spaced = spaced_records([""] * skipped + every[skipped:], insist=bool(told))
         grid = build_grid(

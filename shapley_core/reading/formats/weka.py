@@ -16,7 +16,7 @@ OTHER_TYPES = r"""(?im)^(@attribute (?:'[^']*'|"[^"]*"|\S+)\s+)(?:(date)\b.*|int
 
 
 def is_arff(data: bytes) -> bool:
-    return bool(re.match(rb"(?i)(\s*+%[^\n]*+)*+\s*@relation\s", start_of(data)))
+    return bool(re.match(rb"(?i)(\s*+%[^\r\n]*+)*+\s*@relation\s", start_of(data)))
 
 
 def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[StoredColumn]:

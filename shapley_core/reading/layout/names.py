@@ -37,17 +37,20 @@ class Field:
 def split_keys(
     grid: Grid, names: dict[int, str], rows: np.ndarray, options: ReadingOptions, notes: Notes
 ) -> list[Field]:
-    """Statistics offices pack a row's keys into its first cell, and their names into the header."""
-    first, *others = (Field(name, position) for position, name in names.items())
-    kept = first.name in options.types or (options.separator and "\\" not in first.name)
-    if others and not kept and (packed := PACKED_NAME.fullmatch(first.name)):
-        mark, cells = packed[1], first.cells(grid, rows)
-        keys = first.name.partition("\\")[0].split(mark)
-        whole = pc.count_substring(cells, mark).to_numpy() == len(keys) - 1
-        if whole.all() and not matches(cells, f"{ANY_NUMBER}|[{mark}] ").any():
-            notes.add(f'Split "{first.name}" into {shown(keys)}; set its type to keep it whole.')
-            return [Field(key, first.position, mark, n) for n, key in enumerate(keys)] + others
-    return [first, *others]
+    """Statistics offices pack a row's keys into one cell, and their names into the header."""
+
+    def fields(position: int, name: str) -> list[Field]:
+        kept = name in options.types or (options.separator and "\\" not in name)
+        if len(names) > 1 and not kept and (packed := PACKED_NAME.fullmatch(name)):
+            mark, cells = packed[1], grid.column(position, rows)
+            keys = name.partition("\\")[0].split(mark)
+            whole = pc.count_substring(cells, mark).to_numpy() == len(keys) - 1
+            if whole.all() and not matches(cells, f"{ANY_NUMBER}|[{mark}] ").any():
+                notes.add(f'Split "{name}" into {shown(keys)}; set its type to keep it whole.')
+                return [Field(key, position, mark, part) for part, key in enumerate(keys)]
+        return [Field(name, position)]
+
+    return [field for position, name in names.items() for field in fields(position, name)]
 
 
 def unique_names(typed: list[str], notes: Notes) -> list[str]:
