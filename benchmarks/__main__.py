@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 from joblib import cpu_count
 
-from benchmarks import damping, dashboard, defaults, kernels, scaling
+from benchmarks import damping, dashboard, defaults, kernels, scaling, wide
 
 PARTS = {
     "kernels": kernels,
     "scaling": scaling,
+    "wide": wide,
     "defaults": defaults,
     "damping": damping,
     "dashboard": dashboard,

@@ -9,6 +9,8 @@ from zlib import crc32
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 njit: Any = numba.njit  # its type stubs leave out the options below
 
@@ -29,9 +31,26 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Runs on plain threads without the GIL; Numba's parallel mode aborts under two visitors."""
     # Numba's disk cache watches only the kernel's own file, but steps lie in the files beside it.
     # It names its files after the function, so a name that holds their checksum is never stale.
-    sources = sorted(Path(getfile(function)).parent.glob("*.py"))
+    sources = [Path(__file__), *sorted(Path(getfile(function)).parent.glob("*.py"))]
     function.__qualname__ += f"_{crc32(b''.join(map(Path.read_bytes, sources))):08x}"
     compiled = njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # no folder can be written to, so each process compiles anew
         compiled.enable_caching()
     return compiled
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching array[index] from memory, for a loop that will soon need it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        to_read, keep_close, is_data = map(ir.IntType(32), (0, 3, 1))
+        given = [address, to_read, keep_close, is_data]
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in given])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), given)
+
+    return numba.void(array, index), emit
+
+
+prefetch: Any = intrinsic(_prefetch)

@@ -19,10 +19,10 @@ class FittedTree:
     values: Floats  # (nodes, outputs)
 
     def leaves(self, bins: Bins) -> Ints:
-        """The leaf of each row of (columns, rows)."""
-        at, rows = np.zeros(bins.shape[1], np.int64), np.arange(bins.shape[1])
+        """The leaf of each row of (rows, columns)."""
+        at, rows = np.zeros(len(bins), np.int64), np.arange(len(bins))
         while (forks := self.forks[at])["left"].any():
-            seen = bins[forks["column"], rows]
+            seen = bins[rows, forks["column"]]
             left = np.where(seen == layout.BLANK, forks["blank_left"], seen <= forks["threshold"])
             at = np.where(forks["left"] > 0, forks["left"] + 1 - left, at)
         return at
@@ -73,7 +73,7 @@ class FittedForest(FixedModel):
         """Tree by tree, since each has its own order of categories."""
         bins, total = self.grower.binned(table.T), np.zeros((*table.shape, 1))
         for number, tree in enumerate(self.trees):
-            seen = self.grower.as_seen_by(number, bins).T
+            seen = self.grower.as_seen_by(number, bins)
             with_blanks = np.where(seen == layout.BLANK, np.nan, seen)
             total = total + tree_shap({"trees": [tree.for_shap()]}, with_blanks)
         players = np.array([column.player for column in self.grower.columns])

@@ -55,7 +55,7 @@ class Grower:
         self.chance_gains = chance_gains(is_category, settings.damping)
         self.ranks = {
             position: [
-                rank_categories(self.train_bins[position], column.levels, weights, target)
+                rank_categories(self.train_bins[:, position], column.levels, weights, target)
                 for weights in map(self.weights_in, self.bootstraps)
             ]
             for position, column in enumerate(self.columns)
@@ -63,15 +63,15 @@ class Grower:
         }
 
     def binned(self, columns: list[Floats] | Floats) -> Bins:
-        """The problem's columns -> (the kernel's columns, rows)"""
+        """The problem's columns -> (rows, the kernel's columns)"""
         pairs = zip(self.order, self.edges, strict=True)
-        return np.array([to_bins(columns[position], edges) for position, edges in pairs])
+        return np.column_stack([to_bins(columns[position], edges) for position, edges in pairs])
 
     def as_seen_by(self, tree: int, bins: Bins) -> Bins:
         """Each tree has its own order of categories."""
         ranked = bins.copy() if self.ranks else bins
         for position, lookups in self.ranks.items():
-            lookups[tree].take(bins[position], out=ranked[position], mode="wrap")
+            ranked[:, position] = lookups[tree].take(bins[:, position])
         return ranked
 
     def weights_in(self, bootstrap: Bins) -> Ints:
@@ -117,7 +117,10 @@ class Grower:
             bins=np.zeros((stack, entries), np.uint8),
             sums=np.zeros((stack, entries * n_fields), np.int64),
             picked=np.empty((len(self.amount), 3), np.int64),
-            counter=np.zeros((layout.BLANK + 1) * n_fields, np.int64),
+            kept=np.zeros(len(self.columns), np.uint32),
+            kept_from=np.zeros(len(self.columns), np.uint32),
+            # One spare cache line keeps the columns' histograms from competing for the same ones.
+            counter=np.zeros((layout.BLOCK, (layout.BLANK + 1) * n_fields + 8), np.int64),
             running=np.zeros(n_fields, np.int64),
             forks=np.zeros(n_forks, layout.FORK),
             fork_weights=np.zeros(n_forks),

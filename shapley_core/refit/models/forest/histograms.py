@@ -6,9 +6,11 @@ of rows.
 
 import numpy as np
 
-from shapley_core.refit.models.compiled import step
+from shapley_core.refit.models.compiled import prefetch, step
 from shapley_core.refit.models.forest.layout import (
+    AHEAD,
     BLANK,
+    BLOCK,
     COUNT_SHIFT,
     UNSPLITTABLE,
     WEIGHT_MASK,
@@ -31,13 +33,17 @@ def pick_rows(tree: Tree, work: Workspace, rows: Array) -> int:
 
 
 @step
-def count_rows(bins: Array, rows: Array, picked: Array, counter: Array, n_fields: int) -> None:
+def count_rows(tree: Tree, work: Workspace, rows: Array, columns: Array, n_fields: int) -> None:
+    """Add the picked rows to one histogram of the counter for each of up to BLOCK columns."""
     for position in range(len(rows)):
-        slot = np.int64(bins[rows[position]]) * n_fields
-        tally, amount = picked[position, 0], picked[position, 1]
-        field = 1 if n_fields == 2 else picked[position, 2]
-        counter[np.uint64(slot)] += tally
-        counter[np.uint64(slot + field)] += amount
+        bins = tree.train_bins[rows[position]]
+        prefetch(tree.train_bins[rows[min(position + AHEAD, len(rows) - 1)]], columns[-1])
+        tally, amount = work.picked[position, 0], work.picked[position, 1]
+        field = 1 if n_fields == 2 else work.picked[position, 2]
+        for place in range(len(columns)):
+            slot = np.int64(bins[columns[place]]) * n_fields
+            work.counter[place, np.uint64(slot)] += tally
+            work.counter[place, np.uint64(slot + field)] += amount
 
 
 @step
@@ -45,10 +51,11 @@ def divide_histogram(
     work: Workspace, top: int, small: int, large: int, parent: Record, position: int, n_fields: int
 ) -> None:
     """The smaller child gets what was just counted; the larger gets the rest of the parent."""
-    counter, bins, sums = work.counter, work.bins[top], work.sums[top]
+    counter, bins, sums = work.counter[position % BLOCK], work.bins[top], work.sums[top]
     small_bins, small_sums = work.bins[small], work.sums[small]
     large_bins, large_sums = work.bins[large], work.sums[large]
-    in_small = in_large = parent.start
+    small_start = in_small = work.candidates[small, position - 1].stop if position else 0
+    large_start = in_large = work.candidates[large, position - 1].stop if position else 0
     for entry in range(parent.start, parent.stop):
         bin_ = bins[np.uint64(entry)]
         small_bins[np.uint64(in_small)] = large_bins[np.uint64(in_large)] = bin_
@@ -61,10 +68,10 @@ def divide_histogram(
             large_sums[np.uint64(in_large * n_fields + field)] = rest
         in_small += small_tally > 0  # an empty entry is overwritten by the next
         in_large += tally > small_tally
-    for child, stop in ((small, in_small), (large, in_large)):
+    for child, start, stop in ((small, small_start, in_small), (large, large_start, in_large)):
         candidate = work.candidates[child, position]
         candidate.column, candidate.player = parent.column, parent.player
-        candidate.start, candidate.stop = parent.start, stop
+        candidate.start, candidate.stop = start, stop
 
 
 @step

@@ -12,6 +12,8 @@ BLANK = 255  # the bin of a missing value
 COUNT_SHIFT = 32  # a tally packs distinct rows above this bit and their bootstrap weight below
 WEIGHT_MASK = (1 << COUNT_SHIFT) - 1
 UNSPLITTABLE = -1.0
+AHEAD = 6  # rows are fetched this far ahead, which hides the wait for memory
+BLOCK = 16  # columns that are counted in one pass over the rows
 
 
 def record(integers: str, floats: str = "") -> np.dtype[np.void]:
@@ -30,8 +32,8 @@ FORK = record("column threshold blank_left left")
 class Tree(NamedTuple):
     """What one tree learns from and predicts."""
 
-    train_bins: Array  # (columns, training rows)
-    query_bins: Array  # (columns, query rows)
+    train_bins: Array  # (training rows, columns)
+    query_bins: Array  # (query rows, columns)
     shares: Array  # (training rows, 4): tally, weighted target, its field, and its weighted square
     bag: Array  # the training rows that the bootstrap drew
     query: Array  # the query rows that this tree may predict
@@ -61,7 +63,9 @@ class Workspace(NamedTuple):
     bins: Array  # (stack, entries)
     sums: Array  # (stack, entries x fields)
     picked: Array  # (training rows, 3): the shares of the rows that are being counted, side by side
-    counter: Array  # (256 x fields,): a dense histogram, all zero between uses
+    kept: Array  # (columns,): the columns that are being counted
+    kept_from: Array  # (columns,): their places among the parent's candidates
+    counter: Array  # (BLOCK, 256 x fields): dense histograms, all zero between uses
     running: Array  # (fields,)
     forks: Array  # (nodes,) of FORK: the tree's shape, when it is asked for
     fork_weights: Array  # (nodes,)

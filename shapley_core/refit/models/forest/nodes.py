@@ -15,6 +15,7 @@ from shapley_core.refit.models.forest.histograms import (
 )
 from shapley_core.refit.models.forest.layout import (
     BLANK,
+    BLOCK,
     COUNT_SHIFT,
     UNSPLITTABLE,
     Array,
@@ -32,18 +33,22 @@ def open_root(tree: Tree, work: Workspace) -> None:
     root.query_from, root.query_to = 0, len(tree.query)
     root.depth, root.serial, root.n_candidates = 0, 0, len(tree.players)
     root.squares = pick_rows(tree, work, tree.bag)
+    for column in range(len(tree.players)):
+        work.kept[column] = column
     entry = integer(0)
     for column in range(len(tree.players)):
         candidate = work.candidates[0, column]
         candidate.column, candidate.player = column, tree.players[column]
         candidate.start = entry
-        count_rows(tree.train_bins[column], tree.bag, work.picked, work.counter, n_fields)
+        if column % BLOCK == 0:
+            count_rows(tree, work, tree.bag, work.kept[column : column + BLOCK], n_fields)
+        counter = work.counter[column % BLOCK]
         for bin_ in range(BLANK + 1):
-            if work.counter[bin_ * n_fields] > 0:
+            if counter[bin_ * n_fields] > 0:
                 work.bins[0, entry] = bin_
                 for field in range(n_fields):
-                    work.sums[0, entry * n_fields + field] = work.counter[bin_ * n_fields + field]
-                    work.counter[bin_ * n_fields + field] = 0
+                    work.sums[0, entry * n_fields + field] = counter[bin_ * n_fields + field]
+                    counter[bin_ * n_fields + field] = 0
                 entry += 1
         candidate.stop = entry
         if column == 0:
@@ -81,7 +86,9 @@ def divide_node(tree: Tree, work: Workspace, top: int, split: Record) -> tuple[i
         work.nodes[child].depth, work.nodes[child].n_candidates = node.depth + 1, 0
         step_down(tree, work, top, child, kept)
     rows = tree.query[node.query_from : node.query_to]
-    middle = node.query_from + partition(rows, tree.query_bins[split.column], threshold, blank_left)
+    middle = node.query_from + partition(
+        rows, tree.query_bins[:, split.column], threshold, blank_left
+    )
     left.query_from, left.query_to = node.query_from, middle
     right.query_from, right.query_to = middle, node.query_to
     return threshold, blank_left
@@ -94,7 +101,7 @@ def divide_bag(
     """Give both children their training rows; return the smaller child, then the larger."""
     node, left, right = work.nodes[top], work.nodes[top + 1], work.nodes[top + 2]
     rows = tree.bag[node.bag_from : node.bag_to]
-    middle = node.bag_from + partition(rows, tree.train_bins[column], threshold, blank_left)
+    middle = node.bag_from + partition(rows, tree.train_bins[:, column], threshold, blank_left)
     left.bag_from, left.bag_to = node.bag_from, middle
     right.bag_from, right.bag_to = middle, node.bag_to
     left_is_smaller = work.totals[top + 1, 0] <= work.totals[top + 2, 0]
@@ -150,9 +157,14 @@ def pass_columns_down(
     for position in range(work.nodes[top].n_candidates):
         parent = work.candidates[top, position]
         if parent.gain != UNSPLITTABLE and has_player(work.owned, parent.player):
-            count_rows(tree.train_bins[parent.column], rows, work.picked, work.counter, n_fields)
-            divide_histogram(work, top, small, large, parent, n_kept, n_fields)
+            work.kept[n_kept], work.kept_from[n_kept] = parent.column, position
             n_kept += 1
+    for position in range(n_kept):
+        if position % BLOCK == 0:
+            block = work.kept[position : min(position + BLOCK, n_kept)]
+            count_rows(tree, work, rows, block, n_fields)
+        parent = work.candidates[top, work.kept_from[position]]
+        divide_histogram(work, top, small, large, parent, position, n_fields)
     for child in range(top + 1, top + 3):
         if may_split(tree, work, child):
             work.nodes[child].n_candidates = n_kept

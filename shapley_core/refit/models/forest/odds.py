@@ -5,7 +5,6 @@ candidates from best to worst, each adds its own player to A and the earlier one
 """
 
 from functools import lru_cache
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -37,20 +36,21 @@ class Walk(NamedTuple):
 
     effort: float
     odds: Odds
-    rows: Array  # (query rows, columns): the tree's query bins, row by row
     branches: Array  # (stack,) of BRANCH
     choices: Array  # (stack, players + 1) of CHOICE
     held: Array  # (players + 1,): 1 for the members of A, and for the controls, which come last
-    cuts: Array  # (players + 1,) of CUT
+    players: Array  # (players + 1,): of the choices that are being credited
+    cuts: Array  # (players + 2,) of CUT: those among them whose step was drawn
     steps: Array  # (outputs, players + 1, sides, 2): a step as credited to A, and debited to B
-    below: Array  # (outputs, depths, query rows, 2): the same, summed from a node downwards
+    below: Array  # (outputs, query rows, depths, 2): the same, summed from a node downwards
 
 
 @lru_cache(4)
 def odds_for(n_players: int) -> Odds:
-    sizes = range(n_players + 2)
-    credit = np.array([[1 / (a * comb(a + b, a)) if a else 0.0 for b in sizes] for a in sizes])
-    held = np.array(sizes)[:, None]
+    held = np.arange(n_players + 2.0)[:, None]
+    # 1 / C(a + b, a) is the product of k / (a + k) for k up to b.
+    factors = np.hstack([np.ones_like(held), held.T[:, 1:] / (held + held.T[:, 1:])])
+    credit = np.cumprod(factors, axis=1) * (held > 0) / np.maximum(held, 1)
     length = np.sqrt(held * credit**2 + held.T * credit.T**2)
     remaining = length.copy()  # the last split may be on a player that is already held
     remaining[:-1] += np.cumsum(length[1:, ::-1], axis=1)[:, ::-1]

@@ -11,9 +11,9 @@ the estimate's sampling error, and zero where every split is drawn.
 
 import numpy as np
 
-from shapley_core.refit.models.compiled import integer, kernel, step
+from shapley_core.refit.models.compiled import integer, kernel, prefetch, step
 from shapley_core.refit.models.forest.damping import share_kept, step_down
-from shapley_core.refit.models.forest.layout import BLANK, Array, Tree, Workspace, record
+from shapley_core.refit.models.forest.layout import AHEAD, BLANK, Array, Tree, Workspace, record
 from shapley_core.refit.models.forest.nodes import (
     divide_bag,
     divide_node,
@@ -24,9 +24,10 @@ from shapley_core.refit.models.forest.nodes import (
 )
 from shapley_core.refit.models.forest.odds import Walk, allow, choose, mix
 
-# How a choice sends a row to a side, and whose credit it is.
-CUT = record("column shift threshold player")
+# How a choice sends a row to a side, and its turn among the choices that are being credited.
+CUT = record("column shift threshold turn")
 UNVISITED = -1
+CACHED_CREDITS = 30_000  # more than these outgrow the processor's cache
 VISITS_PER_CALL = 2_000
 
 
@@ -92,36 +93,62 @@ def walk_on(tree: Tree, work: Workspace, walk: Walk, credits: Array, top: int) -
 def credit_choices(tree: Tree, work: Workspace, walk: Walk, top: int, credits: Array) -> None:
     """Credit the choices visited since last time. Only the last can have had children."""
     node, branch = work.nodes[top], walk.branches[top]
-    count = branch.credited_from - branch.n_choices
+    count, n_cuts = branch.credited_from - branch.n_choices, integer(0)
     for turn in range(count):
-        prepare_step(tree, work, walk, top, branch.credited_from - 1 - turn, turn)
+        rank = branch.credited_from - 1 - turn
+        choice = walk.choices[top, rank]
+        # A player that was already held gets its credit further up; here it goes to a spare place.
+        walk.players[turn] = choice.player if choice.is_new else len(walk.held) - 1
+        if turn == 0 or choice.step_probability > 0:
+            prepare_step(tree, work, walk, top, rank, n_cuts)
+            walk.cuts[n_cuts].turn = turn
+            n_cuts += 1
+    walk.cuts[n_cuts].turn = count
     branch.credited_from = branch.n_choices
-    rows = tree.query[node.query_from : node.query_to]
+
+    rows, players = tree.query[node.query_from : node.query_to], walk.players[:count]
     for output in range(len(credits)):
-        here, children = walk.below[output, node.depth], walk.below[output, node.depth + 1]
-        steps = walk.steps[output]
+        steps, below = walk.steps[output], walk.below[output]
         for position in range(len(rows)):
+            if credits.size > CACHED_CREDITS:
+                soon = rows[min(position + AHEAD, len(rows) - 1)]
+                prefetch(below[soon, node.depth], integer(2))
+                fetch_row(tree.query_bins[soon], credits[output, soon], players)
             row = rows[position]
-            bins, of_row = walk.rows[row], credits[output, row]
-            to_held, to_avoided = here[row, 0], here[row, 1]
-            gain, debit = children[row, 0], children[row, 1]
-            children[row, 0] = children[row, 1] = 0
-            for turn in range(count):
-                cut = walk.cuts[turn]
+            bins, of_row = tree.query_bins[row], credits[output, row]
+            here, children = below[row, node.depth], below[row, node.depth + 1]
+            to_held, to_avoided, gain, debit = here[0], here[1], children[0], children[1]
+            children[0] = children[1] = 0
+            for at in range(n_cuts):
+                cut = walk.cuts[at]
                 side = np.uint64((bins[np.uint64(cut.column)] + cut.shift) & BLANK > cut.threshold)
-                gain += steps[turn, side, 0]
-                of_row[np.uint64(cut.player)] += gain - to_avoided
+                gain += steps[at, side, 0]
+                of_row[players[np.uint64(cut.turn)]] += gain - to_avoided
                 to_held += gain
-                to_avoided += debit + steps[turn, side, 1]
+                to_avoided += debit + steps[at, side, 1]
                 gain = debit = 0j
-            here[row, 0], here[row, 1] = to_held, to_avoided
+                for passed_over in range(cut.turn + 1, walk.cuts[at + 1].turn):
+                    of_row[players[np.uint64(passed_over)]] -= to_avoided
+            here[0], here[1] = to_held, to_avoided
 
 
 @step
-def prepare_step(tree: Tree, work: Workspace, walk: Walk, top: int, rank: int, turn: int) -> None:
-    branch, choice, cut = walk.branches[top], walk.choices[top, rank], walk.cuts[turn]
-    # A player that was already held gets its credit further up; here it goes to a spare place.
-    cut.player = choice.player if choice.is_new else len(walk.held) - 1
+def fetch_row(bins: Array, credits: Array, players: Array) -> None:
+    """A cache line holds 64 bins, or 4 credits."""
+    for column in range(0, min(len(bins), 256), 64):
+        prefetch(bins, column)
+    prefetch(bins, len(bins) - 1)
+    if 4 * len(players) > len(credits):
+        for player in range(0, len(credits), 4):
+            prefetch(credits, player)
+    else:
+        for turn in range(len(players)):
+            prefetch(credits, integer(players[turn]))
+
+
+@step
+def prepare_step(tree: Tree, work: Workspace, walk: Walk, top: int, rank: int, at: int) -> None:
+    branch, choice, cut = walk.branches[top], walk.choices[top, rank], walk.cuts[at]
     weight = 0j
     if choice.step_probability > 0:
         split = work.candidates[top, choice.position]
@@ -135,5 +162,5 @@ def prepare_step(tree: Tree, work: Workspace, walk: Walk, top: int, rank: int, t
     for output in range(len(walk.steps)):
         for side in range(2):
             size = weight * (work.values[top + 1 + side, output] - work.values[top, output])
-            walk.steps[output, turn, side, 0] = size * walk.odds.credit[held, avoided]
-            walk.steps[output, turn, side, 1] = size * walk.odds.credit[avoided, held]
+            walk.steps[output, at, side, 0] = size * walk.odds.credit[held, avoided]
+            walk.steps[output, at, side, 1] = size * walk.odds.credit[avoided, held]

@@ -50,7 +50,7 @@ class ForestWalker(Walker):
         tree = grower.tree(number)
         query = tree.query[errand.wanted[rows[tree.query]]]
         tree = tree._replace(
-            query_bins=tree.query_bins.take(query, axis=1),
+            query_bins=tree.query_bins.take(query, axis=0),
             query=np.arange(len(query), dtype=np.uint32),
         )
         work = grower.workspace(np.ones((1, n), bool))
@@ -59,13 +59,13 @@ class ForestWalker(Walker):
         walk = Walk(
             effort=float(errand.effort),
             odds=odds_for(n),
-            rows=np.ascontiguousarray(tree.query_bins.T),
             branches=np.zeros(stack, BRANCH),
             choices=np.zeros((stack, n + 1), CHOICE),
             held=(np.arange(n + 1) == n).astype(np.int64),
-            cuts=np.zeros(n + 1, CUT),
+            players=np.zeros(n + 1, np.uint32),
+            cuts=np.zeros(n + 2, CUT),
             steps=np.zeros((outputs, n + 1, 2, 2), complex),
-            below=np.zeros((outputs, tree.max_depth + 1, len(query), 2), complex),
+            below=np.zeros((outputs, len(query), tree.max_depth + 1, 2), complex),
         )
         root = walk.branches[0]
         root["key"] = np.random.default_rng([self.problem.seed, errand.tree]).integers(2**62)

@@ -1,0 +1,152 @@
+"""Wide tables with default settings: sampled branches, beside sampled coalitions.
+
+Errors are root mean squares over that of the values, against a walk with many times the effort.
+That reference covers a sample of the rows, and its own error is taken back out. On the long table,
+sampling coalitions takes many minutes, so its time is scaled up from that of a few trees.
+"""
+
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib.externals.loky import ProcessPoolExecutor
+
+from benchmarks.cases import Line, made_up_table, public_table
+from shapley_core import explain
+from shapley_core.data.intake import make_request
+from shapley_core.followups import replay
+from shapley_core.refit.game import Resources
+from shapley_core.refit.job import Job
+from shapley_core.refit.models.make import make_model
+from shapley_core.refit.scoring import Scorer
+from shapley_core.refit.solvers import solve
+from shapley_core.refit.solvers.task import Task
+from shapley_core.support.arrays import Floats, Ints, some_rows
+from shapley_core.theory.pairs import draw_pairs
+
+Table = tuple[pd.DataFrame, str]
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    core_seconds: float
+    first_chart: float
+    megabytes: float
+    basis: str
+    stated: float  # over all rows
+    values: Floats  # of the checked rows, as (rows, features)
+    errors: Floats
+
+
+def measure(data: Path) -> Iterator[Line]:
+    yield from _case("Ames", public_table(data, "AmesHousing.txt"), 1_000, 12)
+    yield from _case("Telco", public_table(data, "Telco-Customer-Churn.csv"), 1_000, 20)
+    yield from _case("made up", made_up_table(2_000, 200), 200, 10)
+    tenth, long = made_up_table(10_000, 100), made_up_table(100_000, 100)
+    yield _line("made up, 10,000 × 100", _in_own_process(tenth, np.arange(1)))
+    yield from _case("made up", long, 12, 6, extrapolate=True)
+
+
+def _case(
+    name: str, table: Table, n_rows: int, times: int, extrapolate: bool = False
+) -> Iterator[Line]:
+    """The reference walks `n_rows` rows with `times` the effort."""
+    job = Job(make_request(*table))
+    name = f"{name}, {len(table[0]):,} × {job.model.problem.n_players}"
+    rows = some_rows(len(table[0]), n_rows)
+    ours, reference = _in_own_process(table, rows), _reference(job, rows, times)
+    if extrapolate:
+        seconds = _extrapolated(table)
+        yield dict.fromkeys(_line(name, ours), "") | {
+            "case": name,
+            "values": "sampled coalitions, scaled up from 4 trees",
+            "core time": f"{seconds:.0f} s",
+        }
+    else:
+        sampled = _in_own_process(table, rows, method="sampled")
+        seconds = sampled.core_seconds
+        yield _line(name, sampled, reference, seconds)
+    yield _line(name, ours, reference, seconds)
+
+
+def _line(
+    name: str, run: Run, reference: tuple[Floats, Floats] | None = None, beside: float = 0
+) -> Line:
+    line = {
+        "case": name,
+        "values": run.basis,
+        "time": f"{run.seconds:.1f} s",
+        "core time": f"{run.core_seconds:.0f} s",
+        "of sampled": f"{run.core_seconds / beside:.2f}" if beside else "",
+        "first chart": f"{run.first_chart / run.seconds:.0%}",
+        "memory": f"{run.megabytes:,.0f} MB",
+        "stated error": f"{run.stated:.1%}",
+    } | dict.fromkeys(["error", "stated / true", "95% covers", "worst bar"], "")
+    if reference is None:
+        return line
+    truth, doubt = reference
+    off = run.values - truth
+    error = np.sqrt(np.square(off).sum() - np.square(doubt).sum() / 2)  # it overstates its error
+    bars, true_bars = np.abs(run.values).mean(axis=0), np.abs(truth).mean(axis=0)
+    return line | {
+        "error": f"{error / np.linalg.norm(truth):.1%}",
+        "stated / true": f"{np.linalg.norm(run.errors) / error:.2f}",
+        "95% covers": f"{np.mean(np.abs(off) <= 1.96 * np.hypot(run.errors, doubt) + 1e-12):.1%}",
+        "worst bar": f"{np.abs(bars - true_bars).max() / true_bars.max():.1%}",
+    }
+
+
+def _in_own_process(table: Table, rows: Ints, **settings: Any) -> Run:
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(_run, table, rows, settings).result()
+
+
+def _run(table: Table, rows: Ints, settings: dict[str, Any]) -> Run:
+    """As the dashboard runs it, with early estimates, but with no cache and after compilation."""
+    explain(*made_up_table(20, 3), method="branches", cache=False)
+    start, core_start, times = time.perf_counter(), time.process_time(), []
+    for result in Job(make_request(*table, **settings)).stages(Resources()):  # noqa: B007
+        times.append(time.perf_counter() - start)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Run(
+        seconds=times[-1],
+        core_seconds=time.process_time() - core_start,
+        first_chart=times[0],
+        megabytes=peak / (2**20 if sys.platform == "darwin" else 2**10),
+        basis=result.basis,
+        stated=float(np.linalg.norm(result.standard_errors) / np.linalg.norm(result.values)),
+        values=result.values[rows, :, -1],
+        errors=result.standard_errors[rows, :, -1],
+    )
+
+
+def _reference(job: Job, rows: Ints, times: int) -> tuple[Floats, Floats]:
+    problem = job.model.problem
+    asking = problem.asking(problem.query_table(rows), rows)
+    model = make_model(asking, "forest", job.model.options)
+    assert job.plan.effort
+    plan = replace(job.plan, effort=times * job.plan.effort)
+    task = Task(model, Scorer.of_no_rows(problem.base), slice(None), plan, 0, Resources())
+    found = next(solve(task))
+    assert found.errors is not None
+    return found.values[..., -1], found.errors[..., -1]
+
+
+def _extrapolated(table: Table) -> float:
+    """Core-seconds of growing the default sample's trees, which leaves out the regression."""
+    whole = Job(make_request(*table, method="sampled"))
+    few = Job(make_request(*table, method="sampled", model_options={"n_estimators": 4}))
+    few.model.prepare()
+    start = time.process_time()
+    halves = draw_pairs(whole.model.problem.n_players, whole.plan.n_coalitions // 2 - 1, 0)
+    replay.predicted(
+        few.model, np.vstack([halves, ~halves]), Resources(), lambda block: block[:, 0]
+    )
+    return float((time.process_time() - start) * whole.model.options["n_estimators"] / 4)
