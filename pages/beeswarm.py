@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui import charts, results, shell, state, text
+from pages.ui import charts, results, segment, shell, state, text
 from pages.ui.widgets import showing
 from shapley_core import plots
 from shapley_core.presentation import findings
@@ -14,11 +14,10 @@ def show() -> None:
     result = results.finished_run("Beeswarm", row=True)
     row, output, most = state.row(result), state.output(result), USUAL_FEATURES
     more = bool(state.kept("more"))
-    st.write(
-        "Each dot is a row. Further right, the feature raises it more. Click a dot to select it."
-    )
+    part = segment.chosen(result, output)
     left, right = st.columns([3, 1], gap="medium")
     with right:
+        st.caption("Each dot is a row. Further right, the feature raises it more. Click one.")
         st.subheader(text.literal(findings.row_name(result, row)), anchor=False)
         text.say(findings.of_row(result, row, output))
         st.page_link(shell.page_named("explore"), label="See its waterfall")
@@ -28,8 +27,8 @@ def show() -> None:
         ):
             most = MOST_FEATURES
     with left:
-        figure = plots.beeswarm(result, output, row=row, max_display=most)
-        charts.draw(figure, "beeswarm", selects="row", zoom=True)
+        figure = plots.beeswarm(part.result, output, row=part.place_of(row), max_display=most)
+        charts.draw(figure, "beeswarm", selects="row", zoom=True, rows=part.rows)
 
 
 shell.serve(show)

@@ -1,5 +1,7 @@
 """Where one bar of the waterfall comes from."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from pages.ui import game_editor, progress, results, shell, state, text, working
@@ -13,18 +15,18 @@ from shapley_core.games import (
     TableGame,
     sheet_of,
 )
-from shapley_core.presentation import findings
+from shapley_core.presentation import Units, checks, findings
 from shapley_core.runs import Resources
 
 
 def show() -> None:
     result = results.finished_run("Coalitions", row=True, feature=True)
     row, output, feature = state.row(result), state.output(result), state.feature(result)
-    name = result.feature_names[feature]
+    name, units = result.feature_names[feature], Units.of(result, output)
 
     def ask(resources: Resources) -> tuple[Contributions, TableGame | None]:
         terms = followups.contributions(result, row, name, output, resources=resources)
-        if not can_list_all(result):
+        if not can_list_all(result) or name not in result.request.settings.players:
             return terms, None
         return terms, followups.row_game(result, row, output, resources=resources)
 
@@ -36,13 +38,18 @@ def show() -> None:
         text.say(
             f"A coalition is a set of features, with a model of its own. Here is what "
             f"{findings.feature_label(result, row, feature)} adds to each one's prediction. "
-            + findings.of_contributions(terms)
+            + checks.of_contributions(terms, units)
         )
-        working.draw_coalitions(terms, game)
-        st.markdown(f"**{text.literal(findings.of_sum(result, row, output, terms))}**")
-        working.show_terms(terms)
+        shown = replace(terms, before=units.scale * terms.before, after=units.scale * terms.after)
+        game = game and TableGame(game.players, units.scale * game.worth)
+        if units.is_chance:
+            text.caption(f"Predictions are {units}, in percent. Differences are in points.")
+        working.draw_coalitions(shown, game)
+        st.markdown(f"**{text.literal(checks.of_sum(result, row, output, terms))}**")
+        working.show_terms(shown)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
-            story = f"Coalitions are worth their predicted {findings.quantity(result, output)}."
+            scale = ", in percent" * units.is_chance
+            story = f"Coalitions are worth their prediction of {units}{scale}."
             game_editor.open_game(
                 findings.row_name(result, row), Description(story, TYPED, sheet_of(game))
             )

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.ui import charts, progress, results, shell, state, text, upload
 from shapley_core import plots
 from shapley_core.followups import equation, fixed_model_values
-from shapley_core.presentation import findings
+from shapley_core.presentation import checks
 from shapley_core.runs import Result
 
 
@@ -28,7 +28,7 @@ def show_both(result: Result) -> None:
         one, many, line = progress.quickly(
             lambda: (fixed_model_values(result, row), fixed_model_values(result), equation(result))
         )
-    text.inform(findings.of_comparison(result, many, output))
+    text.inform(checks.of_comparison(result, many, output))
     beside, alone = st.tabs(
         ["Side by side", "SHAP's own charts"], key="compare_tab", on_change="rerun"
     )
@@ -51,7 +51,7 @@ def show_both(result: Result) -> None:
                 charts.draw(
                     plots.comparison(result, fixed, output, max_display=10), f"compare-{name}"
                 )
-    text.caption(findings.of_fixed_prediction(result, row, one, output))
+    text.caption(checks.of_fixed_prediction(result, row, one, output))
     if line:
         st.caption("For this model, a SHAP value is the coefficient × (value − training mean).")
         st.code(line, language=None, wrap_lines=True)

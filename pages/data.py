@@ -1,14 +1,27 @@
 """The landing page: from a file to a run."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
-from pages.ui import choices, drafts, results, run_list, shell, state, text, upload, visitor
+from pages.ui import (
+    choices,
+    drafts,
+    results,
+    row_roles,
+    run_list,
+    shell,
+    state,
+    text,
+    upload,
+    visitor,
+)
 from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
 from shapley_core.reading import is_run_file
-from shapley_core.runs import KEEP_DAYS, Draft, Run, wall_seconds
+from shapley_core.runs import KEEP_DAYS, Choices, Draft, Run, wall_seconds
 
 
 def show() -> None:
@@ -74,11 +87,16 @@ def set_up(draft: Draft) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             choices.choose_target(draft, table)
             pressed = st.button("Explain", type="primary", width=130)
+        row_roles.ask(draft, table)
         choices.choose_features(draft, table)
         for marker in reading.idle_markers:
             text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
         with text.errors_shown():
             show_plan(draft, table, start=pressed)
+        for marker in table.attrs.get("suspect_markers", []):
+            label = f"Read {marker:g} as a missing value"
+            drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))
+        choices.offer_groups(draft, table)
 
 
 def show_plan(draft: Draft, table: pd.DataFrame, *, start: bool) -> None:

@@ -2,29 +2,31 @@
 
 import streamlit as st
 
-from pages.ui import charts, progress, results, shell, state, text
+from pages.ui import charts, progress, results, segment, shell, state, text
 from pages.ui.widgets import showing
 from shapley_core import followups, plots
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation import Units, findings
 from shapley_core.runs import Result
 
 
 def show() -> None:
     result = results.finished_run("Dependence", row=True, feature=True)
     row, output, feature = state.row(result), state.output(result), state.feature(result)
+    part = segment.chosen(result, output)
     left, right = st.columns(2, gap="large")
     with left, text.errors_shown(gently=True):
-        show_dots(result, row, feature, output)
+        show_dots(part, row, feature, output)
     with right, text.errors_shown(gently=True):
         show_curve(result, row, feature, output)
 
 
-def show_dots(result: Result, row: int, feature: int, output: int) -> None:
+def show_dots(part: segment.Segment, row: int, feature: int, output: int) -> None:
+    result = part.result
     name = result.feature_names[feature]
     colours = [n for at, n in enumerate(result.feature_names) if result.column_of(at) is not None]
     colour = state.kept("colour") if state.kept("colour") in colours else None
-    figure = plots.dependence(result, feature, output, colour=colour, row=row)
-    charts.draw(figure, "dependence", selects="row", zoom=True)
+    figure = plots.dependence(result, feature, output, colour=colour, row=part.place_of(row))
+    charts.draw(figure, "dependence", selects="row", zoom=True, rows=part.rows)
     text.say(f"Each dot is a row: its {name}, and what that added. Click one to select it.")
     st.selectbox(
         "Colour by",
@@ -48,9 +50,9 @@ def show_curve(result: Result, row: int, feature: int, output: int) -> None:
         return
     name, (curve, fixed) = result.feature_names[feature], answer
     charts.draw(plots.partial_dependence(curve, fixed, output), "partial-dependence")
-    text.say(f"The full model's average prediction if every row had that {name}.")
-    ours = numbers.signed(result.values[row, feature, output])
-    theirs = numbers.signed(fixed.values[0, feature, output])
+    text.say(f"The full model's average over the whole table, if every row had that {name}.")
+    ours = Units.of(result, output).effect(result.values[row, feature, output])
+    theirs = Units.of(result, output).effect(fixed.values[0, feature, output])
     if ours != theirs:
         text.say(
             f"{findings.row_name(result, row)} has two numbers, for two questions. Its dot, "

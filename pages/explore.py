@@ -18,7 +18,7 @@ from shapley_core import plots
 from shapley_core.presentation import RowFilter, findings
 from shapley_core.runs import Result
 
-TABLE_HEIGHT, WARNING_HEIGHT, CONDITIONS_HEIGHT = 563, 140, 70
+TABLE_HEIGHT, WARNING_HEIGHT, CONDITIONS_HEIGHT = 528, 140, 70
 
 
 def show() -> None:

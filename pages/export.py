@@ -1,18 +1,18 @@
 """Taking a run away, or deleting it."""
 
-from functools import partial
-from pathlib import PurePath
-
 import streamlit as st
 
-from pages.ui import drafts, results, shell, state, text
+from pages.ui import downloads, drafts, results, shell, state, text
 from shapley_core.data import EXAMPLES
-from shapley_core.export import FORMATS, script
+from shapley_core.export import script
 from shapley_core.presentation import settings_of
 from shapley_core.runs import KEEP_DAYS, Result
 
 DOWNLOADS = {
-    ".html": ("Report", "One file for a colleague, with rows to click. It works offline."),
+    ".html": (
+        "Report",
+        "The summary and rows to click, in one file. It works offline, and prints.",
+    ),
     ".csv": ("Values", "Each row's features, prediction and Shapley values, for a spreadsheet."),
     ".zip": ("Run file", "Everything, with the table. Open it on Data to restore every page."),
 }
@@ -20,18 +20,12 @@ DOWNLOADS = {
 
 def show() -> None:
     result = results.finished_run("Export")
-    stem = PurePath(result.request.source.name).stem
     *places, images = st.container(key="cards").columns(len(DOWNLOADS) + 1, border=True)
     for place, (ending, (title, about)) in zip(places, DOWNLOADS.items(), strict=True):
         place.subheader(title, anchor=False)
         place.write(about)
-        content, name = (
-            partial(FORMATS[ending], result, state.output(result)),
-            f"{stem}-shapley{ending}",
-        )
-        place.download_button(
-            f"Download {ending}", content, name, on_click="ignore", icon=":material/download:"
-        )
+        with place:
+            downloads.offer(result, ending, f"Download {ending}")
     images.subheader("Charts", anchor=False)
     images.write("Point at any chart and press its camera to save it as:")
     images.segmented_control(

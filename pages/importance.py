@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from pages.ui import charts, progress, results, shell, state, text
+from pages.ui import charts, progress, results, segment, shell, state, text
 from shapley_core import plots
-from shapley_core.followups import with_references
-from shapley_core.presentation import NOT_CAUSAL, findings
+from shapley_core.data import overlapping
+from shapley_core.followups import remembered, with_references
+from shapley_core.presentation import findings
 from shapley_core.runs import Result
 
 USUAL_BARS = 20
@@ -13,18 +14,18 @@ USUAL_BARS = 20
 
 def show() -> None:
     result = results.finished_run("Importance")
-    results.show_warnings(result)
-    names = ["What matters?", "Which columns can I drop?", "Which pairs overlap?"]
+    names = ["What matters?", "Which columns can I drop?", "Which overlap?"]
     overall, subsets, pairs = st.tabs(names, key="importance_tab", on_change="rerun")
     if pairs.open:
         with pairs, st.container(width=980), text.errors_shown(gently=True):
+            offer_groups(result, "pairs")
             charts.draw(plots.interactions(result), "interactions")
             text.say(findings.of_interactions(result))
         return
     with subsets if subsets.open else overall:
         main = st.container()
         with text.errors_shown(gently=True):
-            work = "Measure what noise would score"
+            work = "Train the models that tell real features from noise"
             result = (
                 progress.patiently(work, lambda r: with_references(result, resources=r)) or result
             )
@@ -34,16 +35,35 @@ def show() -> None:
 
 def show_bars(result: Result) -> None:
     output, most = state.output(result), len(result.feature_names)
+    part = segment.chosen(result, output)
     if most > USUAL_BARS and not st.toggle(f"Show all {most} features"):
         most = USUAL_BARS
     left, right = st.container(key="halves").columns(2, gap="large")
     with left:
-        charts.draw(plots.bar(result, output, max_display=most), "importance")
-        text.say(findings.of_importance(result, output))
+        charts.draw(plots.bar(part.result, output, max_display=most), "importance")
+        text.say(findings.of_importance(part.result, output))
     with right:
-        charts.draw(plots.performance(result, max_display=most), "performance")
-        text.say(findings.of_performance(result))
-    st.caption(f"A grey feature with a share of the score is small, but can be real. {NOT_CAUSAL}")
+        if part.is_all:
+            charts.draw(plots.performance(result, max_display=most), "performance")
+            text.say(f"{findings.of_performance(result)} {findings.of_leaders(result)}")
+        else:
+            everyone = plots.bar(result, output, max_display=most)
+            charts.draw(everyone.update_layout(title_text="All rows, to compare"), "all-rows")
+    offer_groups(result, "bars")
+
+
+def offer_groups(result: Result, place: str) -> None:
+    if not (groups := _overlaps(result)):
+        return
+    with st.container(border=True):
+        text.say(findings.of_overlaps(groups))
+        if st.button("Run again with these as groups", key=f"group-{place}"):
+            results.start(result.request.grouping(groups), same_rows=True)
+
+
+@remembered
+def _overlaps(result: Result) -> dict[str, list[str]]:
+    return overlapping(result.request.table, result.request.settings.lone_columns)
 
 
 def show_subsets(result: Result) -> None:

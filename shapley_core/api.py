@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
-from shapley_core.data.intake import Features, make_request
+from shapley_core.data.intake import Features, make_request, with_rows
 from shapley_core.explanation import Explanation
 from shapley_core.export.run_file import File, read_run
 from shapley_core.refit.game import Progress, Resources
@@ -28,7 +27,7 @@ def explain(
     evaluation: str = "held-out",
     test_fraction: float = TEST_FRACTION,
     rows: pd.DataFrame | None = None,
-    hold_out_by: str | None = None,
+    hold_out_by: str | Iterable[str] | None = None,
     time: str | None = None,
     weights: str | None = None,
     controls: Iterable[str] | None = None,
@@ -60,10 +59,11 @@ def explain(
 
     Raises ShapleyError for anything that the caller can mend.
     """
-    estimator = None if isinstance(model, str) else model
-    if task == "auto" and isinstance(estimator, BaseEstimator):
-        task = "classification" if is_classifier(model) else task
-        task = "regression" if is_regressor(model) else task
+    own = None
+    if not isinstance(model, str):
+        from shapley_core.refit.models.own import OwnModel  # scikit-learn is slow to import
+
+        own = OwnModel(model, [frame] if rows is None else [frame, rows])
     if revision is None:  # the undamped forest is that of the first revision, in every respect
         revision = (
             1 if model == "forest" and (model_options or {}).get("damping") == 0 else REVISION
@@ -72,9 +72,8 @@ def explain(
         frame,
         target,
         features,
-        rows,
         task=task,
-        model=model if isinstance(model, str) else " ".join(repr(model).split()),
+        model=str(own or model),
         model_options=dict(model_options or {}),
         evaluation=evaluation,
         test_fraction=test_fraction,
@@ -89,8 +88,12 @@ def explain(
         controls=controls,
         revision=revision,
     )
+    if own and task == "auto":
+        request = request.changed(task=own.task(request.settings.columns))
+    if rows is not None:
+        request = with_rows(request, rows)
     folder = None if not cache else cache_folder() if cache is True else Path(cache)
-    job = Job(request, estimator, on_cluster=bool(scheduler))
+    job = Job(request, own.model if own else None, on_cluster=bool(scheduler))
     return Explanation.of(job.run(Resources(n_jobs, folder, scheduler, progress)))
 
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from shapley_core.export import formats
 from shapley_core.export.script import script
+from shapley_core.export.summary import notebook_html
 from shapley_core.export.to_shap import to_shap
 from shapley_core.result import Result
 
@@ -16,6 +17,9 @@ class Explanation(Result):
     @classmethod
     def of(cls, result: Result) -> Self:
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
     def to_shap(self) -> Any:
         """The values as a shap.Explanation, for that library's plots."""

@@ -15,3 +15,4 @@ MAX_LEVELS = 250  # categories of one column that are told apart; the rarer ones
 MAX_MAGNITUDE = 1e30  # beyond this, squares and single-precision trees overflow
 MAX_DESIGN_CELLS = 250_000_000  # rows x columns once categories are spread out (not the forest)
 MIN_ROWS = 5
+MAX_MANIFEST_BYTES = 16 * MEGABYTE  # of a run file's settings, names and notes

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from shapley_core.errors import ShapleyError, unknown
+from shapley_core.errors import ShapleyError, quoted, unknown
 
 TASKS = ("auto", "regression", "classification")
 EVALUATIONS = ("held-out", "in-sample", "split")
@@ -17,7 +17,6 @@ TOLERANCE = 0.02
 # 1: no damping, `auto` samples coalitions, classes go by name, and no column is rescaled.
 REVISION = 2
 CONTROLS = "Controls"  # the feature that stands for all controls
-ROLES = ("hold_out_by", "time", "weights")
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Settings:
     tolerance: float = TOLERANCE
     seed: int = 0
     label: str | None = None  # a column that names the rows
-    hold_out_by: str | None = None
+    hold_out_by: list[str] = field(default_factory=list)  # rows that agree in all are one group
     time: str | None = None
     weights: str | None = None
     controls: list[str] = field(default_factory=list)
@@ -59,9 +58,10 @@ class Settings:
             raise ShapleyError(
                 f"This release has the models' revisions 1 to {REVISION}, not {self.revision!r}."
             )
-        if self.evaluation == "in-sample" and (column := self.hold_out_by or self.time):
+        columns = [name for name in (*self.hold_out_by, self.time) if name]
+        if self.evaluation == "in-sample" and columns:
             raise ShapleyError(
-                f'The in-sample evaluation holds no rows out, so it cannot go by "{column}". '
+                f"In-sample holds no rows out, so it cannot go by {quoted(columns)}. "
                 "Choose the held-out evaluation or a split."
             )
 
@@ -75,10 +75,18 @@ class Settings:
         return [column for columns in self.features.values() for column in columns]
 
     @property
+    def lone_columns(self) -> list[str]:
+        """The players that are no group."""
+        return [columns[0] for columns in self.players.values() if len(columns) == 1]
+
+    @property
+    def role_columns(self) -> list[str]:
+        return [name for name in (*self.hold_out_by, self.time, self.weights) if name]
+
+    @property
     def kept_columns(self) -> list[str]:
         """All that a run needs of a table, in the order in which it is shown."""
-        roles = (getattr(self, role) for role in ROLES)
-        names = dict.fromkeys([self.label, *self.columns, *roles, self.target])
+        names = dict.fromkeys([self.label, *self.columns, *self.role_columns, self.target])
         return [name for name in names if name is not None]
 
 
@@ -94,6 +102,19 @@ class Plan:
     @property
     def exact(self) -> bool:
         return self.method in ("exact", "closed-form")
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something in a table that would mislead, and the setting that mends it."""
+
+    finding: str
+    remedy: str  # in the words of a button
+    role: str  # "hold_out_by", "time" or "weights"
+    columns: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.finding} {self.remedy} (the setting {self.role})."
 
 
 @dataclass(frozen=True)
@@ -115,6 +136,7 @@ class Request:
     source: Source = field(default_factory=Source)
     rows_source: Source | None = None
     rows_scored: bool = False  # whether the score is that of `rows` rather than of `table`
+    notices: list[Notice] = field(default_factory=list)  # found in the whole table, and not heeded
 
     def changed(self, **settings: Any) -> "Request":
         return replace(self, settings=replace(self.settings, **settings))
@@ -122,6 +144,15 @@ class Request:
     def keeping(self, features: list[str]) -> "Request":
         """The same run on fewer features, by whichever method then suits."""
         players = {name: cols for name, cols in self.settings.players.items() if name in features}
+        return self._with_players(players)
+
+    def grouping(self, groups: dict[str, list[str]]) -> "Request":
+        """The same run with some lone columns in groups, each where its first column was."""
+        group_of = {column: name for name, columns in groups.items() for column in columns}
+        names = (group_of.get(cols[0], name) for name, cols in self.settings.players.items())
+        return self._with_players({name: (self.settings.players | groups)[name] for name in names})
+
+    def _with_players(self, players: dict[str, list[str]]) -> "Request":
         return self.changed(
             players=players, method="auto", budget=None, effort=None, tolerance=TOLERANCE
         )

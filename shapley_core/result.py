@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import level_name, to_numbers
 from shapley_core.data.target import encode_like
@@ -20,6 +21,19 @@ Choice = int | str | None  # a feature or a class: its name, its position, or th
 
 class Position(int):
     """A choice that has been resolved. Unlike a plain number, it is never taken for a name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """Two segments, whose averages stand in a result for the base value and the prediction."""
+
+    names: tuple[str, str]
+    counts: tuple[int, int]
+    actual: Floats  # (2, outputs): the target's averages; NaN where it is not known
+    # Half of a 95% interval for another sample of rows, as (features + 3, outputs): of each value,
+    # then of the predicted gap, the actual gap and the unexplained rest.
+    margins: Floats
+    typical: list[tuple[str, str, str]]  # by feature: any level, and its share or mean in each
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,10 +55,14 @@ class Result:
     scores: CoalitionScores
     score_error: float
     n_left_out: int = 0  # rows with too few before them in time to be predicted
+    # Where the scored rows lie at another level than those learnt from, even a model without
+    # columns scores below zero. Each share carries this much of that.
+    drift: float = 0.0
     noise_floor: Floats | None = None  # (outputs,): the mean absolute value that noise can reach
     fixed_model: bool = False  # these are SHAP values of one model, not refit values
     rows: Ints | None = None  # if these are some of a run's explained rows, their positions there
     real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
+    gap: Gap | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -134,6 +152,13 @@ class Result:
         """Features from the most important down."""
         return np.argsort(-self.importances[:, output], kind="stable").tolist()
 
+    def is_noise(self, output: int) -> Mask:
+        """By the verdicts, or else by the noise floor. With neither, nothing is."""
+        if self.real is not None:
+            return ~self.real
+        floor = -np.inf if self.noise_floor is None else self.noise_floor[output]
+        return self.importances[:, output] <= floor
+
     def columns_of(self, feature: int) -> list[str]:
         return self.request.settings.features[self.feature_names[feature]]
 
@@ -144,11 +169,45 @@ class Result:
 
     def actual(self, output: int) -> Floats:
         """The target on the predictions' scale; NaN where it is not known."""
-        return self._truth[:, output]
+        return self.truth[:, output]
 
     @cached_property
-    def _truth(self) -> Floats:
+    def truth(self) -> Floats:
+        """The same for every output, as (rows, outputs)."""
         return encode_like(self.data.get(self.target), self.output_names, len(self.data))
+
+    def subset(self, mask: ArrayLike) -> Self:
+        """Some of the explained rows, as a result that every figure takes.
+
+        Parameters
+        ----------
+        mask : true or false for each explained row.
+
+        Returns
+        -------
+        Those rows' values. The score and its shares stay those of the whole run.
+
+        Examples
+        --------
+        >>> large = result.subset(result.data["area"] > 150)
+        >>> bool(large.data["area"].min() > 150)
+        True
+        """
+        return self.of_rows(np.flatnonzero(self.checked_mask(mask)))
+
+    def checked_mask(self, mask: ArrayLike) -> Mask:
+        """A Series may also be one over the whole table, of which some rows are explained."""
+        index = self.data.index
+        chosen = _aligned(mask, index) if isinstance(mask, pd.Series) else np.asarray(mask)
+        if chosen.dtype != bool or chosen.shape != (len(index),):
+            raise ShapleyError(
+                f"A segment needs true or false for each of the {len(index):,} explained rows."
+            )
+        if not chosen.any():
+            raise ShapleyError("No row is in this segment. Widen it.")
+        if self.weights is not None and not self.weights[chosen].any():
+            raise ShapleyError("Every row of this segment has a weight of zero. Widen it.")
+        return chosen
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(
@@ -184,6 +243,12 @@ class Result:
         if not (isinstance(row, Integral) and -len(self.data) <= row < len(self.data)):
             raise ShapleyError(f"Rows are numbered 0 to {len(self.data) - 1:,}, so not {row!r}.")
         return int(row) % len(self.data)
+
+
+def _aligned(mask: pd.Series, index: pd.Index) -> np.ndarray:
+    if mask.index.is_unique and index.isin(mask.index).all():
+        mask = mask.loc[index]
+    return mask.to_numpy(bool, na_value=False) if mask.dtype.kind == "b" else mask.to_numpy()
 
 
 def _position(choice: int | str, names: list[str], kind: str) -> Position:

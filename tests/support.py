@@ -63,3 +63,20 @@ def assert_adds_up(result):
     total = result.base_values + result.values.sum(axis=1)
     scale = np.abs(result.predictions).max()
     np.testing.assert_allclose(total, result.predictions, rtol=0, atol=1e-10 * scale)
+
+
+MODELS = {
+    "forest": QUICK,
+    "linear": None,
+    "boosting": {"max_iter": 3},
+    "sklearn-forest": {"n_estimators": 3},
+}
+
+
+def customers(seed=0):
+    """20 customers with 4 rows each, whose height and age have nothing to do with their spend."""
+    random = np.random.default_rng(seed)
+    each = {"height": random.normal(170, 9, 20).round(), "age": random.integers(20, 70, 20)}
+    table = pd.DataFrame({"customer": [f"C{n}" for n in range(20)], **each}).loc[np.arange(80) // 4]
+    spend = random.normal(100, 30, 20).repeat(4) + random.normal(0, 3, 80)
+    return table.assign(visit=random.normal(size=80), spend=spend).reset_index(drop=True)

@@ -3,25 +3,16 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-import shapley_core
 from shapley_core import ShapleyError, explain, read_table
-from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, by_permutations, houses, numbers
-
-MODELS = {
-    "forest": QUICK,
-    "linear": None,
-    "boosting": {"max_iter": 3},
-    "sklearn-forest": {"n_estimators": 3},
-}
-
-
-def test_the_public_names_are_these():
-    promised = (
-        "Explanation ShapleyError TableGame check_axioms explain load read_table shapley_values"
-    )
-    assert [
-        getattr(shapley_core, name).__name__ for name in shapley_core.__all__
-    ] == promised.split()
+from tests.support import (
+    HOUSE_FEATURES,
+    MODELS,
+    QUICK,
+    assert_adds_up,
+    by_permutations,
+    houses,
+    numbers,
+)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -19,11 +20,13 @@ def draw(
     selects: str | None = None,
     zoom: bool = False,
     width: int | None = None,
+    rows: np.ndarray | None = None,
 ) -> int | None:
     """A click on a mark selects the row or feature that it stands for.
 
     Returns the position of a mark that was just clicked, which is negative for a folded tail.
-    `width` is for a caller that has already asked the browser.
+    `width` is for a caller that has already asked the browser. If the figure is of a segment,
+    `rows` says where its rows stand among all.
     """
     kind = st.session_state.get("image_format", "PNG").lower()
     image = {"format": kind, "filename": name, "scale": 2 if kind == "png" else 1}
@@ -42,7 +45,7 @@ def draw(
                 position = int(data[0] if isinstance(data, list) else data)
                 st.session_state[f"clicked-{name}"] = position
                 if position >= 0:
-                    state.select(selects, position)
+                    state.select(selects, position if rows is None else rows[position])
 
     on_select: Any = on_click if selects else "ignore"
     st.plotly_chart(

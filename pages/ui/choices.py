@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui import text
-from pages.ui.drafts import control
+from pages.ui.drafts import control, offer
+from shapley_core.presentation import findings
 from shapley_core.presentation import run as words
 from shapley_core.runs import EVALUATIONS, METHODS, MODELS, TASKS, Choices, Draft, Group
 
@@ -37,11 +38,26 @@ def choose_features(draft: Draft, table: pd.DataFrame) -> None:
     )
     with st.container():  # always there, so that what follows stays open when a reason appears
         _say_why_not(reasons)
+        if names := [group.name for group in draft.choices.groups if group.name and group.columns]:
+            text.caption(f"Grouped, under Advanced settings: {'; '.join(names)}.")
     with st.expander("Advanced settings", type="compact"):
         _settings(draft)
         st.caption("A group is several columns that count as one feature.")
         for position in range(len(draft.choices.groups) + 1):
             _group(draft, features, position)
+
+
+def offer_groups(draft: Draft, table: pd.DataFrame) -> None:
+    if not (groups := draft.overlaps(table)):
+        return
+
+    def change(choices: Choices) -> Choices:
+        for name, columns in groups.items():
+            choices = choices.with_group(Group(name, tuple(columns)))
+        return choices
+
+    text.caption(findings.of_overlaps(groups))
+    offer(draft, "Group them", change)
 
 
 def _say_why_not(reasons: dict[str, str]) -> None:

@@ -49,3 +49,12 @@ def control(
     if st.session_state.pop(f"{widget}-reported", ...) != value:
         st.session_state[widget] = value
     return {"key": widget, "on_change": on_change}
+
+
+def offer(draft: Draft, label: str, change: Callable[[Choices], Choices]) -> None:
+    """A suggestion that one click takes."""
+
+    def take() -> None:
+        draft.choices = change(draft.choices)
+
+    st.button(text.literal(label), on_click=take, icon=":material/auto_fix_high:", wrap=True)

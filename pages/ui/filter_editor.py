@@ -56,6 +56,7 @@ def show_conditions(row_filter: RowFilter, key: str = "filter") -> None:
                 key=f"{key}-remove-{condition.column}",
                 icon=":material/close:",
                 icon_position="right",
+                wrap=True,
                 on_click=_change,
                 args=(key, Condition(condition.column)),
             )

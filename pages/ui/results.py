@@ -7,8 +7,11 @@ import streamlit as st
 
 from pages.ui import progress, state, text, visitor
 from pages.ui.shell import page_named
-from shapley_core.presentation import EVALUATIONS, findings
+from shapley_core.followups import remembered
+from shapley_core.presentation import headline, how_held_out
 from shapley_core.runs import Request, Result, Run, refined
+
+_headline = remembered(headline)
 
 
 def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Result:
@@ -70,23 +73,21 @@ def show_warnings(result: Result, most: int = 1) -> None:
 
 def _heading(title: str, result: Result, first: str | None, row: bool, feature: bool) -> None:
     settings, source = result.request.settings, result.request.source.name
-    meaning = EVALUATIONS[settings.evaluation]
     if other := result.request.rows_source:
         source = f"{other.name}, trained on {source}"
-    if result.request.rows_scored:
-        meaning = "models learn from the first file and are scored on the second"
-    elif other:
-        meaning = f"the score is that of the first file, where {meaning}"
+    measure, value = _headline(result, state.output(result))
+    guessing = (
+        "0.5 is no better than a coin" if "AUC" in measure else "0 is no better than guessing"
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None, key="heading"):
             st.header(title, anchor=False)
             about = text.literal(f"{source} · {settings.model} model of")
             st.markdown(
-                f":gray[{about}] {text.literal(result.target)} "
-                f":gray[· {result.score_name}] **{findings.score(result)}**",
-                help="1 is perfect, and 0 is no better than always guessing the average. "
-                f"Here, {meaning}.",
+                f":gray[{about}] {text.literal(result.target)} :gray[· {measure}] **{value}**",
+                help=f"1 is perfect, and {guessing}. Summary says more.",
             )
+            text.caption(how_held_out(result))
         if first:
             st.button(
                 "Back to the first run",

@@ -14,16 +14,20 @@ from pages.ui.text import errors_shown
 
 Arguments = ParamSpec("Arguments")
 
+# Menu, title and icon. The findings have no menu: they stand in the bar itself.
 PAGES = {
-    "data": ("Data", "upload_file"),
-    "explore": ("Explore", "waterfall_chart"),
-    "importance": ("Importance", "leaderboard"),
-    "beeswarm": ("Beeswarm", "grain"),
-    "dependence": ("Dependence", "show_chart"),
-    "coalitions": ("Coalitions", "hub"),
-    "compare": ("Compare with SHAP", "compare_arrows"),
-    "export": ("Export", "download"),
-    "games": ("Games", "casino"),
+    "data": ("", "Data", "upload_file"),
+    "explore": ("", "Explore", "waterfall_chart"),
+    "summary": ("", "Summary", "summarize"),
+    "segments": ("", "Segments", "difference"),
+    "shortlist": ("", "Shortlist", "checklist"),
+    "export": ("", "Export", "download"),
+    "importance": ("Features", "Importance", "leaderboard"),
+    "beeswarm": ("Features", "Beeswarm", "grain"),
+    "dependence": ("Features", "Dependence", "show_chart"),
+    "coalitions": ("The working", "Coalitions", "hub"),
+    "compare": ("The working", "Compare with SHAP", "compare_arrows"),
+    "games": ("The working", "Games", "casino"),
 }
 ICON = Path(__file__).with_name("icon.svg")
 
@@ -31,7 +35,7 @@ _navigating = ContextVar("navigating", default=False)
 
 
 def page_named(name: str) -> st.Page:
-    title, icon = PAGES[name]
+    _, title, icon = PAGES[name]
     file = Path(__file__).parents[1] / f"{name}.py"
     return st.Page(file, title=title, icon=f":material/{icon}:", default=name == "data")
 
@@ -42,7 +46,10 @@ def run_app() -> None:
     st.html(ICON.with_name("style.css"))
     st.html(ICON.with_name("layout.css"))
     visitor.install()
-    current = st.navigation([page_named(name) for name in PAGES], position="top")
+    menus: dict[str, list[st.Page]] = {}
+    for name, (menu, *_) in PAGES.items():
+        menus.setdefault(menu, []).append(page_named(name))
+    current = st.navigation(menus, position="top")
     state.read_address()
     state.write_address()
     marker = _navigating.set(True)

@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from shapley_core import ShapleyError
+from shapley_core.presentation import usual_class
 from shapley_core.runs import (
     KEEP_DAYS,
     Position,
@@ -116,11 +117,7 @@ def _row_numbers(result: Result) -> pd.Index:
 
 
 def output(result: Result) -> Position:
-    """Of many classes, first the one that the first row is given."""
-    count = len(result.output_names)
-    return _position(
-        "class", count, int(result.predictions[0].argmax()) if count > 2 else count - 1
-    )
+    return _position("class", len(result.output_names), usual_class(result))
 
 
 def feature(result: Result) -> Position:

@@ -1,5 +1,6 @@
 """What the command does, with progress and notes on standard error."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,18 @@ from tqdm import tqdm
 
 from shapley_core import plots
 from shapley_core.api import explain
-from shapley_core.data.intake import grouped
+from shapley_core.data.intake import columns_with_roles, grouped
 from shapley_core.data.suggest import suggest_features
 from shapley_core.errors import ShapleyError
 from shapley_core.export.formats import save
 from shapley_core.export.spreadsheet import to_csv, values_table
 from shapley_core.followups.references import with_quick_references
 from shapley_core.presentation import findings
+from shapley_core.presentation.run import how_held_out
 from shapley_core.reading import read_table
 from shapley_core.reading.notes import one_line
 from shapley_core.refit.game import Resources
+from shapley_core.request import REVISION
 from shapley_core.result import Result
 
 
@@ -37,7 +40,9 @@ def explain_file(
     new_rows = None if rows is None else read_table(rows, like=frame)
     chosen: Any = list(features) or None
     if groups and target in frame:
-        columns = chosen or suggest_features(frame, target)[0]
+        roles = (options[role] for role in ("hold_out_by", "time", "weights", "controls"))
+        free = frame.drop(columns=set(columns_with_roles(*roles)) - {target}, errors="ignore")
+        columns = chosen or suggest_features(free, target, options["revision"] or REVISION)[0]
         chosen = grouped(columns, {column: name for name, column in groups})
     with tqdm(bar_format="{l_bar}{bar}| {remaining} left", leave=False, disable=None) as bar:
 
@@ -50,12 +55,23 @@ def explain_file(
     _tell("Note", [] if new_rows is None else new_rows.attrs["notes"])
     _tell("Warning", [w for w in result.warnings if w not in frame.attrs["notes"]])
     score = f"{result.score_name} {findings.score(result)}"
-    _tell("Done", [f"{result.basis}, {result.n_fitted:,} trained now; {score}."])
+    trained = f", {result.n_fitted:,} trained now" * options["cache"]
+    _tell("Note", [how_held_out(result)])
+    _tell("Done", [f"{result.basis}{trained}; {score}."])
     return result
 
 
 def print_values(result: Result) -> None:
-    click.echo(to_csv(values_table(result)).encode(), nl=False)
+    # Past any buffer, which would fail again at exit. Such a write can be short without an error.
+    out = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+    left = memoryview(to_csv(values_table(result)).encode())
+    try:
+        while left:
+            left = left[out.write(left) :]
+    except BrokenPipeError:
+        raise  # the reader has had enough, and click ends quietly
+    except OSError as error:
+        raise ShapleyError(f"Cannot write all of the values: {error.strerror}.") from None
 
 
 def write_file(result: Result, path: Path, output: str | None) -> None:

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import contingency
 
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.support.arrays import Floats, Ints
+
+COARSE_LEVELS = 6
 
 
 def coarse(column: pd.Series, most: int) -> Ints:
@@ -17,21 +18,29 @@ def coarse(column: pd.Series, most: int) -> Ints:
     return np.minimum(by_frequency[codes], most)
 
 
-def association(first: pd.Series, second: pd.Series) -> float:
-    """From 0 to 1: the size of the rank correlation, or Cramér's V if either is a category."""
-    if min(first.nunique(), second.nunique()) < 2:
-        return 0.0
-    if "category" in (kind_of(first), kind_of(second)):
-        return _cramers_v(contingency.crosstab(coarse(first, 6), coarse(second, 6))[1])
-    ranks = pd.DataFrame({"a": to_numbers(first), "b": to_numbers(second)}).corr("spearman")
-    return float(np.nan_to_num(abs(ranks.iloc[0, 1])))
+def associations(table: pd.DataFrame) -> Floats:
+    """Of each pair, from 0 to 1: the size of the rank correlation, or for a category Cramér's V."""
+    columns = [column for _, column in table.items()]
+    is_number = np.array([kind_of(column) != "category" for column in columns])
+    found = np.zeros((len(columns), len(columns)))
+    if not is_number.all():
+        found = _cramers_v([coarse(column, COARSE_LEVELS) for column in columns])
+    ranks = pd.DataFrame({at: to_numbers(columns[at]) for at in np.flatnonzero(is_number)}).rank()
+    related = ranks.corr(min_periods=max(len(table) // 2, 3)).abs().fillna(0)
+    found[np.ix_(is_number, is_number)] = related.to_numpy()
+    return found
 
 
-def _cramers_v(counts: Ints) -> float:
+def _cramers_v(columns: list[Ints]) -> Floats:
     """Less what chance alone gives, which in a small table is a lot."""
-    test = contingency.chi2_contingency(counts, correction=False)
-    most = counts.sum() * max(min(counts.shape) - 1, 1)
-    return float(np.sqrt(max(test.statistic - test.dof, 0) / most))
+    n, width = len(columns[0]), COARSE_LEVELS + 1
+    marks = np.hstack([np.eye(width)[codes] for codes in columns])
+    sizes = marks.sum(axis=0)
+    scaled = marks / np.sqrt(np.maximum(sizes, 1))
+    squares = np.square(scaled.T @ scaled).reshape(len(columns), width, len(columns), width)
+    freedom = (sizes > 0).reshape(-1, width).sum(axis=1) - 1
+    beyond_chance = squares.sum(axis=(1, 3)) - 1 - np.outer(freedom, freedom) / n
+    return np.sqrt(np.maximum(beyond_chance, 0) / np.maximum(np.minimum.outer(freedom, freedom), 1))
 
 
 def spread_explained(values: Floats, along: pd.Series, by: pd.Series) -> float:

@@ -1,7 +1,7 @@
 """Checks a caller's table, target and features, and turns them into a request."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import is_tidy, tidied
+from shapley_core.data.notices import notices
 from shapley_core.data.other_rows import respelt
 from shapley_core.data.suggest import suggest_features, suggest_label
 from shapley_core.data.target import encode_like, encode_target
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS, MIN_ROWS
 from shapley_core.reading.table import File, read_table
-from shapley_core.request import CONTROLS, ROLES, Request, Settings, Source
+from shapley_core.request import CONTROLS, REVISION, Request, Settings, Source
 from shapley_core.support.words import counted
 
 Features = Iterable[Any] | Mapping[Any, Any]
@@ -35,8 +36,8 @@ def make_request(
         raise ShapleyError("The table has only one column. It needs a target and a feature.")
     roles = _checked_roles(settings, table, target)
     if features is None:
-        taken = [*roles["controls"], *(roles[role] for role in ROLES)]
-        features, left_out = suggest_features(table.drop(columns=taken, errors="ignore"), target)
+        free = table.drop(columns=columns_with_roles(**roles))
+        features, left_out = suggest_features(free, target, settings.get("revision", REVISION))
         notes = [f'Left out "{name}": {reason}.' for name, reason in left_out.items()]
         if not features:
             raise ShapleyError(f"No usable features; name the ones to use. {' '.join(notes[:4])}")
@@ -44,7 +45,9 @@ def make_request(
     players = _checked_players(features, table, target, roles["controls"])
     chosen = Settings(target, players, **settings | roles)
     chosen = replace(chosen, label=suggest_label(table, chosen.kept_columns))
-    request = Request(table[chosen.kept_columns], chosen, source=source)
+    request = Request(
+        table[chosen.kept_columns], chosen, source=source, notices=notices(table, chosen)
+    )
     return request if rows is None else with_rows(request, rows)
 
 
@@ -70,6 +73,14 @@ def read_new_rows(file: File, table: pd.DataFrame, source: Source) -> pd.DataFra
     like = table.copy(deep=False)
     like.attrs = asdict(source)
     return read_table(file, like=like)
+
+
+def columns_with_roles(
+    hold_out_by: Sequence[str], time: str | None, weights: str | None, controls: Sequence[str]
+) -> list[str]:
+    """Those not to propose as features. Several columns that mark copies of a row are no ID."""
+    identity = hold_out_by if len(hold_out_by) == 1 else []
+    return [name for name in dict.fromkeys([*identity, time, weights, *controls]) if name]
 
 
 def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, list[str]]:
@@ -111,18 +122,22 @@ def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
 
 
 def _checked_roles(settings: dict[str, Any], table: pd.DataFrame, target: str) -> dict[str, Any]:
-    given = {role: settings.get(role) for role in (*ROLES, "controls")}
+    given = {role: settings.get(role) for role in ("hold_out_by", "time", "weights", "controls")}
     named = {role: [] if columns is None else _names(columns) for role, columns in given.items()}
     for role, columns in named.items():
-        if role in ROLES and len(columns) > 1:
+        if role in ("time", "weights") and len(columns) > 1:
             raise ShapleyError(f"{role} takes the name of one column of the table.")
         for column in columns:
             if column not in table:
                 raise unknown("column", column, table)
             if column == target:
                 raise ShapleyError(f'The target "{target}" cannot also be given as {role}.')
-    controls = list(dict.fromkeys(named["controls"]))
-    return {role: next(iter(named[role]), None) for role in ROLES} | {"controls": controls}
+    return {
+        role: next(iter(columns), None)
+        if role in ("time", "weights")
+        else [*dict.fromkeys(columns)]
+        for role, columns in named.items()
+    }
 
 
 def _checked_players(

@@ -9,14 +9,20 @@ from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import counted
 
 
-def group_codes(columns: list[pd.Series]) -> Ints:
-    """Of the columns end to end, numbered as they first appear. Each blank is a group alone."""
-    names = []
-    for column in columns:
-        codes, levels = pd.factorize(column)
-        names.append(np.array([*map(level_name, levels), None], dtype=object)[codes])
-    codes = pd.factorize(np.concatenate(names))[0]
-    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
+def group_codes(keys: list[list[pd.Series]]) -> Ints:
+    """Numbers the rows that agree in every key, which is a column in parts, as they first appear.
+
+    A row whose keys are all blank is a group alone.
+    """
+    codes = np.array([pd.factorize(np.concatenate(list(map(_names, key))))[0] for key in keys])
+    alone = np.where((codes < 0).all(axis=0), np.arange(codes.shape[1]), -1)
+    frame = pd.DataFrame(np.vstack([codes, alone]).T)
+    return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
+
+
+def _names(column: pd.Series) -> np.ndarray:
+    codes, levels = pd.factorize(column)
+    return np.array([*map(level_name, levels), None], dtype=object)[codes]
 
 
 def times_of(column: pd.Series) -> Floats:

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import Encoder, kind_of, to_numbers
+from shapley_core.data.notices import repeated_id, survey_weight
 from shapley_core.limits import MAX_PLAYERS
+from shapley_core.request import REVISION
 
 IDENTIFIER = "it looks like an ID"
 FREE_TEXT = "it is free text, with too many different values to learn from"
@@ -36,9 +38,16 @@ def unusable(column: pd.Series) -> str | None:
     return None
 
 
-def suggest_features(table: pd.DataFrame, target: str) -> tuple[list[str], dict[str, str]]:
+def suggest_features(
+    table: pd.DataFrame, target: str, revision: int = REVISION
+) -> tuple[list[str], dict[str, str]]:
     """The proposed features, and the reason for each column that was left out."""
     reasons = {name: unusable(table[name]) for name in table if name != target}
+    for name in [name for name, reason in reasons.items() if reason is None and revision > 1]:
+        if repeated_id(table, name, target):
+            reasons[name] = "it looks like an ID that repeats"
+        elif survey_weight(table[name]):
+            reasons[name] = "it looks like a survey weight"
     usable = [name for name, reason in reasons.items() if reason is None]
     for name in _weakest(table, target, usable):
         reasons[name] = f"it is not among the {MAX_PLAYERS} columns closest to the target"

@@ -14,7 +14,7 @@ from shapley_core.support.files import write_for_user
 
 
 def _run_file(result: Result) -> bytes:
-    write_run(result, buffer := BytesIO())
+    write_run(result, buffer := BytesIO(), compressed=True)
     return buffer.getvalue()
 
 

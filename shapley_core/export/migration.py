@@ -11,7 +11,8 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
 
 def _from_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
     """Revision 1 of the models holds that version's defaults, and it scored no other rows."""
-    manifest = manifest | {"settings": manifest["settings"] | {"revision": 1}, "rows_scored": False}
+    settings = manifest["settings"] | {"revision": 1}
+    manifest = manifest | {"settings": settings, "rows_scored": False, "notices": []}
     if "exact" not in manifest:  # a run that has not finished
         return manifest
     count = manifest["n_coalitions"]
@@ -21,4 +22,4 @@ def _from_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
     if method == "exact" and least_squares and count > ONE_BY_ONE:
         method = "closed-form"
     plan = {"method": method, "n_coalitions": count, "seconds": 0}
-    return manifest | {"plan": plan, "blocks": [], "n_left_out": 0}
+    return manifest | {"plan": plan, "blocks": [], "n_left_out": 0, "drift": 0}

@@ -4,11 +4,13 @@ import json
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader
 from plotly.offline import get_plotlyjs
 
 from shapley_core import plots
+from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
+from shapley_core.followups.references import with_verdicts
 from shapley_core.plots import theme
+from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS, waterfall_spec
 from shapley_core.presentation import findings, numbers, run
 from shapley_core.presentation.rows_table import rows_table
@@ -23,14 +25,19 @@ MOST_COLUMNS = 30
 
 def report(result: Result, output: Choice = None) -> str:
     """It opens on the class `output`, and offers the commonest others."""
+    result = with_verdicts(result)
     first = result.output_index(output)
     commonest = dict.fromkeys([first, *np.argsort(-result.base_values, kind="stable").tolist()])
     outputs = sorted(map(Position, list(commonest)[:MOST_CLASSES]))
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_WATERFALLS // len(outputs)))
-    pages = Environment(loader=PackageLoader("shapley_core.export", "."), autoescape=True)
-    return pages.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         result=result,
-        score=findings.score(result),
+        about=run.about(result),
+        held_out=run.how_held_out(result),
+        summaries=[
+            {"drivers": drivers_html(result, output), "quality": quality_html(result, output)}
+            for output in outputs
+        ],
         settings=run.settings_of(result),
         not_causal=run.NOT_CAUSAL,
         n_rows=len(rows),
@@ -53,6 +60,8 @@ def _view(result: Result, rows: Ints, output: Position) -> dict[str, Any]:
         for name, column in frame.items()
     ]
     order = frame.apply(lambda column: column.astype(object).rank(method="min")).fillna(0)
+    figures = {"bar": plots.bar(result, output), "beeswarm": plots.beeswarm(result, output)}
+    figures |= quality_charts(result, output)
     return {
         "columns": list(frame),
         "cells": list(zip(*texts, strict=True)),
@@ -60,6 +69,5 @@ def _view(result: Result, rows: Ints, output: Position) -> dict[str, Any]:
         "waterfalls": [waterfall_spec(result, row, output, MOST_BARS) for row in rows],
         "sentences": [findings.of_row(result, row, output) for row in rows],
         "importance": findings.of_importance(result, output),
-        "bar": json.loads(plots.bar(result, output).to_json()),
-        "beeswarm": json.loads(plots.beeswarm(result, output).to_json()),
+        **{name: json.loads(figure.to_json()) for name, figure in figures.items()},
     }

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
+from math import prod
 from os import PathLike
 from typing import IO, Any
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,10 @@ import pyarrow as pa
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError
 from shapley_core.export.migration import migrated
-from shapley_core.reading import check_unpacked_size, read_parquet
-from shapley_core.request import Plan, Request, Settings, Source
+from shapley_core.limits import MAX_MANIFEST_BYTES, MAX_VALUES, MEGABYTE
+from shapley_core.reading import read_parquet
+from shapley_core.reading.sizes import check_unpacked_bytes
+from shapley_core.request import Notice, Plan, Request, Settings, Source
 from shapley_core.result import Result
 from shapley_core.theory.scores import CoalitionScores
 
@@ -25,6 +28,7 @@ MANIFEST = "run.json"
 FACTS = {
     "output_names": list,
     "n_left_out": int,
+    "drift": float,
     "n_fitted": int,
     "score": float,
     "score_error": float,
@@ -32,6 +36,7 @@ FACTS = {
     "fixed_model": bool,
 }
 KINDS = {"best": "b", "real": "b", "rows": "i"}  # of the arrays that do not hold floats
+HEADER_BYTES = 1_024
 
 File = str | PathLike[str] | IO[bytes]
 
@@ -57,10 +62,11 @@ def read_run(source: File) -> Result:
             "best_scores": (n + 1,),
             "interactions": (n, n),
             "by_block": (n + 1, *manifest["blocks"]),
+            "unlearnt": (n,),
             "real": (n,),
             "rows": (rows,),
         }
-        arrays: dict[str, Any] = {"interactions": None, "by_block": None}
+        arrays: dict[str, Any] = dict.fromkeys(["interactions", "by_block", "unlearnt"])
         facts["plan"] = Plan(**manifest["plan"])
         if facts["plan"].exact or facts["fixed_model"]:
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
@@ -78,7 +84,9 @@ def read_request(source: File) -> Request:
         return _request(archive, manifest)
 
 
-def write_run(result: Result, file: IO[bytes]) -> None:
+def write_run(result: Result, file: IO[bytes], *, compressed: bool = False) -> None:
+    if result.gap:
+        raise ShapleyError("A gap has no run file. Save the run that it came from.")
     arrays: dict[str, Any] = {
         "values": result.values,
         "standard_errors": None if result.exact else result.standard_errors,
@@ -93,7 +101,7 @@ def write_run(result: Result, file: IO[bytes]) -> None:
     own_data = result.data is not result.request.table and result.data is not result.request.rows
     facts = {name: getattr(result, name) for name in FACTS}
     facts |= {"plan": asdict(result.plan), "blocks": np.shape(arrays["by_block"])[1:]}
-    with ZipFile(file, "w") as archive:
+    with ZipFile(file, "w", ZIP_DEFLATED if compressed else ZIP_STORED, compresslevel=1) as archive:
         _write_request(archive, result.request, **facts, own_data=own_data, arrays=list(present))
         if own_data:
             _write_table(archive, "data.parquet", result.data)
@@ -116,16 +124,34 @@ def _write_request(archive: ZipFile, request: Request, **more: Any) -> None:
         "source": asdict(request.source),
         "rows_source": request.rows_source and asdict(request.rows_source),
         "rows_scored": request.rows_scored,
+        "notices": list(map(asdict, request.notices)),
         **more,
     }
-    archive.writestr(MANIFEST, json.dumps(manifest, indent=1, default=_plain))
+    text = json.dumps(_plain(manifest), indent=1)
+    _check_manifest_size(len(text))
+    archive.writestr(MANIFEST, text)
     _write_table(archive, "table.parquet", request.table)
     if request.rows is not None:
         _write_table(archive, "rows.parquet", request.rows)
 
 
 def _plain(value: object) -> object:
-    return value.item() if isinstance(value, np.generic) else repr(value)
+    """As JSON can hold it. Model options can be anything, and have any keys."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return value if isinstance(value, str | int | float | None) else repr(value)
+
+
+def _check_manifest_size(size: int) -> None:
+    if size > MAX_MANIFEST_BYTES:
+        raise ShapleyError(
+            f"The run's names and notes come to {size // MEGABYTE:,} MB, past a run file's limit "
+            f"of {MAX_MANIFEST_BYTES // MEGABYTE} MB."
+        )
 
 
 def _write_table(archive: ZipFile, name: str, table: pd.DataFrame) -> None:
@@ -141,7 +167,9 @@ def _write_table(archive: ZipFile, name: str, table: pd.DataFrame) -> None:
 def _opened(source: File) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
     try:
         with ZipFile(source) as archive:
-            check_unpacked_size(archive)
+            for member in archive.infolist():  # zipfile never gives more than a member states
+                check_unpacked_bytes(member.file_size)
+            _check_manifest_size(archive.getinfo(MANIFEST).file_size)
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] != FORMAT:
                 raise ValueError("another format")
@@ -169,10 +197,14 @@ def _request(archive: ZipFile, manifest: dict[str, Any]) -> Request:
     rows = read_parquet(archive.read("rows.parquet")) if asked else None
     rows = None if rows is None else respelt(rows, table)
     sources = Source(**manifest["source"]), asked and Source(**asked)
-    return Request(table, settings, rows, *sources, bool(manifest["rows_scored"]))
+    notices = [Notice(**notice) for notice in manifest["notices"]]
+    return Request(table, settings, rows, *sources, bool(manifest["rows_scored"]), notices)
 
 
 def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    cells = prod(shape)
+    if cells > MAX_VALUES or archive.getinfo(f"{name}.npy").file_size > 8 * cells + HEADER_BYTES:
+        raise ValueError(f"{name} is too large")
     with archive.open(f"{name}.npy") as member:
         array = np.lib.format.read_array(member, allow_pickle=False)
     if array.shape != shape or array.dtype.kind != KINDS.get(name, "f"):

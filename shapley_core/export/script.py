@@ -1,7 +1,7 @@
 """The lines of Python that repeat a run."""
 
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.request import ROLES, Source
+from shapley_core.request import Source
 from shapley_core.result import Result
 
 
@@ -16,7 +16,9 @@ def script(result: Result) -> str:
         "model_options": settings.model_options or None,
         "evaluation": settings.evaluation,
         "test_fraction": settings.test_fraction if settings.evaluation == "split" else None,
-        **{role: getattr(settings, role) for role in ROLES},
+        "hold_out_by": groups[0] if len(groups := settings.hold_out_by) == 1 else groups or None,
+        "time": settings.time,
+        "weights": settings.weights,
         "controls": settings.controls or None,
         "method": "exact" if plan.exact else plan.method,
         "budget": None if plan.exact else plan.n_coalitions,

@@ -8,15 +8,24 @@ from shapley_core.followups.fixed_model import equation as equation
 from shapley_core.followups.fixed_model import fixed_model_values
 from shapley_core.followups.noise import with_noise_floor
 from shapley_core.followups.partial import partial_dependence
+from shapley_core.followups.references import intervals
 from shapley_core.followups.references import with_references as with_references
+from shapley_core.followups.references import with_verdicts as with_verdicts
 from shapley_core.followups.replay import remembered as remembered
 from shapley_core.followups.rows import can_list_all as can_list_all
 from shapley_core.followups.rows import contributions, row_game
+from shapley_core.followups.segments import gap
+from shapley_core.followups.summaries import drivers, quality, reasons
 
 __all__ = [
     "contributions",
+    "drivers",
     "fixed_model_values",
+    "gap",
+    "intervals",
     "partial_dependence",
+    "quality",
+    "reasons",
     "row_game",
     "what_if",
     "with_noise_floor",

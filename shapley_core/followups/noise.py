@@ -49,7 +49,7 @@ def with_noise_floor(result: Result, *, resources: Resources | None = None) -> R
     floor = reached.mean(axis=0) + margin * reached.std(axis=0, ddof=1)
     # In a sampled run, a noise column's bar would also hold the sampling error.
     errors = np.median(np.sqrt(np.square(result.standard_errors).mean(axis=0)), axis=0)
-    return replace(result, noise_floor=np.hypot(floor, ABSOLUTE_OVER_RMS * errors))
+    return replace(result, noise_floor=np.hypot(floor, ABSOLUTE_OVER_RMS * errors), real=None)
 
 
 def _company(n: int, random: np.random.Generator) -> tuple[Mask, Floats]:

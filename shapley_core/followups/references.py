@@ -1,40 +1,102 @@
-"""All that the importance views need beyond the run itself."""
+"""All that the views of importance need beyond the run itself."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from shapley_core.errors import ShapleyError
 from shapley_core.followups import replay
-from shapley_core.followups.noise import with_noise_floor
+from shapley_core.followups.verdicts import real_features
 from shapley_core.refit.game import Resources, TakesLong
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.refit.solvers import solve
+from shapley_core.refit.solvers.task import Task
+from shapley_core.request import Plan
 from shapley_core.result import Result
+from shapley_core.theory.pairs import smallest_budget
 
 MOST_NESTED = 30
+BLOCK_COALITIONS = 256
 QUICK_SECONDS, QUICK_SHARE = 2, 0.25
 
 
+def intervals(result: Result, *, resources: Resources | None = None) -> pd.DataFrame:
+    """Each feature's share of the score, and what another sample of rows like these could give.
+
+    Parameters
+    ----------
+    result : a finished run.
+
+    Returns
+    -------
+    A frame by feature. `share` has the 95% interval `low` to `high`, and its rank from 1 could be
+    anything from `best_rank` to `worst_rank`. `real` says whether the feature predicts better than
+    shuffled copies of itself.
+
+    Examples
+    --------
+    >>> followups.intervals(result).loc["area", ["best_rank", "real"]].tolist()
+    [1, True]
+    """
+    result = with_intervals(with_verdicts(result, resources=resources), resources=resources)
+    return result.scores.interval_table(result.feature_names).assign(real=result.real)
+
+
+def with_verdicts(result: Result, *, resources: Resources | None = None) -> Result:
+    """The result with `real`, which takes the place of a noise floor in its figures."""
+    if result.real is not None:
+        return result
+    return replace(result, real=_verdicts(result, resources=resources), noise_floor=None)
+
+
+def with_intervals(result: Result, *, resources: Resources | None = None) -> Result:
+    """A closed form, or a run from format 1, has no scores by block. A sample supplies them."""
+    return (
+        result if result.scores.by_block is not None else _with_blocks(result, resources=resources)
+    )
+
+
 def with_references(result: Result, *, resources: Resources | None = None) -> Result:
-    """With a noise floor and, if sampled, with the coalitions most likely to be best tried too."""
-    return result if result.noise_floor is not None else _completed(result, resources=resources)
+    """With verdicts, intervals and, if sampled, the coalitions most likely to be best tried too."""
+    done = result.real is not None and result.scores.by_block is not None
+    return result if done else _completed(result, resources=resources)
 
 
 def with_quick_references(result: Result, resources: Resources) -> Result:
     """Only if they add little to the run's own time."""
     try:
-        patience = QUICK_SECONDS + QUICK_SHARE * replay.job_of(result).plan.seconds
+        patience = QUICK_SECONDS + QUICK_SHARE * result.plan.seconds
         return with_references(result, resources=replace(resources, patience=patience))
     except (TakesLong, ShapleyError):
         return result
 
 
+_verdicts = replay.remembered(real_features)
+
+
 @replay.remembered
 def _completed(result: Result, resources: Resources | None) -> Result:
-    floored = with_noise_floor(result, resources=resources)
-    if result.exact:
-        return floored
-    # A random sample rarely holds the strongest few features together.
-    job, ranks = replay.job_of(result), np.argsort(np.argsort(-result.scores.shares))
-    nested = ranks < np.arange(1, min(len(ranks), MOST_NESTED) + 1)[:, None]
-    scores = replay.predicted(job.model, nested, replay.usual(resources), job.study.scorer.scores)
-    return replace(floored, scores=result.scores.with_tried(nested, scores))
+    if not result.exact and result.request.settings.model in MODELS:
+        result = _with_strongest_sets(result, replay.usual(resources))
+    return with_verdicts(with_intervals(result, resources=resources), resources=resources)
+
+
+@replay.remembered
+def _with_blocks(result: Result, resources: Resources | None) -> Result:
+    job, n = replay.job_of(result), len(result.request.settings.players)
+    count = max(BLOCK_COALITIONS, 2 * smallest_budget(n))
+    plan = Plan("exact", 2**n, 0) if 2**n <= count else Plan("sampled", count, 0)
+    task = Task(job.model, job.study.scorer, slice(0, 1), plan, 0, replay.usual(resources))
+    by_block = next(solve(task)).scores.by_block
+    return replace(result, scores=replace(result.scores, by_block=by_block))
+
+
+def _with_strongest_sets(result: Result, resources: Resources) -> Result:
+    """A random sample rarely holds the strongest few features together."""
+    job, n = replay.job_of(result), len(result.request.settings.players)
+    ranks = np.argsort(np.argsort(-result.scores.shares[-n:]))
+    nested = ranks < np.arange(1, min(n, MOST_NESTED) + 1)[:, None]
+    scores = replay.predicted(job.model, nested, resources, job.study.scorer.scores)
+    nested = np.pad(nested, ((0, 0), (len(result.feature_names) - n, 0)), constant_values=True)
+    return replace(result, scores=result.scores.with_tried(nested, scores))

@@ -54,6 +54,8 @@ def remembered(
 
 
 def job_of(result: Result) -> Job:
+    if result.gap:
+        raise ShapleyError("A gap is made of averages, not of a row. Ask this of the run itself.")
     return _job(result.request)
 
 
@@ -83,9 +85,10 @@ def model_for(result: Result, problem: Problem) -> Model:
 
 def query_rows(result: Result, rows: Ints) -> Ints:
     """Where a result's rows stand among those that the run's models predict."""
-    return (rows if result.rows is None else result.rows[rows]) + job_of(
-        result
-    ).study.explained.start
+    study, places = job_of(result).study, result.rows
+    if places is None and len(result.data) < len(study.shown):  # format 1 did not store them
+        places = study.shown.index.get_indexer_for(result.data.index)
+    return (rows if places is None else places[rows]) + study.explained.start
 
 
 def encoded(result: Result, rows: Ints) -> Floats:

@@ -14,6 +14,8 @@ from shapley_core.plots.narrow import narrowed as narrowed
 from shapley_core.plots.partial_dependence import partial_dependence
 from shapley_core.plots.payoffs import payoffs
 from shapley_core.plots.performance import performance
+from shapley_core.plots.quality import quality
+from shapley_core.plots.quality import quality_charts as quality_charts
 from shapley_core.plots.theme import CONFIG as CONFIG
 from shapley_core.plots.waterfall import FOLDED as FOLDED
 from shapley_core.plots.waterfall import MOST_BARS as MOST_BARS
@@ -31,5 +33,6 @@ __all__ = [
     "partial_dependence",
     "payoffs",
     "performance",
+    "quality",
     "waterfall",
 ]

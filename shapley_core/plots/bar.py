@@ -1,34 +1,36 @@
 """Mean absolute values."""
 
-import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars, shown_of
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 
 
 def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.Figure:
-    """With a noise floor in the result, features that do not clear it are grey.
+    """Features that the result marks as noise are grey.
 
-    A sampled run shows the typical interval of one row's value, which bounds the bar's own error.
+    An estimate shows the typical interval of one row's value, which bounds the bar's own error.
     """
     output = result.output_index(output)
-    top = result.ranking(output)[: max(max_display, 1)]
+    top, units = result.ranking(output)[: max(max_display, 1)], Units.of(result, output)
     sizes = result.importances[top, output]
-    floor = -np.inf if result.noise_floor is None else result.noise_floor[output]
     figure = ranked_bars(
         "How far each feature moves predictions",
         result.basis + shown_of(len(top), len(result.feature_names)),
-        f"mean absolute effect on {findings.unit(result, output)}",
+        "mean absolute effect on",
         names=[result.feature_names[feature] for feature in top],
         lengths=sizes,
-        texts=[numbers.figure(size) for size in sizes],
-        colours=[theme.FAINT if size <= floor else theme.ACCENT for size in sizes],
-        errors=None if result.exact else result.standard_errors[:, top, output].mean(axis=0),
+        texts=[units.size(size, short=True) for size in sizes],
+        colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise(output)[top]],
+        errors=None if result.exact else result.average(result.standard_errors[:, top, output]),
+        units=units,
     )
+    if not result.exact:
+        figure.layout.title.subtitle.text += theme.WHISKERS
     if result.noise_floor is not None:
+        floor = result.noise_floor[output]
         theme.guide(figure, "dash", x=floor)
         figure.add_annotation(
             x=floor,
@@ -36,7 +38,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
             yref="paper",
             yanchor="bottom",
             xanchor="right" if floor > sizes[0] / 2 else "left",
-            text=f"random numbers reach {numbers.figure(floor, 2)}",
+            text=f"random numbers reach {units.size(floor, short=True)}",
             font={"size": 12, "color": theme.MUTED},
             showarrow=False,
         )

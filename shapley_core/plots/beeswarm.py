@@ -9,6 +9,7 @@ from shapley_core.plots.colouring import Colouring, add_dots, add_selected
 from shapley_core.plots.ranked_bars import shown_of
 from shapley_core.plots.swarm import swarm_offsets
 from shapley_core.presentation import findings, numbers
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Ints, some_rows
 
@@ -37,7 +38,7 @@ def beeswarm(
         "Every row, feature by feature",
         result.basis + shown_of(len(top), len(result.feature_names)) + sample_note(result, rows),
         165 + len(top) * max(theme.row_height(labels), 64 - 2 * len(top), 38),
-        xaxis=theme.number_axis(f"effect on {findings.unit(result, output)}", values),
+        xaxis=theme.units_axis(Units.of(result, output), "effect on", values),
         yaxis={**theme.label_axis(labels), "showgrid": True},
     )
     add_dots(figure, pd.concat(parts), "the feature's own value", {})
@@ -58,13 +59,13 @@ def dots_of(
     """One feature's dots, not yet placed, and the key to their colours."""
     painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
     colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
-    name = theme.literal(result.feature_names[feature])
+    name, units = theme.literal(result.feature_names[feature]), Units.of(result, output)
     cells = [""] * len(rows) if own is None else [f" = {numbers.cell(c)}" for c in own.iloc[rows]]
     effects = result.values[rows, feature, output].tolist()
     margins = (theme.INTERVAL * result.standard_errors[rows, feature, output]).tolist()
     hover = [
-        f"Row {theme.literal(number)}<br>{name}{theme.literal(cell)}<br>{numbers.signed(effect)}"
-        + (f" ± {numbers.figure(margin, 2)}" if margin else "")
+        f"Row {theme.literal(number)}<br>{name}{theme.literal(cell)}<br>{units.effect(effect)}"
+        + (f" ± {units.size(margin)}" if margin else "")
         for number, cell, effect, margin in zip(
             result.row_ids[rows], cells, effects, margins, strict=True
         )

@@ -4,21 +4,22 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
+from shapley_core.presentation import findings
 from shapley_core.result import Result
 
 
 def best_subsets(result: Result) -> go.Figure:
-    """The band is one standard error around the full model's score."""
+    """The band is one standard error around the best score."""
     scores, margin = result.scores, result.score_error
-    best, enough = scores.best_table(result.feature_names), scores.smallest_within(margin)
-    sizes, scores = best["size"], best["score"]
-    band = result.score + np.array([-margin, margin])
+    best, enough = scores.best_table(result.feature_names), len(findings.enough_features(result))
+    sizes, reached = best["size"], best["score"]
+    band = scores.best_scores[scores.best_size] + np.array([-margin, margin])
     figure = theme.new_figure(
         "The best set of each size",
         result.basis if result.exact else "the best of the coalitions that were tried",
         400,
         xaxis={"title": {"text": "features kept"}, "dtick": max(len(sizes) // 12, 1)},
-        yaxis=theme.number_axis(result.score_name, np.append(scores, band), (0.08, 0.08)),
+        yaxis=theme.number_axis(result.score_name, np.append(reached, band), (0.08, 0.08)),
         showlegend=True,
     )
     figure.update_xaxes(showgrid=False, zeroline=False)
@@ -27,12 +28,12 @@ def best_subsets(result: Result) -> go.Figure:
         fillcolor=theme.GRID,
         line_width=0,
         layer="below",
-        name="within noise of the full model",
+        name="within noise of the best",
         showlegend=True,
     )
     figure.add_scatter(
         x=sizes.tolist(),
-        y=scores.tolist(),
+        y=reached.tolist(),
         mode="lines+markers",
         line={"color": theme.SECOND, "width": 2.5},
         hovertext=[theme.wrapped(name, 60, 8) for name in best["best set"]],

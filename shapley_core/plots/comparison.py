@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import shown_of
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation import findings
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 
 
@@ -21,6 +22,7 @@ def comparison(
         result.matching(fixed),
         len(fixed.rows) == 1,
     )
+    units = Units.of(result, output)
     both = np.array([(e.values[0] if single else e.importances)[:, output] for e in (refit, fixed)])
     top = np.argsort(-np.abs(both).max(axis=0), kind="stable")[: max(max_display, 1)]
     labels = [
@@ -32,8 +34,9 @@ def comparison(
         findings.row_name(fixed, 0) if single else f"Over {rows}{len(refit.data):,} rows",
         result.basis + shown_of(len(top), both.shape[1]),
         165 + len(top) * max(theme.row_height(labels), 38),
-        xaxis=theme.number_axis(
-            f"{'' if single else 'mean absolute '}effect on {findings.unit(result, output)}",
+        xaxis=theme.units_axis(
+            units,
+            f"{'' if single else 'mean absolute '}effect on",
             np.append(both[:, top], 0),
             (0.25 if both.min() < 0 else 0, 0.22),
         ),
@@ -49,7 +52,9 @@ def comparison(
             y=list(range(len(top))),
             name=name,
             marker={"color": colour, "cornerradius": 2},
-            text=[(numbers.signed if single else numbers.figure)(length) for length in lengths],
+            text=[
+                (units.effect if single else units.size)(length, short=True) for length in lengths
+            ],
             textposition="outside",
             textfont={"size": 11},
             constraintext="none",

@@ -14,6 +14,7 @@ from shapley_core.plots.beeswarm import dots_of, sample_note
 from shapley_core.plots.colouring import add_dots, add_selected
 from shapley_core.plots.swarm import swarm_offsets
 from shapley_core.presentation import findings, numbers
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, some_rows
 
@@ -47,7 +48,7 @@ def dependence(
         result.basis + sample_note(result, sample),
         HEIGHT,
         xaxis=axis,
-        yaxis=theme.number_axis(f"effect on {findings.unit(result, output)}", effects),
+        yaxis=theme.units_axis(Units.of(result, output), "effect on", effects),
     )
     dots, key = dots_of(result, rows, feature, output, by)
     colour_name = "" if by is None else result.feature_names[by]

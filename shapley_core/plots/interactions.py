@@ -20,9 +20,10 @@ def interactions(result: Result) -> go.Figure:
             "Pairs are compared across every coalition, and this run only sampled them. "
             "Run it again with fewer features, so that it is exact."
         )
-    if len(index) < 2:
+    if np.isnan(index).all():
         raise ShapleyError("A run with one feature has no pairs to compare.")
     order = np.argsort(-result.scores.shares, kind="stable")
+    order = order[~np.isnan(index[order]).all(axis=1)]  # controls are in every coalition
     labels = [theme.wrapped(result.feature_names[feature]) for feature in order]
     below_diagonal = np.where(np.tri(len(order), k=-1), index[np.ix_(order, order)], np.nan)
     cells, reach = below_diagonal[1:, :-1], np.nanmax(np.abs(index)) or 1

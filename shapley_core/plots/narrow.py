@@ -19,9 +19,9 @@ def narrowed(figure: go.Figure, width: int) -> go.Figure:
     layout, characters = figure.layout, int((width - 8) / CHARACTER)
     if any(trace.type == "heatmap" for trace in figure.data):
         _shrink_heatmap(figure)
-    elif layout.yaxis.ticktext:
+    elif layout.yaxis.ticklabelstandoff:  # labels, not numbers
         _put_labels_above(figure)
-    elif layout.xaxis.ticktext and len(layout.xaxis.ticktext) > 3:
+    elif layout.xaxis.ticklabelstandoff and len(layout.xaxis.ticktext) > 3:
         layout.xaxis.update(tickangle=-90, ticktext=_shortened(layout.xaxis.ticktext, 18))
     subtitle = _rewrapped(layout.title.subtitle.text, characters, 3)
     layout.title.update(

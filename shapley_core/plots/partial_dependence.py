@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
 from shapley_core.plots import theme
 from shapley_core.plots.dependence import HEIGHT, strip_axis, value_axis
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation import numbers
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 
 HISTOGRAM_BINS = 30
@@ -22,15 +23,18 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
     feature = [columns[0] for columns in fixed.request.settings.features.values()].index(name)
     expected, effect = fixed.base_values[output], fixed.values[0, feature, output]
     own, strips = fixed.data[name].iloc[0], kind_of(column) == "category"
+    units = Units.of(fixed, output)
     figure = theme.new_figure(
         "Partial dependence",
         "one fixed model, trained on every feature",
         HEIGHT,
         xaxis=strip_axis(name, list(curve.index)) if strips else value_axis(column),
-        yaxis=theme.number_axis(
-            f"average predicted {findings.unit(fixed, output)}",
+        yaxis=theme.units_axis(
+            units,
+            "on average," if units.is_chance else "average predicted",
             np.append(averages, [expected, expected + effect]),
             (0.3, 0.1),
+            effects=False,
         ),
         showlegend=True,
     )
@@ -48,12 +52,12 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
         mode="markers" if strips else "lines",
         line={"color": theme.ACCENT, "width": 2.5},
         marker={"size": 22, "symbol": "line-ew", "line": {"color": theme.ACCENT, "width": 4}},
-        hovertext=[numbers.figure(average, beside=np.ptp(averages)) for average in averages],
+        hovertext=[units.level(average, np.ptp(averages)) for average in averages],
         hoverinfo="text",
         showlegend=False,
     )
     theme.guide(figure, "dash", y=expected)
-    text = f"expected prediction {numbers.figure(expected, beside=np.ptp(averages))}"
+    text = f"expected prediction {units.level(expected, np.ptp(averages))}"
     _note(figure, text, x=1, xref="paper", xanchor="right", y=expected, yanchor="bottom")
     if not pd.isna(own):
         figure.add_scatter(
@@ -62,7 +66,7 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
             mode="lines+markers",
             line={"color": theme.by_sign(effect), "width": 3},
             marker={**theme.SELECTED_MARKER, "size": [0, 13], "opacity": 1},
-            name=f"SHAP value of row {theme.literal(fixed.row_ids[0])}: {numbers.signed(effect)}",
+            name=f"SHAP value of row {theme.literal(fixed.row_ids[0])}: {units.effect(effect)}",
             hoverinfo="name",
         )
     return figure

@@ -5,28 +5,40 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars
-from shapley_core.presentation import numbers
+from shapley_core.presentation import findings, numbers
 from shapley_core.result import Result
+from shapley_core.support.arrays import fold_tail
 
 
 def performance(result: Result, *, max_display: int = 20) -> go.Figure:
     """The bars add up to the score; past `max_display`, the smallest shares are folded into one."""
-    shares, most = result.scores.shares, max(max_display, 2)
-    kept, tail = np.split(np.argsort(-np.abs(shares)), [most - 1 if len(shares) > most else most])
+    shares, spans = result.scores.shares, None
+    kept, tail = fold_tail(shares, max_display)
     kept = kept[np.argsort(-shares[kept], kind="stable")]
-    names = [result.feature_names[feature] for feature in kept]
-    lengths, errors = shares[kept], result.scores.share_errors[kept]
-    if len(tail):
-        names.append(f"{len(tail)} other features")
-        lengths, errors = np.append(lengths, shares[tail].sum()), np.append(errors, 0)
+    folded = [shares[tail].sum()] * bool(len(tail))
+    lengths = np.append(shares[kept], folded)
+    texts = [numbers.rounded(share, 3) for share in lengths]
+    errors = None if result.exact else np.pad(result.scores.share_errors[kept], (0, len(folded)))
+    if result.scores.by_block is not None:  # these include the estimate's own error
+        table = result.scores.interval_table(result.feature_names).iloc[kept]
+        spans, errors = (np.append(table["low"], folded), np.append(table["high"], folded)), None
+        for at, (best, worst) in enumerate(table[["best_rank", "worst_rank"]].to_numpy()):
+            ranks = f"rank {best}" + (f"–{worst}" if worst > best else "")
+            texts[at] += f' <span style="color:{theme.MUTED};font-size:11px">{ranks}</span>'
+    real = np.ones(len(shares), bool) if result.real is None else result.real
+    solid = np.append(real[kept], [True] * len(folded))
     figure = ranked_bars(
         "How much each feature improves predictions",
-        result.basis,
+        result.basis + ("" if errors is None else theme.WHISKERS),
         f"share of {result.score_name}",
-        names=names,
+        names=[result.feature_names[f] for f in kept]
+        + [f"{len(tail)} other features"] * len(folded),
         lengths=lengths,
-        texts=[numbers.rounded(share, 3) for share in lengths],
-        colours=[theme.SECOND if share >= 0 else theme.MUTED for share in lengths],
-        errors=None if result.exact else errors,
+        texts=texts,
+        colours=[theme.SECOND if is_solid else theme.FAINT for is_solid in solid],
+        errors=errors,
+        spans=spans,
     )
-    return figure.update_layout(margin_t=76)
+    if abs(result.drift) >= findings.VISIBLE_DRIFT:
+        theme.guide(figure, "dash", x=result.drift)
+    return figure

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
+from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats
 
 
@@ -19,15 +20,19 @@ def ranked_bars(
     texts: Sequence[str],
     colours: Sequence[str] | str,
     errors: Floats | None = None,
+    spans: tuple[Floats, Floats] | None = None,
+    units: Units | None = None,
 ) -> go.Figure:
     labels, places = [theme.wrapped(name) for name in names], np.arange(len(names))
     reach = 0 if errors is None else theme.INTERVAL * errors
-    ends = np.concatenate([lengths - reach, lengths + reach, [0]])
+    ends = np.concatenate([lengths - reach, lengths + reach, [0], *(spans or ())])
+    padding = 0.25 if min(lengths) < 0 and not spans else 0.02 * (np.nanmin(ends) < 0), 0.22
+    axis = theme.number_axis(axis_title, ends, (padding[0], 0.4) if spans else padding)
     figure = theme.new_figure(
         title,
         subtitle,
-        130 + len(labels) * theme.row_height(labels),
-        xaxis=theme.number_axis(axis_title, ends, (0.25 if min(lengths) < 0 else 0, 0.22)),
+        130 + 30 * bool(spans) + len(labels) * theme.row_height(labels),
+        xaxis=theme.units_axis(units, axis_title, ends, padding) if units else axis,
         yaxis=theme.label_axis(labels),
     )
     figure.add_bar(
@@ -37,12 +42,16 @@ def ranked_bars(
         width=0.66,
         marker={"color": colours, "cornerradius": 2},
         text=list(texts),
-        textposition="outside",
+        textposition="none" if spans else "outside",
         constraintext="none",
         cliponaxis=False,
         hovertext=[f"{label}: {text}" for label, text in zip(labels, texts, strict=True)],
         hoverinfo="text",
+        showlegend=False,
     )
+    if spans:
+        figure.add_traces([theme.spans(*spans), theme.labels_at(np.fmax(spans[1], 0), texts)])
+        figure.update_layout(showlegend=True, legend_itemclick=False)
     if errors is not None:
         figure.add_trace(theme.intervals(lengths, errors))
     theme.guide(figure, x=0)

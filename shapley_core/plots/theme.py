@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from shapley_core.presentation.numbers import plain
+from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import left_to_right
 
 RAISES, LOWERS = "#fb0655", "#008bfb"
 ACCENT, SECOND, MUTED = "#6c5ce7", "#00a896", "#8b93a3"
 FAINT, GRID = "rgba(139,147,163,0.35)", "rgba(139,147,163,0.16)"
+SPAN = "rgba(242,170,43,0.75)"
+WHISKERS = "; whiskers: the estimate's own error"
 INK = "#2b3040"
 LOW_TO_HIGH = [[0, LOWERS], [0.5, "#9b3bc9"], [1, RAISES]]
 CATEGORIES = ["#00a896", "#f28e2b", "#e79ad0", "#a9713f", "#b5c900"]
@@ -73,6 +77,30 @@ def number_axis(
     }
 
 
+def units_axis(
+    units: Units,
+    title: str,
+    values: Floats,
+    padding: tuple[float, float] | None = None,
+    *,
+    effects: bool = True,
+) -> dict[str, Any]:
+    """For effects or predictions. The data stay probabilities; the ticks show points or percent."""
+    if not units.is_chance:
+        return number_axis(f"{title} {units}", values, padding)
+    axis = number_axis(f"{title} {units}".strip() + ", in points" * effects, values, padding)
+    ticks = _round_ticks(*(axis["range"] or (np.nanmin(values), np.nanmax(values))))
+    ticks = ticks if effects else ticks[(ticks >= 0) & (ticks <= 1)]
+    texts = [plain(100 * tick) + "%" * (not effects) for tick in ticks]
+    return axis | {"tickvals": ticks.tolist(), "ticktext": texts}
+
+
+def _round_ticks(low: float, high: float) -> Floats:
+    rough = (high - low) / 6 or 0.01
+    step = next(s for m in (1, 2, 5, 10) if (s := m * 10 ** np.floor(np.log10(rough))) >= rough)
+    return (np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step).round(12)
+
+
 def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
     """Labels at positions 0, 1, 2...; unlike categories, they may repeat or look like numbers."""
     ends = [-0.6, len(labels) - 0.4]
@@ -88,7 +116,7 @@ def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
 
 
 def intervals(ends: Floats, errors: Floats) -> dict[str, Any]:
-    """A trace of error bars along the lower edges of horizontal bars, clear of their labels."""
+    """An estimate's errors, along the lower edges of horizontal bars and clear of their labels."""
     known = np.flatnonzero(errors > 0)
     whiskers = {"array": (INTERVAL * errors[known]).tolist(), "thickness": 1.5, "width": 3}
     return {
@@ -98,6 +126,37 @@ def intervals(ends: Floats, errors: Floats) -> dict[str, Any]:
         "mode": "markers",
         "marker": {"size": 3, "color": MUTED},
         "error_x": {**whiskers, "color": MUTED},
+        "hoverinfo": "skip",
+    }
+
+
+def spans(lows: Floats, highs: Floats) -> dict[str, Any]:
+    """What another sample of rows could give: a soft band, unlike an estimate's thin whiskers."""
+    known = np.flatnonzero(np.isfinite(lows + highs))
+    return {
+        "type": "scatter",
+        "x": [end for at in known for end in (lows[at], highs[at], None)],
+        "y": [place for at in known.tolist() for place in (at, at, None)],
+        "mode": "lines",
+        "line": {"color": SPAN, "width": 7},
+        "name": "95% range in another sample of rows",
+        "showlegend": True,
+        "hoverinfo": "skip",
+    }
+
+
+def labels_at(ends: Floats, texts: Sequence[str], **font: Any) -> dict[str, Any]:
+    """Texts to the right of horizontal marks."""
+    return {
+        "type": "scatter",
+        "x": ends.tolist(),
+        "y": list(range(len(texts))),
+        "mode": "text",
+        "text": [f" {text}" for text in texts],
+        "textposition": "middle right",
+        "textfont": font,
+        "cliponaxis": False,
+        "showlegend": False,
         "hoverinfo": "skip",
     }
 

@@ -6,7 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation import findings
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import fold_tail
 
@@ -26,6 +27,7 @@ def waterfall(
 def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str, Any]:
     """As plain data, which is quick enough to make for every row of a report."""
     values, errors = result.values[row, :, output], result.standard_errors[row, :, output]
+    units = Units.of(result, output)
     features, tail = fold_tail(values, most)
     labels = [_label(result, row, f) for f in features]
     effects, errors = values[features], errors[features]
@@ -37,8 +39,16 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
     base, prediction = float(result.base_values[output]), float(result.predictions[row, output])
     ends, reach, count = base + effects.cumsum(), theme.INTERVAL * errors, len(effects)
     largest = float(np.abs(values).max())
-    texts = [numbers.effect(effect, largest) for effect in effects]
-    margins = [f" ± {numbers.figure(margin, 2)}" if margin else "" for margin in reach]
+    texts = [units.effect(effect, largest, short=True) for effect in effects]
+    margins = [f" ± {units.size(margin, short=True)}" if margin else "" for margin in reach]
+    # The bars show tenths of a point, so both ends must too, or they would not add up.
+    fine = min(largest, 0.01) if units.is_chance else largest
+    start, end = result.gap.names if result.gap else ("base value", "prediction")
+    if result.gap:
+        spreads = np.append(result.gap.margins[:-3, output], np.nan)[features]
+        texts = [
+            units.with_margin(*pair, short=True) for pair in zip(effects, spreads, strict=True)
+        ]
     bars = {
         "type": "waterfall",
         "orientation": "h",
@@ -59,18 +69,20 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
     }
     layout = theme.layout(
         findings.row_name(result, row),
-        result.basis + ("" if result.exact else ", with 95% intervals"),
+        _subtitle(result),
         175 + count * max(theme.row_height(labels), 52 - 2 * count),
-        xaxis=theme.number_axis(
-            f"predicted {findings.unit(result, output)}",
+        xaxis=theme.units_axis(
+            units,
+            "" if units.is_chance else "predicted",
             np.concatenate([[base], ends - reach, ends + reach]),
-            (0.24, 0.24),
+            (0.34, 0.34) if units.is_chance or result.gap else (0.24, 0.24),
+            effects=False,
         ),
         yaxis={**theme.label_axis(labels), "range": [count + 0.4, -1.4]},
         shapes=[_dotted(base, -0.7, 0), _dotted(prediction, count - 1, count - 0.3)],
         annotations=[
-            _mark("base value", base, -1, largest),
-            _mark("prediction", prediction, count, largest),
+            _mark(start, base, -1, units.level(base, fine)),
+            _mark(end, prediction, count, units.level(prediction, fine)),
         ],
     )
     # Plotly misplaces the hover area of a waterfall's bars, and small ones are hard to hit anyway.
@@ -88,6 +100,11 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
     }
     intervals = [] if result.exact else [theme.intervals(ends, errors)]
     return {"data": [bars, *intervals, hit_areas], "layout": layout}
+
+
+def _subtitle(result: Result) -> str:
+    about = "± is the 95% range in another sample of rows" if result.gap else result.basis
+    return about + ("" if result.exact else theme.WHISKERS)
 
 
 def _label(result: Result, row: int, feature: int) -> str:
@@ -110,6 +127,6 @@ def _dotted(x: float, top: float, bottom: float) -> dict[str, Any]:
     }
 
 
-def _mark(name: str, x: float, y: float, largest: float) -> dict[str, Any]:
-    text = f"{name} <b>{numbers.figure(x, beside=largest)}</b>"
+def _mark(name: str, x: float, y: float, amount: str) -> dict[str, Any]:
+    text = f"{theme.wrapped(name, 34, 1)} <b>{amount}</b>"
     return {"x": x, "y": y, "text": text, "showarrow": False}

@@ -1,19 +1,29 @@
 """Numbers and findings in plain words, alike in pages, figures and reports."""
 
+from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.numbers import decimals_for, duration, plain
+from shapley_core.presentation.ranked_rows import ORDERS, list_table, ranked
 from shapley_core.presentation.row_filter import Condition, RowFilter
-from shapley_core.presentation.run import EVALUATIONS, NOT_CAUSAL, settings_of
+from shapley_core.presentation.run import EVALUATIONS, NOT_CAUSAL, how_held_out, settings_of
+from shapley_core.presentation.units import Units, usual_class
 from shapley_core.support.words import counted, left_to_right
 
 __all__ = [
     "EVALUATIONS",
     "NOT_CAUSAL",
+    "ORDERS",
     "Condition",
     "RowFilter",
+    "Units",
     "counted",
     "decimals_for",
     "duration",
+    "headline",
+    "how_held_out",
     "left_to_right",
+    "list_table",
     "plain",
+    "ranked",
     "settings_of",
+    "usual_class",
 ]

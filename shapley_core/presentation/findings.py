@@ -1,43 +1,41 @@
 """One plain sentence for each view, as text that a page or a report must still escape."""
 
 import numpy as np
+import pandas as pd
 
-from shapley_core.data.association import association
 from shapley_core.errors import quoted
-from shapley_core.presentation.numbers import cell, effect, figure, rounded, signed
+from shapley_core.presentation.numbers import cell, rounded
+from shapley_core.presentation.units import Units, percent, with_article
+from shapley_core.request import CONTROLS
 from shapley_core.result import Result
-from shapley_core.support.arrays import some_rows
-from shapley_core.support.words import left_to_right
-from shapley_core.theory.contributions import Contributions
+from shapley_core.support.arrays import Ints
+from shapley_core.support.words import counted, left_to_right
 
-RELATED = 0.4
-ALIKE = 0.05  # of the largest mean absolute value
-
-
-def quantity(result: Result, output: int) -> str:
-    """What is predicted."""
-    if result.has_classes:
-        return f"probability that {result.target} is {result.output_names[output]}"
-    return result.target
-
-
-def unit(result: Result, output: int) -> str:
-    """The same, short enough for an axis."""
-    if result.has_classes:
-        return f"P({result.target} = {result.output_names[output]})"
-    return result.target
+VISIBLE_DRIFT = 0.002
 
 
 def row_name(result: Result, row: int) -> str:
+    if result.gap:
+        return "From {} to {}".format(*result.gap.names)
     label = result.data.get(result.request.settings.label)
     return f"Row {result.row_ids[row]}" + ("" if label is None else f" ({cell(label.iloc[row])})")
 
 
 def feature_label(result: Result, row: int, feature: int) -> str:
+    return feature_labels(result, np.array([row]), feature)[0]
+
+
+def feature_labels(result: Result, rows: Ints, feature: int) -> list[str]:
     name, column = result.feature_names[feature], result.column_of(feature)
     if column is None:
-        return f"{name} ({len(result.columns_of(feature))} columns)"
-    return f"{name} = {cell(column.iloc[row])}"
+        return [f"{name} ({counted(len(result.columns_of(feature)), 'column')})"] * len(rows)
+    if name == CONTROLS != column.name:
+        name = f"{name}: {column.name}"
+    if result.gap:
+        level, first, second = result.gap.typical[feature]
+        return [f"{name}{f' = {level}' * bool(level)}: {first} → {second}"]
+    codes, cells = pd.factorize(column.iloc[rows], use_na_sentinel=False)
+    return np.array([f"{name} = {cell(value)}" for value in cells], object)[codes].tolist()
 
 
 def score(result: Result) -> str:
@@ -45,15 +43,19 @@ def score(result: Result) -> str:
 
 
 def of_row(result: Result, row: int, output: int) -> str:
-    values, base = result.values[row, :, output], result.base_values[output]
-    prediction, largest = result.predictions[row, output], np.abs(values).max()
-    start = (
-        f"The predicted {quantity(result, output)} is {figure(prediction, beside=largest)}, "
-        f"against {figure(base, beside=largest)} on average"
+    values, units = result.values[row, :, output], Units.of(result, output)
+    largest = np.abs(values).max()
+    ends = result.predictions[row, output], result.base_values[output]
+    prediction, base = (units.level(end, largest) for end in ends)
+    start = f"The predicted {units} is {prediction}"
+    if units.is_chance:
+        start = f"This row has {with_article(prediction)} chance of {units.name}"
+    start += f", against {base} on average" + " in earlier rows" * bool(
+        result.request.settings.time
     )
     pulls = [
         f"{feature_label(result, row, int(feature))} {verb} it most "
-        f"({effect(values[feature], largest)})"
+        f"({units.effect(values[feature], largest)})"
         for feature, verb, sign in ((values.argmax(), "raises", 1), (values.argmin(), "lowers", -1))
         if sign * values[feature] > largest / 100
     ]
@@ -66,53 +68,82 @@ def of_change(result: Result, row: int, changed: Result, output: int) -> str:
     old, new = result.predictions[row, output], changed.predictions[0, output]
     if old == new:
         return "The prediction stays the same: the full model does not tell these values apart."
+    units = Units.of(result, output)
     return (
-        f"The same models now predict {figure(new, beside=new - old)} instead of "
-        f"{figure(old, beside=new - old)} ({signed(new - old)}). That is how the model reacts, "
+        f"The same models now predict {units.level(new, new - old)} instead of "
+        f"{units.level(old, new - old)} ({units.effect(new - old)}). That is how the model reacts, "
         "not what a real change would cause."
     )
 
 
 def of_importance(result: Result, output: int) -> str:
-    top, sizes = result.ranking(output)[0], result.importances[:, output]
+    top = result.ranking(output)[0]
+    size = Units.of(result, output).size(result.importances[top, output])
     sentence = left_to_right(
-        f"{result.feature_names[top]} moves the prediction most, "
-        f"by {figure(sizes[top])} on average, up or down."
+        f"{result.feature_names[top]} moves the prediction most, by {size} on average, up or down."
     )
-    if result.noise_floor is None:
+    if result.real is None and result.noise_floor is None:
         return sentence
-    if not (weak := int((sizes <= result.noise_floor[output]).sum())):
-        return f"{sentence} Every feature moves it more than random numbers would."
-    return f"{sentence} Random numbers could match the grey bar{'s' * (weak > 1)}."
+    if not (weak := int(result.is_noise(output).sum())):
+        return f"{sentence} Every feature does better than noise."
+    if result.real is None:
+        return f"{sentence} Random numbers could match the {counted(weak, 'grey bar')}."
+    which = "The grey one predicts" if weak == 1 else f"The {weak} grey ones predict"
+    return f"{sentence} {which} no better than with the values shuffled, and may be noise."
 
 
 def of_performance(result: Result) -> str:
-    sentence = f"The shares add up to the model's {result.score_name} of {score(result)}."
+    sentence = f"The shares add up to the {result.score_name} of {score(result)}."
+    if abs(result.drift) >= VISIBLE_DRIFT:
+        return (
+            f"{sentence} These rows lie at another level than those that the models learnt from, "
+            f"which moves every share by {rounded(result.drift, 3)}: a feature that adds nothing "
+            "ends on the dashed line."
+        )
     harmful = (result.performance < 0).any()
     return sentence + " A negative share makes predictions worse, on the whole." * int(harmful)
 
 
+def of_leaders(result: Result) -> str:
+    """Whether another sample of rows would put the same feature first."""
+    if result.scores.by_block is None or len(result.feature_names) < 2:
+        return ""
+    table = result.scores.interval_table(result.feature_names).sort_values("share", ascending=False)
+    leaders = table.index[table["best_rank"] == 1]
+    if len(leaders) == 1:
+        return f'"{leaders[0]}" adds most to the score, and would in another sample of rows too.'
+    return (
+        f"These rows cannot tell the leaders apart: any of {quoted(leaders, 5)} could add most "
+        "to the score in another sample."
+    )
+
+
 def enough_features(result: Result) -> list[str]:
-    """The smallest coalition that scores within one standard error of the full model."""
-    scores = result.scores
-    best = scores.best[scores.smallest_within(result.score_error)]
-    return [name for name, kept in zip(result.feature_names, best, strict=True) if kept]
+    """The smallest coalition that scores within one standard error of the best one."""
+    scores, fewest = result.scores, 1 + bool(result.request.settings.controls)
+    size = scores.smallest_within(result.score_error, fewest)
+    return [
+        name for name, kept in zip(result.feature_names, scores.best[size], strict=True) if kept
+    ]
 
 
 def of_subsets(result: Result) -> str:
-    kept, n = enough_features(result), len(result.feature_names)
+    kept, n, scores = enough_features(result), len(result.feature_names), result.scores.best_scores
     if len(kept) == n:
         return "No smaller set of features comes within noise of the full model's score."
-    return (
-        f"{len(kept)} of the {n} features will do: {quoted(kept, 12)}. The score is then "
-        f"{result.scores.best_scores[len(kept)]:.3f}, against {result.score:.3f} ± "
-        f"{result.score_error:.3f} with all of them."
-    )
+    best, error = result.scores.best_size, f"± {result.score_error:.3f}"
+    start = f"{len(kept)} of the {n} features will do: {quoted(kept, 12)}. "
+    start += f"The score is then {rounded(scores[len(kept)], 3)}"
+    if best == n:
+        return f"{start}, against {rounded(result.score, 3)} {error} with all of them."
+    against = f", against {rounded(scores[best], 3)} {error} for the best set, of {best}"
+    against = ", the best of any set" if best == len(kept) else against
+    return f"{start}{against}. All of them together score {rounded(result.score, 3)}."
 
 
 def of_interactions(result: Result) -> str:
     index, names = result.scores.interactions, np.array(result.feature_names)
-    if index is None or len(names) < 2:
+    if index is None or np.isnan(index).all():
         return ""
     sentences = []
     for sign, words in ((-1, "stand in for each other most"), (1, "gain most by being together")):
@@ -122,80 +153,36 @@ def of_interactions(result: Result) -> str:
     return " ".join(sentences) or "No pair of features overlaps or combines noticeably."
 
 
-def of_contributions(working: Contributions) -> str:
-    means = working.by_size()["mean"].to_numpy()
-    alone, last, name = means[0], means[-1], working.players[working.position]
-    if len(means) == 1:
-        return f"{name} is the only feature, so all of the difference is its own."
-    if max(abs(alone), abs(last)) < np.abs(means).max() / 3:
-        reading = ": it matters only in some company"
-    elif abs(last) < abs(alone) / 3:
-        reading = ": the others can largely stand in for it"
-    elif abs(alone) < abs(last) / 3:
-        reading = ": it matters mainly in company"
-    else:
-        reading = ": it matters alone and in company" if alone * last > 0 else ""
-    return f"{name} adds {signed(alone)} alone, and {signed(last)} to all the others{reading}."
-
-
-def of_sum(result: Result, row: int, output: int, working: Contributions) -> str:
-    bar, total = result.values[row, working.position, output], signed(working.total, 4)
-    if not working.complete:
-        return (
-            f"There are too many coalitions to list. This sample of {len(working.sizes):,} adds up "
-            f"to {total}, a rough check on the bar's {signed(bar, 4)}."
-        )
-    if abs(working.total - bar) > 1e-6 * np.abs(result.values[row]).max():
-        return (
-            f"The products add up to {total}, but the saved bar is {signed(bar, 4)}: "
-            "the run was made with other versions of the models."
-        )
-    return f"The products add up to the bar: {total}."
-
-
-def of_fixed_prediction(result: Result, row: int, fixed: Result, output: int) -> str:
-    ours, theirs = result.predictions[row, output], fixed.predictions[0, output]
-    if np.isclose(ours, theirs, rtol=1e-9, atol=0):
-        return f"Both explain the same prediction for this row, {figure(ours)}."
+def of_overlaps(groups: dict[str, list[str]]) -> str:
+    listed = "; ".join(quoted(columns, 5) for columns in groups.values())
     return (
-        f"SHAP's model saw this row in training "
-        f"and predicts {figure(theirs, 2, beside=theirs - ours)}. "
-        f"The models that held it out predict {figure(ours, 2, beside=theirs - ours)}."
+        f"Some columns stand in for each other: {listed}. They split their credit, so each looks "
+        "weaker than it is. A group counts as one feature."
     )
 
 
-def of_comparison(result: Result, fixed: Result, output: int) -> str:
-    refit = result.matching(fixed)
-    ours, theirs = refit.importances[:, output], fixed.importances[:, output]
-    differences = refit.average(np.abs(refit.values - fixed.values)[:, :, output])
-    if differences.max() <= ALIKE * max(ours.max(), theirs.max()):
-        return "The two agree closely here, as they do when no feature can stand in for another."
-    feature = int(differences.argmax())
-    name = refit.feature_names[feature]
-    start = (
-        f"They differ most on {name}, by {figure(differences[feature])} in a typical row. Its mean "
-        f"effect is {figure(ours[feature])} with retraining "
-        f"and {figure(theirs[feature])} with SHAP."
+def of_gap(result: Result, output: int) -> list[str]:
+    """The actual gap, the predicted one, and what stays unexplained."""
+    assert result.gap
+    gap, units, (first, second) = result.gap, Units.of(result, output), result.gap.names
+    start, end = result.base_values[output], result.predictions[0, output]
+    was, is_ = gap.actual[:, output]
+    margins = gap.margins[-3:, output]
+    predicted = (
+        f"Predicted: {units.level(end, end - start)} for {second} and "
+        f"{units.level(start, end - start)} for {first}, a gap of "
+        f"{units.with_margin(end - start, margins[0])}."
     )
-    partner, strength = _closest(result, feature)
-    if strength < RELATED:
-        return (
-            f"{start} No other column follows it closely, so the likely cause is that models with "
-            "few features use it differently than the full model does."
-        )
-    because = (
-        "retrained models let it stand in for columns that the full model prefers"
-        if ours[feature] > theirs[feature]
-        else "models retrained without it make up for part of it, which one fixed model cannot"
+    if np.isnan(rest := is_ - was - (end - start)):
+        return [predicted]
+    shares = (
+        percent(round(v, 9)) if units.is_chance else units.level(v, is_ - was) for v in (is_, was)
     )
-    return f"{start} It goes with {partner} (association {strength:.2f}), so {because}."
-
-
-def _closest(result: Result, feature: int) -> tuple[str, float]:
-    data, own = result.data.iloc[some_rows(len(result.data), 2_000)], result.columns_of(feature)
-    strengths = {
-        other: max(association(data[column], data[other]) for column in own)
-        for other in result.request.settings.columns
-        if other not in own
-    }
-    return max(strengths.items(), key=lambda item: item[1], default=("", 0.0))
+    actual = "Actual: {} against {}, a gap of {}.".format(
+        *shares, units.with_margin(is_ - was, margins[1])
+    )
+    reading = (
+        " The features miss something here." if abs(rest) > margins[2] else " That may be chance."
+    )
+    unexplained = f"Unexplained: {units.with_margin(rest, margins[2])}."
+    return [actual, predicted, unexplained + reading * bool(np.isfinite(margins[2]))]

@@ -9,6 +9,7 @@ import pandas as pd
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
 from shapley_core.presentation.numbers import decimals_for
+from shapley_core.presentation.units import Units, in_percent
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints, Mask
 
@@ -37,27 +38,34 @@ def rows_table(result: Result, output: int) -> RowsTable:
         if result.target in data:
             columns[own("actual")] = data[result.target].map(level_name, na_action="ignore")
         columns[own("predicted")] = np.array(result.output_names)[result.predictions.argmax(axis=1)]
-        computed = {own(f"P({result.output_names[output]})"): predicted}
+        predicted = in_percent(predicted)
+        computed = {own(_chance_of(result.output_names[output])): predicted}
     else:
         computed = {own("actual"): result.actual(output)} if result.target in data else {}
         computed[own("predicted")] = predicted
     if result.target in data:
-        computed[own("error")] = predicted - result.actual(output)
-    features = {name: data[name] for f in result.ranking(output) for name in result.columns_of(f)}
+        missed = result.predictions[:, output] - result.actual(output)
+        computed[own("error")] = missed * Units.of(result, output).scale
+    names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
+    features = {name: data[name] for name in (*names, *settings.role_columns) if name in data}
     present = {name: column for name, column in columns.items() if column is not None}
     frame = pd.DataFrame(present | computed | features, copy=False)
-    return RowsTable(frame, list(computed), decimals_for(predicted))
+    return RowsTable(frame, list(computed), 1 if result.has_classes else decimals_for(predicted))
 
 
 def column_named(result: Result, output: int, name: str) -> pd.Series:
     """A column of the table, or the probability of a class that the table does not show."""
     frame = rows_table(result, output).frame
-    others = [f"P({level})" for level in result.output_names] if result.has_classes else []
+    others = list(map(_chance_of, result.output_names)) if result.has_classes else []
     if name in frame:
         return frame[name]
     if name in others:
-        return pd.Series(result.predictions[:, others.index(name)], name=name)
+        return pd.Series(in_percent(result.predictions[:, others.index(name)]), name=name)
     raise unknown("column", name, frame)
+
+
+def _chance_of(level: str) -> str:
+    return f"% chance of {level}"
 
 
 def sorted_rows(column: pd.Series, *, descending: bool = False) -> Ints:

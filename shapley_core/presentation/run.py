@@ -1,5 +1,6 @@
 """How a run was made, or will be."""
 
+from shapley_core.errors import quoted
 from shapley_core.presentation.numbers import duration
 from shapley_core.request import Plan, Settings
 from shapley_core.result import Result
@@ -24,9 +25,52 @@ def settings_of(result: Result) -> dict[str, str]:
         "Target": result.target,
         "Features": ", ".join(result.feature_names),
         "Model": f"{settings.model}{options}, seed {settings.seed}",
-        "Evaluation": f"{settings.evaluation}: {EVALUATIONS[settings.evaluation]}",
+        "Evaluation": how_held_out(result),
         "Values": result.basis,
     }
+
+
+def about(result: Result) -> str:
+    """Which rows, of which file."""
+    request = result.request
+    rows = counted(len(result.data), "row")
+    return f"{rows} of {(request.rows_source or request.source).name}"
+
+
+def how_held_out(result: Result) -> str:
+    """One line on which models predict a row, and on anything else that shapes every number."""
+    request, settings = result.request, result.request.settings
+    if settings.evaluation == "in-sample" and request.rows is None:
+        return _with_extras(
+            "No rows are held out: each is predicted by models that learnt it", result
+        )
+    source, earlier = "the other rows", f' with an earlier "{settings.time}"' * bool(settings.time)
+    if request.rows is not None:
+        source = f"the rows of {request.source.name}"
+    elif settings.evaluation == "split":
+        source = "the training rows"
+    elif settings.time:
+        source = "rows"
+    line = f"Each row is predicted by models that learnt only from {source}{earlier}"
+    if len(settings.hold_out_by) == 1:
+        line += f', and from none with the same "{settings.hold_out_by[0]}"'
+    elif settings.hold_out_by:
+        line += f", and from none with the same {quoted(settings.hold_out_by, 3)}"
+    elif not settings.time and request.rows is None:
+        line = "Rows are held out at random: each is predicted by models that never saw it"
+    return _with_extras(line, result)
+
+
+def _with_extras(start: str, result: Result) -> str:
+    settings, sentences = result.request.settings, [f"{start}."]
+    if result.n_left_out:
+        rows = counted(result.n_left_out, "row is", "rows are")
+        sentences.append(f"{rows} left out, as too early or without a time.")
+    if settings.weights:
+        sentences.append(f'Rows count by their "{settings.weights}".')
+    if settings.controls:
+        sentences.append(f"Every model has the controls: {quoted(settings.controls)}.")
+    return " ".join(sentences)
 
 
 def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) -> str:

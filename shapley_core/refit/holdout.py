@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shapley_core.errors import ShapleyError
+from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MIN_ROWS
 from shapley_core.refit.evaluation import N_FOLDS, NO_UNIT, Evaluation
 from shapley_core.refit.problem import class_order
@@ -33,7 +33,7 @@ def training_rows(rows: Rows, usable: Ints, settings: Settings) -> Ints:
         )
     if rows.groups is not None and (count := len(np.unique(rows.groups[usable]))) < FEWEST_GROUPS:
         raise ShapleyError(
-            f'"{settings.hold_out_by}" makes {counted(count, "group")} of rows, too few to hold '
+            f"{quoted(settings.hold_out_by)} makes {counted(count, 'group')}, too few to hold "
             f"some out. At least {FEWEST_GROUPS} are needed."
         )
     if settings.evaluation != "split":

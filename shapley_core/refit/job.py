@@ -1,23 +1,28 @@
 """A request made ready to run: checked, encoded and planned."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from shapley_core.data.cautions import cautions
 from shapley_core.data.other_rows import surprises
 from shapley_core.refit.game import Resources
+from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.make import make_model
 from shapley_core.refit.plan import make_plan, plan_warnings
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.task import Solution, Task
-from shapley_core.refit.study import make_study
-from shapley_core.request import Request
+from shapley_core.refit.study import Study, make_study
+from shapley_core.request import Request, Settings
 from shapley_core.result import Result
+from shapley_core.support.arrays import Floats
+from shapley_core.theory.measures import ranks_better_than_chance
 from shapley_core.theory.sampled import relative_error
+
+OwnMaker = Callable[[Study, Settings], Model]
 
 USELESS_SCORE = 0.02
 ROUGH_ERROR = 0.25
@@ -26,10 +31,14 @@ ROUGH_ERROR = 0.25
 class Job:
     """Making one raises every mistake that can be seen without training."""
 
-    def __init__(self, request: Request, estimator: Any = None, on_cluster: bool = False) -> None:
+    def __init__(
+        self, request: Request, own: OwnMaker | None = None, on_cluster: bool = False
+    ) -> None:
         settings, self.study = request.settings, make_study(request)
-        chosen = settings.model if estimator is None else estimator
-        self.model = make_model(self.study.problem, chosen, settings.model_options)
+        if own:
+            self.model = own(self.study, settings)
+        else:
+            self.model = make_model(self.study.problem, settings.model, settings.model_options)
         self.request = request.changed(model_options=self.model.options)
         self.plan = make_plan(self.model, settings, on_cluster=on_cluster)
 
@@ -69,6 +78,10 @@ class Job:
             values = np.concatenate([of_controls[:, None], values], axis=1)
             errors = None if errors is None else np.pad(errors, ((0, 0), (1, 0), (0, 0)))
             scores = scores.after_controls()
+        unlearnt = np.zeros(len(scores.shares))
+        for column in study.problem.columns:
+            at = column.player + bool(settings.controls)
+            unlearnt[at] = max(unlearnt[at], study.scorer.unlearnt(solution.full, column.query))
         score, clustered = (
             float(scores.best_scores[-1]),
             bool(settings.hold_out_by or settings.time),
@@ -83,7 +96,8 @@ class Job:
             score=score,
             warnings=[
                 *self.cautions,
-                *self._score_warnings(score),
+                *map(str, self.request.notices),
+                *self._score_warnings(score, solution.full),
                 *plan_warnings(self.plan, settings),
                 *_sampling_warnings(solution),
                 *solution.warnings,
@@ -91,19 +105,37 @@ class Job:
             data=study.shown,
             request=self.request,
             plan=solution.plan,
-            scores=scores,
+            scores=replace(scores, unlearnt=unlearnt),
             score_error=study.scorer.score_error(solution.full, by_block=clustered),
             n_left_out=study.n_left_out,
+            drift=self._drift(),
         )
 
-    def _score_warnings(self, score: float) -> list[str]:
-        if score > USELESS_SCORE:
+    def _drift(self) -> float:
+        problem = self.study.problem
+        if problem.has_controls:  # they take it all
+            return 0.0
+        guesses = np.empty((1, *problem.shape))
+        for train, query in problem.evaluation.stages:
+            guesses[0, query] = problem.mean_of(train)
+        return float(self.study.scorer.scores(guesses)[0] / problem.n_players)
+
+    def _score_warnings(self, score: float, full: Floats) -> list[str]:
+        if score > USELESS_SCORE or self._ranks_classes(full):
             return []
         guess = "the class frequencies" if self.study.problem.has_classes else "the mean"
         return [
             f"The model does no better than guessing {guess} (score {score:.2f}). "
             "The values show what it did, but say little about the target."
         ]
+
+    def _ranks_classes(self, full: Floats) -> bool:
+        """With a rare class, chances can put rows in a useful order and still score near zero."""
+        scorer = self.study.scorer
+        pairs = zip(scorer.truth.T, full[scorer.rows].T, strict=True)
+        return self.study.problem.has_classes and any(
+            ranks_better_than_chance(truth, chances, scorer.weights) for truth, chances in pairs
+        )
 
 
 def _sampling_warnings(solution: Solution) -> list[str]:

@@ -10,6 +10,7 @@ from shapley_core.support.arrays import Floats, Ints
 
 MOST_BLOCKS = 256
 TIME_BLOCKS = 6, 16  # few and long, as neighbours in time err alike
+RARE_ROWS = 50
 CHUNK_CELLS = 250_000
 
 
@@ -68,6 +69,19 @@ class Scorer:
         return float(
             max(np.linalg.norm(influence.reshape(self.block_shape).sum(a)) for a in (0, 1))
         )
+
+    def unlearnt(self, predictions: Floats, column: Floats) -> float:
+        """The score still to be had from the few rows that differ from a column's usual value.
+
+        A model needs some rows to learn a rare flag from, and another sample could have more.
+        """
+        values = column[self.rows]
+        unusual = values != np.median(values[: 4 * RARE_ROWS])
+        if not 0 < unusual.sum() <= min(RARE_ROWS, len(values) / 5):
+            return 0.0
+        weights = self.weights[unusual]
+        missed = weights @ (self.truth[unusual] - predictions[self.rows[unusual]])
+        return float(np.square(missed).sum() / weights.sum() / (self.baseline.sum() or 1))
 
     @cached_property
     def to_blocks(self) -> csr_array:

@@ -107,7 +107,7 @@ def _rows_of(request: Request) -> tuple[holdout.Rows, Floats, list[str]]:
         target = np.vstack([target, encode_like(others.get(settings.target), names, len(others))])
     groups, times, weights = None, None, np.ones(len(target))
     if settings.hold_out_by:
-        groups = roles.group_codes(columns(settings.hold_out_by, np.nan))
+        groups = roles.group_codes([columns(name, np.nan) for name in settings.hold_out_by])
     if settings.time:
         future = np.nanmax(roles.times_of(table[settings.time]), initial=0) * 2 + 1
         times = np.concatenate([roles.times_of(c) for c in columns(settings.time, future)])
@@ -123,7 +123,7 @@ def _shown(request: Request, positions: Ints, n_outputs: int) -> pd.DataFrame:
             f'No row to explain has enough training rows before it in "{request.settings.time}". '
             "Choose later rows, or no time."
         )
-    if (cells := len(positions) * len(request.settings.players) * n_outputs) > MAX_VALUES:
+    if (cells := len(positions) * len(request.settings.features) * n_outputs) > MAX_VALUES:
         raise ShapleyError(
             f"Rows × features × classes come to {cells:,} values, past the limit of "
             f"{MAX_VALUES:,}. Explain fewer rows with a train/test split, or use fewer features."

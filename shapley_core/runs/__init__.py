@@ -7,7 +7,7 @@ from shapley_core.refit.pace import wall_seconds
 from shapley_core.refit.plan import refined
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
 from shapley_core.result import Position, Result
-from shapley_core.runs.choices import Choices, Group
+from shapley_core.runs.choices import ROLES, Choices, Group
 from shapley_core.runs.draft import Draft, Reading
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State, Summary
@@ -19,6 +19,7 @@ __all__ = [
     "KEEP_DAYS",
     "METHODS",
     "MODELS",
+    "ROLES",
     "TASKS",
     "Choices",
     "Draft",

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 import pandas as pd
 
-from shapley_core.data.intake import grouped, make_request
+from shapley_core.data.intake import columns_with_roles, grouped, make_request
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.request import ROLES, Request, Settings
+from shapley_core.request import Notice, Request, Settings
 
+ROLES = ("hold_out_by", "time", "weights", "controls")
 USUAL = {
     name: value
     for name, value in asdict(Settings("", {})).items()
@@ -58,7 +59,7 @@ class Choices:
 
     def features_in(self, table: pd.DataFrame, target: str, proposed: Iterable[str]) -> list[str]:
         """In the table's order. A column with a role is a feature only if it was added by hand."""
-        usual = set(proposed) - {self.setting(role) for role in ROLES}
+        usual = set(proposed) - set(columns_with_roles(*map(self.setting, ROLES)))
         never = {target, *self.setting("controls")}
         return [c for c in table if c not in never and self.picked.get(c, c in usual)]
 
@@ -98,6 +99,10 @@ class Choices:
         if settings.get("model", self.setting("model")) != self.setting("model"):
             settings = {"model_options": {}} | settings
         return replace(self, settings=self.settings | settings)
+
+    def heeding(self, notice: Notice) -> Self:
+        columns = notice.columns if notice.role == "hold_out_by" else notice.columns[0]
+        return self.with_settings(**{notice.role: columns})
 
     def with_reading(self, **options: Any) -> Self:
         return replace(self, reading=self.reading | options)

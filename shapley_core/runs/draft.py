@@ -9,13 +9,16 @@ from typing import Any, Self, TypeVar
 
 import pandas as pd
 
+from shapley_core.data.intake import columns_with_roles
 from shapley_core.data.likely_target import likely_target
+from shapley_core.data.overlaps import overlapping
 from shapley_core.data.suggest import suggest_features
 from shapley_core.errors import ShapleyError
+from shapley_core.limits import MAX_PLAYERS
 from shapley_core.reading import read_table, sheet_names
 from shapley_core.refit.job import Job
-from shapley_core.request import Request
-from shapley_core.runs.choices import Choices
+from shapley_core.request import Notice, Request
+from shapley_core.runs.choices import ROLES, Choices
 
 Answer = TypeVar("Answer")
 
@@ -90,7 +93,8 @@ class Draft:
             "features", table, target, lambda: suggest_features(table, target)
         )
         features = self.choices.features_in(table, target, proposed)
-        return features, {name: why for name, why in reasons.items() if name not in features}
+        used = {*features, *columns_with_roles(*map(self.choices.setting, ROLES))}
+        return features, {name: why for name, why in reasons.items() if name not in used}
 
     def job(self, table: pd.DataFrame, *, on_cluster: bool) -> Job:
         """Raises ShapleyError if the choices cannot run."""
@@ -101,6 +105,17 @@ class Draft:
             (target, features, choices),
             lambda: Job(choices.request(table, target, features), on_cluster=on_cluster),
         )
+
+    def notices(self, table: pd.DataFrame, *, on_cluster: bool) -> list[Notice]:
+        with suppress(ShapleyError):  # asking for the job says why
+            return self.job(table, on_cluster=on_cluster).request.notices
+        return []
+
+    def overlaps(self, table: pd.DataFrame) -> dict[str, list[str]]:
+        """Groups to propose among the features that are in none yet."""
+        taken = {name for group in self.choices.groups for name in group.columns}
+        lone = [name for name in self.features(table)[0] if name not in taken][:MAX_PLAYERS]
+        return self._once("overlaps", table, lone, lambda: overlapping(table, lone))
 
     def _once(
         self, name: str, table: pd.DataFrame, inputs: object, make: Callable[[], Answer]

@@ -9,6 +9,7 @@ import pandas as pd
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory import power_set
 from shapley_core.theory.game import members
+from shapley_core.theory.intervals import NORMAL_95, margins, rank_ranges, share_influences
 from shapley_core.theory.regression import estimate_from
 
 
@@ -22,6 +23,7 @@ class CoalitionScores:
     # (1 + features, blocks of groups, blocks of time): each block's part of the squared error that
     # there is to explain, then of each feature's share. Intervals come from their spread.
     by_block: Floats | None = None
+    unlearnt: Floats | None = None  # (features,): score that a rare value holds and models missed
 
     @classmethod
     def of_all(cls, scores: Floats) -> "CoalitionScores":
@@ -57,6 +59,17 @@ class CoalitionScores:
             interactions=None if pairs is None else np.pad(pairs, (1, 0), constant_values=np.nan),
         )
 
+    def interval_table(self, names: list[str]) -> pd.DataFrame:
+        """A sampled run's own error widens its intervals."""
+        assert self.by_block is not None
+        influences, errors = share_influences(self.by_block), NORMAL_95 * self.share_errors
+        below, above = (np.hypot(side, errors) for side in margins(influences))
+        unlearnt = np.zeros_like(above) if self.unlearnt is None else self.unlearnt
+        above += unlearnt
+        best, worst = rank_ranges(self.shares, influences, errors, unlearnt)
+        columns = {"share": self.shares, "low": self.shares - below, "high": self.shares + above}
+        return pd.DataFrame(columns | {"best_rank": best, "worst_rank": worst}, names)
+
     def best_table(self, names: list[str]) -> pd.DataFrame:
         sizes = 1 + np.flatnonzero(np.isfinite(self.best_scores[1:]))
         sets = [", ".join(compress(names, self.best[size])) for size in sizes]
@@ -66,6 +79,7 @@ class CoalitionScores:
     def best_size(self) -> int:
         return 1 + int(self.best_scores[1:].argmax())
 
-    def smallest_within(self, margin: float) -> int:
+    def smallest_within(self, margin: float, fewest: int = 1) -> int:
         """The size of the smallest coalition that scores within a margin of the best one."""
-        return 1 + int(np.argmax(self.best_scores[1:] >= self.best_scores[self.best_size] - margin))
+        scores = self.best_scores[fewest:]
+        return fewest + int(np.argmax(scores >= scores.max() - margin))

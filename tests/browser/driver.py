@@ -13,6 +13,8 @@ from urllib.parse import parse_qs, urlparse
 
 from playwright.sync_api import Error, expect
 
+from pages.ui.shell import PAGES
+
 ROOT = Path(__file__).parents[2]
 PATIENCE = 90_000  # milliseconds; the first run of a clone compiles the kernels
 ROW_HEIGHT = 35
@@ -152,8 +154,16 @@ class Visitor:
         return self.settle()
 
     def go(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+        self.link(title).click()
         return self.settle()
+
+    def link(self, title):
+        """To a page, once the menu that holds it is open."""
+        menu = next(menu for menu, name, _ in PAGES.values() if name.startswith(title))
+        if menu:
+            self.page.get_by_test_id("stTopNavSection").filter(has_text=menu).first.click()
+        kind = "stTopNavDropdownLink" if menu else "stTopNavLink"
+        return self.page.get_by_test_id(kind).filter(has_text=title).first
 
     def click_row(self, position, x=200):
         box = self.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()

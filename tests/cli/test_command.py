@@ -1,13 +1,14 @@
 import subprocess
 import sys
 from io import StringIO
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from shapley_core import cli, explain, load
-from tests.support import houses
+from tests.support import customers, houses
 
 EXPLAIN = ["explain", "houses.csv", "--target", "price"]
 
@@ -62,7 +63,7 @@ def test_a_saved_run_becomes_a_report_a_script_and_images(shapley, tmp_path):
     assert shapley("export", "run.zip", "--chart", "waterfall", "--row", "3", *outs)[0] == 0
     assert "Row 3" in (tmp_path / "w.svg").read_text()
     assert (tmp_path / "w.png").read_bytes().startswith(b"\x89PNG")
-    assert "random numbers reach" in (tmp_path / "r.html").read_text()
+    assert "The main drivers" in (tmp_path / "r.html").read_text()
     assert (tmp_path / "r.py").read_text() == load("run.zip").to_python()
 
 
@@ -97,3 +98,38 @@ def test_help_and_version_import_nothing_heavy(flag):
 def test_a_terminal_gets_a_progress_bar(shapley, monkeypatch):
     monkeypatch.setattr(type(sys.stderr), "isatty", lambda _: True, raising=False)
     assert " models" in shapley(*EXPLAIN)[2]
+
+
+def test_roles_reach_the_run_and_a_repeated_id_is_warned_of(shapley):
+    customers().assign(w=np.arange(80) % 3 + 1, t=np.arange(80) % 4).to_csv("c.csv", index=False)
+    start = ["explain", "c.csv", "--target", "spend", "--model", "linear", "--out", "run.zip"]
+    assert 'Warning: "customer" looks like an ID that repeats' in shapley(*start)[2]
+    roles = ["--hold-out-by", "customer", "--time", "t", "--weights", "w", "--control", "age"]
+    status, _, err = shapley(*start, *roles, "--group", "body=height")
+    assert (status, load("run.zip").feature_names) == (0, ["Controls", "body", "visit"])
+    assert 'with an earlier "t", and from none with the same "customer"' in err
+    assert "looks like an ID that repeats:" not in err
+
+
+@pytest.mark.parametrize("flag", ["--cache", "--no-cache"])
+def test_a_stopped_run_is_said_to_be_cached_only_if_it_is(shapley, monkeypatch, flag):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("shapley_core.cli.console.explain", interrupt)
+    status, _, err = shapley(*EXPLAIN, flag)
+    assert (status, "cached" in err) == (130, flag == "--cache")
+
+
+@pytest.mark.parametrize("flags", [[], ["-u"]])
+def test_output_that_is_cut_short_is_an_error(shapley, flags):
+    shapley(*EXPLAIN, "--model", "linear", "--out", "run.zip")
+    code = (
+        "import resource, shapley_core.cli, shapley_core.cli.console; "
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)); shapley_core.cli.main()"
+    )
+    with Path("out.csv").open("w") as out:
+        command = [sys.executable, "-B", *flags, "-c", code, "export", "run.zip"]
+        done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "Cannot write all of the values" in done.stderr

@@ -100,3 +100,18 @@ def test_a_failed_save_leaves_no_partial_file(tmp_path):
     with pytest.raises(ShapleyError, match="Cannot write"):
         load(VERSION_1).save(tmp_path / "run.zip")
     assert [path.name for path in tmp_path.iterdir()] == ["run.zip"]
+
+
+def test_a_huge_manifest_is_refused_unread():
+    with pytest.raises(ShapleyError, match="past a run file's limit"):
+        load(with_member("run.json", b"[" + b"[]," * 6_000_000 + b"[]]"))
+
+
+def test_a_run_file_pins_the_models_options_plan_and_revision(tmp_path):
+    explain(numbers(columns=9), "y", budget=60, method="sampled").save(tmp_path / "run.zip")
+    manifest = json.loads(ZipFile(tmp_path / "run.zip").read("run.json"))
+    options = manifest["settings"]["model_options"]
+    assert set(options) >= {"n_estimators", "max_depth", "min_samples_leaf", "damping"}
+    assert (manifest["version"], manifest["plan"]["method"]) == (2, "sampled")
+    script = load(tmp_path / "run.zip").to_python()
+    assert all(part in script for part in [repr(options), "revision=2", "budget=60"])

@@ -8,15 +8,23 @@ from sklearn.datasets import load_diabetes
 from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LinearRegression, Ridge
 
-from shapley_core import ShapleyError, explain, followups, read_table, shapley_values
-from shapley_core.data.association import association
+from shapley_core import ShapleyError, explain, followups, load, read_table, shapley_values
+from shapley_core.data.association import associations
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.followups import replay
 from shapley_core.followups.fixed_model import equation
 from shapley_core.followups.references import with_references
-from shapley_core.presentation import findings
+from shapley_core.presentation import checks, findings
 from shapley_core.refit.game import Resources, TakesLong
-from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, by_permutations, houses, numbers
+from tests.support import (
+    HOUSE_FEATURES,
+    MODELS,
+    QUICK,
+    assert_adds_up,
+    by_permutations,
+    houses,
+    numbers,
+)
 
 RUNS = [
     {"target": "price", "model_options": QUICK},
@@ -114,8 +122,8 @@ def test_linear_fixed_model_values_are_shaps_and_end_on_the_partial_dependence()
     assert [fixed.importances[4, 0], result.importances[4, 0]] == pytest.approx(
         [29.6, 2.5], abs=0.05
     )
-    assert "differ most on s1" in findings.of_comparison(result, fixed, 0)
-    assert "goes with s2" in findings.of_comparison(result, fixed, 0)
+    assert "differ most on s1" in checks.of_comparison(result, fixed, 0)
+    assert "goes with s2" in checks.of_comparison(result, fixed, 0)
 
     curve = followups.partial_dependence(result, "bmi")["target"]
     theirs = partial_dependence(fitted, diabetes.data, ["bmi"], custom_values={"bmi": curve.index})
@@ -127,8 +135,11 @@ def test_linear_fixed_model_values_are_shaps_and_end_on_the_partial_dependence()
 def test_unrelated_categories_are_not_said_to_go_together():
     random = np.random.default_rng(0)
     pairs = [map(pd.Series, random.choice(list("abcdef"), (2, 40))) for _ in range(20)]
-    assert np.mean([association(*pair) for pair in pairs]) < 0.15
-    assert association(houses()["district"], houses()["district"].str.upper()) > 0.95
+    assert np.mean([associations(pd.concat(pair, axis=1))[0, 1] for pair in pairs]) < 0.15
+    assert (
+        associations(houses()[["district"]].assign(up=houses()["district"].str.upper()))[0, 1]
+        > 0.95
+    )
 
 
 def test_the_straight_line_example_agrees_with_shap():
@@ -136,9 +147,7 @@ def test_the_straight_line_example_agrees_with_shap():
     result = explain(read_table(BytesIO(example.csv())), "y", **example.settings)
     assert len(result.data) == 20_000
     assert equation(result).endswith("0.1000 × x1 + 0.2000 × x2 + 0.3000 × x3 + 0.4000 × x4")
-    assert "agree closely" in findings.of_comparison(
-        result, followups.fixed_model_values(result), 0
-    )
+    assert "agree closely" in checks.of_comparison(result, followups.fixed_model_values(result), 0)
 
 
 def test_the_forests_shap_values_are_those_of_walking_its_trees():
@@ -149,7 +158,7 @@ def test_the_forests_shap_values_are_those_of_walking_its_trees():
     def expected(tree, seen, known, node=0):
         column, threshold, blank_left, left = tree.forks[node]
         if not left:
-            return tree.means[node, 0]
+            return tree.values[node, 0]
         sides = [expected(tree, seen, known, child) for child in (left, left + 1)]
         if forest.grower.players[column] not in known:
             return np.average(sides, weights=tree.weights[left : left + 2])
@@ -176,3 +185,31 @@ def test_views_that_do_not_apply_say_why():
         followups.row_game(explain(numbers(), "y", model=Ridge(), n_jobs=1), 0)
     with pytest.raises(ShapleyError, match="group of columns"):
         followups.partial_dependence(explain(numbers(), "y", {"g": ["x0", "x1"]}, model="linear"))
+
+
+@pytest.mark.parametrize("model", ["forest", "boosting"])
+def test_follow_ups_on_a_derived_result_are_about_its_own_row(model, tmp_path):
+    result = explain(numbers(), "y", ["x0", "x1"], model=model, model_options=MODELS[model])
+    followups.what_if(result, 7, {"x0": 2.0}).save(tmp_path / "changed.zip")
+    changed, fixed = load(tmp_path / "changed.zip"), followups.fixed_model_values(result, 7)
+    np.testing.assert_allclose(
+        shapley_values(followups.row_game(changed, 0)), changed.values[0, :, 0]
+    )
+    np.testing.assert_allclose(shapley_values(followups.row_game(fixed, 0)), result.values[7, :, 0])
+    both = followups.what_if(result, 7, {"x0": 2.0, "x1": -1.0})
+    np.testing.assert_allclose(followups.what_if(changed, 0, {"x1": -1.0}).values, both.values)
+    np.testing.assert_array_equal(
+        followups.what_if(fixed, 0, {"x0": 2.0}).values,
+        followups.fixed_model_values(changed).values,
+    )
+    assert followups.fixed_model_values(changed).predictions[0, 0] != fixed.predictions[0, 0]
+
+
+def test_kernel_shap_repeats_and_leaves_the_global_generator_alone():
+    table, found = numbers(columns=11).assign(y=lambda t: t["y"] > 0), []
+    for seed in (1, 2):
+        result = explain(table, "y", model="linear", budget=40)
+        np.random.seed(seed)
+        found.append(followups.fixed_model_values(result, 0).values)
+        assert np.random.random() == np.random.RandomState(seed).random_sample()
+    np.testing.assert_array_equal(*found)

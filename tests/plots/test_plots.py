@@ -99,8 +99,8 @@ def test_pairs_need_an_exact_run(wide):
 
 def test_a_number_picks_the_class_of_that_name():
     result = explain(numbers().assign(y=np.tile([1, 2, 3], 40)), "y", task="classification")
-    assert "P(y = 1)" in plots.bar(result, 1).layout.xaxis.title.text
-    assert "y is 3" in findings.of_row(result, 0, 2)
+    assert "chance of y = 1" in plots.bar(result, 1).layout.xaxis.title.text
+    assert "chance of y = 3" in findings.of_row(result, 0, 2)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def result():
 def test_the_error_is_the_prediction_less_the_truth(result):
     truth = HOUSES["band"] == "mid"
     np.testing.assert_allclose(
-        rows_table(result, 1).frame["error"], result.predictions[:, 1] - truth
+        rows_table(result, 1).frame["error"], 100 * (result.predictions[:, 1] - truth)
     )
 
 
@@ -60,7 +60,7 @@ def test_a_filter_keeps_the_rows_that_it_names(result, conditions, words, query)
 
 
 def test_a_condition_on_one_class_means_the_same_while_another_is_shown(result):
-    likely = RowFilter((Condition("P(low)", low=0.5),))
+    likely = RowFilter((Condition("% chance of low", low=50),))
     np.testing.assert_array_equal(likely.mask(result, "top"), result.predictions[:, 0] >= 0.5)
 
 

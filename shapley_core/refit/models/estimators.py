@@ -1,6 +1,7 @@
 """scikit-learn estimators, really refitted for every coalition."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -22,6 +23,12 @@ from shapley_core.refit.models.fit_target import FitTarget, weight_keyword, with
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.problem import Problem, used_by
 from shapley_core.support.arrays import Floats, Ints, Mask
+
+NEEDS_NAMES = re.compile(r"(?i)data ?frame|ndarray' object has no attribute|only integers, slices")
+BY_NAME = (
+    "An estimator gets a plain matrix. To pick columns by name, pass a function instead, such as "
+    "model=lambda columns: pipeline, whose estimator gets those columns as a DataFrame."
+)
 
 
 class Refitted(Model):
@@ -108,10 +115,15 @@ class Refitted(Model):
     def full_model(self) -> "FittedEstimator":
         return FittedEstimator(self)
 
+    def advice_after(self, cause: str) -> str:
+        if NEEDS_NAMES.search(cause):
+            return BY_NAME
+        return "Every coalition is needed, so change the model or its options, or drop a feature."
+
     def _failure(self, coalition: Mask, error: Exception) -> ShapleyError:
         names = quoted(np.array(self.problem.players)[coalition]) or "of the controls alone"
         cause = " ".join(str(error).split())[:300].rstrip(".")
-        advice = "Every coalition is needed, so change the model or its options, or drop a feature."
+        advice = self.advice_after(cause)
         return ShapleyError(
             f"The model failed on the coalition {names}: {type(error).__name__}: {cause}. {advice}"
         )

@@ -50,7 +50,8 @@ class FitTarget:
             estimator.set_params(**{name: by_label})
         more = {} if self.weights is None else {weight_keyword(estimator): self.weights[self.rows]}
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            estimator.fit(columns[self.rows], self.labels[self.rows], **more)
+            known = columns if isinstance(self.rows, slice) else columns[self.rows]
+            estimator.fit(known, self.labels[self.rows], **more)
         return estimator
 
     def predict(self, fitted: Any, columns: Any) -> Floats:

@@ -1,0 +1,36 @@
+"""What drives the target and how good the model is, for someone who reads nothing else."""
+
+import streamlit as st
+
+from pages.ui import charts, downloads, progress, results, shell, state, text
+from shapley_core.export import drivers_html, quality_html
+from shapley_core.followups import with_verdicts
+from shapley_core.plots import quality_charts
+from shapley_core.presentation import NOT_CAUSAL, Units
+
+
+def show() -> None:
+    result = results.finished_run("Summary")
+    output = state.output(result)
+    with st.container(width=1_100):
+        for warning in result.warnings:
+            text.warn(warning)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.subheader(text.literal(f"What drives {Units.of(result, output)}"), anchor=False)
+            downloads.offer(result, ".html", "Download the report")
+        judged = progress.patiently(
+            "Tell real features from noise", lambda r: with_verdicts(result, resources=r)
+        )
+        if judged:
+            st.html(drivers_html(judged, output))
+        st.subheader("How good is the model?", anchor=False)
+        measures, figures = st.container(), quality_charts(result, output)
+        places = list(st.columns(2, gap="large"))
+        (places.pop(0) if len(figures) == 1 else measures).html(quality_html(result, output))
+        for place, name in zip(places, figures, strict=False):
+            with place:
+                charts.draw(figures[name], name)
+        st.caption(NOT_CAUSAL)
+
+
+shell.serve(show)

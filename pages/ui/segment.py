@@ -1,0 +1,57 @@
+"""The rows that the shared filter keeps, always in sight above the charts that show only them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from pages.ui import filter_editor, text
+from shapley_core import ShapleyError
+from shapley_core.followups import remembered
+from shapley_core.presentation import RowFilter, counted
+from shapley_core.runs import Result
+
+FEW_ROWS = 30
+
+
+class Segment(NamedTuple):
+    result: Result  # of these rows alone
+    rows: np.ndarray  # their positions in the whole result
+    is_all: bool
+
+    def place_of(self, row: int) -> int | None:
+        place = int(np.searchsorted(self.rows, row))
+        return place if row in self.rows[place : place + 1] else None
+
+
+def chosen(result: Result, output: int) -> Segment:
+    """Draws the filter with its count. With no row left, it says so and the page stops here."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        row_filter = filter_editor.edit_filter(result, output)
+        filter_editor.show_conditions(row_filter)
+        mask = row_filter.mask(result, output)
+        show_count(mask)
+    if mask.all():
+        return Segment(result, np.arange(len(mask)), True)
+    try:
+        part = _subset(result, row_filter, output)
+    except ShapleyError as error:
+        text.inform(str(error))
+        st.stop()
+    warn_if_few(mask)
+    return Segment(part, np.flatnonzero(mask), False)
+
+
+def show_count(mask: np.ndarray) -> None:
+    total = counted(len(mask), "row")
+    st.caption(f"All {total}" if mask.all() else f"{mask.sum():,} of {total}", width="content")
+
+
+def warn_if_few(*masks: np.ndarray) -> None:
+    if (fewest := min(int(mask.sum()) for mask in masks)) < FEW_ROWS:
+        text.warn(f"A segment of only {counted(fewest, 'row')} says little about others like them.")
+
+
+@remembered
+def _subset(result: Result, row_filter: RowFilter, output: int) -> Result:
+    return result.subset(row_filter.mask(result, output))

@@ -1,0 +1,32 @@
+"""Columns that stand in for each other, and so split the credit that one of them would get."""
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from shapley_core.data.association import associations
+from shapley_core.support.arrays import some_rows
+
+OVERLAP = 0.8  # the least association between any two columns of a group
+SAMPLE_ROWS = 2_000
+MOST_GROUPS = 6
+
+
+def overlapping(table: pd.DataFrame, columns: list[str]) -> dict[str, list[str]]:
+    """Groups by a proposed name, the largest and closest first."""
+    if len(columns) < 3:  # or one group could be all that there is
+        return {}
+    closeness = associations(table[columns].iloc[some_rows(len(table), SAMPLE_ROWS)])
+    tree = linkage(squareform(np.clip(1 - closeness, 0, 1), checks=False), "complete")
+    numbers = fcluster(tree, 1 - OVERLAP, "distance")
+    groups = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
+    groups = [group for group in groups if 1 < len(group) < len(columns)]
+    groups.sort(key=lambda group: -closeness[np.ix_(group, group)].sum())
+    named = ([columns[at] for at in group] for group in groups[:MOST_GROUPS])
+    return {_name(names): names for names in named}
+
+
+def _name(columns: list[str]) -> str:
+    joined = " + ".join(columns)
+    return joined if len(joined) <= 40 else f"{columns[0]} + {len(columns) - 1} like it"

@@ -1,0 +1,110 @@
+"""A run's findings as pieces of HTML, alike on the Summary page, in a report and in a notebook."""
+
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader
+
+from shapley_core.errors import ShapleyError, quoted
+from shapley_core.plots import theme
+from shapley_core.presentation import findings, run
+from shapley_core.presentation.model_quality import headline, quality_lines
+from shapley_core.presentation.shapes import Shape, drivers_of
+from shapley_core.presentation.units import Units
+from shapley_core.result import Result
+from shapley_core.support.words import counted, left_to_right
+
+MOST_DRIVERS, NOTEBOOK_BARS = 6, 12
+LONGEST_NAME = 80
+
+TEMPLATES = Environment(
+    loader=PackageLoader("shapley_core.export", "templates"),
+    autoescape=True,
+    finalize=lambda value: left_to_right(value) if type(value) is str else value,
+)
+
+
+def drivers_html(result: Result, output: int) -> str:
+    """The result must have its verdicts."""
+    units, drivers = Units.of(result, output), drivers_of(result, output, MOST_DRIVERS)
+    reach = max((np.abs(d.shape.effects[d.shape.pictured]).max() for d in drivers), default=0)
+    lines = [
+        {
+            "name": theme.shortened(driver.feature, LONGEST_NAME),
+            "size": units.size(driver.size),
+            "sentence": driver.sentence,
+            "bands": _bands(driver.shape, units, reach or 1),
+        }
+        for driver in drivers
+    ]
+    average = units.level(result.base_values[output], result.importances[:, output].max())
+    return TEMPLATES.get_template("drivers.html").render(
+        drivers=lines,
+        average=average,
+        over_time=bool(result.request.settings.time),
+        rest=_rest(result, output, len(drivers)),
+    )
+
+
+def quality_html(result: Result, output: int) -> str:
+    try:
+        lines, missing = quality_lines(result, output), ""
+    except ShapleyError as error:
+        lines, missing = [], str(error)
+    return TEMPLATES.get_template("quality.html").render(lines=lines, missing=missing)
+
+
+def notebook_html(result: Result) -> str:
+    """It needs no script, so it survives in a saved notebook, and trains nothing."""
+    output = result.output_index(None)
+    units, top = Units.of(result, output), result.ranking(output)[:NOTEBOOK_BARS]
+    sizes = result.importances[top, output]
+    bars = [
+        (
+            theme.shortened(result.feature_names[f], LONGEST_NAME),
+            size / (sizes[0] or 1),
+            units.size(size),
+        )
+        for f, size in zip(top, sizes, strict=True)
+    ]
+    return TEMPLATES.get_template("notebook.html").render(
+        result=result,
+        units=str(units),
+        rows=counted(len(result.data), "row"),
+        score=" ".join(headline(result, output)),
+        held_out=run.how_held_out(result),
+        bars=bars,
+        colour=theme.ACCENT,
+    )
+
+
+def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
+    """All of a summary's pictures share one scale, so that a small effect looks small."""
+    effects = shape.effects[shape.pictured]
+    return [
+        {
+            "label": shape.labels[band].replace("up to ", "≤ ").removeprefix("from ")
+            if shape.is_ordered
+            else shape.labels[band],
+            "text": units.effect(effect, reach).removesuffix(" points"),
+            "height": abs(effect) / reach,
+            "above": max(effects.max(), 0) / reach,
+            "below": max(-effects.min(), 0) / reach,
+            "rises": effect > 0,
+            "colour": theme.by_sign(effect),
+            "rows": counted(int(shape.counts[band]), "row"),
+        }
+        for band, effect in zip(shape.pictured, effects, strict=True)
+    ]
+
+
+def _rest(result: Result, output: int, n_listed: int) -> str:
+    noise, ranking = result.is_noise(output), result.ranking(output)
+    smaller = [result.feature_names[f] for f in ranking if not noise[f]][n_listed:]
+    unproven = [result.feature_names[f] for f in ranking if noise[f]]
+    sentences = [findings.of_leaders(result)] * bool(n_listed)
+    if smaller:
+        sentences.append(f"Smaller, but real: {quoted(smaller, 6)}.")
+    if unproven:
+        sentences.append(f"No better than shuffled values, so left out: {quoted(unproven, 6)}.")
+    return " ".join(sentences)

@@ -1,0 +1,114 @@
+"""Why one segment of the rows differs from another. It needs no training."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from shapley_core.data import roles
+from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
+from shapley_core.presentation import numbers
+from shapley_core.presentation.units import percent
+from shapley_core.refit.scoring import blocks_of
+from shapley_core.result import Gap, Result
+from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.theory.intervals import COVERAGE
+
+
+def gap(
+    result: Result, a: ArrayLike, b: ArrayLike, *, names: tuple[str, str] = ("A", "B")
+) -> Result:
+    """From one segment's average prediction to another's, feature by feature.
+
+    Parameters
+    ----------
+    result : a finished run.
+    a, b : true or false for each explained row.
+    names : what the figure calls the two.
+
+    Returns
+    -------
+    A one-row result for `plots.waterfall`. Its base value is the mean prediction of `a`, its
+    prediction that of `b`, and each value is the feature's mean in `b` less its mean in `a`.
+
+    Examples
+    --------
+    >>> harbour = result.data["district"] == "harbour"
+    >>> followups.gap(result, ~harbour, harbour).to_frame().iloc[0].idxmax()
+    'district'
+    """
+    masks = result.checked_mask(a), result.checked_mask(b)
+    weights = np.ones(len(result.data)) if result.weights is None else result.weights
+    everyone = np.array([mask * weights / (mask @ weights) for mask in masks])
+    known = everyone * ~np.isnan(result.truth[:, 0])
+    with np.errstate(invalid="ignore"):
+        known /= known.sum(axis=1, keepdims=True)
+    truth, clusters = np.nan_to_num(result.truth), _clusters(result)
+
+    def influence(by_row: Floats, shares: Floats) -> Floats:
+        """How each row moves the difference of two means, as (rows, outputs)."""
+        first, second = (of[:, None] * (by_row - of @ by_row) for of in shares)
+        return second - first
+
+    predicted, actual = influence(result.predictions, everyone), influence(truth, known)
+    of_features = (influence(values, everyone) for values in result.values.swapaxes(0, 1))
+    parts = (*of_features, predicted, actual, actual - predicted)
+    margins = np.array([_margin(part, clusters, masks) for part in parts])
+    typical = [_typical(result.column_of(f), everyone) for f in range(len(result.feature_names))]
+    counts = int(masks[0].sum()), int(masks[1].sum())
+    # Estimates for different rows can err together, so their errors are not taken to cancel.
+    errors = np.tensordot(np.abs(everyone[1] - everyone[0]), result.standard_errors, axes=1)
+    return replace(
+        result,
+        values=np.tensordot(everyone[1] - everyone[0], result.values, axes=1)[None],
+        standard_errors=errors[None],
+        base_values=everyone[0] @ result.predictions,
+        predictions=everyone[1:] @ result.predictions,
+        data=result.data.iloc[:0].reindex([0]),
+        rows=None,
+        gap=Gap(names, counts, known @ truth, margins, typical),
+    )
+
+
+def _clusters(result: Result) -> list[Ints]:
+    """How rows come and go together in another sample: by group, by time, or alone."""
+    settings, data, found = result.request.settings, result.data, []
+    if settings.hold_out_by and set(settings.hold_out_by) <= set(data):
+        found.append(roles.group_codes([[data[name]] for name in settings.hold_out_by]))
+    if settings.time in data:
+        found.append(blocks_of(len(data), None, to_numbers(data[settings.time]))[1])
+    return found or [np.arange(len(data))]
+
+
+def _margin(influence: Floats, clusters: list[Ints], masks: tuple[Mask, Mask]) -> Floats:
+    """NaN where a segment is a single row or cluster, which shows no spread."""
+    margins = []
+    for cluster in clusters:
+        n = min(np.count_nonzero(np.bincount(cluster[mask])) for mask in masks)
+        sums = np.array([np.bincount(cluster, of_output) for of_output in influence.T])
+        factor = stdtrit(n - 1, (1 + COVERAGE) / 2) * np.sqrt(n / (n - 1)) if n > 1 else np.nan
+        margins.append(factor * np.linalg.norm(sums, axis=1))
+    return np.max(margins, axis=0)
+
+
+def _typical(column: pd.Series | None, shares: Floats) -> tuple[str, str, str]:
+    """A number's two averages, or the two shares of the level in which the segments differ most."""
+    if column is None:
+        return "", "", ""
+    if kind_of(column) == "category":
+        codes, levels = pd.factorize(column, use_na_sentinel=False)
+        first, second = (np.bincount(codes, of) for of in shares)
+        level = int((second - first).argmax())
+        name = numbers.MISSING if pd.isna(levels[level]) else level_name(levels[level])
+        return name, percent(round(first[level], 9)), percent(round(second[level], 9))
+    values, said = to_numbers(column), []
+    for of in shares * ~np.isnan(values):
+        mean = of @ np.nan_to_num(values) / of.sum() if of.any() else np.nan
+        is_date = kind_of(column) == "date" and of.any()
+        spread = float(np.nanstd(values)) if of.any() else 0
+        said.append(
+            str((EPOCH + mean * DAY).date()) if is_date else numbers.figure(mean, 2, beside=spread)
+        )
+    return "", said[0], said[1]

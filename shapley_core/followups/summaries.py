@@ -1,0 +1,85 @@
+"""A run as findings: what drives the target, how good the model is, and whom to look at first."""
+
+from numbers import Integral
+
+import pandas as pd
+
+from shapley_core.errors import ShapleyError
+from shapley_core.followups.references import with_verdicts
+from shapley_core.presentation.model_quality import quality_of
+from shapley_core.presentation.ranked_rows import ranked, reasons_of
+from shapley_core.presentation.shapes import drivers_of
+from shapley_core.result import Choice, Result
+
+
+def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
+    """The features that are more than noise, from the strongest down, each in a sentence.
+
+    Parameters
+    ----------
+    result : a finished run, or a subset of one.
+    output : the class; by default the last.
+
+    Returns
+    -------
+    A frame by feature: `size`, the mean absolute value; `direction`, which is "rises", "falls",
+    "mixed" or "by level"; and `sentence`.
+
+    Examples
+    --------
+    >>> followups.drivers(result).loc[["area", "district"], "direction"].tolist()
+    ['rises', 'by level']
+    """
+    found = drivers_of(with_verdicts(result), result.output_index(output))
+    lines = [(driver.size, driver.direction, driver.sentence) for driver in found]
+    return pd.DataFrame(
+        lines, [driver.feature for driver in found], ["size", "direction", "sentence"]
+    )
+
+
+def quality(result: Result, output: Choice = None) -> pd.Series:
+    """How good the predictions are, over the explained rows whose target is known.
+
+    Parameters
+    ----------
+    result : a finished run, or a subset of one.
+    output : the class that AUC, calibration and lift are about; by default the last.
+
+    Returns
+    -------
+    For a quantity: "R²", "typical error" (the mean absolute error), "typical error of guessing" and
+    "root mean squared error". For classes: "AUC", "accuracy", "accuracy of guessing",
+    "calibration error", "share in the top tenth", "lift" and "Brier skill".
+
+    Examples
+    --------
+    >>> measures = followups.quality(result)
+    >>> bool(measures["typical error"] < measures["typical error of guessing"])
+    True
+    """
+    return quality_of(result, result.output_index(output))
+
+
+def reasons(result: Result, output: Choice = None, count: int = 3) -> pd.DataFrame:
+    """Every row's prediction and its largest effects in words, the highest prediction first.
+
+    Parameters
+    ----------
+    result : a finished run, or a subset of one.
+    output : the class; by default the last.
+    count : the most reasons for a row.
+
+    Returns
+    -------
+    A frame with the rows' own index: `prediction`, `reason 1`, `reason 2`...
+
+    Examples
+    --------
+    >>> list(followups.reasons(result, count=2))
+    ['prediction', 'reason 1', 'reason 2']
+    """
+    if not (isinstance(count, Integral) and count >= 1):
+        raise ShapleyError(f"count must be a whole number from 1 up, not {count!r}.")
+    rows = ranked(result, output := result.output_index(output), "highest")
+    columns = {"prediction": result.predictions[rows, output]}
+    return pd.DataFrame(columns | reasons_of(result, output, rows, count), result.data.index[rows])

@@ -1,0 +1,137 @@
+"""How good a run's model is, over the explained rows whose target is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.errors import ShapleyError
+from shapley_core.presentation import numbers
+from shapley_core.presentation.units import Units, percent
+from shapley_core.result import Result
+from shapley_core.support.arrays import Floats, Ints
+from shapley_core.theory import measures
+
+TOP_SHARE = 0.1
+ROWS_PER_BIN, MOST_BINS = 30, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    rows: Ints
+    truth: Floats  # (rows, outputs)
+    predicted: Floats  # likewise
+    weights: Floats
+
+    @classmethod
+    def of(cls, result: Result) -> "Known":
+        weights = np.ones(len(result.data)) if result.weights is None else result.weights
+        rows = np.flatnonzero(~np.isnan(result.truth[:, 0]) & (weights > 0))
+        if len(rows) < 2:
+            raise ShapleyError(
+                f'Too few of these rows have a value for "{result.target}" to check predictions by.'
+            )
+        return cls(rows, result.truth[rows], result.predictions[rows], weights[rows])
+
+    def of_output(self, output: int) -> tuple[Floats, Floats, Floats]:
+        return self.truth[:, output], self.predicted[:, output], self.weights
+
+    def mean(self, by_row: np.ndarray) -> float:
+        return float(np.average(by_row, weights=self.weights))
+
+    def calibration(self, output: int) -> Floats:
+        n_bins = int(np.clip(len(self.rows) // ROWS_PER_BIN, 2, MOST_BINS))
+        return measures.calibration(*self.of_output(output), n_bins)
+
+
+def quality_of(result: Result, output: int) -> pd.Series:
+    known = Known.of(result)
+    truth, predicted, weights = known.of_output(output)
+    skill = measures.r_squared(known.truth, known.predicted, weights)
+    if not result.has_classes:
+        found = {
+            "R²": skill,
+            "typical error": known.mean(np.abs(truth - predicted)),
+            "typical error of guessing": known.mean(np.abs(truth - known.mean(truth))),
+            "root mean squared error": known.mean(np.square(truth - predicted)) ** 0.5,
+        }
+        return pd.Series(found, name=result.target)
+    said, seen, sizes = known.calibration(output)
+    top = float(measures.gains(truth, predicted, weights, np.array([TOP_SHARE]))[0])
+    found = {
+        "AUC": measures.auc(truth, predicted, weights),
+        "accuracy": known.mean(known.truth.argmax(axis=1) == known.predicted.argmax(axis=1)),
+        "accuracy of guessing": max(map(known.mean, known.truth.T)),
+        "calibration error": np.average(np.abs(said - seen), weights=sizes),
+        "share in the top tenth": top,
+        "lift": top / TOP_SHARE,
+        "Brier skill": skill,
+    }
+    return pd.Series(found, name=result.output_names[output])
+
+
+def headline(result: Result, output: int) -> tuple[str, str]:
+    """The one measure that heads a page, and its value: R², or for a class its AUC."""
+    scored = result.request.rows is None or result.request.rows_scored
+    if result.has_classes and scored and result.rows is None and not result.gap:
+        auc = measures.auc(*Known.of(result).of_output(output))
+        if not np.isnan(auc):
+            return result.score_name.replace("Brier skill", "AUC"), _auc(auc)
+    return result.score_name, numbers.rounded(result.score, 2)
+
+
+def _auc(value: float) -> str:
+    return (
+        numbers.rounded(min(value, 0.999), 3) if 0.995 <= value < 1 else numbers.rounded(value, 2)
+    )
+
+
+def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
+    """Each measure's name, its value, and what that means."""
+    found, units = quality_of(result, output), Units.of(result, output)
+    if not result.has_classes:
+        error, guessing = (units.size(found[f"typical error{of}"]) for of in ("", " of guessing"))
+        explained = f"The model accounts for {percent(np.clip(found['R²'], 0, 1))} of the variation"
+        if not found["R²"] > 0:
+            explained = "The model does no better than always guessing the average"
+        return [
+            ("R²", numbers.rounded(found["R²"], 2), f"{explained} of {units}. 1 would be perfect."),
+            (
+                "Typical error",
+                error,
+                f"A prediction is off by {error} on average. Always guessing the average "
+                f"would be off by {guessing}.",
+            ),
+        ]
+    known = Known.of(result)
+    commonest = result.output_names[int((known.weights @ known.truth).argmax())]
+    accuracy, guessing = (percent(found[f"accuracy{of}"]) for of in ("", " of guessing"))
+    right = (
+        "Accuracy",
+        accuracy,
+        f"The likeliest class is right for {accuracy} of the rows. Always guessing {commonest} "
+        f"is right for {guessing}.",
+    )
+    if np.isnan(found["AUC"]):
+        return [right]
+    off, top = found["calibration error"], percent(found["share in the top tenth"])
+    return [
+        (
+            "AUC",
+            _auc(found["AUC"]),
+            f"A row with {units.name} gets a higher chance than one without {percent(found['AUC'])}"
+            " of the time. A coin would manage 50%.",
+        ),
+        right,
+        (
+            "Lift",
+            f"{found['lift']:.1f}×",
+            f"The tenth with the highest chances holds {top} of all rows with {units.name}.",
+        ),
+        (
+            "Calibration",
+            units.size(off, short=True),
+            f"Among rows with like chances, the share with {units.name} differs from the chance "
+            f"by {units.size(off)} on average.",
+        ),
+    ]

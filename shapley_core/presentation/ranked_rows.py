@@ -1,0 +1,58 @@
+"""Rows to act on, each with its prediction and its main reasons in words."""
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.data.columns import level_name
+from shapley_core.presentation import findings
+from shapley_core.presentation.units import Units, in_percent
+from shapley_core.result import Result
+from shapley_core.support.arrays import Ints
+from shapley_core.support.words import left_to_right
+
+ORDERS = {"highest": "Highest", "lowest": "Lowest", "wrong": "Most wrong"}
+
+
+def ranked(result: Result, output: int, order: str) -> Ints:
+    """Positions from first to last. Only rows with a target can be wrong."""
+    predicted = result.predictions[:, output]
+    if order != "wrong":
+        return np.argsort(predicted if order == "lowest" else -predicted, kind="stable")
+    misses = np.abs(predicted - result.actual(output))
+    return np.argsort(-misses, kind="stable")[: (~np.isnan(misses)).sum()]
+
+
+def reasons_of(result: Result, output: int, rows: Ints, count: int) -> dict[str, list[str]]:
+    """A column for each row's largest effect, one for its second largest, and so on."""
+    units, values = Units.of(result, output), result.values[rows, :, output]
+    strongest = np.argsort(-np.abs(values), axis=1, kind="stable")[:, :count]
+    labels = np.empty(strongest.shape, object)
+    for feature in np.unique(strongest):
+        lines, places = np.nonzero(strongest == feature)
+        labels[lines, places] = findings.feature_labels(result, rows[lines], feature)
+    effects = np.take_along_axis(values, strongest, axis=1)
+    return {
+        f"reason {place + 1}": [
+            left_to_right(f"{label} ({units.effect(effect)})")
+            for label, effect in zip(labels[:, place], effects[:, place].tolist(), strict=True)
+        ]
+        for place in range(strongest.shape[1])
+    }
+
+
+def list_table(result: Result, output: int, rows: Ints, count: int = 3) -> pd.DataFrame:
+    """With each row's number and ID, for a page or a spreadsheet. A chance is in percent."""
+    settings, data = result.request.settings, result.data.iloc[rows]
+    columns = {"row": result.row_ids[rows].to_numpy()}
+    groups = settings.hold_out_by if len(settings.hold_out_by) == 1 else []
+    if names := [name for name in (settings.label, *groups) if name in data]:
+        columns["ID"] = data[names[0]].to_numpy()
+    predicted = result.predictions[rows, output]
+    if result.has_classes:
+        columns["% chance"] = in_percent(predicted)
+    else:
+        columns["prediction"] = predicted
+    if (actual := data.get(result.target)) is not None and actual.notna().any():
+        named = actual.astype(object).map(level_name, na_action="ignore")
+        columns["actual"] = (named if result.has_classes else actual).to_numpy()
+    return pd.DataFrame(columns | reasons_of(result, output, rows, count), rows)

@@ -1,0 +1,85 @@
+"""A caller's own model: an estimator, or a function from a coalition's columns to one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
+
+from shapley_core.errors import ShapleyError
+from shapley_core.refit.models.base import Model
+from shapley_core.refit.models.estimators import Refitted, configured
+from shapley_core.refit.problem import used_by
+from shapley_core.refit.study import Study
+from shapley_core.request import Settings
+from shapley_core.support.arrays import Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class OwnModel:
+    given: Any
+    frames: list[pd.DataFrame]  # the caller's table, then any other rows, in their own types
+
+    @property
+    def is_function(self) -> bool:
+        return callable(self.given) and not hasattr(self.given, "fit")
+
+    def __str__(self) -> str:
+        if self.is_function:
+            return f"{getattr(self.given, '__name__', 'function')}(columns)"
+        return " ".join(repr(self.given).split())
+
+    def task(self, columns: list[str]) -> str:
+        """What the estimator says of itself, else "auto"."""
+        estimator = _called(self.given, columns) if self.is_function else self.given
+        if not isinstance(estimator, BaseEstimator):
+            return "auto"
+        if is_classifier(estimator):
+            return "classification"
+        return "regression" if is_regressor(estimator) else "auto"
+
+    def model(self, study: Study, settings: Settings) -> Model:
+        if not self.is_function:
+            return Refitted(study.problem, self.given, settings.model_options)
+        named = [frame.set_axis(list(map(str, frame.columns)), axis=1) for frame in self.frames]
+        first, *others = (frame[settings.columns] for frame in named)
+        table = pd.concat([first, *others]) if others else first
+        if others:  # two lists of categories would otherwise end as plain objects
+            table = table.astype(dict.fromkeys(first.select_dtypes("category"), "category"))
+        return RefittedByName(study, self.given, table, settings)
+
+
+class RefittedByName(Refitted):
+    """Each coalition gets an estimator of its own, and its columns as a DataFrame."""
+
+    fingerprint = None  # a function can depend on anything
+
+    def __init__(self, study: Study, function: Any, table: pd.DataFrame, settings: Settings):
+        super().__init__(study.problem, _called(function, settings.columns), settings.model_options)
+        self.function = function
+        self.train, self.query = table.iloc[study.trained], table.iloc[study.queried]
+
+    def advice_after(self, cause: str) -> str:
+        return "Every coalition is needed, so have the function's estimator use just its columns."
+
+    def inputs(self, train: Ints, rows: Ints) -> Callable[[Mask], tuple[Any, Any, Any]]:
+        known, asked = self.train.iloc[train], self.query.iloc[rows]
+        players = np.array([column.player for column in self.problem.columns])
+
+        def prepared(coalition: Mask) -> tuple[Any, Any, Any]:
+            names = list(known.columns[used_by(coalition, players)])
+            estimator = configured(self.function(list(names)), self.options, self.problem)
+            return estimator, known[names], asked[names]
+
+        return prepared
+
+
+def _called(function: Any, columns: list[str]) -> Any:
+    try:
+        return function(list(columns))
+    except Exception as error:
+        raise ShapleyError(
+            f"The model's function failed on the list of columns: {type(error).__name__}: {error}"
+        ) from error

@@ -1,0 +1,52 @@
+"""How good predictions are, in the measures that people know. Each takes the rows' weights."""
+
+import numpy as np
+
+from shapley_core.support.arrays import Floats
+
+USEFUL_AUC = 0.6
+
+
+def r_squared(truth: Floats, predicted: Floats, weights: Floats) -> float:
+    """Against always guessing the mean. For (rows, classes), it is the Brier skill."""
+    guess = np.average(truth, axis=0, weights=weights)
+    errors, spread = ((weights @ np.square(truth - g)).sum() for g in (predicted, guess))
+    return float(1 - errors / spread) if spread else np.nan
+
+
+def auc(truth: Floats, chances: Floats, weights: Floats) -> float:
+    """How often a row of the class gets a higher chance than a row outside it. Ties count half."""
+    inside, outside = _by_chance(truth, chances, weights)
+    pairs = inside.sum() * outside.sum()
+    return float(outside @ (inside.cumsum() - inside / 2) / pairs) if pairs else np.nan
+
+
+def ranks_better_than_chance(truth: Floats, chances: Floats, weights: Floats) -> bool:
+    """By a useful amount, and by three standard errors of the AUC of random chances."""
+    fewest = min(truth.sum(), (1 - truth).sum())
+    return bool(fewest) and auc(truth, chances, weights) > max(
+        USEFUL_AUC, 0.5 + (0.75 / fewest) ** 0.5
+    )
+
+
+def gains(truth: Floats, chances: Floats, weights: Floats, shares: Floats) -> Floats:
+    """The share of the class that lies in each top share of the rows. Ties are taken evenly."""
+    inside, outside = (np.append(0, part.cumsum()) for part in _by_chance(truth, chances, weights))
+    if not inside[-1]:
+        return np.full(len(shares), np.nan)
+    return np.interp(shares, (inside + outside) / (inside + outside)[-1], inside / inside[-1])
+
+
+def calibration(truth: Floats, chances: Floats, weights: Floats, n_bins: int) -> Floats:
+    """In bins of about equally many rows: the mean chance, the class's share, and the weight."""
+    bins = np.searchsorted(np.quantile(chances, np.linspace(0, 1, n_bins + 1)[1:-1]), chances)
+    said, found, sizes = (np.bincount(bins, weights * each) for each in (chances, truth, 1))
+    used = sizes > 0
+    return np.array([said[used] / sizes[used], found[used] / sizes[used], sizes[used]])
+
+
+def _by_chance(truth: Floats, chances: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The weight inside and outside the class at each distinct chance, from the highest down."""
+    places = np.unique(-chances, return_inverse=True)[1]
+    inside, outside = (np.bincount(places, weights * part) for part in (truth, 1 - truth))
+    return inside.astype(float), outside.astype(float)

@@ -1,0 +1,204 @@
+"""Drivers, measures of quality, reasons and gaps, each against the values that they come from."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+
+from shapley_core import ShapleyError, explain, followups, plots
+from shapley_core.presentation import findings, list_table, ranked
+from tests.support import HOUSE_FEATURES, assert_adds_up, houses, numbers
+
+AMOUNT = r"(adds|takes off|takes) ([\d,.]+)"
+
+
+@pytest.fixture(scope="module")
+def shapes():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.uniform(0, 10, (2_000, 4)), columns=["up", "down", "hump", "noise"])
+    table["kind"] = random.choice(["a", "b", "c"], 2_000)
+    table.loc[::10, "up"] = np.nan
+    effects = table["up"].fillna(-8) - 0.8 * table["down"] - 0.3 * (table["hump"] - 5) ** 2
+    table["y"] = effects + table["kind"].map({"a": 0, "b": 3, "c": -2}) + random.normal(size=2_000)
+    return explain(table, "y", cache=False)
+
+
+@pytest.fixture(scope="module")
+def bands():
+    table = houses(400).assign(w=np.random.default_rng(0).gamma(3, size=400))
+    return explain(table, "band", HOUSE_FEATURES, weights="w", cache=False)
+
+
+def rows_named(words, column):
+    if found := re.search(r"from ([\d.]+) to ([\d.]+)", words):
+        return column.between(*map(float, found.groups()), "right")
+    if found := re.search(r"(up to|over) ([\d.]+)", words):
+        return (column.le if found[1] == "up to" else column.gt)(float(found[2]))
+    return column.isna() if "missing" in words else column == words.split()[-1]
+
+
+def test_drivers_have_directions_and_leave_noise_out(shapes):
+    found = followups.drivers(shapes)
+    expected = {"up": "rises", "down": "falls", "hump": "mixed", "kind": "by level"}
+    assert found["direction"].to_dict() == expected
+    np.testing.assert_allclose(found["size"], shapes.to_frame().abs().mean().nlargest(4))
+    assert "missing takes off" in found.loc["up", "sentence"]
+    assert found.loc["hump", "sentence"].count(";") == 2
+
+
+def test_every_number_in_a_drivers_sentence_is_the_mean_of_the_rows_that_it_names(shapes):
+    for name, sentence in followups.drivers(shapes)["sentence"].items():
+        for clause in sentence.removesuffix(".").split("; "):
+            words, verb, amount, _ = re.split(AMOUNT, clause)
+            mean = shapes.to_frame()[name][rows_named(words, shapes.data[name])].mean()
+            assert float(amount) * (1 if verb == "adds" else -1) == pytest.approx(mean, rel=0.006)
+
+
+def test_a_class_is_moved_in_points_by_the_weighted_mean(bands):
+    harbour = bands.data["district"] == "harbour"
+    mean = np.average(bands.to_frame("top")["district"][harbour], weights=bands.data["w"][harbour])
+    start = f"district = harbour adds {100 * mean:.0f} points to the chance of band = top; "
+    assert followups.drivers(bands, "top").loc["district", "sentence"].startswith(start)
+
+
+def test_a_feature_that_works_only_with_another_is_not_given_a_direction():
+    table = numbers(1_500, 2).assign(x1=lambda t: np.sign(numbers(1_500, seed=1)["x0"]))
+    found = followups.drivers(
+        explain(table.assign(y=np.sign(table["x0"]) * table["x1"]), "y", task="regression")
+    )
+    assert found["sentence"].str.endswith("depends on other columns.").all()
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        np.r_[np.zeros(180), np.arange(1, 21)],
+        np.r_[np.arange(20), np.full(180, 99)],
+        np.arange(200) * 1e-9,
+        1e9 + np.arange(200) / 8,
+        pd.date_range("2020", periods=200, freq="h"),
+        pd.date_range("1990", periods=200, freq="30D"),
+    ],
+)
+def test_any_rising_column_rises(column):
+    table = pd.DataFrame({"x": column}).assign(
+        y=lambda t: t["x"].rank(method="dense") + t.index % 2
+    )
+    assert followups.drivers(explain(table, "y", ["x"]))["direction"].tolist() == ["rises"]
+
+
+def test_the_measures_of_a_quantity_are_scikit_learns(shapes):
+    found, pair = followups.quality(shapes), (shapes.data["y"], shapes.predictions[:, 0])
+    assert found["R²"] == pytest.approx(metrics.r2_score(*pair))
+    assert found["typical error"] == pytest.approx(metrics.mean_absolute_error(*pair))
+    assert found["root mean squared error"] == pytest.approx(metrics.root_mean_squared_error(*pair))
+    dots = plots.quality(shapes).data[0]
+    assert set(zip(dots.y, dots.x, strict=True)) <= set(zip(*pair, strict=True))
+
+
+def test_the_measures_of_classes_are_scikit_learns(bands):
+    found, truth, weights = followups.quality(bands, "mid"), bands.data["band"], bands.data["w"]
+    chances, said = (
+        bands.predictions[:, 1],
+        np.array(bands.output_names)[bands.predictions.argmax(1)],
+    )
+    assert found["AUC"] == pytest.approx(
+        metrics.roc_auc_score(truth == "mid", chances, sample_weight=weights)
+    )
+    assert found["accuracy"] == pytest.approx(
+        metrics.accuracy_score(truth, said, sample_weight=weights)
+    )
+    assert found["accuracy of guessing"] == pytest.approx(
+        weights.groupby(truth).sum().max() / weights.sum()
+    )
+
+
+def test_calibration_and_lift_are_those_of_counting():
+    result = explain(
+        numbers(600).assign(y=lambda t: t["y"] + 3 * numbers(600, seed=1)["x0"] > 3), "y"
+    )
+    truth, chances = result.data["y"].to_numpy(), result.predictions[:, 1]
+    seen, said = calibration_curve(truth, chances, n_bins=10, strategy="quantile")
+    line = plots.quality(result).data[0]
+    np.testing.assert_allclose([line.x, line.y], [said, seen])
+    top = truth[np.argsort(-chances)[:60]].sum() / truth.sum()
+    assert followups.quality(result)[["share in the top tenth", "lift"]].tolist() == pytest.approx(
+        [top, 10 * top]
+    )
+
+
+def test_a_rare_class_that_is_ranked_well_is_not_called_a_guess():
+    random = np.random.default_rng(0)
+    x = random.normal(size=5_000)
+    rare = pd.DataFrame({"x": x, "y": random.random(5_000) < 0.006 * np.exp(0.9 * x)})
+    result = explain(rare, "y", model="linear")
+    assert result.score < 0.02 < 0.7 < followups.quality(result)["AUC"]
+    assert result.warnings == []
+    assert "guessing" in explain(rare.assign(x=x[::-1]), "y", model="linear").warnings[0]
+
+
+def test_reasons_are_each_rows_largest_effects_from_the_highest_prediction_down(bands):
+    found, values = followups.reasons(bands, "top", count=2), bands.to_frame("top")
+    assert list(found["prediction"]) == sorted(bands.predictions[:, 2], reverse=True)
+    for row in found.index[::40]:
+        first, second = values.loc[row].abs().nlargest(2).index
+        assert found.loc[row, "reason 2"].startswith(f"{second} = ")
+        points = re.fullmatch(rf"{first} = .* \((.+) points\)", found.loc[row, "reason 1"])[1]
+        assert float(points.replace("−", "-")) == pytest.approx(
+            100 * values.loc[row, first], abs=0.5
+        )
+
+
+def test_the_most_wrong_rows_have_a_target_and_a_list_names_its_rows():
+    table = houses().assign(
+        price=lambda t: t["price"].mask(t.index < 9), code=[f"h{n}" for n in range(150)]
+    )
+    result = explain(table, "price", HOUSE_FEATURES, model="linear")
+    listed = list_table(result, 0, ranked(result, 0, "wrong"))
+    misses = (table["price"] - result.predictions[:, 0]).abs().dropna().sort_values(ascending=False)
+    assert list(listed["ID"]) == list(table["code"][misses.index])
+
+
+def test_a_gap_is_the_difference_of_the_segments_means(shapes):
+    a, b = (shapes.data["kind"] == level for level in "cb")
+    gap, values = followups.gap(shapes, a, b), shapes.to_frame()
+    np.testing.assert_allclose(gap.values[0, :, 0], values[b].mean() - values[a].mean())
+    assert gap.base_values[0] == pytest.approx(shapes.predictions[a].mean())
+    assert_adds_up(gap)
+    actual = stats.ttest_ind(shapes.data["y"][b], shapes.data["y"][a], equal_var=False)
+    low, high = actual.confidence_interval()
+    assert gap.gap.margins[-2, 0] == pytest.approx((high - low) / 2, rel=0.01)
+    assert (
+        f"a gap of {(low + high) / 2:+.1f} ± {(high - low) / 2:.1f}." in findings.of_gap(gap, 0)[0]
+    )
+    assert plots.waterfall(gap).layout.yaxis.ticktext[0] == "kind = b: 0% → 100%"
+
+
+def test_every_figure_takes_a_subset(bands):
+    part = bands.subset(bands.data["garden"] & (bands.data["area"] > 100))
+    expected = np.average(bands.to_frame("top").loc[part.data.index].abs(), 0, part.data["w"])
+    assert plots.bar(part).data[0].x == pytest.approx(sorted(expected, reverse=True))
+    assert plots.waterfall(part, 0).layout.title.text == f"Row {part.data.index[0] + 1}"
+    names = ["beeswarm", "dependence", "performance", "best_subsets", "interactions", "quality"]
+    assert all(getattr(plots, name)(part).data for name in names)
+    assert (
+        plots.comparison(part, followups.fixed_model_values(part, 2)).layout.title.text
+        == f"Row {part.data.index[2] + 1}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("mask", "message"),
+    [
+        (np.zeros(400, bool), "No row is in"),
+        ([True], "each of the 400"),
+        (range(400), "true or false"),
+    ],
+)
+def test_an_empty_or_misshapen_segment_is_a_plain_error(bands, mask, message):
+    with pytest.raises(ShapleyError, match=message):
+        followups.gap(bands, mask, np.ones(400, bool))
