@@ -15,6 +15,7 @@ from tests.browser.driver import Server, Visitor, launch_chromium
 
 CLICKS = 30
 CHART_OF = {
+    "Summary": "quality",
     "Importance": "performance",
     "Beeswarm": "beeswarm",
     "Dependence": "partial-dependence",
@@ -85,7 +86,7 @@ def _click(visitor: Any, row: int) -> float:
 
 def _pages(visitor: Any, table: Path) -> Line:
     def open_page(title: str) -> None:
-        visitor.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+        visitor.link(title).click()
         visitor.page.wait_for_function(
             "chart => document.querySelector(`.st-key-${chart} .gtitle`)", arg=CHART_OF[title]
         )

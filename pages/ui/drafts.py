@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import streamlit as st
 
+from pages.ui import text
 from shapley_core.runs import Choices, Draft, Run
 
 

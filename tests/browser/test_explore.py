@@ -78,11 +78,11 @@ def test_classes_named_1_and_2_are_the_same_in_sentence_table_and_waterfall(visi
         chance = (HOUSES["price"] == int(name)).mean() + values.sum()
         if name == "1":
             visitor.choose("Class", name)
-        expect(visitor.chart("waterfall")).to_contain_text(f"P(price = {name})")
+        expect(visitor.chart("waterfall")).to_contain_text(f"the chance of price = {name}")
         bars = visitor.settle().figure("waterfall")["data"][0]
         np.testing.assert_allclose(bars["x"], values[bars["customdata"]])
         said = re.search(rf"that price is {name} is ([\d.]+),", visitor.text())[1]
-        expect(cells(visitor, "th").nth(3)).to_have_text(f"P({name})")
+        expect(cells(visitor, "th").nth(3)).to_have_text(f"% chance of {name}")
         listed = cells(visitor).nth(3).text_content()
         assert [float(said), float(listed)] == pytest.approx([chance] * 2, abs=1e-3)
 
