@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from pages.ui import (
@@ -21,7 +20,7 @@ from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
 from shapley_core.reading import is_run_file
-from shapley_core.runs import KEEP_DAYS, Choices, Draft, Run, wall_seconds
+from shapley_core.runs import KEEP_DAYS, Choices, Draft, Job, Run, wall_seconds
 
 
 def show() -> None:
@@ -88,30 +87,35 @@ def set_up(draft: Draft) -> None:
             choices.choose_target(draft, table)
             pressed = st.button("Explain", type="primary", width=130)
         row_roles.ask(draft, table)
-        choices.choose_features(draft, table)
-        for marker in reading.idle_markers:
-            text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
-        with text.errors_shown():
-            show_plan(draft, table, start=pressed)
-        for marker in table.attrs.get("suspect_markers", []):
-            label = f"Read {marker:g} as a missing value"
-            drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))
-        choices.offer_groups(draft, table)
+        # One container, so that the settings below stay open when a message comes or goes.
+        with (messages := st.container()):
+            choices.choose_features(draft, table)
+            for marker in reading.idle_markers:
+                text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
+        choices.choose_settings(draft, table)
+        with messages, text.errors_shown():
+            job = draft.job(table, on_cluster=bool(state.queue().scheduler))
+            if pressed:
+                start(draft, job)
+            for caution in job.cautions:
+                text.warn(caution)
+            settings, outputs = job.request.settings, job.study.output_names
+            seconds = wall_seconds(job.plan.seconds)
+            left.caption(words.of_plan(job.plan, settings, outputs, seconds))
+        with messages:
+            for marker in table.attrs.get("suspect_markers", []):
+                label = f"Read {marker:g} as a missing value"
+                drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))
+            choices.offer_groups(draft, table)
 
 
-def show_plan(draft: Draft, table: pd.DataFrame, *, start: bool) -> None:
-    job = draft.job(table, on_cluster=bool(state.queue().scheduler))
-    if start:
-        run = state.current_run()
-        # A second click can arrive before the browser has left this page.
-        if not (run and run.is_active and run.request is job.request):
-            run = state.queue().submit(job.request)
-        drafts.note_run(draft, run)
-        open_new(run)
-    settings, outputs = job.request.settings, job.study.output_names
-    st.caption(words.of_plan(job.plan, settings, outputs, wall_seconds(job.plan.seconds)))
-    for caution in job.cautions:
-        text.warn(caution)
+def start(draft: Draft, job: Job) -> None:
+    run = state.current_run()
+    # A second click can arrive before the browser has left this page.
+    if not (run and run.is_active and run.request is job.request):
+        run = state.queue().submit(job.request)
+    drafts.note_run(draft, run)
+    open_new(run)
 
 
 shell.serve(show)

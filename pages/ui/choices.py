@@ -36,10 +36,13 @@ def choose_features(draft: Draft, table: pd.DataFrame) -> None:
         wrap=True,
         **control(draft, "features", features, change),
     )
-    with st.container():  # always there, so that what follows stays open when a reason appears
-        _say_why_not(reasons)
-        if names := [group.name for group in draft.choices.groups if group.name and group.columns]:
-            text.caption(f"Grouped, under Advanced settings: {'; '.join(names)}.")
+    _say_why_not(reasons)
+    if names := [group.name for group in draft.choices.groups if group.name and group.columns]:
+        text.caption(f"Grouped, under Advanced settings: {'; '.join(names)}.")
+
+
+def choose_settings(draft: Draft, table: pd.DataFrame) -> None:
+    features, _ = draft.features(table)
     with st.expander("Advanced settings", type="compact"):
         _settings(draft)
         st.caption("A group is several columns that count as one feature.")

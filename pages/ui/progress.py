@@ -58,7 +58,7 @@ def show_ending(run: Run) -> None:
     if run.state is State.FAILED:
         text.fail(run.error)
     else:
-        text.inform("The run was cancelled. What it trained is cached, so resuming is quicker.")
+        text.inform("The run was cancelled. Resuming reuses any models that it had finished.")
     label = "Try again" if run.state is State.FAILED else "Resume"
     earlier = st.session_state.get(f"before-{run.token}")
     with st.container(horizontal=True):

@@ -16,6 +16,8 @@ USUAL = {
     for name, value in asdict(Settings("", {})).items()
     if name not in ("target", "players", "label")
 }
+# Settings that have no control, and last only as long as the choice that they were made for.
+DETAILS = {"model": ["model_options"], "method": ["effort", "tolerance"]}
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,10 @@ class Choices:
         return replace(self.with_features([], joining), groups=tuple(groups))
 
     def with_settings(self, **settings: Any) -> Self:
-        """Roles too: `with_settings(time="date")`. One model's options do not suit another."""
-        if settings.get("model", self.setting("model")) != self.setting("model"):
-            settings = {"model_options": {}} | settings
-        return replace(self, settings=self.settings | settings)
+        """Roles too: `with_settings(time="date")`."""
+        changed = [name for name, value in settings.items() if value != self.setting(name)]
+        reset = {detail: USUAL[detail] for name in changed for detail in DETAILS.get(name, ())}
+        return replace(self, settings=self.settings | reset | settings)
 
     def heeding(self, notice: Notice) -> Self:
         columns = notice.columns if notice.role == "hold_out_by" else notice.columns[0]

@@ -3,7 +3,6 @@
 import tomllib
 from zipfile import ZipFile
 
-import pytest
 from playwright.sync_api import expect
 
 from shapley_core import explain, limits
@@ -13,19 +12,20 @@ from tests.support import houses, numbers
 PARTS = ".js-plotly-plot .main-svg, [data-testid=stDataFrame], [data-testid=stCode], h2, input"
 
 
-@pytest.mark.parametrize("page", ["", "importance", "coalitions", "compare", "export"])
-def test_a_page_fits_a_phone_a_tablet_and_a_laptop(visitor, server, page):
-    visitor.open(f"{page}?run={server.store(explain(houses(), 'price', model='linear'))}")
-    if not page:
-        visitor.press("Change settings")
-    main = visitor.page.get_by_test_id("stMain")
-    for width in (390, 768, 1280):
-        visitor.page.set_viewport_size({"width": width, "height": 800})
-        visitor.settle()
-        assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
-        edges = main.locator(PARTS).evaluate_all("all => all.map(a => a.getBoundingClientRect())")
-        assert max(edge["right"] for edge in edges) <= width
-        assert main.get_by_role("heading").first.bounding_box()["height"] < 70  # not squeezed
+def test_the_pages_fit_a_phone_a_tablet_and_a_laptop(visitor, server):
+    visitor.open(f"?run={server.store(explain(houses(), 'price', model='linear'))}")
+    main = visitor.press("Change settings").page.get_by_test_id("stMain")
+    for title in ["Data", "Importance", "Coalitions", "Compare", "Export"]:
+        visitor.go(title)
+        for width in (390, 768, 1280):
+            visitor.page.set_viewport_size({"width": width, "height": 800})
+            visitor.settle()
+            assert main.evaluate("main => main.scrollWidth <= main.clientWidth"), (title, width)
+            ends = main.locator(PARTS).evaluate_all(
+                "p => p.map(e => e.getBoundingClientRect().right)"
+            )
+            assert max(ends) <= width, title
+            assert main.get_by_role("heading").first.bounding_box()["height"] < 70, (title, width)
 
 
 def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(browser, server):
@@ -36,7 +36,8 @@ def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(browser, server
     assert "explain(" in page.evaluate("navigator.clipboard.readText()")
     visitor.go("Coalitions").page.get_by_test_id("stDataFrame").hover()
     expect(page.get_by_role("button", name="Search")).to_be_visible()
-    expect(page.get_by_role("button", name="Download")).to_have_count(0)
+    download = page.get_by_label("Download as CSV")
+    assert (download.count(), download.is_visible()) == (1, False)
     visitor.context.close()
 
 

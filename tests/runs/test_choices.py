@@ -96,3 +96,10 @@ def test_an_option_changed_during_a_reading_is_not_taken_as_read(monkeypatch):
 
     monkeypatch.setattr("shapley_core.runs.draft.read_table", read_while_a_marker_is_added)
     assert [draft.read().table["area"].hasnans for _ in range(2)] == [False, True]
+
+
+def test_hidden_details_go_with_the_choice_that_they_were_made_for():
+    refined = Choices(settings={"method": "branches", "effort": 400, "tolerance": 0, "seed": 3})
+    assert refined.with_settings(method="branches") == refined
+    auto = refined.with_settings(method="auto")
+    assert [auto.setting(name) for name in ("effort", "tolerance", "seed")] == [None, 0.02, 3]
