@@ -125,10 +125,14 @@ class Visitor:
 
     def add(self, label, option):
         """To a box of several choices, by keyboard."""
-        self.page.get_by_role("combobox", name=label).fill(option)
+        box = self.page.get_by_role("combobox", name=label)
+        box.focus()
+        self.settle()  # scrolling to the box would close its list
+        box.fill(option)
         expect(self.page.get_by_role("option", name=option).first).to_be_visible()
         self.page.keyboard.press("Enter")
-        self.settle().page.get_by_role("combobox", name=label).blur()
+        self.settle()
+        box.blur()
         return self
 
     def chosen(self, label):
