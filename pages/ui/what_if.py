@@ -30,7 +30,11 @@ def offer_what_if() -> None:
 
 def show_what_if(result: Result, row: int, output: int) -> None:
     names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
-    changes = {name: value for name, value in _changes(row).items() if name in names}
+    changes = {
+        name: _as_input(value, kind_of(result.request.table[name]))
+        for name, value in _changes(row).items()
+        if name in names
+    }
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_what_if()
         st.button(

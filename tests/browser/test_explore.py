@@ -142,11 +142,13 @@ def test_a_far_row_is_brought_into_view_and_the_tail_opens(visitor, runs):
 
 def test_what_if_marks_keeps_and_resets_its_changes(visitor, runs):
     result, address = runs["houses"]
-    enter(visitor.open(f"explore{address}&row=2").press("What if"), "area", "199")
+    earlier = quote('{"2":{"built":"1999-01-02"}}')
+    enter(visitor.open(f"explore{address}&row=2&changes={earlier}").press("What if"), "area", "199")
     enter(visitor, "minutes on foot", "").page.reload()
     expect(visitor.chart("what-if")).to_contain_text("area = 199")
     assert f"was {HOUSES['area'][1]:g}" in visitor.settle().text()
-    changed = followups.what_if(result, 1, {"area": 199, "minutes on foot to the station": None})
+    new = {"area": 199, "minutes on foot to the station": None, "built": pd.Timestamp("1999-01-02")}
+    changed = followups.what_if(result, 1, new)
     bars = visitor.figure("what-if")["data"][0]
     assert bars["base"] + sum(bars["x"]) == pytest.approx(changed.predictions[0, 1])
     assert "Change a value above" in visitor.press("Reset").text()
