@@ -107,19 +107,15 @@ def show_axioms(game: TableGame, votes: list[float] | None) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         split = _choose_split(game, votes)
-    with right:
-        verdicts = st.container()
         other = _second_game(game) if isinstance(split, str) else None
-        with verdicts:
-            for axiom, holds, evidence in check_axioms(game, split, other=other).itertuples():
-                with st.container(border=True, gap="xxsmall"):
-                    st.markdown(
-                        f"**{axiom.capitalize()}** {VERDICTS[holds]} :gray[{AXIOMS[axiom]}]"
-                    )
-                    text.say(evidence)
-        if other and isinstance(split, str):
-            with text.errors_shown(gently=True):
-                st.dataframe(additivity_table(game, other, split))
+    with right:
+        for axiom, holds, evidence in check_axioms(game, split, other=other).itertuples():
+            with st.container(border=True, gap="xxsmall"):
+                st.markdown(f"**{axiom.capitalize()}** {VERDICTS[holds]} :gray[{AXIOMS[axiom]}]")
+                text.say(evidence)
+    if other and isinstance(split, str):
+        with text.errors_shown(gently=True):
+            st.dataframe(additivity_table(game, other, split))
 
 
 def _choose_split(game: TableGame, votes: list[float] | None) -> Split:
@@ -156,19 +152,18 @@ def _second_game(game: TableGame) -> TableGame:
         edited = start.assign(value=_typed_column("second game", start))
         return TableGame(game.players, sheet.game_of(sheet.players_of(start), edited).worth)
     team = [name for name in game_state.choice("team", game.players[:2]) if name in game.players]
-    with st.container(horizontal=True):
-        bonus = st.number_input(
-            "It pays a bonus of",
-            step=1.0,
-            format="%g",
-            width=160,
-            **game_state.chosen("bonus", 6.0),
-        )
-        team = st.multiselect(
-            "to any coalition that holds all of",
-            game.players,
-            **game_state.showing_choice("team", team),
-        )
+    bonus = st.number_input(
+        "It pays a bonus of",
+        step=1.0,
+        format="%g",
+        width=160,
+        **game_state.chosen("bonus", 6.0),
+    )
+    team = st.multiselect(
+        "to any coalition that holds all of",
+        game.players,
+        **game_state.showing_choice("team", team),
+    )
     return team_bonus(game.players, team, bonus)
 
 

@@ -69,8 +69,8 @@ def why_no_run() -> str:
 
 
 def open_run(token: str | None, *, same_rows: bool = False) -> None:
-    kept = {key: _place()[key] for key in ("row", "class") if same_rows and key in _place()}
-    st.session_state["place"] = {"run": token, **kept} if token else {}
+    choices = {key: text for key, text in _place().items() if same_rows and key != "feature"}
+    st.session_state["place"] = choices | {"run": token} if token else {}
     write_address()
 
 

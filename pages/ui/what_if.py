@@ -12,10 +12,12 @@ from pages.ui.filter_editor import FIRST_DAY, LAST_DAY
 from pages.ui.widgets import showing
 from shapley_core import followups, plots
 from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_rows
+from shapley_core.plots import shortened
 from shapley_core.presentation import counted, findings, numbers
 from shapley_core.runs import Job, Result
 
 IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
+LONGEST_LABEL = 60
 
 
 def is_open() -> bool:
@@ -104,10 +106,10 @@ def _show_inputs(result: Result, row: int, names: list[str]) -> None:
 def _show_input(column: pd.Series, cell: Any, row: int) -> None:
     name, kind = str(column.name), kind_of(column)
     was = now = _as_input(cell, kind)
-    label = text.literal(name)
+    label = text.literal(shortened(name, LONGEST_LABEL))
     if name in (changes := _changes(row)):
         now = _as_input(changes[name], kind)
-        label += f" :violet-badge[was {text.literal(numbers.cell(cell))}]"
+        label += f" :violet-badge[was {text.literal(shortened(numbers.cell(cell), LONGEST_LABEL))}]"
 
     def on_change(value: Any) -> None:
         others = {other: kept for other, kept in _changes(row).items() if other != name}
@@ -118,7 +120,8 @@ def _show_input(column: pd.Series, cell: Any, row: int) -> None:
     own["width"] = INPUT_WIDTH
     if kind == "category":
         levels = list(dict.fromkeys([*levels_of(column), was, now, None]))
-        st.selectbox(label, levels, format_func=lambda v: "(missing)" if v is None else v, **own)
+        own["placeholder"] = blank = f"({numbers.MISSING})"
+        st.selectbox(label, levels, format_func=lambda v: blank if v is None else v, **own)
     elif kind == "date":
         st.date_input(label, None, FIRST_DAY, LAST_DAY, **own)
     else:

@@ -17,6 +17,7 @@ from shapley_core.plots.performance import performance
 from shapley_core.plots.quality import quality
 from shapley_core.plots.quality import quality_charts as quality_charts
 from shapley_core.plots.theme import CONFIG as CONFIG
+from shapley_core.plots.theme import shortened as shortened
 from shapley_core.plots.waterfall import FOLDED as FOLDED
 from shapley_core.plots.waterfall import MOST_BARS as MOST_BARS
 from shapley_core.plots.waterfall import waterfall

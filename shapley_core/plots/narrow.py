@@ -35,7 +35,7 @@ def narrowed(figure: go.Figure, width: int) -> go.Figure:
         layout.xaxis.title.text = _rewrapped(layout.xaxis.title.text, characters - 18, 3)
     layout.xaxis.nticks = 4
     layout.height += extra
-    layout.title.y = 1 - (26 + extra) / layout.height
+    layout.title.y = 1 - 26 / layout.height
     return figure
 
 

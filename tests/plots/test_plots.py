@@ -1,11 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from shapley_core import ShapleyError, TableGame, explain, followups, plots
 from shapley_core.plots.swarm import HALF_WIDTH, swarm_offsets
 from shapley_core.presentation import findings
 from shapley_core.presentation.numbers import cell, figure
+from shapley_core.support.arrays import fold_tail
 from tests.support import HOUSE_FEATURES, QUICK, houses, numbers
 
 
@@ -90,6 +93,27 @@ def test_the_lattice_labels_each_contribution_with_its_weight():
     texts = [note.text for note in plots.lattice(game, "A").layout.annotations]
     assert texts[:4] == ["+2 × 1/3", "+14 × 1/6", "+9 × 1/6", "+15 × 1/3"]
     assert texts[-1] == "A, B, C<br><b>24</b>"
+
+
+@given(st.lists(st.floats(-9, 9), min_size=1, max_size=9), st.integers(2, 9))
+def test_a_folded_tail_holds_the_smallest_and_is_never_just_one(amounts, most):
+    shown, tail = fold_tail(np.array(amounts), most)
+    assert [amounts[at] for at in (*shown, *tail)] == sorted(amounts, key=abs, reverse=True)
+    assert len(shown) + bool(len(tail)) == min(len(amounts), most)
+    assert len(tail) != 1
+
+
+@pytest.mark.parametrize("kind", [plots.waterfall, plots.bar, plots.beeswarm, plots.performance])
+def test_a_narrow_figure_keeps_its_numbers_and_puts_each_label_over_its_own_row(kind):
+    result = explain(
+        numbers(40).add_prefix("a long name for "), "a long name for y", model="linear"
+    )
+    usual, narrow = kind(result), plots.narrowed(kind(result), 340)
+    for before, after in zip(usual.data, narrow.data, strict=True):
+        np.testing.assert_array_equal(before.x, after.x)
+        np.testing.assert_array_equal(np.rint(before.y), np.rint(after.y))
+    notes = {round(note.y): note.text for note in narrow.layout.annotations[-4:]}
+    assert notes == dict(enumerate(usual.layout.yaxis.ticktext))
 
 
 def test_pairs_need_an_exact_run(wide):
