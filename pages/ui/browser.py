@@ -18,13 +18,10 @@ def _script(name: str) -> Callable[..., Any]:
 def width(name: str, enough: int) -> int:
     """The pixels that there are here, up to `enough`. The page runs again if they change."""
     key, widths = f"unseen-width-{name}", st.session_state.setdefault("widths", {})
-
-    def on_change() -> None:
-        if found := st.session_state[key]["width"]:
-            widths[name] = found
-
+    if found := st.session_state.get(key, {}).get("width"):
+        widths[name] = found  # for the next visit to this page too
     drawn = min(widths.get(name, enough), enough)
-    _script("width")(key=key, data={"drawn": drawn, "enough": enough}, on_width_change=on_change)
+    _script("width")(key=key, data={"drawn": drawn, "enough": enough}, on_width_change=lambda: None)
     return drawn
 
 

@@ -1,7 +1,6 @@
 """Explore and the pages beside it, on runs that all tests share."""
 
 import re
-from itertools import combinations
 from urllib.parse import quote
 
 import numpy as np
@@ -17,8 +16,12 @@ from tests.support import QUICK, houses, numbers
 HOUSES = houses().drop(columns="band").assign(**{"minutes on foot to the station": range(150)})
 HOUSES["price"] = np.where(HOUSES["price"] > HOUSES["price"].median(), 2, 1)
 WIDE = numbers(2_100, 14)
-BOXES = """(plot, selector) => [...plot.querySelectorAll(selector)]
-    .filter(one => one.textContent).map(one => one.getBoundingClientRect().toJSON())"""
+APART = """() => {
+    const boxes = [...document.querySelectorAll('.st-key-lattice .annotation-text-g')]
+        .map(box => box.getBoundingClientRect());
+    return boxes.length >= 32 && boxes.every((a, at) => boxes.slice(0, at).every(b =>
+        a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom));
+}"""
 FITS = """count => {
     const plots = [...document.querySelectorAll('.js-plotly-plot')];
     return plots.length === count && plots.every(plot => {
@@ -193,18 +196,11 @@ def test_every_chart_fits_every_width(visitor, runs, title, charts):
         visitor.page.set_viewport_size({"width": width, "height": 900})
         assert_fits(visitor.settle(), charts)
         if title == "coalitions":
-            boxes = visitor.chart("lattice").evaluate(BOXES, ".annotation-text-g")
-            assert len(boxes) >= 32
-            assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+            visitor.page.wait_for_function(APART)
     if title == "dependence":
         fixed = followups.fixed_model_values(result, 1)
         assert f"Its dot, {signed(result.values[1, 0, 1])}," in visitor.text()
         assert f"SHAP value here, {signed(fixed.values[0, 0, 1])}," in visitor.text()
-
-
-def overlap(a, b):
-    across = a["left"] < b["right"] and b["left"] < a["right"]
-    return across and a["top"] < b["bottom"] and b["top"] < a["bottom"]
 
 
 def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs):

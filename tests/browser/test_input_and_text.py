@@ -16,6 +16,10 @@ def assert_only_local(visitor):
     assert hosts <= {urlparse(visitor.url).netloc}
 
 
+def assert_says(visitor, words):
+    expect(visitor.page.get_by_test_id("stMain")).to_contain_text(words, use_inner_text=True)
+
+
 def without_spaces(text):
     return "".join(text.split())
 
@@ -37,7 +41,7 @@ def test_links_icons_and_arrows_in_a_message_stay_as_typed(visitor, tmp_path):
     name = "www.a.invalid me@a.invalid :smile: -> __b__ ~~c~~ `d` &amp; 1. # |"
     numbers().assign(**{name: 1}).to_csv(tmp_path / "t.csv", index=False)
     visitor.open().upload(tmp_path / "t.csv").choose("Target", "www.a.invalid")
-    assert f'The target "{name}" is constant' in visitor.text()
+    assert_says(visitor, f'The target "{name}" is constant')
     assert visitor.page.get_by_test_id("stMain").locator("a[href]").count() == 0
 
 
@@ -58,13 +62,13 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
 
 
 def test_a_bad_file_names_its_cause_and_an_override_mends_it(visitor):
-    assert "encoding" in visitor.open().upload(INPUTS / "other-windows-1251.csv").text()
+    assert_says(visitor.open().upload(INPUTS / "other-windows-1251.csv"), "encoding")
     visitor.press("Reading options").choose("Encoding", "cp1251")
     expect(visitor.page.get_by_role("button", name="Explain", exact=True)).to_be_visible()
 
 
 def test_skipped_lines_are_listed_and_choices_outlive_a_page_switch(visitor):
-    assert "Skipped line" in visitor.open().upload(INPUTS / "title-padded.csv").text()
+    assert_says(visitor.open().upload(INPUTS / "title-padded.csv"), "Skipped line")
     visitor.choose("Target", "area").go("Games").go("Data")
     assert "area" in visitor.page.get_by_role("combobox", name="Target").input_value()
 
@@ -85,7 +89,7 @@ def test_games_show_both_formulas_and_axioms_that_can_fail(visitor, tmp_path):
     assert "broken" not in shown
     assert "broken" in visitor.press("Proportional").text()
     (tmp_path / "game.csv").write_text("coalition,value\nAna,1\nBo,2\n")
-    assert "{Ana, Bo} is missing" in visitor.press("Upload").upload(tmp_path / "game.csv").text()
+    assert_says(visitor.press("Upload").upload(tmp_path / "game.csv"), "{Ana, Bo} is missing")
 
 
 def test_no_header_turns_a_number_around_or_widens_the_report(browser, tmp_path):

@@ -1,14 +1,14 @@
 // Tells the page how wide a chart's column is, but only when that changes how the chart is drawn.
 const STEP = 20;
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data, parentElement, setStateValue }) {
   const column = parentElement.closest("[data-testid=stVerticalBlock]");
   let timer;
   const observer = new ResizeObserver(() => {
     clearTimeout(timer);
     timer = setTimeout(() => {
       const width = Math.min(data.enough, STEP * Math.floor(column.clientWidth / STEP));
-      if (width > 0 && width !== data.drawn) setTriggerValue("width", width);
+      if (width > 0 && width !== data.drawn) setStateValue("width", width);
     }, 100);
   });
   observer.observe(column);
