@@ -111,7 +111,7 @@ def test_a_narrow_figure_keeps_its_numbers_and_puts_each_label_over_its_own_row(
     usual, narrow = kind(result), plots.narrowed(kind(result), 340)
     for before, after in zip(usual.data, narrow.data, strict=True):
         np.testing.assert_array_equal(before.x, after.x)
-        np.testing.assert_array_equal(np.rint(before.y), np.rint(after.y))
+        np.testing.assert_array_equal(*(np.array(t.y, float).round() for t in (before, after)))
     notes = {round(note.y): note.text for note in narrow.layout.annotations[-4:]}
     assert notes == dict(enumerate(usual.layout.yaxis.ticktext))
 
