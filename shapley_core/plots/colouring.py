@@ -15,7 +15,7 @@ from shapley_core.support.arrays import Floats
 WEBGL_FROM_DOTS = 2_500  # drawing more than this as SVG makes the page wait
 ROBUST_PERCENTILES = 5, 95
 PAINTS = [*theme.CATEGORIES, theme.MUTED]
-MOST_STEPS_NAMED = 12
+MOST_STEPS_NAMED = 7
 OTHER, MISSING = "other", "missing"
 
 
@@ -49,10 +49,12 @@ class Colouring:
         names = column.astype(object).map(level_name, na_action="ignore")
         shades = names.map(dict(zip(steps, places, strict=True))).to_numpy(float)
         paints = np.where(column.isna(), MISSING, np.where(np.isnan(shades), theme.MUTED, ""))
-        key = dict(zip(sample_colorscale(theme.LOW_TO_HIGH, places), steps, strict=True))
+        colours = sample_colorscale(theme.LOW_TO_HIGH, places)
+        named = np.linspace(0, len(steps) - 1, min(len(steps), MOST_STEPS_NAMED)).round()
+        key = {colours[step]: steps[step] for step in named.astype(int)}
         if theme.MUTED in paints:
             key[theme.MUTED] = OTHER
-        return cls(shades, paints, key if len(steps) <= MOST_STEPS_NAMED else {})
+        return cls(shades, paints, key)
 
 
 def _shades(numbers: Floats) -> Floats:

@@ -33,6 +33,7 @@ from shapley_core.reading import is_run_file, read_table
         (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "compressed file is damaged"),
         (b"Dear Ann,\nthe table follows next week\nwith best wishes\n", "only one column"),
         (b"price\n1\n2\n", 'only one column, "price"'),
+        (b"road\nRoute 1\nRoute 66\n", 'only one column, "road"'),
         (b"a,b\n", "no rows"),
         (b'a,b\n1,"x\n2,y\n', "line 2 is never closed"),
         (b"a,b\n1,x\n2,y,z\n3,x\n", "more on line 3"),

@@ -52,6 +52,7 @@ def test_fixed_positions_need_no_header(read):
         "# a b c\n1.5 20 x\n22.5 3 y\n",
         "Made by the counting machine\n\na b c\n1.5 20 x\n22.5 3 y\n",
         "a b\tc\n1.5   20\tx\n22.5  3\ty\n",
+        "a\tb\tc\n1.5\t\t20\tx\n22.5\t3\ty\n",
         "a,b,c\n  1.5,  20,  x\n 22.5,   3,  y\n",
     ],
 )

@@ -49,7 +49,7 @@ CASES = {
         NUMBERS,
         ["Town", "Area", "Sales - In", "Sales - Out", "Rank"],
     ),
-    "a filler in German": ("Nr,Boot?,Wo?\n,Antwort,Antwort\n", ANSWERS, ["Nr", "Boot?", "Wo?"]),
+    "a filler in Swedish": ("Nr,Boot?,Wo?\n,Svar,Svar\n", ANSWERS, ["Nr", "Boot?", "Wo?"]),
     "fillers and no numbers": ("Boat?,Where?\nResponse,Response\n", WORDS, ["Boat?", "Where?"]),
     "options": ("Nr,Drinks?,\n,Tea,Milk\n", TICKS, ["Nr", "Drinks? - Tea", "Drinks? - Milk"]),
     "questions under codes": (
@@ -86,7 +86,7 @@ def test_an_unusual_first_answer_is_still_an_answer(first, read):
 
 
 def test_a_header_row_that_is_set_overrules_a_guess(read):
-    text = "Nr,Boot?,Wo?\n,Antwort,Antwort\n" + ANSWERS
+    text = "Nr,Boot?,Wo?\n,Svar,Svar\n" + ANSWERS
     assert "set the header row to 1" in read(text).attrs["doubts"][0]
     assert len(read(text, header_row=1)) == 13
     assert list(read("Nr,Q1,Q2\nNumber,A boat?,Where?\n" + ANSWERS, header_row=1))[1] == "Q1"

@@ -40,11 +40,15 @@ def may_be_spaced(lines: list[str], mark: str) -> bool:
     marked = [line for line in lines if mark in line]
     if len(marked) * 2 <= len(lines):
         return True
-    if mark == "\t":  # spaces between most cells, and a tab before the last
+    if mark == "\t":
+        # some tabs are doubled, or stand where the other cells have spaces
         first = [line.split(mark)[0].strip() for line in marked]
         words = [word for cell in first[1:] for word in cell.split()]
         even = len({len(line.split()) for line in lines[:-1] or lines}) == 1  # the last may be cut
-        return even and _numbers(words) >= 0.8 * len(words) > 0 and not _numbers(first)
+        only_tabs = not any(" " in line.strip() for line in lines)
+        doubled = only_tabs and len({line.count(mark) for line in lines}) > 1
+        numeric = _numbers(words) >= 0.8 * len(words) > 0
+        return even and numeric and (doubled or not _numbers(first))
     if any(WIDE_GAP.search(line) for line in lines if mark not in line):
         return sum(bool(WIDE_GAP.search(line)) for line in marked) * 2 > len(marked)
     # Decimal commas, under a header that has none.

@@ -38,7 +38,11 @@ def spaced_records(lines: list[str], insist: bool) -> list[Record] | None:
     if not table or not (insist or any(map(NO_PROSE.search, table[len(table) // 2 :]))):
         return None
     counts = [len(_words(line)) for line in table]
-    most = max(counts)
+    most, start = max(counts), lines.index(table[0])
+    if counts[0] == 1 and lines[start + 1 : start + 2] == table[1:2] and not insist:
+        words = table[-1].split()  # under one name, "Route 66" and "12 Elm Road" are single cells
+        if not re.search('"|  ', table[-1]) and not all(map(NUMBER.fullmatch, words)):
+            return None
     if most > 1 and counts[0] >= most - 1 and set(counts[1:]) <= {most}:
         return _records(lines, Block(_words, table[0], table[-1], most))
     block = _fixed_width(table) or _even(table, _words) or _even(table, _phrases)

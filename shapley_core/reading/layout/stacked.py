@@ -19,7 +19,10 @@ MOST_HEADER_ROWS = 4
 SAMPLED_ROWS = 1_000
 FEW_ROWS = 8  # too few to tell that a word is foreign to its column
 LONGEST_UNIT = 18
-FILLER = re.compile(r"(?i)(open.ended\s)?response")  # written under a question that has no parts
+FILLER = re.compile(  # written under a question that has no parts
+    r"(?i)(open.ended\s|offene\s|open\s)?(response|antwort|réponse|respuesta|r[ei]sposta|reactie)"
+    r"(\s(ouverte|abierta|aperta|aberta))?"
+)
 
 
 def stacked_header(
