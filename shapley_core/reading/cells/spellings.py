@@ -19,6 +19,8 @@ MISSING_AMONG_VALUES = (
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    if not len(cells):  # compiling a pattern costs more than running it on a short column
+        return np.zeros(0, bool)
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
 
 
