@@ -5,12 +5,13 @@ from pathlib import Path
 import click
 from joblib import cpu_count
 
-from benchmarks import damping, dashboard, defaults, kernels, scaling, wide
+from benchmarks import damping, dashboard, defaults, kernels, pace, scaling, wide
 
 PARTS = {
     "kernels": kernels,
     "scaling": scaling,
     "wide": wide,
+    "pace": pace,
     "defaults": defaults,
     "damping": damping,
     "dashboard": dashboard,
@@ -29,7 +30,7 @@ def main(parts: tuple[str, ...], data: Path) -> None:
     print(f"{cpu_count()} cores")
     with tempfile.TemporaryDirectory() as home:
         os.environ["SHAPLEY_HOME"] = home
-        for name in parts or PARTS:
+        for name in parts or [part for part in PARTS if part != "pace"]:  # that is for refitting
             print(f"\n## {name}\n")
             for number, line in enumerate(PARTS[name].measure(data.resolve())):
                 if number == 0:

@@ -9,7 +9,7 @@ from benchmarks.cases import TARGETS, Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
-from shapley_core.refit.pace import wall_seconds
+from shapley_core.refit.pace import wait_for
 from shapley_core.runs.queue import RunQueue
 
 
@@ -29,5 +29,5 @@ def measure(data: Path) -> Iterator[Line]:
             "rows × features": f"{len(request.table):,} × {len(request.settings.players)}",
             "values": run.result.basis,
             "time": f"{seconds:.1f} s",
-            "promised": f"{wall_seconds(Job(request).plan.seconds):.1f} s",
+            "promised": f"{wait_for(Job(request)):.1f} s",
         }

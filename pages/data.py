@@ -20,7 +20,7 @@ from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
 from shapley_core.reading import is_run_file
-from shapley_core.runs import KEEP_DAYS, Choices, Draft, Job, Run, wall_seconds
+from shapley_core.runs import KEEP_DAYS, Choices, Draft, Job, Run, wait_for
 
 
 def show() -> None:
@@ -100,7 +100,7 @@ def set_up(draft: Draft) -> None:
             for caution in job.cautions:
                 text.warn(caution)
             settings, outputs = job.request.settings, job.study.output_names
-            seconds = wall_seconds(job.plan.seconds)
+            seconds = wait_for(job)
             left.caption(words.of_plan(job.plan, settings, outputs, seconds))
         with messages:
             for marker in table.attrs.get("suspect_markers", []):

@@ -1,5 +1,6 @@
 """Training on a Dask cluster."""
 
+import pickle
 import time
 import warnings
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ class Cluster(Workers):
     def __init__(self, model: Model, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.protocol.pickle import dumps
         except ImportError:
             raise ShapleyError(
                 'A scheduler needs Dask. Install this project with its extra: pip install ".[dask]"'
@@ -31,11 +33,12 @@ class Cluster(Workers):
         self.last_worker_seen = time.monotonic()
         self.executor = self.client.get_executor(pure=False)
         # A task's result, unlike scattered data, is made again if the workers that hold it die.
-        # Each worker still fetches it only once.
+        # Each worker still fetches it only once. It goes as bytes because a task that a worker
+        # cannot unpickle ends that worker, and says nothing to us.
         with self._explained(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             self.count = max(sum(self.client.nthreads().values()), 1)
-            self.model = self.client.submit(_unwrap, _Sealed(model), pure=False)
+            self.model = self.client.submit(pickle.loads, dumps(model), pure=False)
 
     def submit(self, work: Work, argument: Any) -> Future[Any]:
         with self._explained():
@@ -77,14 +80,3 @@ class Cluster(Workers):
             f"Cannot reach a Dask scheduler at {self.address}. "
             "Check the address, and that the scheduler is running."
         )
-
-
-class _Sealed:
-    """Keeps Dask from searching the model's arrays for tasks."""
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-
-
-def _unwrap(sealed: _Sealed) -> Model:
-    return sealed.model

@@ -1,4 +1,8 @@
-"""How long planned work takes on this machine. It shapes what people are told, never a result."""
+"""How long planned work takes on this machine. It shapes what people are told, never a result.
+
+A plan's nominal seconds pick its method, so they cannot follow the code as it gets faster. These
+figures can: `python -m benchmarks pace` fits them anew.
+"""
 
 from functools import cache
 from time import thread_time
@@ -6,9 +10,23 @@ from timeit import repeat
 
 import numpy as np
 from joblib import cpu_count
-from sklearn.tree import DecisionTreeRegressor
 
-REFERENCE_PROBE_SECONDS = 0.015  # on a core for which `Model.seconds` is right
+from shapley_core.refit.job import Job
+from shapley_core.support.arrays import Floats
+
+REFERENCE_PROBE_SECONDS = 0.0051
+# By model and method: real over nominal seconds is exp(these @ size_terms). Others run as planned.
+FITS: dict[tuple[str, str], tuple[float, ...]] = {}
+
+
+def wait_for(job: Job) -> float:
+    fit = FITS.get((job.request.settings.model, job.plan.method))
+    return wall_seconds(job.plan.seconds * (float(np.exp(size_terms(job) @ fit)) if fit else 1))
+
+
+def size_terms(job: Job) -> Floats:
+    problem = job.model.problem
+    return np.log([np.e, len(problem.target) / 5_000, problem.n_players / 20])
 
 
 def wall_seconds(core_seconds: float) -> float:
@@ -18,8 +36,7 @@ def wall_seconds(core_seconds: float) -> float:
 
 @cache
 def slowness() -> float:
-    """One small tree, timed by the thread's own clock so that other runs do not count."""
-    table = np.random.default_rng(0).normal(size=(4_000, 8))
-    tree, target = DecisionTreeRegressor(max_depth=10), table.sum(axis=1)
-    times = repeat(lambda: tree.fit(table, target), timer=thread_time, number=1, repeat=5)
+    """One small sort, timed by the thread's own clock so that other runs do not count."""
+    numbers = np.random.default_rng(0).random(50_000).tolist()
+    times = repeat(lambda: sorted(numbers), timer=thread_time, number=1, repeat=5)
     return min(times) / REFERENCE_PROBE_SECONDS

@@ -3,7 +3,7 @@
 from shapley_core.refit.game import Resources, TakesLong
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.refit.pace import wall_seconds
+from shapley_core.refit.pace import wait_for, wall_seconds
 from shapley_core.refit.plan import refined
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
 from shapley_core.result import Position, Result
@@ -39,5 +39,6 @@ __all__ = [
     "cache_folder",
     "refined",
     "runs_folder",
+    "wait_for",
     "wall_seconds",
 ]

@@ -18,7 +18,7 @@ from shapley_core.refit.cache import forget, forget_unused
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.keys import target_key
-from shapley_core.refit.pace import wall_seconds
+from shapley_core.refit.pace import wait_for
 from shapley_core.refit.study import make_study
 from shapley_core.request import Request
 from shapley_core.result import Result
@@ -41,7 +41,7 @@ class RunQueue:
         runs: Path,
         cache: Path,
         scheduler: str | None = None,
-        is_ready: Callable[[Request], bool] = lambda _: True,
+        is_ready: Callable[[Job], bool] = lambda _: True,
     ) -> None:
         self.store, self.cache, self.scheduler = Store(runs), cache, scheduler
         self._is_ready = is_ready
@@ -155,11 +155,11 @@ class RunQueue:
             self._slots.leave(run)
 
     def _explain(self, run: Run) -> Result:
-        while not self._is_ready(run.request):
+        job = Job(run.request, on_cluster=bool(self.scheduler))
+        while not self._is_ready(job):
             run.check()
             time.sleep(0.1)
-        job = Job(run.request, on_cluster=bool(self.scheduler))
-        run.planned_seconds = wall_seconds(job.plan.seconds)
+        run.planned_seconds = wait_for(job)
         run.advance(0, job.plan.n_coalitions)
         resources = Resources(cache=self.cache, scheduler=self.scheduler, progress=run.advance)
         try:

@@ -1,45 +1,82 @@
-"""Compiles the kernels while a visitor is still choosing a file.
+"""Gets the kernels ready while a visitor is still choosing a file.
 
-It happens in another process, which fills Numba's disk cache without slowing the pages down.
+Compiling happens in another process, which fills Numba's disk cache without slowing the pages down.
+Only the default forest starts at once. The rest wait until a run needs them or the first is over.
 """
 
+import os
+import time
+from concurrent.futures import Future, wait
 from importlib import import_module
-from threading import Thread
+from pkgutil import resolve_name
+from threading import Lock, Thread
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
 from shapley_core.api import explain
-from shapley_core.request import Request
+from shapley_core.refit.job import Job
+from shapley_core.refit.workers import end_with_parent
 
-COMPILED_MODELS = ("forest", "linear")
+FIRST_RUN_SECONDS = 10  # left free for a newcomer's first run, once the forest is ready
+MODELS = "shapley_core.refit.models"
+# Under the name of the model or method that needs it: the kernel, and settings that exercise it.
+KERNELS: dict[str, tuple[str, dict[str, Any]]] = {
+    "forest": ("forest.kernel:grow", {"features": ["1"]}),
+    "branches": ("forest.walk:walk_on", {"features": ["1"], "method": "branches"}),
+    "linear": ("linear.kernel:solve", {"features": ["1"], "model": "linear"}),
+    "closed-form": ("linear.kernel:walk", {"model": "linear"}),
+}
 
 
 class WarmUp:
     def __init__(self) -> None:
-        self._pool = ProcessPoolExecutor(1)
-        self._compiled = {model: self._pool.submit(_exercise, model) for model in COMPILED_MODELS}
+        self._lock = Lock()
+        self._compiling: dict[str, Future[None] | None] = {}
         Thread(target=self._load, name="shapley-warm-up", daemon=True).start()
 
-    def is_ready(self, request: Request) -> bool:
+    def is_ready(self, job: Job) -> bool:
         """If compiling failed over there, the run simply compiles for itself."""
-        compiling = self._compiled.get(request.settings.model)
-        return compiling is None or compiling.done()
+        for name in (job.request.settings.model, job.plan.method):
+            if name in KERNELS and (compiling := self._start(name)) and not compiling.done():
+                return False
+        return True
+
+    def _start(self, name: str) -> Future[None] | None:
+        with self._lock:
+            if name not in self._compiling:
+                self._compiling[name] = _compile_elsewhere(name)
+            return self._compiling[name]
 
     def _load(self) -> None:
-        self._pool.shutdown(wait=True)
-        load_kernels()
+        for name in KERNELS:
+            if compiling := self._start(name):
+                wait([compiling])
+            _exercise(name)
+            if name == "forest":
+                time.sleep(FIRST_RUN_SECONDS)
         import_module("shap")
 
 
 def load_kernels() -> None:
     """From Numba's disk cache, or else by compiling them into it."""
-    for model in COMPILED_MODELS:
-        _exercise(model)
+    for name in KERNELS:
+        _exercise(name)
 
 
-def _exercise(model: str) -> None:
+def _compile_elsewhere(name: str) -> Future[None] | None:
+    # Numba is slow to import, so that is left to this thread rather than to the first page.
+    awaits_caching = resolve_name(f"{MODELS}.compiled:awaits_caching")
+    if not awaits_caching(resolve_name(f"{MODELS}.{KERNELS[name][0]}")):
+        return None
+    pool = ProcessPoolExecutor(1, initializer=end_with_parent, initargs=(os.getpid(),))
+    compiling: Future[None] = pool.submit(_exercise, name)
+    Thread(target=pool.shutdown, daemon=True).start()
+    return compiling
+
+
+def _exercise(name: str) -> None:
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 10)))
-    for features in (["1"], None) if model == "linear" else (["1"],):  # refits, and the closed form
-        explain(table, "0", features, model=model, n_jobs=1, cache=False)
+    explain(table, "0", n_jobs=1, cache=False, **KERNELS[name][1])

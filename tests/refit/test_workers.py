@@ -1,8 +1,11 @@
 import os
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from distributed import LocalCluster
 from sklearn.linear_model import Ridge
@@ -24,6 +27,20 @@ class Crashing(Ridge):
                 Path(self.marker).touch()
             os._exit(1)
         return super().fit(features, target)
+
+
+class OnlyHere(int):
+    """Like code that is installed on this machine, and not on the workers."""
+
+    def __deepcopy__(self, _):
+        return self
+
+    def __reduce__(self):
+        return load_only_in, (os.getpid(),)
+
+
+def load_only_in(process):
+    return OnlyHere() if os.getpid() == process else __import__("absent")
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +68,12 @@ def test_workers_that_keep_dying_are_a_clear_error():
 
 @pytest.mark.parametrize(
     "settings",
-    [{"model_options": QUICK}, {"model_options": QUICK, "budget": 60}, {"model": "linear"}],
+    [
+        {"model_options": QUICK},
+        {"model_options": QUICK, "budget": 60},
+        {"model_options": QUICK, "effort": 2, "budget": 20},
+        {"model": "linear"},
+    ],
 )
 def test_a_cluster_gives_the_local_values(cluster, settings):
     table = numbers(columns=7)
@@ -66,6 +88,34 @@ def test_a_cluster_worker_killed_mid_run_changes_nothing(cluster, tmp_path):
     result = explain(numbers(), "y", model=model, scheduler=cluster.scheduler_address)
     assert (tmp_path / "died").exists()
     np.testing.assert_array_equal(result.values, local_ridge())
+
+
+def test_a_failure_on_the_cluster_is_a_clear_error(cluster):
+    with pytest.raises(ShapleyError, match=r"Dask cluster .* failed \(.*No module named 'absent'"):
+        explain(
+            numbers(),
+            "y",
+            model=Ridge(random_state=OnlyHere()),
+            scheduler=cluster.scheduler_address,
+        )
+
+
+def test_a_killed_run_leaves_no_process_behind():
+    code = """
+import time
+from shapley_core.refit.workers import Processes
+workers = Processes(None, 1)
+workers.pool.submit(int).result()
+workers.pool.submit(time.sleep, 600)
+print(flush=True)
+time.sleep(600)
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as run:
+        run.stdout.readline()
+        started = psutil.Process(run.pid).children()
+        run.kill()
+        run.communicate(timeout=60)  # its output closes only when all that share it have ended
+    assert started
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():

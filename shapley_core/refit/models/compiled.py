@@ -39,6 +39,12 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+def awaits_caching(compiled: Any) -> bool:
+    """Whether a kernel has a folder to be cached in, and is not there yet."""
+    folder = compiled.stats.cache_path
+    return bool(folder) and not any(Path(folder).glob(f"*.{compiled.py_func.__qualname__}-*.nbc"))
+
+
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start fetching array[index] from memory, for a loop that will soon need it."""
 
