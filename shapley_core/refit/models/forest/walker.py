@@ -14,6 +14,7 @@ from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Ints
 
 EFFORTS = 5, 2_000  # the least and the most by default
+NARROW_EFFORT = 400  # over the number of players: with few, effort is cheap and buys more
 
 
 class ForestWalker(Walker):
@@ -33,7 +34,9 @@ class ForestWalker(Walker):
         self.size = rows * bits * outputs**0.7 * min(settings.max_depth, 20) / 10
 
     def default_effort(self) -> float:
-        return float(np.clip(np.rint(27 * (self.size / 800_000) ** -0.85), *EFFORTS))
+        affordable = 27 * (self.size / 800_000) ** -0.85
+        effort = max(affordable, NARROW_EFFORT / self.problem.n_players)
+        return float(np.clip(np.rint(effort), *EFFORTS))
 
     def seconds(self, effort: float) -> float:
         per_tree = 6e-3 * (self.size / 800_000) ** 0.85 * (0.5 + effort**0.85)
