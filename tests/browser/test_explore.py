@@ -84,10 +84,10 @@ def test_classes_named_1_and_2_are_the_same_in_sentence_table_and_waterfall(visi
         expect(visitor.chart("waterfall")).to_contain_text(f"the chance of price = {name}")
         bars = visitor.settle().figure("waterfall")["data"][0]
         np.testing.assert_allclose(bars["x"], values[bars["customdata"]])
-        said = re.search(rf"that price is {name} is ([\d.]+),", visitor.text())[1]
+        said = re.search(rf"([\d.]+)% chance of price = {name},", visitor.text())[1]
         expect(cells(visitor, "th").nth(3)).to_have_text(f"% chance of {name}")
         listed = cells(visitor).nth(3).text_content()
-        assert [float(said), float(listed)] == pytest.approx([chance] * 2, abs=1e-3)
+        assert [float(said), float(listed)] == pytest.approx([100 * chance] * 2, abs=0.5)
 
 
 def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, runs):
