@@ -44,20 +44,37 @@ def explain(
 ) -> Explanation:
     """Explain each row's prediction by retraining a model on coalitions of the features.
 
-    features: columns in order, or {name: columns} for groups; None takes the suggested ones.
-    task: "auto", "regression" or "classification".
-    model: "forest", "linear", "boosting", "sklearn-forest", or a scikit-learn estimator.
-    model_options: the model's parameters, as scikit-learn names them.
-    evaluation: "held-out", "in-sample", or "split", which explains `test_fraction` of the rows.
-    rows: other rows to explain with the models trained on `frame`.
-    method: "auto", "exact", "branches" (the forest's estimate) or "sampled".
-    budget, effort: the most coalitions to sample, and how densely to sample branches.
-    tolerance: the relative error at which sampling stops early.
-    cache: True, False, or a folder.
-    scheduler: the address of a Dask scheduler.
-    progress: called often with (done, total) steps; what it raises stops the run.
+    Parameters
+    ----------
+    frame, target : the table, and the column to predict.
+    features : columns in order, or {name: columns} for groups. None takes the suggested ones.
+    task : "auto", "regression" or "classification".
+    model : a built-in model's name, a scikit-learn estimator, or a function from a coalition's
+        columns to an estimator, which then gets a DataFrame.
+    model_options : the model's parameters, as scikit-learn names them.
+    evaluation, test_fraction : "held-out", "in-sample", or a "split" that explains this share.
+    rows : other rows to explain with the models trained on `frame`.
+    hold_out_by : a column, or several. Rows that agree in it are held out together.
+    time : a column. A row is predicted only by models trained on earlier times.
+    weights : a column that says how much each row counts.
+    controls : columns that every coalition's model has.
+    method : "auto", "exact", "branches" (the forest's estimate) or "sampled".
+    budget, effort : the most coalitions to sample, and how densely to sample branches.
+    tolerance : the relative error at which sampling stops early.
+    seed : of the folds, the models and the sample.
+    revision : of the defaults that decide numbers; by default the latest. 1 is the first release's.
+    n_jobs, scheduler : how many cores to use, or the address of a Dask scheduler.
+    cache : True, False, or a folder.
+    progress : called often with (done, total) steps. What it raises stops the run.
 
-    Raises ShapleyError for anything that the caller can mend.
+    Returns
+    -------
+    An Explanation. Anything that the caller can mend raises ShapleyError instead.
+
+    Examples
+    --------
+    >>> explain(houses, "price", ["area", "district"])
+    <Explanation of 'price': 150 rows, 2 features, exact, from all 4 coalitions>
     """
     own = None
     if not isinstance(model, str):
@@ -98,5 +115,20 @@ def explain(
 
 
 def load(source: File) -> Explanation:
-    """Open what `Explanation.save` wrote, from a path or a binary file."""
+    """Open a run file, of this release or an earlier one.
+
+    Parameters
+    ----------
+    source : a path, or a file open in binary mode.
+
+    Returns
+    -------
+    The Explanation that was saved.
+
+    Examples
+    --------
+    >>> result.save("run.zip")
+    >>> load("run.zip").feature_names
+    ['area', 'district', 'garden', 'built']
+    """
     return Explanation.of(read_run(source))

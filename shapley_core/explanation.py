@@ -22,13 +22,46 @@ class Explanation(Result):
         return notebook_html(self)
 
     def to_shap(self) -> Any:
-        """The values as a shap.Explanation, for that library's plots."""
+        """The values for the shap library's plots.
+
+        Returns
+        -------
+        A shap.Explanation. Classes add a last axis.
+
+        Examples
+        --------
+        >>> result.to_shap().shape
+        (150, 4)
+        """
         return to_shap(self)
 
     def to_python(self) -> str:
-        """The lines of Python that repeat this run."""
+        """The Python that repeats this run.
+
+        Returns
+        -------
+        Lines that read the table and call `explain` with every setting written out.
+
+        Examples
+        --------
+        >>> "revision=" in result.to_python()
+        True
+        """
         return script(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a run file, or by the name's ending the values (.csv) or a report (.html)."""
+        """Write a file, whole or not at all.
+
+        Parameters
+        ----------
+        path : by its ending, the values (.csv), a report (.html), Python (.py), or else a run file.
+
+        Returns
+        -------
+        Nothing.
+
+        Examples
+        --------
+        >>> result.save("values.csv")
+        """
         formats.save(self, path)

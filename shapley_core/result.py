@@ -91,7 +91,21 @@ class Result:
         return pd.Series(self.scores.shares, self.feature_names, name="performance")
 
     def to_frame(self, output: Choice = None) -> pd.DataFrame:
-        """Values by row and feature. Without a class named, columns are (class, feature)."""
+        """The Shapley values as a table.
+
+        Parameters
+        ----------
+        output : a class, by name or position.
+
+        Returns
+        -------
+        A frame by row and feature. With classes and none named, its columns are (class, feature).
+
+        Examples
+        --------
+        >>> result.to_frame().abs().mean().idxmax()
+        'area'
+        """
         index, features = self.data.index, self.feature_names
         if output is None and self.has_classes:
             columns = pd.MultiIndex.from_product([self.output_names, features])

@@ -9,6 +9,18 @@ settings.load_profile("seeded")
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With the public tables at hand, no test has a reason to skip."""
+    report = yield
+    if report.skipped and SHARED_DATA.exists():
+        report.outcome, report.longrepr = "failed", f"This test may not skip: {report.longrepr}"
+    return report
+
+
+pytest_make_collect_report = pytest_runtest_makereport  # for a file that skips as a whole
+
+
 @pytest.fixture(autouse=True)
 def shapley_home(tmp_path, monkeypatch):
     home = tmp_path / "home"

@@ -25,7 +25,24 @@ FIRST = np.array([0])
 def what_if(
     result: Result, row: int, changes: Mapping[str, Any], *, resources: Resources | None = None
 ) -> Result:
-    """One row with some columns changed, explained by the very models that explained it."""
+    """One row with some columns changed, explained by the very models that explained it.
+
+    Parameters
+    ----------
+    result : a finished run.
+    row : a position from 0.
+    changes : new values by column. None blanks a cell.
+
+    Returns
+    -------
+    A one-row result.
+
+    Examples
+    --------
+    >>> larger = followups.what_if(result, 3, {"area": 200})
+    >>> bool(larger.predictions[0, 0] > result.predictions[3, 0])
+    True
+    """
     named = tuple((str(name), value) for name, value in changes.items())
     return _what_if(result, result.row_index(row), named, resources=resources)
 

@@ -11,7 +11,22 @@ from shapley_core.support.arrays import some_rows
 
 
 def fixed_model_values(result: Result, row: int | None = None) -> Result:
-    """The SHAP values of one row, or else of all rows or as many as take a second or two."""
+    """SHAP values of one model, trained on every row and feature.
+
+    Parameters
+    ----------
+    result : a finished run.
+    row : a position from 0; by default all rows, or as many as take a second or two.
+
+    Returns
+    -------
+    A result that the figures take.
+
+    Examples
+    --------
+    >>> followups.fixed_model_values(result, 3).values.shape
+    (1, 4, 1)
+    """
     return _values(result, None if row is None else result.row_index(row))
 
 

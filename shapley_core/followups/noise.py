@@ -24,7 +24,22 @@ ABSOLUTE_OVER_RMS = np.sqrt(2 / np.pi)  # of normal errors
 
 
 def with_noise_floor(result: Result, *, resources: Resources | None = None) -> Result:
-    """The same result, whose importance chart now marks the features that noise could match."""
+    """How long a bar a column of normal random numbers could reach.
+
+    Parameters
+    ----------
+    result : a finished run.
+
+    Returns
+    -------
+    The same result, whose `plots.bar` draws that floor and greys the features under it.
+
+    Examples
+    --------
+    >>> floored = followups.with_noise_floor(result)
+    >>> bool(floored.noise_floor[0] < result.to_frame()["area"].abs().mean())
+    True
+    """
     job, n = replay.job_of(result), len(result.request.settings.players)
     random = np.random.default_rng([job.study.problem.seed, n])
     company, weights = _company(n, random)

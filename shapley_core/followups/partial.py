@@ -13,7 +13,22 @@ MOST_CATEGORIES = 20
 
 
 def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:
-    """By the feature's value, the average prediction of each output."""
+    """The full model's average prediction as one column is moved.
+
+    Parameters
+    ----------
+    result : a finished run.
+    feature : a name or a position; by default the most important.
+
+    Returns
+    -------
+    A frame by the feature's value, with a column for each output.
+
+    Examples
+    --------
+    >>> followups.partial_dependence(result, "district")["price"].idxmax()
+    'harbour'
+    """
     return _curve(result, result.feature_index(feature)).copy()
 
 

@@ -27,7 +27,23 @@ def can_list_all(result: Result) -> bool:
 def row_game(
     result: Result, row: int, output: Choice = None, *, resources: Resources | None = None
 ) -> TableGame:
-    """One row as a game, in which a coalition is worth its model's prediction."""
+    """One row as a game, in which a coalition is worth its model's prediction.
+
+    Parameters
+    ----------
+    result : an exact run of up to 14 features.
+    row : a position from 0.
+    output : a class, by name or position; by default the last.
+
+    Returns
+    -------
+    A TableGame. Any controls are in every coalition, so they are no player.
+
+    Examples
+    --------
+    >>> followups.row_game(result, 3).players
+    ['area', 'district', 'garden', 'built']
+    """
     if not can_list_all(result):
         raise ShapleyError(
             f"Listing every coalition needs an exact run of up to {MOST_LISTED_FEATURES} features."
@@ -44,7 +60,24 @@ def contributions(
     *,
     resources: Resources | None = None,
 ) -> Contributions:
-    """What a feature adds to a row's prediction in each coalition, or in a sample if too many."""
+    """What a feature adds to a row's prediction in each coalition, or in a sample if too many.
+
+    Parameters
+    ----------
+    result : a finished run.
+    row : a position from 0.
+    feature : a name or a position; by default the most important.
+    output : a class, by name or position; by default the last.
+
+    Returns
+    -------
+    The input of `plots.by_size`.
+
+    Examples
+    --------
+    >>> len(followups.contributions(result, 3, "area").differences)
+    8
+    """
     row, output = result.row_index(row), result.output_index(output)
     name = result.feature_names[result.feature_index(feature)]
     if name not in (players := list(result.request.settings.players)):  # the controls come first

@@ -9,9 +9,24 @@ from shapley_core.result import Choice, Result
 
 
 def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.Figure:
-    """Features that the result marks as noise are grey.
+    """Mean absolute values. Features that the result marks as noise are grey.
 
     An estimate shows the typical interval of one row's value, which bounds the bar's own error.
+
+    Parameters
+    ----------
+    result : a finished run.
+    output : a class, by name or position; by default the last.
+    max_display : the most features to show.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.bar(result, max_display=2).layout.yaxis.ticktext
+    ('area', 'district')
     """
     output = result.output_index(output)
     top, units = result.ranking(output)[: max(max_display, 1)], Units.of(result, output)

@@ -22,7 +22,24 @@ KEY_WIDTH = 42
 def beeswarm(
     result: Result, output: Choice = None, *, row: int | None = None, max_display: int = 15
 ) -> go.Figure:
-    """`row` is marked on every feature. Long tables draw a sample, and say so."""
+    """Every row's value for every feature. Long tables draw a sample, and say so.
+
+    Parameters
+    ----------
+    result : a finished run.
+    output : a class, by name or position; by default the last.
+    row : a position from 0, to mark on every feature.
+    max_display : the most features to show.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.beeswarm(result, row=3).layout.title.text
+    'Every row, feature by feature'
+    """
     output = result.output_index(output)
     top = result.ranking(output)[: max(max_display, 1)]
     rows = some_rows(len(result.data), max(MOST_DOTS // len(top), FEWEST_ROWS))
@@ -46,11 +63,8 @@ def beeswarm(
     if row is not None:
         row = result.row_index(row)
         own, name = result.values[row, top, output].tolist(), findings.row_name(result, row)
-        add_selected(figure, own, list(range(len(top))), name, webgl=False)
-    # WebGL dots are not drawn at all in some browsers, and are saved as a bitmap in the others.
-    return go.Figure(
-        [trace.to_plotly_json() | {"type": "scatter"} for trace in figure.data], figure.layout
-    )
+        add_selected(figure, own, list(range(len(top))), name)
+    return figure
 
 
 def dots_of(

@@ -9,7 +9,21 @@ from shapley_core.result import Result
 
 
 def best_subsets(result: Result) -> go.Figure:
-    """The band is one standard error around the best score."""
+    """The best set of features of each size, with one standard error around the best score.
+
+    Parameters
+    ----------
+    result : a finished run.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.best_subsets(result).data[0].x
+    (1, 2, 3, 4)
+    """
     scores, margin = result.scores, result.score_error
     best, enough = scores.best_table(result.feature_names), len(findings.enough_features(result))
     sizes, reached = best["size"], best["score"]

@@ -13,7 +13,21 @@ DOTS_PER_SIZE = 70
 
 
 def by_size(working: Contributions) -> go.Figure:
-    """The Shapley value is the plain average of the line."""
+    """What a feature adds to coalitions of each size. Its value is the average of the line.
+
+    Parameters
+    ----------
+    working : from `followups.contributions`.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.by_size(followups.contributions(result, 3)).layout.title.text
+    'Alone, and in company'
+    """
     means, added = working.by_size()["mean"], working.differences
     count, total = f"{len(added):,} coalitions of the others", working.total
     figure = theme.new_figure(

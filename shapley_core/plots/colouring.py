@@ -12,7 +12,7 @@ from shapley_core.data.columns import kind_of, level_name, levels_of, steps_of, 
 from shapley_core.plots import theme
 from shapley_core.support.arrays import Floats
 
-WEBGL_FROM_DOTS = 2_500  # drawing more than this as SVG makes the page wait
+CROWD = 2_500  # dots, from which they are drawn smaller
 ROBUST_PERCENTILES = 5, 95
 PAINTS = [*theme.CATEGORIES, theme.MUTED]
 MOST_STEPS_NAMED = 7
@@ -68,8 +68,8 @@ def _shades(numbers: Floats) -> Floats:
 
 def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[str, str]) -> None:
     """From the columns x, y, shade, paint, row and hover. A click on a dot returns its row."""
-    trace = go.Scattergl if len(dots) >= WEBGL_FROM_DOTS else go.Scatter
-    size = 5 if len(dots) >= WEBGL_FROM_DOTS else 6
+    # Never WebGL: some browsers lack it, and the others save its dots as a bitmap.
+    size = 5 if len(dots) >= CROWD else 6
     blank, scaled = dots["paint"] == MISSING, dots["paint"] == ""
     # All categories share a trace, or else the last one would cover the others.
     painted = dots[~blank & ~scaled]
@@ -88,7 +88,7 @@ def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[
         (painted, {"color": codes, "colorscale": PAINTS, "cmin": 0, "cmax": len(PAINTS) - 1}, None),
     ):
         if len(part):
-            drawn = trace(
+            drawn = go.Scatter(
                 x=part["x"].to_numpy(),
                 y=part["y"].to_numpy(),
                 mode="markers",
@@ -105,10 +105,8 @@ def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[
     figure.update_layout(showlegend=True, legend={"itemclick": False, "itemdoubleclick": False})
 
 
-def add_selected(figure: go.Figure, x: list[Any], y: list[Any], name: str, webgl: bool) -> None:
-    """WebGL dots cover SVG ones, so the mark is drawn the way they are."""
-    trace = go.Scattergl if webgl else go.Scatter
-    marked = trace(x=x, y=y, mode="markers", marker=theme.SELECTED_MARKER, hoverinfo="skip")
+def add_selected(figure: go.Figure, x: list[Any], y: list[Any], name: str) -> None:
+    marked = go.Scatter(x=x, y=y, mode="markers", marker=theme.SELECTED_MARKER, hoverinfo="skip")
     figure.add_trace(marked.update(name=theme.wrapped(name, 40, 1), showlegend=True))
 
 

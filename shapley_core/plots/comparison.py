@@ -14,7 +14,24 @@ from shapley_core.result import Choice, Result
 def comparison(
     result: Result, fixed: Result, output: Choice = None, *, max_display: int = 12
 ) -> go.Figure:
-    """Over the rows that `fixed` holds: signed values for one, mean absolute values for many."""
+    """Refit values beside SHAP's: signed for one row, and mean absolute for many.
+
+    Parameters
+    ----------
+    result : a finished run.
+    fixed : `followups.fixed_model_values` of that result.
+    output : a class, by name or position; by default the last.
+    max_display : the most features to show.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.comparison(result, followups.fixed_model_values(result, 3)).layout.title.text
+    'Row 4'
+    """
     if fixed.request is not result.request or fixed.rows is None:
         raise ShapleyError("The SHAP values must come from fixed_model_values of this result.")
     output, refit, single = (

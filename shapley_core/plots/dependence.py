@@ -32,7 +32,25 @@ def dependence(
     colour: Choice = None,
     row: int | None = None,
 ) -> go.Figure:
-    """Coloured by another feature: by default the one that best explains the vertical scatter."""
+    """A feature's own value against its Shapley value.
+
+    Parameters
+    ----------
+    result : a finished run.
+    feature : a name or a position; by default the most important.
+    output : a class, by name or position; by default the last.
+    colour : another feature; by default the one that best explains the vertical scatter.
+    row : a position from 0, to mark.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.dependence(result, "built").layout.xaxis.title.text
+    'built'
+    """
     feature, output = result.feature_index(feature), result.output_index(output)
     if (column := result.column_of(feature)) is None:
         raise ShapleyError("A group of columns has no single value to plot. Choose one column.")
@@ -57,7 +75,7 @@ def dependence(
     theme.guide(figure, y=0)
     if row is not None:
         at, name = np.searchsorted(rows, result.row_index(row)), findings.row_name(result, row)
-        add_selected(figure, [pd.Series(x).iloc[at]], [effects[at]], name, webgl=False)
+        add_selected(figure, [pd.Series(x).iloc[at]], [effects[at]], name)
     return figure
 
 

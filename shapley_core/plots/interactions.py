@@ -13,7 +13,21 @@ MOST_LABELLED = 14
 
 
 def interactions(result: Result) -> go.Figure:
-    """Below zero, two features stand in for each other; above it, they work together."""
+    """Pairs of features: below zero they stand in for each other, and above it they combine.
+
+    Parameters
+    ----------
+    result : an exact run.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> len(plots.interactions(result).data[0].z)
+    3
+    """
     index = result.scores.interactions
     if index is None:
         raise ShapleyError(

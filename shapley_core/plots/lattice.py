@@ -19,9 +19,22 @@ BESIDE_BOXES = 24  # pixels between two columns that padding and gaps take
 
 
 def lattice(game: TableGame, player: Any, *, width: int = 1_000) -> go.Figure:
-    """Each highlighted edge is a marginal contribution, labelled with its weight.
+    """Every coalition, with one player's marginal contributions and their weights highlighted.
 
-    Where `width` pixels are too few, names become letters, and then those labels show on hover.
+    Parameters
+    ----------
+    game : a TableGame of up to 5 players.
+    player : one of them.
+    width : in pixels. Where they are too few, names become letters and labels move to hover.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.lattice(followups.row_game(result, 3), "area").layout.title.text
+    'Every coalition'
     """
     n, bit = game.n_players, 1 << game.position(player)
     if n > MOST_PLAYERS:

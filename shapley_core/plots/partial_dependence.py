@@ -17,7 +17,25 @@ HISTOGRAM_BINS = 30
 
 
 def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None) -> go.Figure:
-    """`curve` is from followups.partial_dependence, and `fixed` holds one row's SHAP values."""
+    """The full model's average prediction along a column, with one row's SHAP value on it.
+
+    Parameters
+    ----------
+    curve : from `followups.partial_dependence`.
+    fixed : one row of `followups.fixed_model_values`.
+    output : a class, by name or position; by default the last.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> curve = followups.partial_dependence(result, "area")
+    >>> fixed = followups.fixed_model_values(result, 3)
+    >>> plots.partial_dependence(curve, fixed).layout.title.text
+    'Partial dependence'
+    """
     output, name = fixed.output_index(output), curve.index.name
     column, averages = fixed.request.table[name], curve.iloc[:, output].to_numpy()
     feature = [columns[0] for columns in fixed.request.settings.features.values()].index(name)

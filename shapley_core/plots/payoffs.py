@@ -9,6 +9,21 @@ from shapley_core.theory.table_game import TableGame, shapley_values
 
 
 def payoffs(game: TableGame) -> go.Figure:
+    """Each player's Shapley value.
+
+    Parameters
+    ----------
+    game : a TableGame.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.payoffs(TableGame("AB", len)).data[0].x
+    (1.0, 1.0)
+    """
     values = shapley_values(game).to_numpy()
     return ranked_bars(
         "Each player's share",

@@ -11,7 +11,22 @@ from shapley_core.support.arrays import fold_tail
 
 
 def performance(result: Result, *, max_display: int = 20) -> go.Figure:
-    """The bars add up to the score; past `max_display`, the smallest shares are folded into one."""
+    """Each feature's share of the score, with its range in another sample of rows.
+
+    Parameters
+    ----------
+    result : a finished run.
+    max_display : the most bars. The smallest shares are folded into the last.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> abs(sum(plots.performance(result).data[0].x) - result.score) < 1e-9
+    True
+    """
     shares, spans = result.scores.shares, None
     kept, tail = fold_tail(shares, max_display)
     kept = kept[np.argsort(-shares[kept], kind="stable")]

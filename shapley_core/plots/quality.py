@@ -17,7 +17,22 @@ MOST_DOTS = 1_500
 
 
 def quality(result: Result, output: Choice = None) -> go.Figure:
-    """Predicted against actual: row by row for a quantity, and in bins of chances for a class."""
+    """Predicted against actual: row by row for a quantity, and in bins of chances for a class.
+
+    Parameters
+    ----------
+    result : a finished run.
+    output : a class, by name or position; by default the last.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.quality(result).layout.title.text
+    'Predicted against actual'
+    """
     output, known = result.output_index(output), Known.of(result)
     units, rows = Units.of(result, output), counted(len(known.rows), "row")
     if units.is_chance:

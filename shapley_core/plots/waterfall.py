@@ -19,7 +19,24 @@ LONGEST_NAME = 72
 def waterfall(
     result: Result, row: int = 0, output: Choice = None, *, max_display: int = MOST_BARS
 ) -> go.Figure:
-    """The largest effect comes first. Past `max_display` bars, the tail is folded into one."""
+    """From the base value to one row's prediction, the largest effect first.
+
+    Parameters
+    ----------
+    result : a finished run, or a gap.
+    row : a position from 0.
+    output : a class, by name or position; by default the last.
+    max_display : the most bars. The smallest effects are folded into the last.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> plots.waterfall(result, 3).layout.title.text
+    'Row 4'
+    """
     spec = waterfall_spec(result, result.row_index(row), result.output_index(output), max_display)
     return go.Figure(spec["data"], {"template": theme.TEMPLATE, **spec["layout"]})
 

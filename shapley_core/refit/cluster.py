@@ -72,7 +72,7 @@ class Cluster(Workers):
             raise ShapleyError(
                 f"The Dask cluster at {self.address} failed ({type(error).__name__}: {error}). "
                 "Check that its workers are running, have enough memory, and have this release "
-                "installed. What was trained so far is cached."
+                "installed."
             ) from error
 
     def _unreachable(self) -> ShapleyError:

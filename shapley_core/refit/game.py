@@ -160,7 +160,7 @@ class RefitGame:
         if self._restarts > RESTARTS:
             raise ShapleyError(
                 "Worker processes keep dying, most likely for lack of memory or by a crash in the "
-                "model. Try fewer jobs or another model; what was trained so far is cached."
+                "model. Try fewer jobs or another model."
             ) from error
         broken.close()
         return self._start()

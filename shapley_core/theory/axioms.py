@@ -41,10 +41,24 @@ SPLITS: dict[str, Callable[[TableGame], Floats]] = {
 def check_axioms(
     game: TableGame, split: Split = "shapley", *, other: TableGame | None = None
 ) -> pd.DataFrame:
-    """By axiom, whether it `holds` (None where this game has no case of it) and the `evidence`.
+    """Which of the four axioms a way of splitting a game keeps.
 
-    split: "shapley", "equal", "proportional" (to what each earns alone), or amounts by player.
-    other: the game to add for additivity; by default a bonus that the first player earns.
+    Parameters
+    ----------
+    game : a TableGame.
+    split : "shapley", "equal", "proportional" (to what each earns alone), or amounts by player.
+    other : the game to add for additivity; by default a bonus that the first player earns.
+
+    Returns
+    -------
+    A frame by axiom: whether it `holds` (None where this game has no case of it), and the
+    `evidence`.
+
+    Examples
+    --------
+    >>> idle = TableGame("AB", lambda players: "A" in players)
+    >>> bool(check_axioms(idle, "equal").loc["null player", "holds"])
+    False
     """
     shares = shares_of(game, split)
     second = other or team_bonus(game.players, game.players[:1], abs(_surplus(game)) or 1)

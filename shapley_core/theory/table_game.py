@@ -23,9 +23,18 @@ MOST_DISTINCT_FRACTIONS = 4_096
 
 
 class TableGame:
-    """`value` is a function of a frozenset of players, or a mapping from coalitions to numbers.
+    """A cooperative game.
 
-    A mapping must list every coalition but the empty one, which is worth zero unless it is listed.
+    Parameters
+    ----------
+    players : up to 24 names.
+    value : a function of a frozenset of players, or a mapping that lists every coalition. The empty
+        one is worth zero unless it is listed.
+
+    Examples
+    --------
+    >>> TableGame("AB", {"A": 1, "B": 2, ("A", "B"): 5})
+    <TableGame of "A", "B">
     """
 
     shape = (1, 1)
@@ -61,7 +70,21 @@ class TableGame:
 
 
 def shapley_values(game: TableGame) -> pd.Series:
-    """Each player's Shapley value. They add up to v(everyone) - v(no one)."""
+    """Each player's Shapley value. They add up to v(everyone) - v(no one).
+
+    Parameters
+    ----------
+    game : a TableGame.
+
+    Returns
+    -------
+    A Series by player.
+
+    Examples
+    --------
+    >>> shapley_values(TableGame("AB", {"A": 1, "B": 2, ("A", "B"): 5})).tolist()
+    [2.0, 3.0]
+    """
     if (fractions := shapley_fractions(game)) is not None:  # spares 0 from showing as 1e-17
         return pd.Series(fractions, game.players, dtype=float, name="Shapley value")
     return pd.Series(exact_shapley(game).ravel(), game.players, name="Shapley value")
