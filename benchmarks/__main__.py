@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from joblib import cpu_count
 
-from benchmarks import damping, dashboard, defaults, kernels, pace, scaling, wide
+from benchmarks import damping, dashboard, defaults, honesty, kernels, pace, scaling, wide
 
 PARTS = {
     "kernels": kernels,
@@ -14,6 +14,7 @@ PARTS = {
     "pace": pace,
     "defaults": defaults,
     "damping": damping,
+    "honesty": honesty,
     "dashboard": dashboard,
 }
 

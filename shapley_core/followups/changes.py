@@ -39,8 +39,8 @@ def what_if(
 
     Examples
     --------
-    >>> larger = followups.what_if(result, 3, {"area": 200})
-    >>> bool(larger.predictions[0, 0] > result.predictions[3, 0])
+    >>> moved = followups.what_if(result, 1, {"area": 200, "district": "harbour"})
+    >>> bool(moved.predictions[0, 0] > result.predictions[1, 0])
     True
     """
     named = tuple((str(name), value) for name, value in changes.items())

@@ -36,8 +36,8 @@ def intervals(result: Result, *, resources: Resources | None = None) -> pd.DataF
 
     Examples
     --------
-    >>> followups.intervals(result).loc["area", ["best_rank", "real"]].tolist()
-    [1, True]
+    >>> followups.intervals(result)["best_rank"].idxmin()
+    'area'
     """
     result = with_intervals(with_verdicts(result, resources=resources), resources=resources)
     return result.scores.interval_table(result.feature_names).assign(real=result.real)

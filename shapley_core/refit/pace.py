@@ -26,7 +26,7 @@ def wait_for(job: Job) -> float:
 
 def size_terms(job: Job) -> Floats:
     problem = job.model.problem
-    return np.log([np.e, len(problem.target) / 5_000, problem.n_players / 20])
+    return np.append(1, np.log([len(problem.target) / 5_000, problem.n_players / 20]))
 
 
 def wall_seconds(core_seconds: float) -> float:
