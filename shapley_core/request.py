@@ -110,7 +110,7 @@ class Notice:
 
     finding: str
     remedy: str  # in the words of a button
-    role: str  # "hold_out_by", "time" or "weights"
+    role: str  # "hold_out_by", "time", "weights" or "controls"
     columns: list[str]
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import level_name, to_numbers
+from shapley_core.data.roles import filled
 from shapley_core.data.target import encode_like
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.request import Plan, Request
@@ -148,7 +149,7 @@ class Result:
     def weights(self) -> Floats | None:
         """Of the explained rows."""
         column = self.data.get(self.request.settings.weights)
-        return None if column is None or not column.any() else to_numbers(column)
+        return None if column is None or not column.any() else filled(to_numbers(column))
 
     def average(self, by_row: Floats) -> Floats:
         """Over the first axis, which is that of the explained rows."""
@@ -260,7 +261,11 @@ class Result:
 
 
 def _aligned(mask: pd.Series, index: pd.Index) -> np.ndarray:
-    if mask.index.is_unique and index.isin(mask.index).all():
+    if not mask.index.equals(index):
+        if not (mask.index.is_unique and index.isin(mask.index).all()):
+            raise ShapleyError(
+                "The segment's index does not match the explained rows. Make it from result.data."
+            )
         mask = mask.loc[index]
     return mask.to_numpy(bool, na_value=False) if mask.dtype.kind == "b" else mask.to_numpy()
 

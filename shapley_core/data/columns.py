@@ -12,6 +12,7 @@ from shapley_core.data.scales import natural_order, scale_steps
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_LEVELS, MAX_MAGNITUDE
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import counted
 
 EPOCH, DAY = pd.Timestamp(0).as_unit("s"), pd.Timedelta(days=1)
 MOST_LEVELS_ARRANGED = 50_000  # beyond this, alphabetical order saves a wait
@@ -125,7 +126,7 @@ def checked_numbers(column: pd.Series) -> Floats:
     if (huge := np.abs(numbers) > MAX_MAGNITUDE).any():
         what = "infinite" if np.isinf(numbers[huge]).all() else "infinite or absurdly large"
         raise ShapleyError(
-            f'"{column.name}" has {huge.sum():,} {what} value(s), the first in row '
+            f'"{column.name}" has {counted(int(huge.sum()), f"{what} value")}, the first in row '
             f"{huge.argmax() + 1}. Correct them, or list {numbers[huge][0]} as a missing marker."
         )
     return numbers

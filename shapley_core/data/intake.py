@@ -125,8 +125,8 @@ def _checked_roles(settings: dict[str, Any], table: pd.DataFrame, target: str) -
     given = {role: settings.get(role) for role in ("hold_out_by", "time", "weights", "controls")}
     named = {role: [] if columns is None else _names(columns) for role, columns in given.items()}
     for role, columns in named.items():
-        if role in ("time", "weights") and len(columns) > 1:
-            raise ShapleyError(f"{role} takes the name of one column of the table.")
+        if isinstance(given[role], pd.Series) or (role in ("time", "weights") and len(columns) > 1):
+            raise ShapleyError(f"{role} takes a column's name. Put its values in the table.")
         for column in columns:
             if column not in table:
                 raise unknown("column", column, table)

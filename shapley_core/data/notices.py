@@ -30,6 +30,7 @@ FEWEST_GROUPS = 5, 10  # of a column that is named as an ID, and of any other
 SHARED_ROWS = 0.2  # the share of rows that must repeat an ID
 ALIKE = 0.4  # the correlation between neighbours' targets
 COPIED_ROWS = 0.1
+DRIFT = 0.15  # how much worse the earlier average must guess than the overall one
 
 
 def repeated_id(table: pd.DataFrame, name: str, target: str) -> bool:
@@ -68,6 +69,8 @@ def notices(table: pd.DataFrame, settings: Settings) -> list[Notice]:
             found += _groups(table, names, settings.target) or _copies(table, settings)
         if not settings.time:
             found += _time(table, names, settings.target)
+        elif not settings.controls:
+            found += _drift(table, settings.time, settings.target)
     if not settings.weights:
         found += [_weights(name) for name in names if survey_weight(table[name])][:1]
     return found
@@ -133,13 +136,33 @@ def _dates(column: pd.Series) -> bool:
     return (in_order or name.casefold() == "year") and column.nunique() > 2
 
 
-def _neighbours_alike(times: pd.Series, target: pd.Series) -> float:
+def _in_time_order(times: pd.Series, target: pd.Series) -> pd.Series:
+    """The target as numbers; of classes, whether it is the commonest."""
     is_class = kind_of(target) == "category"
     outcome = target.isin(target.mode()[:1]).to_numpy(float) if is_class else to_numbers(target)
     known = np.flatnonzero(times.notna().to_numpy() & target.notna().to_numpy())
     known = np.random.default_rng(0).permutation(known)  # a table can be sorted by its target
-    ranks = pd.Series(outcome[known[np.argsort(to_numbers(times)[known], kind="stable")]]).rank()
+    return pd.Series(outcome[known[np.argsort(to_numbers(times)[known], kind="stable")]])
+
+
+def _neighbours_alike(times: pd.Series, target: pd.Series) -> float:
+    ranks = _in_time_order(times, target).rank()
     return float(np.nan_to_num(ranks.autocorr())) if ranks.iloc[1:-1].nunique() > 1 else 0.0
+
+
+def _drift(table: pd.DataFrame, time: str, target: str) -> list[Notice]:
+    if kind_of(table[time]) == "category":
+        return []
+    outcome = _in_time_order(table[time], table[target])
+    later = outcome.iloc[max(len(outcome) // 6, 5) :]
+    missed = np.square(later - outcome.expanding().mean().shift()).mean()
+    if not missed > (1 + DRIFT + 10 / max(len(later), 1)) * later.var(ddof=0):
+        return []
+    finding = (
+        f'The level of "{target}" changes with "{time}". No feature stands for that, so it is '
+        "spread equally over all of them, even over those that do nothing."
+    )
+    return [Notice(finding, f'Allow for "{time}" first', "controls", [time])]
 
 
 def _weights(name: str) -> Notice:

@@ -7,6 +7,7 @@ from shapley_core.errors import quoted
 from shapley_core.request import Request
 from shapley_core.support.words import counted
 
+REPEATED = 0.2  # of the other rows
 FAR = 0.5  # of the training range's length, beyond either of its ends
 
 
@@ -55,6 +56,11 @@ def surprises(request: Request, *, has_classes: bool) -> list[str]:
                 far.append(f'"{name}" in {counted(count, "row")}')
         elif levels := unknown_levels(rows[name], table[name]):
             new.append(f'{quoted(levels, 3)} in "{name}"')
+    if request.rows_scored and (count := _repeats(request)) > REPEATED * len(rows):
+        found.append(
+            f"{count:,} of these rows are also in the training table, so their score flatters "
+            "the model."
+        )
     if new:
         found.append(f"The models never saw {_listed(new)}, and treat these as missing values.")
     if far:
@@ -63,6 +69,17 @@ def surprises(request: Request, *, has_classes: bool) -> list[str]:
             "Check their units; the predictions for those rows are guesses."
         )
     return found
+
+
+def _repeats(request: Request) -> int:
+    """How many of the other rows equal a training row, where that would be rare by chance."""
+    names = [*request.settings.columns, request.settings.target]
+    known, others = (
+        pd.util.hash_pandas_object(frame[names], index=False)
+        for frame in (request.table, request.rows)
+        if frame is not None
+    )
+    return 0 if known.duplicated().mean() > REPEATED / 2 else int(others.isin(known).sum())
 
 
 def _far(rows: pd.DataFrame, table: pd.DataFrame, name: str) -> int:

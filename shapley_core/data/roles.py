@@ -5,7 +5,7 @@ import pandas as pd
 
 from shapley_core.data.columns import checked_numbers, kind_of, level_name
 from shapley_core.errors import ShapleyError
-from shapley_core.support.arrays import Floats, Ints
+from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.words import counted
 
 
@@ -29,22 +29,28 @@ def times_of(column: pd.Series) -> Floats:
     """Later is larger, and a blank is NaN."""
     if kind_of(column) == "category" and column.notna().any():
         raise ShapleyError(
-            f'"{column.name}" holds text, which has no order in time. '
+            f'"{column.name}" holds text or categories, which have no order in time. '
             "Set its type to date or number, or choose another column as the time."
         )
     return checked_numbers(column)
 
 
-def weights_of(column: pd.Series) -> Floats:
+def weights_of(column: pd.Series, needed: Mask) -> Floats:
+    """A row that is only predicted needs none, and then counts as an average one."""
     if kind_of(column) != "number" and column.notna().any():
         raise ShapleyError(f'The weights "{column.name}" must be numbers. Set its type to number.')
     weights = checked_numbers(column)
-    for what, wrong in (("blank", np.isnan(weights)), ("negative", weights < 0)):
+    for what, wrong in (("blank", np.isnan(weights) & needed), ("negative", weights < 0)):
         if wrong.any():
             raise ShapleyError(
                 f'The weights "{column.name}" have {counted(int(wrong.sum()), f"{what} value")}, '
                 f"the first in row {wrong.argmax() + 1}. Give each row a weight of zero or more."
             )
-    if not weights.any():
+    if needed.any() and not weights[needed].any():
         raise ShapleyError(f'The weights "{column.name}" are all zero, so no row would count.')
-    return weights
+    return filled(weights)
+
+
+def filled(weights: Floats) -> Floats:
+    blank = np.isnan(weights)
+    return np.where(blank, 1 if blank.all() else weights[~blank].mean(), weights)

@@ -7,6 +7,7 @@ import numpy as np
 from plotly.offline import get_plotlyjs
 
 from shapley_core import plots
+from shapley_core.errors import ShapleyError
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
 from shapley_core.followups.references import with_verdicts
 from shapley_core.plots import theme
@@ -25,6 +26,8 @@ MOST_COLUMNS = 30
 
 def report(result: Result, output: Choice = None) -> str:
     """It opens on the class `output`, and offers the commonest others."""
+    if result.gap:
+        raise ShapleyError("A gap has no report. Draw it with plots.waterfall.")
     result = with_verdicts(result)
     first = result.output_index(output)
     commonest = dict.fromkeys([first, *np.argsort(-result.base_values, kind="stable").tolist()])

@@ -99,10 +99,14 @@ def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
 
 
 def _rest(result: Result, output: int, n_listed: int) -> str:
-    noise, ranking = result.is_noise(output), result.ranking(output)
+    noise, players = result.is_noise(output), result.request.settings.players
+    ranking = [f for f in result.ranking(output) if result.feature_names[f] in players]
     smaller = [result.feature_names[f] for f in ranking if not noise[f]][n_listed:]
     unproven = [result.feature_names[f] for f in ranking if noise[f]]
     sentences = [findings.of_leaders(result)] * bool(n_listed)
+    if controls := result.request.settings.controls:
+        size = Units.of(result, output).size(result.importances[0, output])
+        sentences.append(f"Allowed for first, with {size} on average: {quoted(controls, 6)}.")
     if smaller:
         sentences.append(f"Smaller, but real: {quoted(smaller, 6)}.")
     if unproven:

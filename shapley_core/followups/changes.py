@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from shapley_core.data.columns import tidied
 from shapley_core.data.other_rows import respelt
-from shapley_core.errors import unknown
+from shapley_core.errors import ShapleyError, unknown
 from shapley_core.followups import replay
 from shapley_core.followups.fixed_model import fixed_model_values
 from shapley_core.followups.rows import for_few_rows
@@ -43,6 +44,8 @@ def what_if(
     >>> bool(moved.predictions[0, 0] > result.predictions[1, 0])
     True
     """
+    if not all(map(is_scalar, changes.values())):
+        raise ShapleyError("Each change must be one value, such as a number or a category.")
     named = tuple((str(name), value) for name, value in changes.items())
     return _what_if(result, result.row_index(row), named, resources=resources)
 

@@ -30,6 +30,8 @@ def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
     >>> followups.drivers(result).loc[["area", "district"], "direction"].tolist()
     ['rises', 'by level']
     """
+    if result.gap:
+        raise ShapleyError("A gap is made of averages. Ask this of the run, or of a subset.")
     found = drivers_of(with_verdicts(result), result.output_index(output))
     lines = [(driver.size, driver.direction, driver.sentence) for driver in found]
     return pd.DataFrame(

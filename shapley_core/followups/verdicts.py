@@ -31,13 +31,13 @@ BATCH = 48  # copies in one problem
 
 
 def real_features(result: Result, resources: Resources | None = None) -> Mask:
-    """By feature. Controls are given rather than found, so they count as real."""
+    """By feature. Controls are given rather than found, so any positive share will do for them."""
     n = len(result.request.settings.players)
     shares, real = result.scores.shares[-n:], _plainly_positive(result)[-n:]
     if len(undecided := np.flatnonzero(~real).tolist()):
         trial = Trial(result, np.argsort(-shares, kind="stable")[:COMPANY], resources)
         real[undecided] = trial.verdicts(undecided)
-    return np.append(np.ones(len(result.feature_names) - n, bool), real)
+    return np.append(result.scores.shares[:-n] > 0, real)
 
 
 def _plainly_positive(result: Result) -> Mask:
@@ -115,9 +115,22 @@ class Trial:
         coalitions = np.vstack([np.zeros_like(alone), alone, others, others | alone])
         distinct, places = np.unique(coalitions, axis=0, return_inverse=True)
         model = make_model(problem, *self.model)
-        losses = replay.predicted(model, distinct, self.resources, scorer.losses)[places]
-        nothing, alone, others, joined = losses.reshape(4, len(copies), -1)
+        losses = replay.predicted(model, distinct, self.resources, self._losses)[places]
+        plain, levelled = losses.reshape(4, len(copies), 2, -1).transpose(2, 0, 1, 3)
+        (nothing, alone), (others, joined) = plain[:2], levelled[2:]
         return np.stack([nothing - alone, others - joined], axis=1) / (scorer.baseline.sum() or 1)
+
+    def _losses(self, predictions: Floats) -> Floats:
+        """As they are, and less each period's own error of level, in which a gain can drown."""
+        scorer = self.study.scorer
+        plain = scorer.losses(predictions)
+        if self.study.rows.times is None:
+            return np.hstack([plain, plain])
+        periods = self.study.problem.evaluation.query_periods[scorer.rows]
+        for inside in (periods == period for period in np.unique(periods)):
+            errors = predictions[:, scorer.rows[inside]] - scorer.truth[inside]
+            predictions[:, scorer.rows[inside]] -= errors.mean(axis=1, keepdims=True)
+        return np.hstack([plain, scorer.losses(predictions)])
 
     def _columns(self, feature: int, number: int, player: int) -> list[Column]:
         study = self.study

@@ -45,6 +45,8 @@ class Known:
 
 
 def quality_of(result: Result, output: int) -> pd.Series:
+    if result.fixed_model:
+        raise ShapleyError("SHAP's model learnt from these very rows. Ask this of the run itself.")
     known = Known.of(result)
     truth, predicted, weights = known.of_output(output)
     skill = measures.r_squared(known.truth, known.predicted, weights)
@@ -77,7 +79,8 @@ def headline(result: Result, output: int) -> tuple[str, str]:
         auc = measures.auc(*Known.of(result).of_output(output))
         if not np.isnan(auc):
             return result.score_name.replace("Brier skill", "AUC"), _auc(auc)
-    return result.score_name, numbers.rounded(result.score, 2)
+    whole = "the whole run's " * (result.rows is not None or bool(result.gap))
+    return whole + result.score_name, numbers.rounded(result.score, 2)
 
 
 def _auc(value: float) -> str:

@@ -16,7 +16,7 @@ BANDS = 5
 MOST_VALUES = 7  # up to which each value of a number is a band of its own
 FEW_ROWS, FEW_SHARE = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
-FLAT = 0.15  # of the mean absolute effect, under which the bands do not tell the story
+TELLING = 0.12  # of the values' variance, that the bands must explain to tell their story
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +69,10 @@ class Driver:
 
 
 def drivers_of(result: Result, output: int, most: int | None = None) -> list[Driver]:
-    """The features from the strongest down, without any that `result.real` marks as noise."""
-    features = [f for f in result.ranking(output) if result.real is None or result.real[f]]
+    """The features from the strongest down, without noise or controls."""
+    players, noise = result.request.settings.players, result.is_noise(output)
+    found = [f for f in result.ranking(output) if result.feature_names[f] in players]
+    features = [feature for feature in found if not noise[feature]]
     return [_driver(result, feature, output) for feature in features[:most]]
 
 
@@ -79,12 +81,15 @@ def _driver(result: Result, feature: int, output: int) -> Driver:
     name, size = result.feature_names[feature], float(result.importances[feature, output])
     shapes = [_shape(result.data[c], effects, result.weights) for c in result.columns_of(feature)]
     shape = max(shapes, key=lambda each: each.counts @ np.square(each.effects))
-    if np.ptp(shape.effects[shape.quotable]) <= 2 * FLAT * size:
-        direction = "mixed"
-        sentence = (
-            f"{name} moves {units} by {units.size(size)} on average, "
-            "but which way depends on other columns."
-        )
+    mean = float(result.average(effects))
+    between = np.average(np.square(shape.effects - mean), weights=shape.counts)
+    if len(shape.counts) == 1 or between <= TELLING * result.average(np.square(effects - mean)):
+        direction, sentence = "mixed", f"{name} {_moves(mean, units)} in these rows, on average."
+        if abs(mean) < size / 2:
+            sentence = (
+                f"{name} moves {units} by {units.size(size)} on average, "
+                "but which way depends on other columns."
+            )
     else:
         direction, sentence = shape.direction, _sentence(shape, units)
         if name != shape.column:

@@ -57,6 +57,7 @@ class Scorer:
 
     def score_error(self, predictions: Floats, *, by_block: bool) -> float:
         """The standard error of one model's score, over the choice of rows or of blocks."""
+        by_block = by_block and len(self.baseline) > 1
         if by_block:
             losses, baseline = self.losses(predictions[None])[0], self.baseline
         else:

@@ -112,7 +112,8 @@ def _rows_of(request: Request) -> tuple[holdout.Rows, Floats, list[str]]:
         future = np.nanmax(roles.times_of(table[settings.time]), initial=0) * 2 + 1
         times = np.concatenate([roles.times_of(c) for c in columns(settings.time, future)])
     if settings.weights:
-        weights = np.concatenate([roles.weights_of(c) for c in columns(settings.weights, 1)])
+        known = np.split(~np.isnan(target[:, 0]), [len(table)])
+        weights = np.concatenate(list(map(roles.weights_of, columns(settings.weights, 1), known)))
     return holdout.Rows(target, groups, times), weights, names
 
 

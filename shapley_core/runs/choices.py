@@ -103,7 +103,7 @@ class Choices:
         return replace(self, settings=self.settings | reset | settings)
 
     def heeding(self, notice: Notice) -> Self:
-        columns = notice.columns if notice.role == "hold_out_by" else notice.columns[0]
+        columns = notice.columns[0] if notice.role in ("time", "weights") else notice.columns
         return self.with_settings(**{notice.role: columns})
 
     def with_reading(self, **options: Any) -> Self:

@@ -13,10 +13,10 @@ def margins(parts: Floats, coverage: float = COVERAGE) -> tuple[Floats, Floats]:
     """How far below and above its sum each interval reaches, from centred (..., blocks, blocks).
 
     Rows that are alike lie along one of the last two axes (a group) or the other (a time), so both
-    are tried and the wider interval counts.
+    are tried and the wider interval counts. A single block shows no spread, and gives NaN.
     """
-    sides = [_skewed_margins(parts.sum(axis), coverage) for axis in (-1, -2)]
-    below, above = np.max(sides, axis=0)
+    by_group, by_time = (_skewed_margins(parts.sum(axis), coverage) for axis in (-1, -2))
+    below, above = np.fmax(by_group, by_time)
     return below, above
 
 
@@ -44,7 +44,7 @@ def _skewed_margins(parts: Floats, coverage: float) -> tuple[Floats, Floats]:
     """
     n = parts.shape[-1]
     if n < 2:
-        return np.zeros(parts.shape[:-1]), np.zeros(parts.shape[:-1])
+        return np.full(parts.shape[:-1], np.nan), np.full(parts.shape[:-1], np.nan)
     squares = np.square(parts).sum(axis=-1)
     spread = np.where(squares > 0, squares, 1)
     skew = (parts**3).sum(axis=-1) / spread**1.5

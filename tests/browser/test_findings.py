@@ -112,6 +112,10 @@ def test_the_shortlist_offers_the_rows_without_a_target_and_leads_to_a_waterfall
     expected = followups.reasons(result.subset(result.data["dear"].isna()), "yes")
     assert list(listed["ID"]) == [f"'=h{row}" for row in expected.index]
     assert list(listed["reason 1"]) == list(expected["reason 1"])
+    visitor.page.reload()
+    expect(visitor.page.get_by_role("button", name="Download 7 rows")).to_be_visible()
+    visitor.settle().page.get_by_test_id("stDataFrame").hover()
+    expect(visitor.page.get_by_role("button", name="Download as CSV")).to_have_count(0)
     visitor.click_row(1)
     expect(visitor.chart("waterfall")).to_contain_text(f"Row {expected.index[1] + 1} ")
 

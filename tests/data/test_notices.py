@@ -33,7 +33,8 @@ def test_like_neighbours_in_time_are_noticed_and_unlike_ones_are_not():
     assert noticed(wandering.assign(y=wandering["y"] > wandering["y"].median()), "y") == {
         "time": ["when"]
     }
-    assert noticed(wandering, "y", time="when") == {}
+    assert noticed(wandering, "y", time="when") == {"controls": ["when"]}
+    assert noticed(wandering, "y", time="when", controls="when") == {}
 
 
 def test_copied_rows_are_noticed_and_the_remedy_holds_them_out_together():

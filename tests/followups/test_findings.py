@@ -202,3 +202,18 @@ def test_every_figure_takes_a_subset(bands):
 def test_an_empty_or_misshapen_segment_is_a_plain_error(bands, mask, message):
     with pytest.raises(ShapleyError, match=message):
         followups.gap(bands, mask, np.ones(400, bool))
+
+
+def test_a_feature_that_is_the_same_in_a_subset_just_adds_its_amount(shapes):
+    part = shapes.subset(shapes.data["kind"] == "b")
+    expected = f"kind adds {part.to_frame()['kind'].mean():.2f} in these rows, on average."
+    assert followups.drivers(part).loc["kind", "sentence"] == expected
+
+
+def test_a_mask_in_another_order_is_aligned_or_refused():
+    table = numbers()
+    result = explain(table, "y", model="linear")
+    assert result.subset(table.sort_values("x1")["x0"] > 0).data["x0"].min() > 0
+    table.index = np.arange(120) // 2
+    with pytest.raises(ShapleyError, match="index does not match"):
+        explain(table, "y", model="linear").subset(table.sort_values("x1")["x0"] > 0)

@@ -126,3 +126,19 @@ def test_that_estimator_gets_the_original_types():
 def test_a_plain_estimator_that_needs_names_is_pointed_to_the_function():
     with pytest.raises(ShapleyError, match="model=lambda columns"):
         explain(houses(), "price", ["district"], model=by_name(["district"]), n_jobs=1)
+
+
+def test_a_function_gets_other_rows_in_the_tables_spelling():
+    table = houses().dropna()
+    plain, loud = (
+        explain(
+            table,
+            "price",
+            ["district"],
+            model=by_name,
+            rows=table[:9].assign(district=names),
+            n_jobs=1,
+        )
+        for names in (table["district"], table["district"].str.upper())
+    )
+    np.testing.assert_array_equal(loud.values, plain.values)

@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import TimeSeriesSplit
 
-from shapley_core import ShapleyError, explain, followups, read_table, shapley_values
+from shapley_core import ShapleyError, explain, followups, plots, read_table, shapley_values
 from shapley_core.presentation import how_held_out
 from tests.support import MODELS, QUICK, assert_adds_up, customers, numbers
 
@@ -137,3 +137,23 @@ MISTAKES = {
 def test_a_role_that_cannot_work_is_refused_with_the_reason(message):
     with pytest.raises(ShapleyError, match=message):
         run(days().assign(word=["a", "b"] * 60, one=1), "forest", **MISTAKES[message])
+
+
+def test_a_drifting_level_is_warned_of_and_the_remedy_takes_it_out_of_the_features():
+    table = numbers().assign(t=range(120), flat=1.0, y=lambda t: t["y"] + t["t"] / 4)
+    settings = {"features": ["x0", "flat"], "time": "t", "model": "linear"}
+    spread = explain(table, "y", **settings)
+    assert any('Allow for "t" first' in warning for warning in spread.warnings)
+    assert followups.intervals(spread)["real"].tolist() == [True, False]
+    assert explain(table, "y", controls="t", **settings).to_frame()["flat"].abs().max() < 1e-9
+    assert not run(numbers().assign(t=range(120)), "linear", time="t").warnings
+
+
+def test_one_tested_group_gives_no_interval():
+    result = run(
+        days().assign(shop=np.arange(120) % 4), "linear", hold_out_by="shop", evaluation="split"
+    )
+    found = followups.intervals(result)
+    assert found[["low", "high"]].isna().all(axis=None)
+    assert found[["best_rank", "worst_rank"]].to_numpy().tolist() == [[1, 2], [1, 2]]
+    assert len(plots.performance(result).data[0].x) == 2

@@ -149,3 +149,17 @@ def test_a_run_with_every_role_is_saved_repeated_and_followed_up(tmp_path, monke
     assert followups.intervals(result)["share"].sum() == pytest.approx(result.score)
     assert findings.enough_features(result)[:2] == ["Controls", "x0"]
     result.save("report.html")
+
+
+def test_a_row_that_is_only_predicted_needs_no_weight():
+    table = numbers(150).assign(w=COUNTS + 1.0)
+    table.loc[140:, ["y", "w"]] = np.nan
+    result = explain(table, "y", weights="w", model="linear")
+    assert result.score == pytest.approx(
+        explain(table[:140], "y", weights="w", model="linear").score
+    )
+    assert np.isfinite(plots.bar(result).data[0].x).all()
+
+
+def test_controls_are_no_drivers():
+    assert "Controls" not in followups.drivers(explain(numbers(), "y", controls="x0")).index

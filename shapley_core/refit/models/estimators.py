@@ -22,6 +22,7 @@ from shapley_core.refit.models.design import Design, Style, check_size, extreme_
 from shapley_core.refit.models.fit_target import FitTarget, weight_keyword, with_class_positions
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.problem import Problem, used_by
+from shapley_core.request import CONTROLS
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 NEEDS_NAMES = re.compile(r"(?i)data ?frame|ndarray' object has no attribute|only integers, slices")
@@ -61,7 +62,8 @@ class Refitted(Model):
     @property
     def warnings(self) -> list[str]:
         problem = self.problem
-        names = [problem.players[c.player] for c in problem.columns if extreme_scale(c.train)]
+        players = (*problem.players, CONTROLS)
+        names = [players[c.player] for c in problem.columns if extreme_scale(c.train)]
         names += [problem.outputs[0]] * bool(extreme_scale(problem.target[:, 0]))
         advice = "Many estimators, such as scikit-learn's trees, lose them. Centre and scale them."
         return [f"The values of {quoted(names)} differ only slightly. {advice}"] * bool(names)

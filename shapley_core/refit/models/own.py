@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
+from shapley_core.data.other_rows import respelt, without_unknown
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.estimators import Refitted, configured
@@ -45,6 +47,7 @@ class OwnModel:
             return Refitted(study.problem, self.given, settings.model_options)
         named = [frame.set_axis(list(map(str, frame.columns)), axis=1) for frame in self.frames]
         first, *others = (frame[settings.columns] for frame in named)
+        others = [_as_known(rows, first) for rows in others]
         table = pd.concat([first, *others]) if others else first
         if others:  # two lists of categories would otherwise end as plain objects
             table = table.astype(dict.fromkeys(first.select_dtypes("category"), "category"))
@@ -74,6 +77,13 @@ class RefittedByName(Refitted):
             return estimator, known[names], asked[names]
 
         return prepared
+
+
+def _as_known(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Text in the table's own spellings, and blank where the table lacks it."""
+    texts = [name for name in table if infer_dtype(table[name].astype(object)) == "string"]
+    spelt = respelt(rows[texts], table)
+    return rows.assign(**{name: without_unknown(spelt[name], table[name]) for name in texts})
 
 
 def _called(function: Any, columns: list[str]) -> Any:
