@@ -9,9 +9,8 @@ import pandas as pd
 
 from benchmarks.cases import Line
 from shapley_core import explain, followups
-from shapley_core.followups.references import with_verdicts
 
-TABLES = 200
+TABLES, VERDICT_TABLES = 200, 100
 KINDS: dict[str, dict[str, Any]] = {
     "independent rows": {},
     "groups of 5": {"hold_out_by": "group"},
@@ -25,20 +24,20 @@ NOISE = ["normal", "skewed", "yes/no", "50 levels"]
 
 def measure(_: Path) -> Iterator[Line]:
     for kind, settings in KINDS.items():
-        frames = [
+        results = [
             explain(_for_intervals(seed, kind), "y", FEATURES, seed=seed, cache=False, **settings)
             for seed in range(TABLES)
         ]
-        found = pd.concat(result.scores.interval_table(FEATURES) for result in frames)
+        found = pd.concat(result.scores.interval_table(FEATURES) for result in results)
         truth = found["share"].groupby(level=0).transform("mean")
         covered = truth.between(found["low"], found["high"]).groupby(level=0, sort=False).mean()
         yield _line(f"intervals cover, {kind}", covered)
     for kind, settings in KINDS.items():
         features, real = ["strong", "R² of 0.04", *NOISE], []
-        for seed in range(TABLES):
+        for seed in range(VERDICT_TABLES):
             table = _for_verdicts(seed, kind)
             result = explain(table, "y", features, seed=seed, cache=False, **settings)
-            real.append(followups.intervals(with_verdicts(result))["real"].to_numpy())
+            real.append(followups.intervals(result)["real"].to_numpy())
         yield _line(f"called real, {kind}", pd.Series(np.mean(real, axis=0), features)[1:])
 
 

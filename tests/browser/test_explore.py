@@ -9,7 +9,6 @@ import pytest
 from playwright.sync_api import expect
 
 from shapley_core import explain, followups
-from shapley_core.presentation.numbers import signed
 from tests.browser.driver import Visitor
 from tests.support import QUICK, houses, numbers
 
@@ -199,8 +198,8 @@ def test_every_chart_fits_every_width(visitor, runs, title, charts):
             visitor.page.wait_for_function(APART)
     if title == "dependence":
         fixed = followups.fixed_model_values(result, 1)
-        assert f"Its dot, {signed(result.values[1, 0, 1])}," in visitor.text()
-        assert f"SHAP value here, {signed(fixed.values[0, 0, 1])}," in visitor.text()
+        assert f"Its dot, {100 * result.values[1, 0, 1]:+.0f} points," in visitor.text()
+        assert f"SHAP value here, {100 * fixed.values[0, 0, 1]:+.0f} points," in visitor.text()
 
 
 def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs):
