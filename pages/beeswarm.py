@@ -20,6 +20,8 @@ def show() -> None:
         st.caption("Each dot is a row. Further right, the feature raises it more. Click one.")
         st.subheader(text.literal(findings.row_name(result, row)), anchor=False)
         text.say(findings.of_row(result, row, output))
+        if part.place_of(row) is None:
+            st.caption("The filter leaves this row out.")
         st.page_link(shell.page_named("explore"), label="See its waterfall")
         if len(result.feature_names) > most and st.toggle(
             "More features",

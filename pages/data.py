@@ -86,12 +86,14 @@ def set_up(draft: Draft) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             choices.choose_target(draft, table)
             pressed = st.button("Explain", type="primary", width=130)
-        row_roles.ask(draft, table)
         # One container, so that the settings below stay open when a message comes or goes.
         with (messages := st.container()):
             choices.choose_features(draft, table)
             for marker in reading.idle_markers:
                 text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
+        row_roles.ask(draft, table)
+        with st.container():
+            choices.offer_groups(draft, table)
         choices.choose_settings(draft, table)
         with messages, text.errors_shown():
             job = draft.job(table, on_cluster=bool(state.queue().scheduler))
@@ -106,7 +108,6 @@ def set_up(draft: Draft) -> None:
             for marker in table.attrs.get("suspect_markers", []):
                 label = f"Read {marker:g} as a missing value"
                 drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))
-            choices.offer_groups(draft, table)
 
 
 def start(draft: Draft, job: Job) -> None:

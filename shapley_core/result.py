@@ -168,9 +168,9 @@ class Result:
         return np.argsort(-self.importances[:, output], kind="stable").tolist()
 
     def is_noise(self, output: int) -> Mask:
-        """By the verdicts, or else by the noise floor. With neither, nothing is."""
+        """By the verdicts, or else by the noise floor. With neither, nothing is. Controls are given."""
         if self.real is not None:
-            return ~self.real
+            return ~self.real & np.isin(self.feature_names, list(self.request.settings.players))
         floor = -np.inf if self.noise_floor is None else self.noise_floor[output]
         return self.importances[:, output] <= floor
 

@@ -49,7 +49,7 @@ def show_conditions(row_filter: RowFilter, key: str = "filter") -> None:
     """Each condition in words, as a button that removes it."""
     if not row_filter:
         return
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall", width="content"):
         for condition in row_filter.conditions:
             st.button(
                 text.literal(condition),

@@ -7,6 +7,8 @@ from shapley_core.plots.ranked_bars import ranked_bars, shown_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 
+ROUNDING = 1e-9  # of the longest bar
+
 
 def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.Figure:
     """Mean absolute values. Features that the result marks as noise are grey.
@@ -37,7 +39,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
         "mean absolute effect on",
         names=[result.feature_names[feature] for feature in top],
         lengths=sizes,
-        texts=[units.size(size, short=True) for size in sizes],
+        texts=[units.size(size * (size > ROUNDING * sizes[0]), short=True) for size in sizes],
         colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise(output)[top]],
         errors=None if result.exact else result.average(result.standard_errors[:, top, output]),
         units=units,

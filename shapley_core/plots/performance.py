@@ -40,7 +40,7 @@ def performance(result: Result, *, max_display: int = 20) -> go.Figure:
         for at, (best, worst) in enumerate(table[["best_rank", "worst_rank"]].to_numpy()):
             ranks = f"rank {best}" + (f"–{worst}" if worst > best else "")
             texts[at] += f' <span style="color:{theme.MUTED};font-size:11px">{ranks}</span>'
-    real = np.ones(len(shares), bool) if result.real is None else result.real
+    real = np.ones(len(shares), bool) if result.real is None else ~result.is_noise(0)
     solid = np.append(real[kept], [True] * len(folded))
     figure = ranked_bars(
         "How much each feature improves predictions",

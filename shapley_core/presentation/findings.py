@@ -5,7 +5,7 @@ import pandas as pd
 
 from shapley_core.errors import quoted
 from shapley_core.presentation.numbers import cell, rounded
-from shapley_core.presentation.units import Units, percent, with_article
+from shapley_core.presentation.units import Units, chance, with_article
 from shapley_core.request import CONTROLS
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
@@ -168,16 +168,18 @@ def of_gap(result: Result, output: int) -> list[str]:
     start, end = result.base_values[output], result.predictions[0, output]
     was, is_ = gap.actual[:, output]
     margins = gap.margins[-3:, output]
+
+    def said(value: float, gap: float) -> str:
+        """With the tenths of a point that the gap has."""
+        return chance(value, precise=True) if units.is_chance else units.level(value, gap)
+
     predicted = (
-        f"Predicted: {units.level(end, end - start)} for {second} and "
-        f"{units.level(start, end - start)} for {first}, a gap of "
-        f"{units.with_margin(end - start, margins[0])}."
+        f"Predicted: {said(end, end - start)} for {second} and {said(start, end - start)} for "
+        f"{first}, a gap of {units.with_margin(end - start, margins[0])}."
     )
     if np.isnan(rest := is_ - was - (end - start)):
         return [predicted]
-    shares = (
-        percent(round(v, 9)) if units.is_chance else units.level(v, is_ - was) for v in (is_, was)
-    )
+    shares = (f"{v:.1%}" if units.is_chance else said(v, is_ - was) for v in (is_, was))
     actual = "Actual: {} against {}, a gap of {}.".format(
         *shares, units.with_margin(is_ - was, margins[1])
     )
