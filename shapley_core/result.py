@@ -168,7 +168,7 @@ class Result:
         return np.argsort(-self.importances[:, output], kind="stable").tolist()
 
     def is_noise(self, output: int) -> Mask:
-        """By the verdicts, or else by the noise floor. With neither, nothing is. Controls are given."""
+        """By the verdicts, which spare controls, or else by the noise floor, if there is one."""
         if self.real is not None:
             return ~self.real & np.isin(self.feature_names, list(self.request.settings.players))
         floor = -np.inf if self.noise_floor is None else self.noise_floor[output]

@@ -9,15 +9,18 @@ from shapley_core.data.association import associations
 from shapley_core.support.arrays import some_rows
 
 OVERLAP = 0.8  # the least association between any two columns of a group
+SAME = 0.85  # a column with one value in this share of the rows has little credit to split
 SAMPLE_ROWS = 2_000
 MOST_GROUPS = 6
 
 
 def overlapping(table: pd.DataFrame, columns: list[str]) -> dict[str, list[str]]:
     """Groups by a proposed name, the largest and closest first."""
+    rows = table[columns].iloc[some_rows(len(table), SAMPLE_ROWS)]
+    columns = [c for c in columns if rows[c].value_counts(dropna=False).max() < SAME * len(rows)]
     if len(columns) < 3:  # or one group could be all that there is
         return {}
-    closeness = associations(table[columns].iloc[some_rows(len(table), SAMPLE_ROWS)])
+    closeness = associations(rows[columns])
     tree = linkage(squareform(np.clip(1 - closeness, 0, 1), checks=False), "complete")
     numbers = fcluster(tree, 1 - OVERLAP, "distance")
     groups = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]

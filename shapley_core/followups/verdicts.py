@@ -27,6 +27,7 @@ FAR_AHEAD = 12  # standard deviations of the copies' gains, at which the rest ar
 PLAINLY = 0.99  # the coverage of an interval that settles it without copies
 FOREST = {"n_estimators": 30, "max_depth": 5}  # shallow trees fit less noise, and so see more
 FEWEST_ROWS, MOST_CELLS = 3_000, 150_000
+ROUNDING = 1e-9  # of the score
 BATCH = 48  # copies in one problem
 
 
@@ -45,7 +46,7 @@ def _plainly_positive(result: Result) -> Mask:
     if scores.by_block is None or result.request.settings.evaluation == "in-sample":
         return np.zeros(len(scores.shares), bool)
     below, _ = margins(share_influences(scores.by_block), PLAINLY)
-    return scores.shares > np.hypot(below, 3 * scores.share_errors)
+    return scores.shares > np.hypot(below, 3 * scores.share_errors) + ROUNDING
 
 
 class Trial:
@@ -79,7 +80,9 @@ class Trial:
         by_block = np.concatenate([sizes / (sizes.sum() or 1), *parts])
         below = margins(share_influences(by_block), PLAINLY)[0].reshape(-1, 2)
         real = {
-            f: True for f, margin in zip(features, below, strict=True) if (own[f] > margin).any()
+            f: True
+            for f, margin in zip(features, below, strict=True)
+            if (own[f] > margin + ROUNDING).any()
         }
         seen = {feature: np.zeros((0, 2)) for feature in features}
         for count in COPIES:
@@ -88,7 +91,7 @@ class Trial:
             found = self._gains(copies).sum(axis=(2, 3)).reshape(-1, count, 2)
             for feature, new in zip(for_now, found, strict=True):
                 gains = seen[feature] = np.vstack([seen[feature], new])
-                ahead = own[feature] > gains.max(axis=0) + 1e-12
+                ahead = own[feature] > gains.max(axis=0) + ROUNDING
                 far = own[feature] > gains.mean(axis=0) + FAR_AHEAD * gains.std(axis=0, ddof=1)
                 if not ahead.any() or (len(gains) > COPIES[0] and (ahead & far).any()):
                     real[feature] = bool(ahead.any())

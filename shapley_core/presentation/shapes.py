@@ -16,6 +16,7 @@ BANDS = 5
 MOST_VALUES = 7  # up to which each value of a number is a band of its own
 FEW_ROWS, FEW_SHARE = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
+NEGLIGIBLE = 1e-6  # of the largest mean effect
 TELLING = 0.12  # of the values' variance, that the bands must explain to tell their story
 
 
@@ -72,7 +73,8 @@ def drivers_of(result: Result, output: int, most: int | None = None) -> list[Dri
     """The features from the strongest down, without noise or controls."""
     players, noise = result.request.settings.players, result.is_noise(output)
     found = [f for f in result.ranking(output) if result.feature_names[f] in players]
-    features = [feature for feature in found if not noise[feature]]
+    sizes = result.importances[:, output]
+    features = [f for f in found if not noise[f] and sizes[f] > NEGLIGIBLE * sizes.max()]
     return [_driver(result, feature, output) for feature in features[:most]]
 
 

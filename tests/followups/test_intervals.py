@@ -113,3 +113,10 @@ def test_telcos_small_flags_are_real_and_gender_is_not(real_table):
     features = ["Contract", "tenure", "InternetService", "SeniorCitizen", "Dependents", "gender"]
     result = explain(read_table(real_table("Telco-Customer-Churn.csv")), "Churn", features)
     assert followups.intervals(result)["real"].tolist() == [True] * 5 + [False]
+
+
+@pytest.mark.parametrize("model", ["forest", "linear"])
+def test_a_feature_that_changes_nothing_but_rounding_is_not_real(model):
+    table = numbers(200).assign(**{f"flat {n}": float(n) for n in range(3)})
+    result = explain(table, "y", ["x0", "flat 0", "flat 1", "flat 2"], controls="x1", model=model)
+    assert followups.intervals(result)["real"].tolist() == [True, True, False, False, False]
