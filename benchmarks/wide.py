@@ -46,9 +46,9 @@ class Run:
 
 
 def measure(data: Path) -> Iterator[Line]:
-    yield from _case("Ames", public_table(data, "AmesHousing.txt"), 1_000, 12)
-    yield from _case("Telco", public_table(data, "Telco-Customer-Churn.csv"), 1_000, 20)
-    yield from _case("made up", made_up_table(2_000, 200), 200, 10)
+    yield from _case("Ames", public_table(data, "AmesHousing.txt"), 1_000, 8)
+    yield from _case("Telco", public_table(data, "Telco-Customer-Churn.csv"), 1_000, 8)
+    yield from _case("made up", made_up_table(2_000, 200), 200, 6)
     tenth, long = made_up_table(10_000, 100), made_up_table(100_000, 100)
     yield _line("made up, 10,000 × 100", _in_own_process(tenth, np.arange(1)))
     yield from _case("made up", long, 12, 6, extrapolate=True)

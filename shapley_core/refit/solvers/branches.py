@@ -65,8 +65,9 @@ def _next_effort(effort: float, most: float, values: Floats, errors: Floats, tas
 
 
 class _Progress:
-    """Coalitions and trees, weighed by their nominal times. An early round counts as a start on
-    the last one, whose trees then take the place of its own.
+    """Coalitions and trees, weighed by their nominal times.
+
+    An early round moves the bar as far as it would have got as the last one.
     """
 
     def __init__(self, task: Task, count: int) -> None:

@@ -13,6 +13,7 @@ from shapley_core.refit.models.forest.layout import (
     BLANK,
     COUNT_SHIFT,
     WEIGHT_MASK,
+    Array,
     Record,
     Tree,
     Workspace,
@@ -65,3 +66,11 @@ def squared_error(tree: Tree, work: Workspace, at: int) -> float:
     for output in range(work.values.shape[1]):
         error -= work.totals[at, 1 + output] * mean_of(work, at, output)
     return error
+
+
+@step
+def sum_squares(tree: Tree, rows: Array) -> int:
+    total = 0
+    for position in range(len(rows)):
+        total += tree.shares[rows[position], 3]
+    return total

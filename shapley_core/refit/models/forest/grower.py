@@ -116,11 +116,11 @@ class Grower:
             candidates=np.zeros((stack, len(self.columns)), layout.CANDIDATE),
             bins=np.zeros((stack, entries), np.uint8),
             sums=np.zeros((stack, entries * n_fields), np.int64),
-            picked=np.empty((len(self.amount), 3), np.int64),
             kept=np.zeros(len(self.columns), np.uint32),
             kept_from=np.zeros(len(self.columns), np.uint32),
-            # One spare cache line keeps the columns' histograms from competing for the same ones.
-            counter=np.zeros((layout.BLOCK, (layout.BLANK + 1) * n_fields + 8), np.int64),
+            counter=np.zeros(
+                layout.BLOCK * (layout.BLANK + 1 + layout.PADDING) * n_fields, np.int64
+            ),
             running=np.zeros(n_fields, np.int64),
             forks=np.zeros(n_forks, layout.FORK),
             fork_weights=np.zeros(n_forks),

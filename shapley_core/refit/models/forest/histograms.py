@@ -11,7 +11,9 @@ from shapley_core.refit.models.forest.layout import (
     AHEAD,
     BLANK,
     BLOCK,
+    CACHED_BYTES,
     COUNT_SHIFT,
+    PADDING,
     UNSPLITTABLE,
     WEIGHT_MASK,
     Array,
@@ -22,28 +24,26 @@ from shapley_core.refit.models.forest.layout import (
 
 
 @step
-def pick_rows(tree: Tree, work: Workspace, rows: Array) -> int:
-    """Fetch the rows' shares once for all columns, and return the sum of their squares."""
-    squares = 0
+def count_rows(tree: Tree, work: Workspace, rows: Array, columns: Array, n_fields: int) -> None:
+    """Add the rows to one histogram of the counter for each of up to BLOCK columns."""
+    is_large = tree.train_bins.size > CACHED_BYTES
     for position in range(len(rows)):
-        for part in range(3):
-            work.picked[position, part] = tree.shares[rows[position], part]
-        squares += tree.shares[rows[position], 3]
-    return squares
+        if is_large:
+            soon = rows[min(position + AHEAD, len(rows) - 1)]
+            prefetch(tree.train_bins[soon], columns[-1])
+        row = rows[position]
+        bins, tally, amount = tree.train_bins[row], tree.shares[row, 0], tree.shares[row, 1]
+        field = 1 if n_fields == 2 else tree.shares[row, 2]
+        for place in range(len(columns)):
+            slot = (place * (BLANK + 1 + PADDING) + np.int64(bins[columns[place]])) * n_fields
+            work.counter[np.uint64(slot)] += tally
+            work.counter[np.uint64(slot + field)] += amount
 
 
 @step
-def count_rows(tree: Tree, work: Workspace, rows: Array, columns: Array, n_fields: int) -> None:
-    """Add the picked rows to one histogram of the counter for each of up to BLOCK columns."""
-    for position in range(len(rows)):
-        bins = tree.train_bins[rows[position]]
-        prefetch(tree.train_bins[rows[min(position + AHEAD, len(rows) - 1)]], columns[-1])
-        tally, amount = work.picked[position, 0], work.picked[position, 1]
-        field = 1 if n_fields == 2 else work.picked[position, 2]
-        for place in range(len(columns)):
-            slot = np.int64(bins[columns[place]]) * n_fields
-            work.counter[place, np.uint64(slot)] += tally
-            work.counter[place, np.uint64(slot + field)] += amount
+def start_of(position: int, n_fields: int) -> int:
+    """Where the counter holds the histogram of the column at this position."""
+    return position % BLOCK * (BLANK + 1 + PADDING) * n_fields
 
 
 @step
@@ -51,7 +51,11 @@ def divide_histogram(
     work: Workspace, top: int, small: int, large: int, parent: Record, position: int, n_fields: int
 ) -> None:
     """The smaller child gets what was just counted; the larger gets the rest of the parent."""
-    counter, bins, sums = work.counter[position % BLOCK], work.bins[top], work.sums[top]
+    counter, bins, sums = (
+        work.counter[start_of(position, n_fields) :],
+        work.bins[top],
+        work.sums[top],
+    )
     small_bins, small_sums = work.bins[small], work.sums[small]
     large_bins, large_sums = work.bins[large], work.sums[large]
     small_start = in_small = work.candidates[small, position - 1].stop if position else 0

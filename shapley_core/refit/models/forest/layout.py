@@ -12,8 +12,10 @@ BLANK = 255  # the bin of a missing value
 COUNT_SHIFT = 32  # a tally packs distinct rows above this bit and their bootstrap weight below
 WEIGHT_MASK = (1 << COUNT_SHIFT) - 1
 UNSPLITTABLE = -1.0
+CACHED_BYTES = 500_000  # a larger array outgrows the processor's cache
 AHEAD = 6  # rows are fetched this far ahead, which hides the wait for memory
 BLOCK = 16  # columns that are counted in one pass over the rows
+PADDING = 4  # spare bins, so that their histograms do not compete for the same cache lines
 
 
 def record(integers: str, floats: str = "") -> np.dtype[np.void]:
@@ -62,10 +64,9 @@ class Workspace(NamedTuple):
     candidates: Array  # (stack, columns) of CANDIDATE
     bins: Array  # (stack, entries)
     sums: Array  # (stack, entries x fields)
-    picked: Array  # (training rows, 3): the shares of the rows that are being counted, side by side
     kept: Array  # (columns,): the columns that are being counted
     kept_from: Array  # (columns,): their places among the parent's candidates
-    counter: Array  # (BLOCK, 256 x fields): dense histograms, all zero between uses
+    counter: Array  # (BLOCK x padded bins x fields,): dense histograms, all zero between uses
     running: Array  # (fields,)
     forks: Array  # (nodes,) of FORK: the tree's shape, when it is asked for
     fork_weights: Array  # (nodes,)

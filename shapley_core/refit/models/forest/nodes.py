@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from shapley_core.refit.models.compiled import integer, step
-from shapley_core.refit.models.forest.damping import mean_of, share_kept, step_down
+from shapley_core.refit.models.forest.damping import mean_of, share_kept, step_down, sum_squares
 from shapley_core.refit.models.forest.histograms import (
     add_up,
     count_rows,
     divide_histogram,
     find_split,
-    pick_rows,
+    start_of,
 )
 from shapley_core.refit.models.forest.layout import (
     BLANK,
@@ -32,7 +32,7 @@ def open_root(tree: Tree, work: Workspace) -> None:
     root.bag_from, root.bag_to = 0, len(tree.bag)
     root.query_from, root.query_to = 0, len(tree.query)
     root.depth, root.serial, root.n_candidates = 0, 0, len(tree.players)
-    root.squares = pick_rows(tree, work, tree.bag)
+    root.squares = sum_squares(tree, tree.bag)
     for column in range(len(tree.players)):
         work.kept[column] = column
     entry = integer(0)
@@ -42,7 +42,7 @@ def open_root(tree: Tree, work: Workspace) -> None:
         candidate.start = entry
         if column % BLOCK == 0:
             count_rows(tree, work, tree.bag, work.kept[column : column + BLOCK], n_fields)
-        counter = work.counter[column % BLOCK]
+        counter = work.counter[start_of(column, n_fields) :]
         for bin_ in range(BLANK + 1):
             if counter[bin_ * n_fields] > 0:
                 work.bins[0, entry] = bin_
@@ -106,7 +106,7 @@ def divide_bag(
     right.bag_from, right.bag_to = middle, node.bag_to
     left_is_smaller = work.totals[top + 1, 0] <= work.totals[top + 2, 0]
     small, large = (top + 1, top + 2) if left_is_smaller else (top + 2, top + 1)
-    squares = pick_rows(tree, work, tree.bag[work.nodes[small].bag_from : work.nodes[small].bag_to])
+    squares = sum_squares(tree, tree.bag[work.nodes[small].bag_from : work.nodes[small].bag_to])
     work.nodes[small].squares, work.nodes[large].squares = squares, node.squares - squares
     return small, large
 

@@ -13,7 +13,15 @@ import numpy as np
 
 from shapley_core.refit.models.compiled import integer, kernel, prefetch, step
 from shapley_core.refit.models.forest.damping import share_kept, step_down
-from shapley_core.refit.models.forest.layout import AHEAD, BLANK, Array, Tree, Workspace, record
+from shapley_core.refit.models.forest.layout import (
+    AHEAD,
+    BLANK,
+    CACHED_BYTES,
+    Array,
+    Tree,
+    Workspace,
+    record,
+)
 from shapley_core.refit.models.forest.nodes import (
     divide_bag,
     divide_node,
@@ -27,7 +35,6 @@ from shapley_core.refit.models.forest.odds import Walk, allow, choose, mix
 # How a choice sends a row to a side, and its turn among the choices that are being credited.
 CUT = record("column shift threshold turn")
 UNVISITED = -1
-CACHED_CREDITS = 30_000  # more than these outgrow the processor's cache
 VISITS_PER_CALL = 2_000
 
 
@@ -110,7 +117,7 @@ def credit_choices(tree: Tree, work: Workspace, walk: Walk, top: int, credits: A
     for output in range(len(credits)):
         steps, below = walk.steps[output], walk.below[output]
         for position in range(len(rows)):
-            if credits.size > CACHED_CREDITS:
+            if credits.nbytes > CACHED_BYTES:
                 soon = rows[min(position + AHEAD, len(rows) - 1)]
                 prefetch(below[soon, node.depth], integer(2))
                 fetch_row(tree.query_bins[soon], credits[output, soon], players)
