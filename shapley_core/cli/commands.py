@@ -155,6 +155,7 @@ def _deliver(
     result: "Result", out: tuple[Path, ...], chart: str, row: int, output: str | None
 ) -> None:
     from shapley_core.cli import console
+    from shapley_core.export.formats import save
 
     if not out:
         console.print_values(result)
@@ -162,7 +163,7 @@ def _deliver(
         if path.suffix.lower() in IMAGES:
             console.write_chart(result, path, chart, row, output)
         else:
-            console.write_file(result, path, output)
+            save(result, path, output)
 
 
 def main() -> None:

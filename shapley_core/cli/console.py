@@ -13,14 +13,12 @@ from shapley_core.api import explain
 from shapley_core.data.intake import columns_with_roles, grouped
 from shapley_core.data.suggest import suggest_features
 from shapley_core.errors import ShapleyError
-from shapley_core.export.formats import save
 from shapley_core.export.spreadsheet import to_csv, values_table
-from shapley_core.followups.references import with_quick_references
+from shapley_core.followups.references import with_verdicts
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import how_held_out
 from shapley_core.reading import read_table
 from shapley_core.reading.notes import one_line
-from shapley_core.refit.game import Resources
 from shapley_core.request import REVISION
 from shapley_core.result import Result
 
@@ -74,10 +72,6 @@ def print_values(result: Result) -> None:
         raise ShapleyError(f"Cannot write all of the values: {error.strerror}.") from None
 
 
-def write_file(result: Result, path: Path, output: str | None) -> None:
-    save(_for_charts(result) if path.suffix.lower() == ".html" else result, path, output)
-
-
 def write_chart(result: Result, path: Path, chart: str, row: int, output: str | None) -> None:
     from shapley_core.export.images import save_image  # slow to import
 
@@ -87,15 +81,11 @@ def write_chart(result: Result, path: Path, chart: str, row: int, output: str | 
         figure = plots.waterfall(result, int((result.row_ids == row).argmax()), output)
     elif chart in ("bar", "beeswarm", "dependence"):
         figure = getattr(plots, chart)(
-            _for_charts(result) if chart == "bar" else result, output=output
+            with_verdicts(result) if chart == "bar" else result, output=output
         )
     else:
         figure = getattr(plots, chart)(result)
     save_image(figure, path)
-
-
-def _for_charts(result: Result) -> Result:
-    return with_quick_references(result, Resources())
 
 
 def _tell(kind: str, sentences: Iterable[str]) -> None:

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from shapley_core.data.association import associations
 from shapley_core.support.arrays import some_rows
@@ -21,9 +19,12 @@ def overlapping(table: pd.DataFrame, columns: list[str]) -> dict[str, list[str]]
     if len(columns) < 3:  # or one group could be all that there is
         return {}
     closeness = associations(rows[columns])
-    tree = linkage(squareform(np.clip(1 - closeness, 0, 1), checks=False), "complete")
-    numbers = fcluster(tree, 1 - OVERLAP, "distance")
-    groups = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
+    groups = [[at] for at in range(len(columns))]
+    pairs = np.argwhere(np.triu(closeness >= OVERLAP, 1))
+    for pair in pairs[np.argsort(-closeness[tuple(pairs.T)], kind="stable")].tolist():
+        first, second = (next(group for group in groups if at in group) for at in pair)
+        if first is not second and (closeness[np.ix_(first, second)] >= OVERLAP).all():
+            groups = [g for g in groups if g not in (first, second)] + [sorted(first + second)]
     groups = [group for group in groups if 1 < len(group) < len(columns)]
     groups.sort(key=lambda group: -closeness[np.ix_(group, group)].sum())
     named = ([columns[at] for at in group] for group in groups[:MOST_GROUPS])

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from shapley_core.errors import ShapleyError
 from shapley_core.followups import replay
 from shapley_core.followups.verdicts import real_features
-from shapley_core.refit.game import Resources, TakesLong
+from shapley_core.refit.game import Resources
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.task import Task
@@ -18,7 +17,6 @@ from shapley_core.theory.pairs import smallest_budget
 
 MOST_NESTED = 30
 BLOCK_COALITIONS = 256
-QUICK_SECONDS, QUICK_SHARE = 2, 0.25
 
 
 def intervals(result: Result, *, resources: Resources | None = None) -> pd.DataFrame:
@@ -61,15 +59,6 @@ def with_references(result: Result, *, resources: Resources | None = None) -> Re
     """With verdicts, intervals and, if sampled, the coalitions most likely to be best tried too."""
     done = result.real is not None and result.scores.by_block is not None
     return result if done else _completed(result, resources=resources)
-
-
-def with_quick_references(result: Result, resources: Resources) -> Result:
-    """Only if they add little to the run's own time."""
-    try:
-        patience = QUICK_SECONDS + QUICK_SHARE * result.plan.seconds
-        return with_references(result, resources=replace(resources, patience=patience))
-    except (TakesLong, ShapleyError):
-        return result
 
 
 _verdicts = replay.remembered(real_features)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from shapley_core.data import roles
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
@@ -88,7 +88,11 @@ def _margin(influence: Floats, clusters: list[Ints], masks: tuple[Mask, Mask]) -
     for cluster in clusters:
         n = min(np.count_nonzero(np.bincount(cluster[mask])) for mask in masks)
         sums = np.array([np.bincount(cluster, of_output) for of_output in influence.T])
-        factor = stdtrit(n - 1, (1 + COVERAGE) / 2) * np.sqrt(n / (n - 1)) if n > 1 else np.nan
+        factor = (
+            scipy.special.stdtrit(n - 1, (1 + COVERAGE) / 2) * np.sqrt(n / (n - 1))
+            if n > 1
+            else np.nan
+        )
         margins.append(factor * np.linalg.norm(sums, axis=1))
     return np.max(margins, axis=0)
 

@@ -12,7 +12,6 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
-from shapley_core.followups.references import with_quick_references
 from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import forget, forget_unused
 from shapley_core.refit.game import Resources
@@ -165,7 +164,7 @@ class RunQueue:
         try:
             for stage in job.stages(resources):
                 run.preview = stage
-            return with_quick_references(stage, replace(resources, progress=run.check))
+            return stage
         except Interrupted:
             if run.keep_preview and run.preview:
                 return run.preview

@@ -1,7 +1,7 @@
 """95% intervals for a sum of independent parts: what another sample of such parts could give."""
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy  # which loads its parts on first use
 
 from shapley_core.support.arrays import Floats, Ints
 
@@ -51,7 +51,10 @@ def _skewed_margins(parts: Floats, coverage: float) -> tuple[Floats, Floats]:
     skew = np.where(np.abs(skew) < 1e-6, 1e-6, skew)
     # An error that rests on a few large parts is itself uncertain, as if the sample were small.
     freedom = np.clip(2 / np.maximum((parts**4).sum(axis=-1) / spread**2 - 1 / n, 1e-9), 1, n - 1)
-    quantile, error = stdtrit(freedom, (1 + coverage) / 2), np.sqrt(squares * n / (n - 1))
+    quantile, error = (
+        scipy.special.stdtrit(freedom, (1 + coverage) / 2),
+        np.sqrt(squares * n / (n - 1)),
+    )
     low, high = (3 / skew * (np.cbrt(1 + skew * (q - skew / 6)) - 1) for q in (quantile, -quantile))
     # Skewness is too roughly known to shorten a side by, or to stretch it without bound.
     below, above = (np.clip(side, quantile, 2 * quantile) for side in (low, -high))
