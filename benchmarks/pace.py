@@ -19,6 +19,7 @@ CASES: dict[str, list[Case]] = {
     "exact": [
         *("boston.csv", "winequality-red.csv", "bike_day.csv", "california_housing.csv"),
         *("diamonds.csv", "SeoulBikeData.csv", (2_000, 12), (200_000, 6)),
+        *("mpg.csv", "titanic.csv", (20_000, 3), (500, 15)),
     ],
     "branches": [*WIDE, "API_NY.GDP.PCAP.CD_DS2_en_csv_v2.csv", (10_000, 60), (50_000, 25)],
     "sampled": [*WIDE, (20_000, 25)],

@@ -7,7 +7,7 @@ values do not change. Sizes are taken in doubling bands, since noise matters mos
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from shapley_core.followups import replay
 from shapley_core.refit.game import Resources
@@ -60,7 +60,7 @@ def with_noise_floor(result: Result, *, resources: Resources | None = None) -> R
     average = (first + second) / 2
     real = np.maximum((first * second).mean(axis=1), 0) / (np.square(average).mean(axis=1) + 1e-300)
     reached = np.abs(average).mean(axis=1) * np.sqrt(real)
-    margin = stdtrit(count - 1, CONFIDENCE) * np.sqrt(1 + 1 / count)
+    margin = scipy.special.stdtrit(count - 1, CONFIDENCE) * np.sqrt(1 + 1 / count)
     floor = reached.mean(axis=0) + margin * reached.std(axis=0, ddof=1)
     # In a sampled run, a noise column's bar would also hold the sampling error.
     errors = np.median(np.sqrt(np.square(result.standard_errors).mean(axis=0)), axis=0)

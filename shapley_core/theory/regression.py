@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
-from scipy.linalg import null_space, solve
+import scipy
 
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.pairs import pair_weights
@@ -30,7 +30,9 @@ def estimate(
     n = halves.shape[1]
     signs = np.where(halves, 1.0, -1.0)
     weights, undrawn = pair_weights(halves)
-    zero_sum = null_space(np.ones((1, n)))  # fitting within this basis keeps efficiency
+    zero_sum = scipy.linalg.null_space(
+        np.ones((1, n))
+    )  # fitting within this basis keeps efficiency
     players = signs @ zero_sum
     step = max(CHUNK_CELLS // len(halves), 1)
     chunks = [slice(start, start + step) for start in range(0, len(total), step)]
@@ -71,7 +73,7 @@ def estimate_from(halves: Mask, coalitions: Mask, worth: Floats) -> tuple[Floats
 def _ridge(design: Floats, weights: Floats, penalty: Floats) -> Floats:
     """The matrix that turns observations into coefficients."""
     weighted = design.T * weights
-    return solve(weighted @ design + np.diag(penalty), weighted, assume_a="pos")
+    return scipy.linalg.solve(weighted @ design + np.diag(penalty), weighted, assume_a="pos")
 
 
 def _triples(signs: Floats, strength: Floats) -> Floats:
