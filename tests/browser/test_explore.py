@@ -198,8 +198,9 @@ def test_every_chart_fits_every_width(visitor, runs, title, charts):
             visitor.page.wait_for_function(APART)
     if title == "dependence":
         fixed = followups.fixed_model_values(result, 1)
-        assert f"Its dot, {100 * result.values[1, 0, 1]:+.0f} points," in visitor.text()
-        assert f"SHAP value here, {100 * fixed.values[0, 0, 1]:+.0f} points," in visitor.text()
+        text = visitor.text().replace("−", "-")
+        assert f"Its dot, {100 * result.values[1, 0, 1]:+.0f} points," in text
+        assert f"SHAP value here, {100 * fixed.values[0, 0, 1]:+.0f} points," in text
 
 
 def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs):
