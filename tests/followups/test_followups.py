@@ -166,7 +166,9 @@ def test_the_forests_shap_values_are_those_of_walking_its_trees():
 
     def value(known):
         trees = enumerate(forest.trees)
-        return np.mean([expected(t, forest.grower.as_seen_by(n, bins)[0], known) for n, t in trees])
+        return np.mean(
+            [expected(t, forest.grower.as_seen_by(n, bins)[:, 0], known) for n, t in trees]
+        )
 
     ours = followups.fixed_model_values(result, row).values[0, :, 0]
     np.testing.assert_allclose(ours, by_permutations(range(4), value), rtol=1e-6)

@@ -50,7 +50,7 @@ class FittedForest(FixedModel):
         self.trees = []
         for tree in grower.trees():
             # The kernel skips branches that no query row reaches; the bag reaches them all.
-            whole = tree._replace(query_bins=tree.train_bins, query=tree.bag.copy())
+            whole = tree._replace(query_columns=tree.train_columns, query=tree.bag.copy())
             n_nodes = kernel.grow(whole, work, unused)
             forks, weights = work.forks[:n_nodes].copy(), work.fork_weights[:n_nodes].copy()
             values = grower.in_target_units(work.fork_values[:n_nodes].copy())
@@ -61,7 +61,7 @@ class FittedForest(FixedModel):
         bins = self.grower.binned(table.T)
         total = np.zeros((len(table), self.grower.problem.shape[1]))
         for number, tree in enumerate(self.trees):
-            total += tree.values[tree.leaves(self.grower.as_seen_by(number, bins))]
+            total += tree.values[tree.leaves(self.grower.as_seen_by(number, bins).T)]
         return total / len(self.trees)
 
     @property
@@ -73,7 +73,7 @@ class FittedForest(FixedModel):
         """Tree by tree, since each has its own order of categories."""
         bins, total = self.grower.binned(table.T), np.zeros((*table.shape, 1))
         for number, tree in enumerate(self.trees):
-            seen = self.grower.as_seen_by(number, bins)
+            seen = self.grower.as_seen_by(number, bins).T
             with_blanks = np.where(seen == layout.BLANK, np.nan, seen)
             total = total + tree_shap({"trees": [tree.for_shap()]}, with_blanks)
         players = np.array([column.player for column in self.grower.columns])

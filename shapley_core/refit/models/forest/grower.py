@@ -32,8 +32,9 @@ class Grower:
         # Controls are one more player, the last, which every coalition holds.
         self.players = np.array([c.player for c in self.columns]) % (problem.n_players + 1)
         self.edges = [bin_edges(column) for column in self.columns]
-        self.train_bins = self.binned([column.train for column in problem.columns])
-        self.query_bins = self.binned([column.query for column in problem.columns])
+        self.train_columns = self.binned([column.train for column in problem.columns])
+        self.train_bins = self.train_columns.T.copy()
+        self.query_columns = self.binned([column.query for column in problem.columns])
         self.bootstraps = problem.evaluation.bootstraps(settings.n_estimators)
         self.row_weights = _whole_weights(problem)
 
@@ -55,7 +56,7 @@ class Grower:
         self.chance_gains = chance_gains(is_category, settings.damping)
         self.ranks = {
             position: [
-                rank_categories(self.train_bins[:, position], column.levels, weights, target)
+                rank_categories(self.train_columns[position], column.levels, weights, target)
                 for weights in map(self.weights_in, self.bootstraps)
             ]
             for position, column in enumerate(self.columns)
@@ -63,15 +64,15 @@ class Grower:
         }
 
     def binned(self, columns: list[Floats] | Floats) -> Bins:
-        """The problem's columns -> (rows, the kernel's columns)"""
+        """The problem's columns -> (the kernel's columns, rows)"""
         pairs = zip(self.order, self.edges, strict=True)
-        return np.column_stack([to_bins(columns[position], edges) for position, edges in pairs])
+        return np.stack([to_bins(columns[position], edges) for position, edges in pairs])
 
-    def as_seen_by(self, tree: int, bins: Bins) -> Bins:
+    def as_seen_by(self, tree: int, columns: Bins) -> Bins:
         """Each tree has its own order of categories."""
-        ranked = bins.copy() if self.ranks else bins
+        ranked = columns.copy() if self.ranks else columns
         for position, lookups in self.ranks.items():
-            ranked[:, position] = lookups[tree].take(bins[:, position])
+            ranked[position] = lookups[tree].take(columns[position])
         return ranked
 
     def weights_in(self, bootstrap: Bins) -> Ints:
@@ -85,9 +86,11 @@ class Grower:
         weights = self.weights_in(self.bootstraps[number])
         tally, bag = weights + (1 << layout.COUNT_SHIFT), np.flatnonzero(weights)
         squares, drawn = (weights * self.squares).astype(np.int64), self.amount[bag]
+        columns = self.as_seen_by(number, self.train_columns)
         return layout.Tree(
-            train_bins=self.as_seen_by(number, self.train_bins),
-            query_bins=self.as_seen_by(number, self.query_bins),
+            train_bins=columns.T.copy() if self.ranks else self.train_bins,
+            train_columns=columns,
+            query_columns=self.as_seen_by(number, self.query_columns),
             shares=np.column_stack([tally, weights * self.amount, self.field, squares]),
             bag=bag.astype(np.uint32),
             query=self.problem.evaluation.out_of_bag(self.bootstraps[number]).astype(np.uint32),

@@ -34,8 +34,9 @@ FORK = record("column threshold blank_left left")
 class Tree(NamedTuple):
     """What one tree learns from and predicts."""
 
-    train_bins: Array  # (training rows, columns)
-    query_bins: Array  # (query rows, columns)
+    train_bins: Array  # (training rows, columns), for counting a row into many histograms
+    train_columns: Array  # the same as (columns, training rows), for dividing rows by one column
+    query_columns: Array  # (columns, query rows)
     shares: Array  # (training rows, 4): tally, weighted target, its field, and its weighted square
     bag: Array  # the training rows that the bootstrap drew
     query: Array  # the query rows that this tree may predict

@@ -85,10 +85,8 @@ def divide_node(tree: Tree, work: Workspace, top: int, split: Record) -> tuple[i
     for child in range(top + 1, top + 3):
         work.nodes[child].depth, work.nodes[child].n_candidates = node.depth + 1, 0
         step_down(tree, work, top, child, kept)
-    rows = tree.query[node.query_from : node.query_to]
-    middle = node.query_from + partition(
-        rows, tree.query_bins[:, split.column], threshold, blank_left
-    )
+    rows, bins = tree.query[node.query_from : node.query_to], tree.query_columns[split.column]
+    middle = node.query_from + partition(rows, bins, threshold, blank_left)
     left.query_from, left.query_to = node.query_from, middle
     right.query_from, right.query_to = middle, node.query_to
     return threshold, blank_left
@@ -101,7 +99,7 @@ def divide_bag(
     """Give both children their training rows; return the smaller child, then the larger."""
     node, left, right = work.nodes[top], work.nodes[top + 1], work.nodes[top + 2]
     rows = tree.bag[node.bag_from : node.bag_to]
-    middle = node.bag_from + partition(rows, tree.train_bins[:, column], threshold, blank_left)
+    middle = node.bag_from + partition(rows, tree.train_columns[column], threshold, blank_left)
     left.bag_from, left.bag_to = node.bag_from, middle
     right.bag_from, right.bag_to = middle, node.bag_to
     left_is_smaller = work.totals[top + 1, 0] <= work.totals[top + 2, 0]

@@ -39,10 +39,6 @@ class Walk(NamedTuple):
     branches: Array  # (stack,) of BRANCH
     choices: Array  # (stack, players + 1) of CHOICE
     held: Array  # (players + 1,): 1 for the members of A, and for the controls, which come last
-    players: Array  # (players + 1,): of the choices that are being credited
-    cuts: Array  # (players + 2,) of CUT: those among them whose step was drawn
-    steps: Array  # (outputs, players + 1, sides, 2): a step as credited to A, and debited to B
-    below: Array  # (outputs, query rows, depths, 2): the same, summed from a node downwards
 
 
 @lru_cache(4)

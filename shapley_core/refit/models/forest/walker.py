@@ -7,8 +7,9 @@ import numpy as np
 
 from shapley_core.refit.models.base import Stopped
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
+from shapley_core.refit.models.forest.ledger import open_ledger
 from shapley_core.refit.models.forest.odds import BRANCH, CHOICE, Walk, odds_for
-from shapley_core.refit.models.forest.walk import CUT, UNVISITED, walk_on
+from shapley_core.refit.models.forest.walk import UNVISITED, walk_on
 from shapley_core.refit.models.walker import Credits, Errand, Walker
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Ints
@@ -53,7 +54,7 @@ class ForestWalker(Walker):
         tree = grower.tree(number)
         query = tree.query[errand.wanted[rows[tree.query]]]
         tree = tree._replace(
-            query_bins=tree.query_bins.take(query, axis=0),
+            query_columns=tree.query_columns.take(query, axis=1),
             query=np.arange(len(query), dtype=np.uint32),
         )
         work = grower.workspace(np.ones((1, n), bool))
@@ -65,22 +66,17 @@ class ForestWalker(Walker):
             branches=np.zeros(stack, BRANCH),
             choices=np.zeros((stack, n + 1), CHOICE),
             held=(np.arange(n + 1) == n).astype(np.int64),
-            players=np.zeros(n + 1, np.uint32),
-            cuts=np.zeros(n + 2, CUT),
-            steps=np.zeros((outputs, n + 1, 2, 2), complex),
-            below=np.zeros((outputs, len(query), tree.max_depth + 1, 2), complex),
         )
         root = walk.branches[0]
         root["key"] = np.random.default_rng([self.problem.seed, errand.tree]).integers(2**62)
         root["n_choices"], root["probability"] = UNVISITED, 1
-        credits, top = np.zeros((outputs, len(query), n + 1), complex), 0 if len(query) else -1
+        ledger, top = open_ledger(len(query), n, outputs, tree.max_depth), 0 if len(query) else -1
         while top >= 0:
             if stop.is_set():
                 raise Stopped
-            top = walk_on(tree, work, walk, credits, top)
+            top = walk_on(tree, work, walk, ledger, top)
 
-        credits = credits[:, :, :n].transpose(1, 2, 0)
-        credits = grower.in_target_steps(credits)
+        credits = grower.in_target_steps(ledger.credits[:, :, :n].transpose(1, 2, 0))
         if not self.problem.has_controls:  # any feature at all moves the base value to the root's
             at_root = grower.in_target_units(work.values[0].copy()) - self.problem.base
             credits.real += at_root[-outputs:] / n
