@@ -21,6 +21,7 @@ from benchmarks.cases import Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
 from shapley_core.followups import replay
+from shapley_core.refit.first_look import first_look
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.make import make_model
@@ -112,7 +113,10 @@ def _run(table: Table, rows: Ints, settings: dict[str, Any]) -> Run:
     """As the dashboard runs it, with early estimates, but with no cache and after compilation."""
     explain(*made_up_table(20, 3), method="branches", cache=False)
     start, core_start, times = time.perf_counter(), time.process_time(), []
-    for result in Job(make_request(*table, **settings)).stages(Resources()):  # noqa: B007
+    job = Job(make_request(*table, **settings))
+    if first_look(job, Resources()):
+        times.append(time.perf_counter() - start)
+    for result in job.stages(Resources()):  # noqa: B007
         times.append(time.perf_counter() - start)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return Run(

@@ -39,6 +39,12 @@ def show_progress(run: Run) -> None:
     if preview:
         st.caption("A first estimate, while the run goes on.")
         charts.draw(plots.bar(preview, max_display=10), "first-estimate")
+    elif (look := run.first_look) and not run.preview:
+        st.caption(
+            f"A rough first look, from a small model of {counted(len(look.request.table), 'row')}. "
+            "The run on all rows goes on."
+        )
+        charts.draw(plots.bar(look, max_display=10), "first-estimate")
 
 
 def _status(run: Run) -> str:

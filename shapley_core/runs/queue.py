@@ -14,6 +14,7 @@ from cachetools import LRUCache
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import forget, forget_unused
+from shapley_core.refit.first_look import first_look
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.keys import target_key
@@ -160,6 +161,7 @@ class RunQueue:
             time.sleep(0.1)
         run.planned_seconds = wait_for(job)
         run.advance(0, job.plan.n_coalitions)
+        run.first_look = first_look(job, Resources(progress=run.check))
         resources = Resources(cache=self.cache, scheduler=self.scheduler, progress=run.advance)
         try:
             for stage in job.stages(resources):
@@ -173,6 +175,7 @@ class RunQueue:
     def _finish(self, run: Run, state: State, result: Result | None = None) -> None:
         """A run counts as ended only once it is stored."""
         with self._only_one_at(run.token):
+            run.first_look = None
             if run.deleted:
                 self._forget_predictions(run)  # it went on caching until it had stopped
                 run.preview, run.state = None, State.CANCELLED

@@ -48,6 +48,7 @@ class Run:
     created: float = field(default_factory=time.time)
     state: State = State.QUEUED
     result: Result | None = None
+    first_look: Result | None = None  # at a sample of the rows, until there is a preview
     preview: Result | None = None  # an early estimate
     error: str = ""
     done: int = 0

@@ -78,6 +78,16 @@ def test_stopping_early_keeps_the_estimate(restart):
     assert 0 < ended(run).result.n_coalitions < 20_000
 
 
+def test_a_long_table_gets_a_first_look_that_cannot_be_kept(restart):
+    queue = restart()
+    run = queue.submit(make_request(numbers(20_000, 20), "y", effort=2_000))
+    until(lambda: run.first_look)
+    look = run.first_look
+    queue.stop(run, keep=True)
+    assert (len(look.values), look.ranking(0)[:2]) == (3_000, [0, 1])
+    assert (ended(run).state, run.result, run.first_look) == (State.CANCELLED, None, None)
+
+
 def test_a_restart_keeps_finished_runs_and_resumes_unfinished_ones(restart):
     finished = ended(restart().submit(quick()))
     stalled = restart(is_ready=lambda _: False)

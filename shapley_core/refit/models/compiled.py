@@ -59,4 +59,19 @@ def _prefetch(_: Any, array: Any, index: Any) -> Any:
     return numba.void(array, index), emit
 
 
+def _add_pair(_: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
+    """Add to array[index] and the integer after it at once, which LLVM misses by itself."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        pair = ir.VectorType(ir.IntType(64), 2)(ir.Undefined)
+        for place, number in enumerate(arguments[2:]):
+            pair = builder.insert_element(pair, number, ir.IntType(32)(place))
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), pair.type.as_pointer())
+        builder.store(builder.add(builder.load(address, align=8), pair), address, align=8)
+
+    return numba.void(array, index, first, second), emit
+
+
 prefetch: Any = intrinsic(_prefetch)
+add_pair: Any = intrinsic(_add_pair)

@@ -114,6 +114,7 @@ class Grower:
             members=np.arange(len(coalitions), dtype=np.uint32),
             owned=np.zeros(words.shape[1], np.int64),
             nodes=np.zeros(stack, layout.NODE),
+            bags=np.zeros((self.settings.max_depth + 1, len(self.amount)), np.uint32),
             totals=np.zeros((stack, n_fields), np.int64),
             values=np.zeros((stack, self.outputs)),
             candidates=np.zeros((stack, len(self.columns)), layout.CANDIDATE),

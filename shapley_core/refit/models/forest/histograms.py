@@ -6,7 +6,7 @@ of rows.
 
 import numpy as np
 
-from shapley_core.refit.models.compiled import prefetch, step
+from shapley_core.refit.models.compiled import add_pair, prefetch, step
 from shapley_core.refit.models.forest.layout import (
     AHEAD,
     BLANK,
@@ -31,13 +31,17 @@ def count_rows(tree: Tree, work: Workspace, rows: Array, columns: Array, n_field
         if is_large:
             soon = rows[min(position + AHEAD, len(rows) - 1)]
             prefetch(tree.train_bins[soon], columns[-1])
+            prefetch(tree.shares[soon], 0)
         row = rows[position]
         bins, tally, amount = tree.train_bins[row], tree.shares[row, 0], tree.shares[row, 1]
-        field = 1 if n_fields == 2 else tree.shares[row, 2]
+        field = tree.shares[row, 2]
         for place in range(len(columns)):
             slot = (place * (BLANK + 1 + PADDING) + np.int64(bins[columns[place]])) * n_fields
-            work.counter[np.uint64(slot)] += tally
-            work.counter[np.uint64(slot + field)] += amount
+            if n_fields == 2:
+                add_pair(work.counter, slot, tally, amount)
+            else:
+                work.counter[np.uint64(slot)] += tally
+                work.counter[np.uint64(slot + field)] += amount
 
 
 @step

@@ -14,7 +14,7 @@ WEIGHT_MASK = (1 << COUNT_SHIFT) - 1
 UNSPLITTABLE = -1.0
 CACHED_BYTES = 500_000  # a larger array outgrows the processor's cache
 AHEAD = 6  # rows are fetched this far ahead, which hides the wait for memory
-BLOCK = 16  # columns that are counted in one pass over the rows
+BLOCK = 32  # columns that are counted in one pass over the rows
 PADDING = 4  # spare bins, so that their histograms do not compete for the same cache lines
 
 
@@ -22,7 +22,7 @@ def record(integers: str, floats: str = "") -> np.dtype[np.void]:
     return np.dtype([(n, "i8") for n in integers.split()] + [(n, "f8") for n in floats.split()])
 
 
-# Each from/to pair is a range of the workspace array of that name.
+# Each from/to pair is a range of the array of that name.
 NODE = record(
     "bag_from bag_to query_from query_to members_from members_to depth n_candidates serial squares"
 )
@@ -60,6 +60,7 @@ class Workspace(NamedTuple):
     members: Array  # coalition numbers, reordered as nodes divide them
     owned: Array  # (words,): the players whose columns the next children may split on
     nodes: Array  # (stack,) of NODE
+    bags: Array  # (depths, training rows): each node's rows stay in order, which memory favours
     totals: Array  # (stack, fields)
     values: Array  # (stack, outputs): what a node predicts
     candidates: Array  # (stack, columns) of CANDIDATE

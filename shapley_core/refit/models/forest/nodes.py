@@ -30,6 +30,8 @@ def open_root(tree: Tree, work: Workspace) -> None:
     top = integer(0)
     root, n_fields = work.nodes[top], len(work.running)
     root.bag_from, root.bag_to = 0, len(tree.bag)
+    for position in range(len(tree.bag)):
+        work.bags[0, position] = tree.bag[position]
     root.query_from, root.query_to = 0, len(tree.query)
     root.depth, root.serial, root.n_candidates = 0, 0, len(tree.players)
     root.squares = sum_squares(tree, tree.bag)
@@ -98,13 +100,20 @@ def divide_bag(
 ) -> tuple[int, int]:
     """Give both children their training rows; return the smaller child, then the larger."""
     node, left, right = work.nodes[top], work.nodes[top + 1], work.nodes[top + 2]
-    rows = tree.bag[node.bag_from : node.bag_to]
-    middle = node.bag_from + partition(rows, tree.train_columns[column], threshold, blank_left)
+    rows, bins = work.bags[node.depth, node.bag_from : node.bag_to], tree.train_columns[column]
+    shift = 1 if blank_left else 0
+    middle = node.bag_from + (work.totals[top + 1, 0] >> COUNT_SHIFT)
+    below, on_left, on_right = work.bags[node.depth + 1], node.bag_from, middle
+    for position in range(len(rows)):
+        goes_left = (bins[rows[position]] + shift) & BLANK <= threshold + shift
+        below[np.uint64(on_right + goes_left * (on_left - on_right))] = rows[position]
+        on_left += goes_left
+        on_right += 1 - goes_left
     left.bag_from, left.bag_to = node.bag_from, middle
     right.bag_from, right.bag_to = middle, node.bag_to
     left_is_smaller = work.totals[top + 1, 0] <= work.totals[top + 2, 0]
     small, large = (top + 1, top + 2) if left_is_smaller else (top + 2, top + 1)
-    squares = sum_squares(tree, tree.bag[work.nodes[small].bag_from : work.nodes[small].bag_to])
+    squares = sum_squares(tree, below[work.nodes[small].bag_from : work.nodes[small].bag_to])
     work.nodes[small].squares, work.nodes[large].squares = squares, node.squares - squares
     return small, large
 
@@ -150,7 +159,8 @@ def pass_columns_down(
     tree: Tree, work: Workspace, top: int, small: int, large: int, n_fields: int
 ) -> None:
     """Give both children a histogram and a best split for each column that is still of use."""
-    rows = tree.bag[work.nodes[small].bag_from : work.nodes[small].bag_to]
+    smaller = work.nodes[small]
+    rows = work.bags[smaller.depth, smaller.bag_from : smaller.bag_to]
     n_kept = integer(0)
     for position in range(work.nodes[top].n_candidates):
         parent = work.candidates[top, position]
