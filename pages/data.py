@@ -85,7 +85,7 @@ def set_up(draft: Draft) -> None:
         # Nothing that changes its height stands above the button, so it never dodges a click.
         with st.container(horizontal=True, vertical_alignment="bottom"):
             choices.choose_target(draft, table)
-            pressed = st.button("Explain", type="primary", width=130)
+            pressed = explain_button()
         # One container, so that the settings below stay open when a message comes or goes.
         with (messages := st.container()):
             choices.choose_features(draft, table)
@@ -110,11 +110,15 @@ def set_up(draft: Draft) -> None:
                 drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))
 
 
+def explain_button() -> bool:
+    """The press is noted at once: as an earlier script ends, it resets the button's own value."""
+    note = partial(st.session_state.update, explain_pressed=True)
+    pressed = st.button("Explain", type="primary", width=130, on_click=note)
+    return st.session_state.pop("explain_pressed", pressed)
+
+
 def start(draft: Draft, job: Job) -> None:
-    run = state.current_run()
-    # A second click can arrive before the browser has left this page.
-    if not (run and run.is_active and run.request is job.request):
-        run = state.queue().submit(job.request)
+    run = draft.start(job, state.queue())
     drafts.note_run(draft, run)
     open_new(run)
 

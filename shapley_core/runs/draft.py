@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from io import BytesIO
+from threading import Lock
 from typing import Any, Self, TypeVar
 
 import pandas as pd
@@ -19,6 +20,8 @@ from shapley_core.reading import read_table, sheet_names
 from shapley_core.refit.job import Job
 from shapley_core.request import Notice, Request
 from shapley_core.runs.choices import ROLES, Choices
+from shapley_core.runs.queue import RunQueue
+from shapley_core.runs.run import Run
 
 Answer = TypeVar("Answer")
 
@@ -41,6 +44,8 @@ class Draft:
     choices: Choices = field(default_factory=Choices)
     reading: Reading | None = None
     _known: dict[str, tuple[pd.DataFrame, object, Any]] = field(default_factory=dict)
+    _started: tuple[Job, str] | None = None  # the last run's job and token
+    _starting: Lock = field(default_factory=Lock)
 
     @classmethod
     def of(cls, request: Request) -> Self:
@@ -105,6 +110,18 @@ class Draft:
             (target, features, choices),
             lambda: Job(choices.request(table, target, features), on_cluster=on_cluster),
         )
+
+    def start(self, job: Job, queue: RunQueue) -> Run:
+        """Asking twice, as a double click does, gives the same run, unless that was cut short."""
+        with self._starting:
+            run = None
+            if self._started and self._started[0] is job:
+                with suppress(ShapleyError):
+                    run = queue.find(self._started[1])
+            if not run or run.stopping or not (run.is_active or run.result):
+                run = queue.submit(job.request)
+                self._started = job, run.token
+            return run
 
     def notices(self, table: pd.DataFrame, *, on_cluster: bool) -> list[Notice]:
         with suppress(ShapleyError):  # asking for the job says why

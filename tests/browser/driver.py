@@ -126,8 +126,10 @@ class Visitor:
     def add(self, label, option):
         """To a box of several choices, by keyboard."""
         box = self.page.get_by_role("combobox", name=label)
+        box.scroll_into_view_if_needed()  # it waits for an expander to finish opening
+        box.evaluate("box => box.scrollIntoView({block: 'center'})")
         box.focus()
-        self.settle()  # scrolling to the box would close its list
+        self.settle()  # scrolling closes the box's list
         box.fill(option)
         expect(self.page.get_by_role("option", name=option).first).to_be_visible()
         self.page.keyboard.press("Enter")

@@ -50,6 +50,7 @@ def test_groups_stay_and_explain_does_not_move_under_the_mouse(visitor, server, 
     page.get_by_role("button", name="Remove x0").last.click()
     assert (visitor.settle().chosen("Group 1"), len(visitor.chosen("Group 2"))) == ([], 2)
 
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
     box = page.get_by_role("button", name="Explain", exact=True).bounding_box()
     visitor.remove("x3").remove("x4")
     page.mouse.click(box["x"] + 20, box["y"] + box["height"] - 4, delay=300)

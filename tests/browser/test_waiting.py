@@ -38,11 +38,10 @@ def test_late_messages_and_a_double_click_lead_to_one_run(browser, server, tmp_p
 
 def test_a_run_that_is_finished_at_once(visitor, tmp_path):
     numbers(20, 1).to_csv(tmp_path / "t.csv", index=False)
-    visitor.open().upload(tmp_path / "t.csv")
     for _ in range(2):  # the second is all cached
+        visitor.open().upload(tmp_path / "t.csv")
         explain_button(visitor).click()
         assert_arrives_and_stays(visitor, "y")
-        visitor.go("Data")
 
 
 def test_six_visitors_press_explain_together(browser, server, tmp_path):

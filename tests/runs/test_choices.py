@@ -2,7 +2,8 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from shapley_core import explain, read_table
-from shapley_core.runs import MODELS, Choices, Draft, Group
+from shapley_core.runs import MODELS, Choices, Draft, Group, RunQueue
+from tests.runs.test_queue import ended
 from tests.support import houses, numbers
 
 
@@ -103,3 +104,18 @@ def test_hidden_details_go_with_the_choice_that_they_were_made_for():
     assert refined.with_settings(method="branches") == refined
     auto = refined.with_settings(method="auto")
     assert [auto.setting(name) for name in ("effort", "tolerance", "seed")] == [None, 0.02, 3]
+
+
+def test_asking_twice_gives_one_run_unless_it_was_cut_short(tmp_path):
+    gate, draft = [], draft_of(numbers(30, 2))
+    queue = RunQueue(tmp_path / "runs", tmp_path / "cache", is_ready=lambda _: bool(gate))
+    job = draft.job(draft.read().table, on_cluster=False)
+    cancelled = draft.start(job, queue)
+    assert draft.start(job, queue) is cancelled
+    queue.stop(cancelled)
+    gate.append("open")
+    finished = ended(draft.start(job, queue))
+    assert finished is not cancelled
+    assert draft.start(job, queue) is finished
+    queue.delete(finished)
+    assert ended(draft.start(job, queue)).token != finished.token
