@@ -16,7 +16,11 @@ from shapley_core.support.arrays import Floats
 
 REFERENCE_PROBE_SECONDS = 0.0051
 # By model and method: real over nominal seconds is exp(these @ size_terms). Others run as planned.
-FITS: dict[tuple[str, str], tuple[float, ...]] = {}
+FITS: dict[tuple[str, str], tuple[float, ...]] = {
+    ("forest", "exact"): (-0.46, 0.05, -0.72),
+    ("forest", "branches"): (-0.32, 0.13, 0.38),
+    ("forest", "sampled"): (0.08, -0.12, -0.02),
+}
 
 
 def wait_for(job: Job) -> float:
