@@ -50,7 +50,11 @@ def _starts(browser: Any, server: Any, table: Path) -> Iterator[Line]:
         server.environment["SHAPLEY_HOME"] += start  # nothing cached but the compiled kernels
         with server:
             visitor, began = Visitor(browser, server.url), time.perf_counter()
-            visitor.explain(table)
+            page = visitor.page  # with none of the visitor's pauses
+            page.goto(server.url)
+            page.locator("input[type=file]").set_input_files(table)
+            page.get_by_role("button", name="Explain", exact=True).click()
+            visitor.chart("waterfall").wait_for()
             times.append(time.perf_counter() - began)
             visitor.context.close()
     what = "first start: open the page, upload boston.csv, see a waterfall"
