@@ -83,7 +83,7 @@ def set_up(draft: Draft) -> None:
         upload.show_table(draft, reading, table)
     with left:
         # Nothing that changes its height stands above the button, so it never dodges a click.
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(horizontal=True, vertical_alignment="bottom", key="target-row"):
             choices.choose_target(draft, table)
             pressed = explain_button()
         # One container, so that the settings below stay open when a message comes or goes.
@@ -113,7 +113,7 @@ def set_up(draft: Draft) -> None:
 def explain_button() -> bool:
     """The press is noted at once: as an earlier script ends, it resets the button's own value."""
     note = partial(st.session_state.update, explain_pressed=True)
-    pressed = st.button("Explain", type="primary", width=130, on_click=note)
+    pressed = st.button("Explain", key="explain", type="primary", width=130, on_click=note)
     return st.session_state.pop("explain_pressed", pressed)
 
 

@@ -36,6 +36,35 @@ def test_late_messages_and_a_double_click_lead_to_one_run(browser, server, tmp_p
     visitor.context.close()
 
 
+def test_repeated_presses_are_sent_once_until_something_else_is_done(visitor, tmp_path):
+    """With no feature left, so that the page stays."""
+    sent = []
+    visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda m: sent.append(m)))
+    numbers(20, 1).to_csv(tmp_path / "t.csv", index=False)
+    visitor.open().upload(tmp_path / "t.csv").remove("x0").settle()
+    for _ in range(2):
+        visitor.page.get_by_role("heading", name="t.csv").click()
+        visitor.settle()
+        sent.clear()
+        for _ in range(3):
+            explain_button(visitor).click()
+            visitor.settle()
+        assert sum(b"-explain" in message for message in sent) == 1
+
+
+def test_explain_is_in_its_place_before_the_targets_box_has_loaded(visitor, tmp_path):
+    held = []
+    visitor.page.route("**/Selectbox.*.js", lambda route: held.append(route))
+    numbers(20, 2).to_csv(tmp_path / "t.csv", index=False)
+    visitor.open().page.locator("input[type=file]").set_input_files(tmp_path / "t.csv")
+    expect(visitor.page.get_by_text("Predicts a number")).to_be_visible()
+    expect(visitor.page.get_by_role("combobox", name="Target")).to_have_count(0)
+    early = explain_button(visitor).bounding_box()["y"]
+    visitor.page.unroute_all(behavior="ignoreErrors")
+    expect(visitor.page.get_by_role("combobox", name="Target")).to_be_visible()
+    assert held and explain_button(visitor).bounding_box()["y"] == early
+
+
 def test_a_run_that_is_finished_at_once(visitor, tmp_path):
     numbers(20, 1).to_csv(tmp_path / "t.csv", index=False)
     for _ in range(2):  # the second is all cached
