@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: run test lint kernels bench browser
 
 run: .venv/.run
-	$(BIN)/streamlit run app.py
+	$(BIN)/shapley
 
 test: .venv/.dev
 	$(MAKE) --jobs 2 browser lint kernels

@@ -29,7 +29,7 @@ TITLED = """title => document.querySelector('.st-key-waterfall .gtitle')?.textCo
 def measure(data: Path) -> Iterator[Line]:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         home, browser = Path(folder), launch_chromium(playwright)
-        server = Server(home)
+        server = Server(home, (str(Path(sys.executable).with_name("shapley")),))
         server.environment["NUMBA_CACHE_DIR"] = str(home / "numba")
         yield from _starts(browser, server, data / "boston.csv")
         with server:
@@ -45,9 +45,9 @@ def _line(what: str, seconds: str, baseline: str = "") -> Line:
 
 
 def _starts(browser: Any, server: Any, table: Path) -> Iterator[Line]:
-    times = []
     for start in ("first", "later"):
         server.environment["SHAPLEY_HOME"] += start  # nothing cached but the compiled kernels
+        launched = time.perf_counter()
         with server:
             visitor, began = Visitor(browser, server.url), time.perf_counter()
             page = visitor.page  # with none of the visitor's pauses
@@ -55,10 +55,10 @@ def _starts(browser: Any, server: Any, table: Path) -> Iterator[Line]:
             page.locator("input[type=file]").set_input_files(table)
             page.get_by_role("button", name="Explain", exact=True).click()
             visitor.chart("waterfall").wait_for()
-            times.append(time.perf_counter() - began)
+            seconds = time.perf_counter() - began
             visitor.context.close()
-    what = "first start: open the page, upload boston.csv, see a waterfall"
-    yield _line(what, f"{times[0]:.1f} s", f"{times[1]:.1f} s on later starts")
+        what = f"{start} start: open the page, upload boston.csv, see a waterfall"
+        yield _line(what, f"{seconds:.1f} s", f"{began - launched:.1f} s for the server to start")
 
 
 def _clicks(browser: Any, url: str, home: Path, rows: int) -> Line:

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from pages.ui import (
+    charts,
     choices,
     drafts,
     results,
@@ -61,6 +62,7 @@ def welcome() -> None:
             f"Once you press Explain, the chosen columns are kept on this server for {KEEP_DAYS} "
             "days, for anyone with the run's address. You can delete them sooner on Export."
         )
+    charts.load_early()
 
 
 def set_up(draft: Draft) -> None:

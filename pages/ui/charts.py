@@ -13,6 +13,11 @@ TOOLS = [["toImage"]]
 ZOOM_TOOLS = [["zoom2d", "resetScale2d", "toImage"]]
 
 
+def load_early() -> None:
+    """An unseen chart, so that the browser reads Plotly's script while a file is being chosen."""
+    st.plotly_chart(go.Figure(go.Waterfall(y=[0])), key="unseen-chart")
+
+
 def draw(
     figure: go.Figure,
     name: str,

@@ -16,16 +16,16 @@ from shapley_core.runs import (
     Result,
     Run,
     RunQueue,
-    WarmUp,
     cache_folder,
     runs_folder,
+    warming_up,
 )
 
 
 @st.cache_resource(show_spinner=False)
 def queue() -> RunQueue:
     scheduler = os.environ.get("SHAPLEY_SCHEDULER") or None
-    return RunQueue(runs_folder(), cache_folder(), scheduler, WarmUp().is_ready)
+    return RunQueue(runs_folder(), cache_folder(), scheduler, warming_up().is_ready)
 
 
 def _place() -> dict[str, str]:

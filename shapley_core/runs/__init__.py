@@ -11,7 +11,7 @@ from shapley_core.runs.choices import ROLES, Choices, Group
 from shapley_core.runs.draft import Draft, Reading
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State, Summary
-from shapley_core.runs.warm_up import WarmUp
+from shapley_core.runs.warm_up import warming_up
 from shapley_core.support.folders import KEEP_DAYS, cache_folder, runs_folder
 
 __all__ = [
@@ -35,10 +35,10 @@ __all__ = [
     "State",
     "Summary",
     "TakesLong",
-    "WarmUp",
     "cache_folder",
     "refined",
     "runs_folder",
     "wait_for",
     "wall_seconds",
+    "warming_up",
 ]

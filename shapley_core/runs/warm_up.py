@@ -4,9 +4,11 @@ Compiling happens in another process, which fills Numba's disk cache without slo
 Only the default forest starts at once. The rest wait until a run needs them or the first is over.
 """
 
+import gc
 import os
 import time
 from concurrent.futures import Future, wait
+from functools import cache
 from importlib import import_module
 from pkgutil import resolve_name
 from threading import Lock, Thread
@@ -60,6 +62,12 @@ class WarmUp:
         import_module("shap")
 
 
+@cache
+def warming_up() -> WarmUp:
+    """The process's own, begun by whoever asks first: the launcher, or else the first page."""
+    return WarmUp()
+
+
 def load_kernels() -> None:
     """From Numba's disk cache, or else by compiling them into it."""
     for name in KERNELS:
@@ -72,6 +80,7 @@ def _compile_elsewhere(name: str) -> Future[None] | None:
     if not awaits_caching(resolve_name(f"{MODELS}.{KERNELS[name][0]}")):
         return None
     pool = ProcessPoolExecutor(1, initializer=end_with_parent, initargs=(os.getpid(),))
+    pool.submit(gc.disable)  # collecting takes a fifth of the time, and the process is short-lived
     compiling: Future[None] = pool.submit(_exercise, name)
     Thread(target=pool.shutdown, daemon=True).start()
     return compiling
