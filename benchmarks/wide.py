@@ -1,8 +1,7 @@
 """Wide tables with default settings: sampled branches, beside sampled coalitions.
 
 Errors are root mean squares over that of the values, against a walk with many times the effort.
-That reference covers a sample of the rows, and its own error is taken back out. On the long table,
-sampling coalitions takes many minutes, so its time is scaled up from that of a few trees.
+That reference covers a sample of the rows, and its own error is taken back out.
 """
 
 import resource
@@ -20,7 +19,6 @@ from joblib.externals.loky import ProcessPoolExecutor
 from benchmarks.cases import Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
-from shapley_core.followups import replay
 from shapley_core.refit.first_look import first_look
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
@@ -29,7 +27,6 @@ from shapley_core.refit.scoring import Scorer
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.task import Task
 from shapley_core.support.arrays import Floats, Ints, some_rows
-from shapley_core.theory.pairs import draw_pairs
 
 Table = tuple[pd.DataFrame, str]
 
@@ -52,29 +49,18 @@ def measure(data: Path) -> Iterator[Line]:
     yield from _case("made up", made_up_table(2_000, 200), 200, 6)
     tenth, long = made_up_table(10_000, 100), made_up_table(100_000, 100)
     yield _line("made up, 10,000 × 100", _in_own_process(tenth, np.arange(1)))
-    yield from _case("made up", long, 12, 6, extrapolate=True)
+    yield from _case("made up", long, 12, 6)
 
 
-def _case(
-    name: str, table: Table, n_rows: int, times: int, extrapolate: bool = False
-) -> Iterator[Line]:
+def _case(name: str, table: Table, n_rows: int, times: int) -> Iterator[Line]:
     """The reference walks `n_rows` rows with `times` the effort."""
     job = Job(make_request(*table))
     name = f"{name}, {len(table[0]):,} × {job.model.problem.n_players}"
     rows = some_rows(len(table[0]), n_rows)
     ours, reference = _in_own_process(table, rows), _reference(job, rows, times)
-    if extrapolate:
-        seconds = _extrapolated(table)
-        yield dict.fromkeys(_line(name, ours), "") | {
-            "case": name,
-            "values": "sampled coalitions, scaled up from 4 trees",
-            "core time": f"{seconds:.0f} s",
-        }
-    else:
-        sampled = _in_own_process(table, rows, method="sampled")
-        seconds = sampled.core_seconds
-        yield _line(name, sampled, reference, seconds)
-    yield _line(name, ours, reference, seconds)
+    sampled = _in_own_process(table, rows, method="sampled")
+    for run in (sampled, ours):
+        yield _line(name, run, reference, sampled.core_seconds)
 
 
 def _line(
@@ -141,16 +127,3 @@ def _reference(job: Job, rows: Ints, times: int) -> tuple[Floats, Floats]:
     found = next(solve(task))
     assert found.errors is not None
     return found.values[..., -1], found.errors[..., -1]
-
-
-def _extrapolated(table: Table) -> float:
-    """Core-seconds of growing the default sample's trees, which leaves out the regression."""
-    whole = Job(make_request(*table, method="sampled"))
-    few = Job(make_request(*table, method="sampled", model_options={"n_estimators": 4}))
-    few.model.prepare()
-    start = time.process_time()
-    halves = draw_pairs(whole.model.problem.n_players, whole.plan.n_coalitions // 2 - 1, 0)
-    replay.predicted(
-        few.model, np.vstack([halves, ~halves]), Resources(), lambda block: block[:, 0]
-    )
-    return float((time.process_time() - start) * whole.model.options["n_estimators"] / 4)
