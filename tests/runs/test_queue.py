@@ -205,8 +205,9 @@ def test_other_runs_go_on_while_a_deleted_one_is_encoded(restart, monkeypatch):
     doomed, make_study = ended(queue.submit(quick())), queues.make_study
 
     def encode_slowly(request):
-        with ThreadPoolExecutor() as threads:
-            others.append(threads.submit(lambda: ended(queue.submit(quick(1)))).result(60))
+        if request is doomed.request:  # another test's deleted run may still be ending
+            with ThreadPoolExecutor() as threads:
+                others.append(threads.submit(lambda: ended(queue.submit(quick(1)))).result(60))
         return make_study(request)
 
     monkeypatch.setattr(queues, "make_study", encode_slowly)
