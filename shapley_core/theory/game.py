@@ -6,7 +6,7 @@ import numpy as np
 
 from shapley_core.support.arrays import Floats, Ints, Mask
 
-BLOCK_CELLS = 32_000_000  # 256 MB of values at a time; with less, long tables share too few nodes
+BLOCK_CELLS = 32_000_000  # 256 MB of values at a time; with less, long tables reuse too few nodes
 BLOCK_COALITIONS = 16_384
 
 

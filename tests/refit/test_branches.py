@@ -128,9 +128,9 @@ def test_a_column_that_is_never_split_on_gets_no_sampling_error():
 def test_a_stopped_run_goes_on_from_the_cache(tmp_path, monkeypatch):
     frame, walked, walk = numbers(100, 8), [], ForestWalker.walk
 
-    def counted(self, errand, stop):
-        walked.append(errand.tree)
-        return walk(self, errand, stop)
+    def counted(self, task, stop):
+        walked.append(task.tree)
+        return walk(self, task, stop)
 
     def stop_halfway(*_):
         if 14 in walked:

@@ -4,23 +4,26 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from threading import Event
 
-import numpy as np
-from numpy.typing import NDArray
-
-from shapley_core.support.arrays import Ints, Mask
-
-Credits = NDArray[np.complex128]
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Errand:
-    tree: int  # counted through the stages of the evaluation
+class TreeTask:
+    tree: int  # counted through the periods of the evaluation
     effort: float
     wanted: Mask  # (query rows,)
 
 
+@dataclass(frozen=True, eq=False)
+class Credits:
+    """One tree's Shapley values, as (rows, players, outputs). Of two classes, the second's."""
+
+    estimate: Floats  # unbiased
+    noise: Floats  # its variance from tree to tree is that of the estimate's sampling error
+
+
 class Walker(ABC):
-    trees_per_stage: int
+    trees_per_period: int
     n_trees: int
 
     @abstractmethod
@@ -36,9 +39,5 @@ class Walker(ABC):
         """The query rows that a tree may predict."""
 
     @abstractmethod
-    def walk(self, errand: Errand, stop: Event) -> Credits:
-        """One tree's Shapley values for its wanted rows, as (rows, players, outputs).
-
-        Of two classes, only the second's. The real part is an unbiased estimate. The variance of
-        the imaginary part, from tree to tree, is that of the estimate's sampling error.
-        """
+    def walk(self, task: TreeTask, stop: Event) -> Credits:
+        """For those of the tree's rows that are wanted."""

@@ -12,7 +12,7 @@ from shapley_core.refit.cache import CacheFolder
 from shapley_core.refit.game import RefitGame
 from shapley_core.refit.keys import digest, target_key
 from shapley_core.refit.models.base import NEVER, Model
-from shapley_core.refit.models.walker import Credits, Errand
+from shapley_core.refit.models.walker import Credits, TreeTask
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 CHECKPOINT_SECONDS = 30
@@ -22,7 +22,7 @@ CHUNK_CELLS = 32_000  # stays in the processor's cache
 
 class TreeSums:
     """Walks the wanted query rows. `factors`, as (wanted rows, outputs), define one weighted sum
-    of the rows' values whose error is also needed: rows that share a branch err together.
+    of the rows' values whose error is also needed: rows on one branch err together.
     """
 
     def __init__(self, game: RefitGame, wanted: Mask, factors: Floats) -> None:
@@ -47,31 +47,36 @@ class TreeSums:
     ) -> tuple[Floats, Floats, Floats]:
         """Values and errors as (wanted rows, players, outputs), and the weighted sum's errors.
 
-        `advance` hears what share of the trees is done.
+        `advance` hears what fraction of the trees is done.
         """
         state = self._walked(effort, advance)
-        _, sums, squares, by_tree = self._parts(state)
+        sums, noise, squares, by_tree = self._parts(state)
         votes = self._votes[:, None, None]
-        errors = _spread(sums.imag, squares, votes)
+        errors = _standard_error(noise, squares, votes)
         errors /= votes
-        by_tree = by_tree.reshape(-1, self.walker.trees_per_stage, self.game.n_players)
-        of_stages = _spread(by_tree.sum(1), np.square(by_tree).sum(1), np.array(by_tree.shape[1]))
-        return sums.real / votes, errors, np.linalg.norm(of_stages, axis=0)
+        by_tree = by_tree.reshape(-1, self.walker.trees_per_period, self.game.n_players)
+        of_periods = _standard_error(
+            by_tree.sum(1), np.square(by_tree).sum(1), np.array(by_tree.shape[1])
+        )
+        return sums / votes, errors, np.linalg.norm(of_periods, axis=0)
 
     def _walked(self, effort: float, advance: Callable[[float], None]) -> Floats:
-        """The sums are one array, which the cache keeps so that a stopped run can go on."""
-        n_trees, cells, key = self.walker.n_trees, int(np.prod(self.shape)), f"effort {effort!r}"
+        """The sums are one array, which the cache keeps so that a stopped run can go on.
+
+        Its last entry counts the trees that are done.
+        """
+        n_trees, cells, key = self.walker.n_trees, int(np.prod(self.shape)), f"sums at {effort!r}"
         size = 3 * cells + n_trees * self.game.n_players + 1
         stored = self.folder.get(key, size) if self.folder else None
         state = np.zeros(size) if stored is None else stored.copy()
         first, saved = int(state[-1]), time.monotonic()
         if first < n_trees:
-            share_left = 1 - first / n_trees
-            self.game.resources.check_patience(share_left * self.walker.seconds(effort))
-            errands = (Errand(tree, effort, self.wanted) for tree in range(first, n_trees))
+            left = 1 - first / n_trees
+            self.game.resources.check_patience(left * self.walker.seconds(effort))
+            tasks = (TreeTask(tree, effort, self.wanted) for tree in range(first, n_trees))
             at_once = max(BYTES_IN_FLIGHT // (16 * cells), 2)
             try:
-                for credits in self.game.each(_walk, errands, at_once):
+                for credits in self.game.each(_walk, tasks, at_once):
                     self._add(state, credits)
                     advance(state[-1] / n_trees)
                     if time.monotonic() - saved > CHECKPOINT_SECONDS:
@@ -87,28 +92,24 @@ class TreeSums:
             self.folder.put(key, state)
 
     def _add(self, state: Floats, credits: Credits) -> None:
-        tree, sums, squares, by_tree = self._parts(state)
+        tree, (sums, noise, squares, by_tree) = int(state[-1]), self._parts(state)
         state[-1] = -1  # if this is interrupted, the sums are not worth keeping
         rows = self._rows_of(tree)
         factors = self.factors[rows] / self._votes[rows, None]
         step = max(CHUNK_CELLS // sums[0].size, 1)
         for start in range(0, len(rows), step):
             part = slice(start, start + step)
-            sums[rows[part]] += credits[part]
-            squares[rows[part]] += np.square(credits[part].imag)
-            by_tree[tree] += np.einsum("rpo,ro->p", credits[part].imag, factors[part])
+            sums[rows[part]] += credits.estimate[part]
+            noise[rows[part]] += credits.noise[part]
+            squares[rows[part]] += np.square(credits.noise[part])
+            by_tree[tree] += np.einsum("rpo,ro->p", credits.noise[part], factors[part])
         state[-1] = tree + 1
 
-    def _parts(self, state: Floats) -> tuple[int, Credits, Floats, Floats]:
-        """Trees done, the credits' sums, their imaginary parts' squares and weighted sums."""
-        cells = int(np.prod(self.shape))
-        sums, squares, by_tree = np.split(state[:-1], [2 * cells, 3 * cells])
-        return (
-            int(state[-1]),
-            sums.view(np.complex128).reshape(self.shape),
-            squares.reshape(self.shape),
-            by_tree.reshape(-1, self.game.n_players),
-        )
+    def _parts(self, state: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """Sums of the estimates, the noise and its squares; each tree's weighted noise."""
+        by_row, by_tree = np.split(state[:-1], [3 * int(np.prod(self.shape))])
+        sums, noise, squares = by_row.reshape(3, *self.shape)
+        return sums, noise, squares, by_tree.reshape(-1, self.game.n_players)
 
     def _rows_of(self, tree: int) -> Ints:
         rows = self.walker.rows_of(tree)
@@ -122,8 +123,8 @@ class TreeSums:
         return votes
 
 
-def _spread(sums: Floats, squares: Floats, counts: Ints) -> Floats:
-    """The standard error of a sum. A lone term has no spread, so its own size stands in."""
+def _standard_error(sums: Floats, squares: Floats, counts: Ints) -> Floats:
+    """Of a sum of independent terms. A lone term has no spread, so its own size stands in."""
     deviations = np.square(sums)
     deviations *= (counts > 1) / -counts
     deviations += squares
@@ -131,6 +132,6 @@ def _spread(sums: Floats, squares: Floats, counts: Ints) -> Floats:
     return np.sqrt(np.maximum(deviations, 0, out=deviations), out=deviations)
 
 
-def _walk(model: Model, errand: Errand, stop: Event = NEVER) -> Credits:
+def _walk(model: Model, task: TreeTask, stop: Event = NEVER) -> Credits:
     assert model.walker
-    return model.walker.walk(errand, stop)
+    return model.walker.walk(task, stop)

@@ -1,9 +1,8 @@
 """Damping: a split that gains no more than chance would moves the prediction only a little.
 
-A child predicts its parent's prediction plus a share of the step between their means. The share
-is g² / (g² + c²), where g is the fall in squared error over the variance that is left, and c is
-about what a column of noise with as many cuts would gain. It depends on the node alone, so
-coalitions that share a node share its prediction.
+This is hierarchical shrinkage: a child predicts its parent's prediction plus a fraction of the
+step between their means. The fraction is g² / (g² + c²), where g is the fall in squared error over
+the variance that is left, and c is about what a column of noise with as many cuts would gain.
 """
 
 import numpy as np
@@ -28,7 +27,7 @@ def chance_gains(is_category: Mask, damping: float) -> Floats:
 
 
 @step
-def share_kept(tree: Tree, work: Workspace, at: int, split: Record) -> float:
+def fraction_kept(tree: Tree, work: Workspace, at: int, split: Record) -> float:
     """g counts rows, not their weight, so the scale of the weights cannot matter."""
     chance = tree.chance_gains[split.column, split.stop - split.start - 1]
     if chance == 0:
@@ -72,5 +71,5 @@ def squared_error(tree: Tree, work: Workspace, at: int) -> float:
 def sum_squares(tree: Tree, rows: Array) -> int:
     total = 0
     for position in range(len(rows)):
-        total += tree.shares[rows[position], 3]
+        total += tree.terms[rows[position], 3]
     return total

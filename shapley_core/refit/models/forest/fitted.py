@@ -7,8 +7,7 @@ import numpy as np
 
 from shapley_core.refit.models.fixed import FixedModel, quick_tree_rows, tree_shap
 from shapley_core.refit.models.forest import kernel, layout
-from shapley_core.refit.models.forest.bins import Bins
-from shapley_core.refit.models.forest.grower import Grower
+from shapley_core.refit.models.forest.grower import Bins, Grower
 from shapley_core.support.arrays import Floats, Ints
 
 

@@ -31,10 +31,10 @@ def count_rows(tree: Tree, work: Workspace, rows: Array, columns: Array, n_field
         if is_large:
             soon = rows[min(position + AHEAD, len(rows) - 1)]
             prefetch(tree.train_bins[soon], columns[-1])
-            prefetch(tree.shares[soon], 0)
+            prefetch(tree.terms[soon], 0)
         row = rows[position]
-        bins, tally, amount = tree.train_bins[row], tree.shares[row, 0], tree.shares[row, 1]
-        field = tree.shares[row, 2]
+        bins, tally, amount = tree.train_bins[row], tree.terms[row, 0], tree.terms[row, 1]
+        field = tree.terms[row, 2]
         for place in range(len(columns)):
             slot = (place * (BLANK + 1 + PADDING) + np.int64(bins[columns[place]])) * n_fields
             if n_fields == 2:

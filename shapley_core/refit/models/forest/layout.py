@@ -37,14 +37,14 @@ class Tree(NamedTuple):
     train_bins: Array  # (training rows, columns), for counting a row into many histograms
     train_columns: Array  # the same as (columns, training rows), for dividing rows by one column
     query_columns: Array  # (columns, query rows)
-    shares: Array  # (training rows, 4): tally, weighted target, its field, and its weighted square
+    terms: Array  # (training rows, 4): tally, weighted target, its field, and its weighted square
     bag: Array  # the training rows that the bootstrap drew
     query: Array  # the query rows that this tree may predict
     players: Array  # (columns,)
     max_depth: int
     min_leaf: int
     chance_gains: Array  # (columns, 256): by number of cuts, the gain whose step is halved
-    square_unit: float  # of the squares in `shares`
+    square_unit: float  # of the squares in `terms`
     lowest: float  # the target's range, which a damped prediction may not leave
     highest: float
 

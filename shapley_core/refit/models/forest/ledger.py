@@ -3,9 +3,8 @@
 All rows' credits together are far larger than the processor's cache. So the walk only notes what
 it finds, and the notes are then played back to one small block of rows after another.
 
-Credits are complex numbers only to carry two sums at once. The real part is the estimate. The
-imaginary part weighs each term by sqrt(1 - probability), so that its spread from tree to tree is
-the estimate's sampling error, and zero where every split is drawn.
+Here a complex number packs the two sums of `Credits`, so that one instruction adds both. The real
+part is the estimate. The imaginary part is the noise: each term times sqrt(1 - probability).
 """
 
 from typing import NamedTuple

@@ -12,9 +12,8 @@ import numpy as np
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.forest import kernel
-from shapley_core.refit.models.forest.bins import most_bins
 from shapley_core.refit.models.forest.fitted import FittedForest
-from shapley_core.refit.models.forest.grower import Grower, TreeSettings
+from shapley_core.refit.models.forest.grower import Grower, TreeSettings, most_bins
 from shapley_core.refit.models.forest.walker import ForestWalker
 from shapley_core.refit.problem import Problem
 from shapley_core.request import REVISION
@@ -24,7 +23,7 @@ DEEPEST = 64  # stands for max_depth=None
 MOST_DAMPING = 100
 LONG_TABLE_ROWS = 50_000
 CACHED_ROWS = 100_000  # past this, a tree outgrows the processor's cache and each row costs more
-TASK_COALITIONS = 512  # more would share little more, and no longer fit the processor's cache
+TASK_COALITIONS = 512  # more would save little, and no longer fit the processor's cache
 
 
 def default_settings(n_rows: int, revision: int = REVISION) -> TreeSettings:
@@ -56,25 +55,25 @@ class Forest(Model):
 
     @cached_property
     def growers(self) -> list[tuple[Ints, Grower]]:
-        """The query rows of each stage of the evaluation, and the grower of its forest."""
-        return [(rows, Grower(stage, self.settings)) for rows, stage in self.problem.stages()]
+        """The query rows of each period, and the grower of its forest."""
+        return [(rows, Grower(period, self.settings)) for rows, period in self.problem.stages()]
 
     def prepare(self) -> None:
         self.growers  # noqa: B018
 
     def seconds(self, n_coalitions: int) -> float:
-        stages = self.problem.evaluation.stages
-        return sum(self._seconds(max(len(t), len(q) / 2), n_coalitions) for t, q in stages)
+        periods = self.problem.evaluation.stages
+        return sum(self._seconds(max(len(t), len(q) / 2), n_coalitions) for t, q in periods)
 
     def _seconds(self, rows: float, n_coalitions: int) -> float:
-        """A power law fitted to real tables. The denser the sample, the more coalitions share."""
+        """A power law fitted to real tables. The denser the sample, the more nodes are reused."""
         problem, settings = self.problem, self.settings
         density = np.log2(n_coalitions) / problem.n_players
         outputs = problem.shape[1] if problem.shape[1] > 2 else 1
         work = rows**0.85 * self.bits**0.61 * outputs**0.68
         work *= np.sqrt(max(rows / CACHED_ROWS, 1))
         growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))
-        growing *= 1.35 if density < 1 else 1  # a sample comes in rounds, which share less
+        growing *= 1.35 if density < 1 else 1  # a sample comes in rounds, which reuse less
         return float(
             (0.06 + growing * min(settings.max_depth, 20) / 10) * settings.n_estimators / 100
         )
@@ -88,7 +87,7 @@ class Forest(Model):
         return float(np.log2(1 + np.minimum(distinct, most_bins(n_rows))).sum())
 
     def player_order(self) -> Ints:
-        """Coalitions that agree on the strongest players share most nodes."""
+        """Coalitions that agree on the strongest players have most nodes in common."""
         return np.argsort(self.strength, kind="stable")
 
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from shapley_core.refit.models.compiled import integer, step
-from shapley_core.refit.models.forest.damping import mean_of, share_kept, step_down, sum_squares
+from shapley_core.refit.models.forest.damping import fraction_kept, mean_of, step_down, sum_squares
 from shapley_core.refit.models.forest.histograms import (
     add_up,
     count_rows,
@@ -83,7 +83,7 @@ def divide_node(tree: Tree, work: Workspace, top: int, split: Record) -> tuple[i
     """Put a split's two sides above `top` on the stack, with their predictions and query rows."""
     node, left, right = work.nodes[top], work.nodes[top + 1], work.nodes[top + 2]
     threshold, blank_left = divide_totals(work, top, split)
-    kept = share_kept(tree, work, top, split)
+    kept = fraction_kept(tree, work, top, split)
     for child in range(top + 1, top + 3):
         work.nodes[child].depth, work.nodes[child].n_candidates = node.depth + 1, 0
         step_down(tree, work, top, child, kept)
@@ -132,7 +132,8 @@ def divide_totals(work: Workspace, top: int, split: Record) -> tuple[Any, bool]:
     threshold = BLANK - 1 if above == BLANK else (below + above) // 2
     if bins[split.stop - 1] == BLANK:
         return threshold, split.blank_left == 1
-    return threshold, left[0] >> COUNT_SHIFT > right[0] >> COUNT_SHIFT  # unseen: join the crowd
+    # With no blank to learn from, a query row's blank joins the larger side.
+    return threshold, left[0] >> COUNT_SHIFT > right[0] >> COUNT_SHIFT
 
 
 @step

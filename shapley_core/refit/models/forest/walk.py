@@ -1,15 +1,19 @@
 """One tree's Shapley values over all coalitions, from a sample of its branches.
 
 A split adds a step to the predictions of exactly the coalitions that hold A and avoid B, and that
-small game's Shapley values are known. The walk sums them over the splits that `choose` draws, each
-divided by the probability of its draw. No coalition is ever listed.
+small game's Shapley values are known. Taking a node's splits from best to worst, each adds its own
+player to A and the earlier ones to B. The walk sums those values over the splits that it draws,
+each divided by the probability of its draw (a Horvitz-Thompson estimate). No coalition is listed.
 """
+
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from shapley_core.refit.models.compiled import integer, kernel, step
-from shapley_core.refit.models.forest.damping import share_kept, step_down
-from shapley_core.refit.models.forest.layout import Tree, Workspace
+from shapley_core.refit.models.forest.damping import fraction_kept, step_down
+from shapley_core.refit.models.forest.layout import Array, Tree, Workspace, record
 from shapley_core.refit.models.forest.ledger import (
     Ledger,
     add_cut,
@@ -22,17 +26,56 @@ from shapley_core.refit.models.forest.nodes import (
     divide_bag,
     divide_node,
     divide_totals,
+    has_player,
     may_split,
     open_root,
     pass_columns_down,
+    take_best,
 )
-from shapley_core.refit.models.forest.odds import Walk, allow, choose, mix
+from shapley_core.support.arrays import Floats
 
 UNVISITED = -1
+DEPTH_DECAY = 0.85  # deeper splits move a prediction less
+STEP_BOOST = 6.0  # a split's own step costs far less than the nodes below it, so more are counted
+
+# A node on the walk: the sizes of A and B, the probability of having come here, and its choices.
+BRANCH = record("key held avoided n_choices credited_from", "probability")
+# A split of that node. A probability is that of being drawn, or zero if it was not.
+CHOICE = record("position player is_new", "step_probability probability")
+
+
+class StepTables(NamedTuple):
+    """Tables by (|A|, |B|)."""
+
+    credit: Floats  # what a member of A gets of a step; a member of B gets -credit[|B|, |A|]
+    length: Floats  # of the vector of all players' credits
+    remaining: Floats  # a bound on the summed lengths of a node's splits from the |B|th on
+
+
+class Walk(NamedTuple):
+    """The walk's own scratch arrays, beside the Workspace."""
+
+    effort: float
+    tables: StepTables
+    branches: Array  # (stack,) of BRANCH
+    choices: Array  # (stack, players + 1) of CHOICE
+    held: Array  # (players + 1,): 1 for the members of A, and for the controls, which come last
+
+
+@lru_cache(4)
+def step_tables(n_players: int) -> StepTables:
+    held = np.arange(n_players + 2.0)[:, None]
+    # 1 / C(a + b, a) is the product of k / (a + k) for k up to b.
+    factors = np.hstack([np.ones_like(held), held.T[:, 1:] / (held + held.T[:, 1:])])
+    credit = np.cumprod(factors, axis=1) * (held > 0) / np.maximum(held, 1)
+    length = np.sqrt(held * credit**2 + held.T * credit.T**2)
+    remaining = length.copy()  # the last split may be on a player that is already held
+    remaining[:-1] += np.cumsum(length[1:, ::-1], axis=1)[:, ::-1]
+    return StepTables(credit, length, remaining)
 
 
 @kernel
-def walk_on(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int) -> int:
+def continue_walk(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int) -> int:
     """Walk until the ledger is full and play it back, so that a run can stop in between.
 
     `top` is 0 at first, then what the last call returned, until that is -1.
@@ -44,7 +87,7 @@ def walk_on(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int) -
     while top >= 0 and has_room(ledger):
         branch = walk.branches[top]
         if branch.n_choices == UNVISITED:
-            choose(work, walk, top)
+            draw_splits(work, walk, top)
         else:  # back from the children of the choice that is due
             choice = walk.choices[top, branch.n_choices]
             walk.held[choice.player] = 1 - choice.is_new
@@ -53,7 +96,7 @@ def walk_on(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int) -
             choice = walk.choices[top, branch.n_choices - 1]
             if choice.probability > 0 and work.nodes[top].depth + 1 < tree.max_depth:
                 break
-            allow(work, choice.player)
+            allow_player(work, choice.player)
             branch.n_choices -= 1
         if branch.n_choices < due:
             note_choices(tree, work, walk, ledger, top)
@@ -63,7 +106,7 @@ def walk_on(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int) -
 
         branch.n_choices -= 1
         choice = walk.choices[top, branch.n_choices]
-        allow(work, choice.player)
+        allow_player(work, choice.player)
         split = work.candidates[top, choice.position]
         threshold, blank_left = divide_node(tree, work, top, split)
         if not (may_split(tree, work, top + 1) or may_split(tree, work, top + 2)):
@@ -79,7 +122,7 @@ def walk_on(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int) -
         walk.held[choice.player] = 1
         for side in range(2):
             child = walk.branches[top + 1 + side]
-            child.key = mix(branch.key, 2 * split.column + side)
+            child.key = split_mix(branch.key, 2 * split.column + side)
             child.held, child.avoided = (
                 branch.held + choice.is_new,
                 branch.avoided + branch.n_choices,
@@ -111,7 +154,7 @@ def note_step(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int,
     weight, threshold, blank_left = 0j, 0, False
     if choice.step_probability > 0:
         threshold, blank_left = divide_totals(work, top, split)
-        kept = share_kept(tree, work, top, split)
+        kept = fraction_kept(tree, work, top, split)
         for child in range(top + 1, top + 3):
             step_down(tree, work, top, child, kept)
         weight = complex(1, np.sqrt(1 - choice.step_probability)) * (1 / choice.step_probability)
@@ -120,5 +163,68 @@ def note_step(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int,
     for output in range(len(ledger.steps)):
         for side in range(2):
             size = weight * (work.values[top + 1 + side, output] - work.values[top, output])
-            ledger.steps[output, at, side, 0] = size * walk.odds.credit[held, avoided]
-            ledger.steps[output, at, side, 1] = size * walk.odds.credit[avoided, held]
+            ledger.steps[output, at, side, 0] = size * walk.tables.credit[held, avoided]
+            ledger.steps[output, at, side, 1] = size * walk.tables.credit[avoided, held]
+
+
+@step
+def draw_splits(work: Workspace, walk: Walk, at: int) -> None:
+    """Rank a node's splits as far as the last one drawn, and put their players in B.
+
+    Draws are systematic: probabilities are added to a random start, and each whole number passed
+    is a draw. So siblings get close to their expected number of draws between them.
+    """
+    node, branch = work.nodes[at], walk.branches[at]
+    scale = walk.effort * DEPTH_DECAY**node.depth
+    steps_due = split_mix(branch.key, integer(-2)) / 2.0**63
+    descents_due = split_mix(branch.key, integer(-3)) / 2.0**63
+    count = branch.n_choices = 0
+    while True:
+        avoided = branch.avoided + count
+        to_come = scale * walk.tables.remaining[branch.held, avoided] / branch.probability
+        may_draw = max(steps_due + STEP_BOOST * to_come, descents_due + to_come) >= 1
+        if not (may_draw or avoided == 0 or branch.held == 0):
+            break
+        position = take_best(work.candidates[at, : node.n_candidates])
+        if position < 0:
+            break
+        player = work.candidates[at, position].player
+        if not has_player(work.owned, player):  # another column of a group that is now in B
+            continue
+        choice = walk.choices[at, count]
+        choice.position, choice.player, choice.is_new = position, player, 1 - walk.held[player]
+        held = branch.held + choice.is_new
+        # The full and the empty coalition's own paths are certain. Any other split's credits
+        # sum to zero, so the values add up whatever is drawn.
+        wanted = scale * walk.tables.length[held, avoided] if held and avoided else 1.0
+        of_step = min(STEP_BOOST * wanted, branch.probability)
+        of_descent = min(wanted, branch.probability)
+        steps_due += of_step / branch.probability
+        descents_due += of_descent / branch.probability
+        choice.step_probability = of_step * (steps_due >= 1)
+        choice.probability = of_descent * (descents_due >= 1)
+        count += 1
+        if max(steps_due, descents_due) >= 1:
+            branch.n_choices = count
+        steps_due -= steps_due >= 1
+        descents_due -= descents_due >= 1
+        if not choice.is_new:  # every coalition that is left has this player
+            break
+        work.owned[player >> 6] &= ~(1 << (player & 63))
+    for undrawn in range(branch.n_choices, count):
+        allow_player(work, walk.choices[at, undrawn].player)
+    branch.credited_from = branch.n_choices
+
+
+@step
+def allow_player(work: Workspace, player: int) -> None:
+    work.owned[player >> 6] |= 1 << (player & 63)
+
+
+@step
+def split_mix(key: int, salt: int) -> np.int64:
+    """SplitMix64, cut to 63 bits. Draws follow from a node's path, whichever rows are asked for."""
+    bits = np.uint64(key) + np.uint64(salt + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))

@@ -8,9 +8,15 @@ import numpy as np
 from shapley_core.refit.models.base import Stopped
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings
 from shapley_core.refit.models.forest.ledger import open_ledger
-from shapley_core.refit.models.forest.odds import BRANCH, CHOICE, Walk, odds_for
-from shapley_core.refit.models.forest.walk import UNVISITED, walk_on
-from shapley_core.refit.models.walker import Credits, Errand, Walker
+from shapley_core.refit.models.forest.walk import (
+    BRANCH,
+    CHOICE,
+    UNVISITED,
+    Walk,
+    continue_walk,
+    step_tables,
+)
+from shapley_core.refit.models.walker import Credits, TreeTask, Walker
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Ints
 
@@ -27,10 +33,10 @@ class ForestWalker(Walker):
         growers: Callable[[], list[tuple[Ints, Grower]]],
     ) -> None:
         self.problem, self.growers = problem, growers
-        stages = problem.evaluation.stages
-        self.trees_per_stage = settings.n_estimators
-        self.n_trees = len(stages) * settings.n_estimators
-        rows = sum(max(len(train), len(query) / 2) for train, query in stages)
+        periods = problem.evaluation.stages
+        self.trees_per_period = settings.n_estimators
+        self.n_trees = len(periods) * settings.n_estimators
+        rows = sum(max(len(train), len(query) / 2) for train, query in periods)
         outputs = problem.shape[1] if problem.shape[1] > 2 else 1
         self.size = rows * bits * outputs**0.7 * min(settings.max_depth, 20) / 10
 
@@ -41,18 +47,18 @@ class ForestWalker(Walker):
 
     def seconds(self, effort: float) -> float:
         per_tree = 6e-3 * (self.size / 800_000) ** 0.85 * (0.5 + effort**0.85)
-        return float(per_tree * self.trees_per_stage)
+        return float(per_tree * self.trees_per_period)
 
     def rows_of(self, tree: int) -> Ints:
-        stage, number = divmod(tree, self.trees_per_stage)
-        rows, grower = self.growers()[stage]
+        period, number = divmod(tree, self.trees_per_period)
+        rows, grower = self.growers()[period]
         return rows[grower.problem.evaluation.out_of_bag(grower.bootstraps[number])]
 
-    def walk(self, errand: Errand, stop: Event) -> Credits:
-        stage, number = divmod(errand.tree, self.trees_per_stage)
-        (rows, grower), n = self.growers()[stage], self.problem.n_players
+    def walk(self, task: TreeTask, stop: Event) -> Credits:
+        period, number = divmod(task.tree, self.trees_per_period)
+        (rows, grower), n = self.growers()[period], self.problem.n_players
         tree = grower.tree(number)
-        query = tree.query[errand.wanted[rows[tree.query]]]
+        query = tree.query[task.wanted[rows[tree.query]]]
         tree = tree._replace(
             query_columns=tree.query_columns.take(query, axis=1),
             query=np.arange(len(query), dtype=np.uint32),
@@ -61,23 +67,23 @@ class ForestWalker(Walker):
         work.owned[:] = -1
         stack, outputs = work.values.shape
         walk = Walk(
-            effort=float(errand.effort),
-            odds=odds_for(n),
+            effort=float(task.effort),
+            tables=step_tables(n),
             branches=np.zeros(stack, BRANCH),
             choices=np.zeros((stack, n + 1), CHOICE),
             held=(np.arange(n + 1) == n).astype(np.int64),
         )
         root = walk.branches[0]
-        root["key"] = np.random.default_rng([self.problem.seed, errand.tree]).integers(2**62)
+        root["key"] = np.random.default_rng([self.problem.seed, task.tree]).integers(2**62)
         root["n_choices"], root["probability"] = UNVISITED, 1
         ledger, top = open_ledger(len(query), n, outputs, tree.max_depth), 0 if len(query) else -1
         while top >= 0:
             if stop.is_set():
                 raise Stopped
-            top = walk_on(tree, work, walk, ledger, top)
+            top = continue_walk(tree, work, walk, ledger, top)
 
         credits = grower.in_target_steps(ledger.credits[:, :, :n].transpose(1, 2, 0))
         if not self.problem.has_controls:  # any feature at all moves the base value to the root's
             at_root = grower.in_target_units(work.values[0].copy()) - self.problem.base
             credits.real += at_root[-outputs:] / n
-        return credits
+        return Credits(estimate=credits.real, noise=credits.imag)
