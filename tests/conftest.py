@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support import houses
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -38,3 +40,9 @@ def real_table():
         return SHARED_DATA / name
 
     return path_of
+
+
+@pytest.fixture
+def houses_csv(tmp_path):
+    houses().drop(columns="band").to_csv(tmp_path / "houses.csv", index=False)
+    return tmp_path / "houses.csv"

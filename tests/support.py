@@ -1,7 +1,9 @@
 """Tables and oracles that share no code with the product."""
 
+import secrets
 from itertools import permutations
 from math import factorial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,8 @@ import pandas as pd
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
 
+ROOT = Path(__file__).parents[1]
+PATIENCE = 90  # seconds, for a page; the first run of a clone compiles the kernels
 QUICK = {"n_estimators": 20}
 BOSTON_THREE = ["% working class", "number of rooms", "NOX concentration"]
 
@@ -57,6 +61,14 @@ HOUSE_FEATURES = ["area", "district", "garden", "built"]
 
 def model_of(frame, target, features=None, **settings):
     return Job(make_request(frame, target, features, **settings)).model
+
+
+def store_run(home, result):
+    """A finished run in a server's folder, as if from before a restart. Returns its token."""
+    folder = home / "runs" / secrets.token_hex(16)
+    folder.mkdir(parents=True)
+    result.save(folder / "run.zip")
+    return folder.name
 
 
 def assert_adds_up(result):

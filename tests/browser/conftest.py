@@ -2,7 +2,6 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import Server, Visitor, launch_chromium
-from tests.support import houses
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +22,3 @@ def visitor(browser, server):
     visitor = Visitor(browser, server.url)
     yield visitor
     visitor.context.close()
-
-
-@pytest.fixture
-def houses_csv(tmp_path):
-    houses().drop(columns="band").to_csv(tmp_path / "houses.csv", index=False)
-    return tmp_path / "houses.csv"

@@ -1,0 +1,101 @@
+"""From the questions on Data to the summary, the segments and the shortlist."""
+
+import json
+import re
+from io import BytesIO
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shapley_core import explain, followups, read_table
+from tests.pages.session import text_of
+from tests.support import HOUSE_FEATURES, QUICK, customers, houses
+
+HARBOUR = quote(json.dumps({"district": {"levels": ["harbour"]}}))
+
+
+@pytest.fixture(scope="module")
+def result():
+    table = houses(300).assign(code=[f"=h{n}" for n in range(300)], noise=np.arange(300) * 37 % 11)
+    table["dear"] = (table["band"] == "top").map({True: "yes", False: "no"}).mask(table.index < 7)
+    return explain(table, "dear", [*HOUSE_FEATURES, "noise"], model_options=QUICK, cache=False)
+
+
+def test_one_click_takes_each_suggestion(session, tmp_path):
+    table = customers().assign(inches=lambda t: t["height"] / 2.54)
+    table.loc[::9, "visit"] = -999
+    table.round(3).to_csv(path := tmp_path / "customers.csv", index=False)
+    session.open().upload(path).choose("Target", "spend")
+    assert "looks like an ID that repeats" in session.text()
+    session.press('Hold out all rows of each "customer" together').press("Group them")
+    assert "looks like an ID" not in session.press("Read -999 as a missing value").text()
+    assert 'from none with the same "customer"' in session.explain().text()
+    features = {"height + inches": ["height", "inches"], "age": ["age"], "visit": ["visit"]}
+    expected = explain(read_table(path, missing=[-999]), "spend", features, hold_out_by="customer")
+    bars = session.figure("waterfall")["data"][0]
+    np.testing.assert_allclose(sorted(bars["x"]), sorted(expected.values[0, :, 0]))
+
+
+def test_the_questions_stay_closed_for_an_ordinary_table_and_reach_the_run(session, houses_csv):
+    assert not session.open().upload(houses_csv).widget("About the rows").proto.expanded
+    session.choose("Should the past", "built").add("allow for first", "garden")
+    assert 'with an earlier "built". 25 rows are left out' in session.explain().text()
+    assert "Controls: garden = " in str(session.figure("waterfall")["layout"]["yaxis"]["ticktext"])
+
+
+def test_the_summary_and_its_report_tell_the_apis_findings(session, store, result):
+    shown = session.open(f"summary?run={store(result)}").text()
+    sentences = followups.drivers(result, "yes")["sentence"]
+    assert [sentence for sentence in sentences if sentence not in shown] == []
+    assert 'left out: "noise"' in shown
+    assert f"AUC\n{followups.quality(result, 'yes')['AUC']:.2f}" in shown
+    report = session.choose("Class", "no").download("Download the report").decode()
+    assert followups.drivers(result, "no")["sentence"].iloc[0] in text_of(report)
+
+
+def test_a_segment_follows_from_page_to_page_and_its_gap_is_explained(session, store, result):
+    harbour = (result.data["district"] == "harbour").to_numpy()
+    part = result.subset(harbour)
+    session.open(f"importance?run={store(result)}&filter={HARBOUR}")
+    assert f"{harbour.sum()} of 300 rows" in session.text()
+    assert session.figure("importance")["data"][0]["x"] == pytest.approx(
+        sorted(part.to_frame("yes").abs().mean(), reverse=True)
+    )
+    effects = part.values[:, part.ranking(1)[0], 1]
+    session.go("Beeswarm").click_mark("beeswarm", effects.max())
+    assert int(session.address("row")) - 1 == np.flatnonzero(harbour)[effects.argmax()]
+    bars, truth = session.go("Segments").reload().figure("gap")["data"][0], result.actual(1)
+    assert sorted(bars["x"]) == pytest.approx(
+        sorted(followups.gap(result, ~harbour, harbour).values[0, :, 1])
+    )
+    actual = re.search(r"Actual: .* a gap of \+([\d.]+)", session.text())[1]
+    assert float(actual) == pytest.approx(
+        100 * (np.nanmean(truth[harbour]) - np.nanmean(truth[~harbour])), abs=0.051
+    )
+
+
+@pytest.mark.parametrize(
+    ("page", "low", "words"),
+    [
+        ("beeswarm", 999, "No row is in this segment"),
+        ("segments", 999, "at least 3 rows"),
+        ("dependence", 195, "says little"),
+    ],
+)
+def test_an_empty_or_tiny_segment_gets_a_plain_message(session, store, result, page, low, words):
+    narrow = quote(json.dumps({"area": {"low": low}}))
+    assert words in session.open(f"{page}?run={store(result)}&filter={narrow}").text()
+
+
+def test_the_shortlist_offers_the_rows_without_a_target_and_leads_to_a_waterfall(
+    session, store, result
+):
+    session.open(f"shortlist?run={store(result)}").press("Only the 7 rows without dear")
+    listed = pd.read_csv(BytesIO(session.download("Download 7 rows")))
+    expected = followups.reasons(result.subset(result.data["dear"].isna()), "yes")
+    assert list(listed["ID"]) == [f"'=h{row}" for row in expected.index]
+    assert list(listed["reason 1"]) == list(expected["reason 1"])
+    assert "Download 7 rows" in session.reload().text()
+    assert session.click_row(1).title("waterfall").startswith(f"Row {expected.index[1] + 1} ")
