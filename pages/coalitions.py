@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.ui import game_editor, progress, results, shell, state, text, working
+from pages.ui import game_state, progress, results, shell, state, text, working
 from shapley_core import followups
 from shapley_core.followups import can_list_all
 from shapley_core.games import (
@@ -50,7 +50,7 @@ def show() -> None:
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
             scale = ", in percent" * units.is_chance
             story = f"Coalitions are worth their prediction of {units}{scale}."
-            game_editor.open_game(
+            game_state.add(
                 findings.row_name(result, row), Description(story, TYPED, sheet_of(game))
             )
             st.switch_page(shell.page_named("games"))

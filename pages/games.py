@@ -29,6 +29,7 @@ def show() -> None:
 
 def show_results(described: Description) -> None:
     game, games = described.game(), game_state.games()
+    game_state.follow_renames(game.players)
     shares, formulas, axioms = st.tabs(
         TABS, **showing("game_tab", games.tab or TABS[0], partial(setattr, games, "tab"))
     )

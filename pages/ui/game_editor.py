@@ -6,7 +6,6 @@ from dataclasses import replace
 import streamlit as st
 
 from pages.ui import browser, game_state, text
-from pages.ui.game_state import open_game
 from pages.ui.widgets import edit_table, showing
 from shapley_core import ShapleyError
 from shapley_core.games import (
@@ -20,8 +19,6 @@ from shapley_core.games import (
     sheet_of,
     write_game,
 )
-
-MOST_LINES_IN_SIGHT = 20
 
 
 def edit_game() -> Description:
@@ -39,7 +36,6 @@ def edit_game() -> Description:
     table = edit_table(
         game_state.key("table"),
         described.table,
-        height=73 + 35 * min(len(described.table), MOST_LINES_IN_SIGHT),
         num_rows="dynamic",
         column_config={first: {"width": 300 - 100 * len(numbers)}} | dict.fromkeys(numbers, number),
     )
@@ -50,7 +46,7 @@ def edit_game() -> Description:
     with st.container(horizontal=True):
         _offer_files(described)
         if game_state.is_changed_preset():
-            st.button("Reset", type="tertiary", on_click=open_game, args=(name, PRESETS[name]))
+            st.button("Reset", type="tertiary", on_click=game_state.put, args=(PRESETS[name],))
     return described
 
 
@@ -64,7 +60,7 @@ def _name_players(described: Description) -> None:
 
     def on_change(typed: str) -> None:
         try:
-            open_game(game_state.name(), game_state.current().with_players(sheet.names_in(typed)))
+            game_state.put(game_state.current().with_players(sheet.names_in(typed)))
         except ShapleyError as error:
             st.session_state[f"{key}-slip"] = typed, str(error)
 
@@ -79,7 +75,7 @@ def _offer_files(described: Description) -> None:
     with st.popover("Upload", icon=":material/upload:"), text.errors_shown():
         label = "A downloaded game, or two columns: each coalition, as A + B, and its value"
         if file := st.file_uploader(label, key=game_state.key("file"), width=320):
-            open_game(f"{file.name} (uploaded)", read_game(file, f"From {file.name}."))
+            game_state.add(f"{file.name} (uploaded)", read_game(file, f"From {file.name}."))
             st.rerun()
     if st.button("Download", icon=":material/download:"):
         browser.save_file("game.csv", write_game(described))

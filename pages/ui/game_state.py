@@ -1,7 +1,7 @@
 """The visitor's games, and their choices about each. The browser's tab keeps them for a refresh."""
 
 import json
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,7 @@ import streamlit as st
 
 from pages.ui import browser
 from pages.ui.widgets import showing
-from shapley_core.games import BLANKS, PRESETS, Description
+from shapley_core.games import BLANKS, PRESETS, Description, sheet
 
 READY_MADE = PRESETS | BLANKS
 STORAGE_NAME = "shapley-games"
@@ -31,15 +31,18 @@ def games() -> Games:
 
 
 def restore() -> bool:
-    """False while the browser has yet to say what it kept. Newer games win over those."""
+    """False while the browser has yet to say what it kept."""
     own = games()
     if not own.is_restored and (stored := browser.recall(STORAGE_NAME)) is not None:
         own.is_restored = True
         with suppress(ValueError, TypeError, KeyError):  # nothing kept, or not by this version
             saved = json.loads(stored)
             edited = {name: Description.from_json(one) for name, one in saved["edited"].items()}
-            own.edited, own.choices = edited | own.edited, saved["choices"] | own.choices
-            own.name, own.tab = own.name or saved["name"], saved["tab"]
+            from_other_pages = own.edited
+            own.edited, own.choices = edited, saved["choices"]
+            own.name, own.tab = saved["name"], saved["tab"]
+            for title, described in from_other_pages.items():
+                add(title, described)
     return own.is_restored
 
 
@@ -71,9 +74,42 @@ def keep(described: Description) -> None:
         games().edited[name()] = described
 
 
-def open_game(name: str, described: Description) -> None:
-    own = games()
-    own.name, own.edited[name], own.edition = name, described, own.edition + 1
+def put(described: Description) -> None:
+    """In place of the open game."""
+    games().edited[name()] = described
+    games().edition += 1
+
+
+def add(title: str, described: Description) -> None:
+    """Opens a further game. If a different one has its title, it gets a number."""
+    taken, free, number = READY_MADE | games().edited, title, 1
+    while free in taken and taken[free].to_json() != described.to_json():
+        number += 1
+        free = f"{title} ({number})"
+    games().name, games().edited[free] = free, described
+    games().edition += 1
+
+
+def follow_renames(players: Sequence[str]) -> None:
+    """What was chosen or typed for a player goes over to their new name."""
+    before = choice("players", list(players))
+    choose("players", list(players))
+    if before == list(players):
+        return
+    names = sheet.renames(before, players)
+
+    def renamed(player: str) -> str:
+        return names.get(player, player)
+
+    choices = games().choices[name()]
+    if "player" in choices:
+        choices["player"] = renamed(choices["player"])
+    if "team" in choices:
+        choices["team"] = list(map(renamed, choices["team"]))
+    if amounts := choices.get("own split"):
+        choices["own split"] = amounts | {renamed(p): amounts[p] for p in before if p in amounts}
+    if values := choices.get("second game"):
+        choices["second game"] = values | sheet.relabelled(values, names, players)
 
 
 def is_changed_preset() -> bool:

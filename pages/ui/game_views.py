@@ -171,7 +171,7 @@ def _typed_column(name: str, start: pd.DataFrame) -> pd.Series:
     """The second column of `start`, as the visitor has changed it. The first names its lines."""
     labels, numbers = start.columns
     typed: dict[str, str] = game_state.choice(name, {})
-    shown = start.assign(**{numbers: start[labels].map(typed).fillna(start[numbers]).astype("str")})
+    shown = start.assign(**{numbers: [typed.get(label, cell) for label, cell in start.to_numpy()]})
     key = game_state.key(f"{name}-{hash(start.to_csv())}")  # a new editor when the game changes
     formats = {numbers: st.column_config.TextColumn(alignment="right")}
     edited = edit_table(key, shown, disabled=[labels], column_config=formats).fillna("")

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+MOST_LINES_IN_SIGHT = 20
+
 
 def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
     """The keywords that make a widget show `value`, and hand a new one to `on_change`."""
@@ -18,9 +20,13 @@ def edit_table(key: str, table: pd.DataFrame, **options: Any) -> pd.DataFrame:
     """The table after the visitor's edits, for the caller to keep and pass in next time.
 
     An editor holds only the changes to the table that it began with, so that one is kept for it.
+    It also starts anew if any option changes, so none may depend on the edits.
     """
     if key not in st.session_state:
         st.session_state[f"{key}-start"] = table
     start = st.session_state[f"{key}-start"]
-    edited = st.data_editor(start, key=key, hide_index=True, placeholder="", **options)
+    height: Any = "content" if len(start) <= MOST_LINES_IN_SIGHT else 73 + 35 * MOST_LINES_IN_SIGHT
+    edited = st.data_editor(
+        start, key=key, height=height, hide_index=True, placeholder="", **options
+    )
     return edited.reset_index(drop=True)

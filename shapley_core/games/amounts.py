@@ -43,7 +43,7 @@ def note_on(cells: pd.Series) -> str:
         for text, amount in sorted(read, key=lambda pair: "," not in pair[0])  # the doubtful first
         if text and not re.match(PLAIN, text)
     }
-    more = ", and so on" * (len(notes) > MOST_NOTED)
+    more = ", and so on" if len(notes) > MOST_NOTED else ""
     return f"Read {'; '.join(list(notes)[:MOST_NOTED])}{more}." if notes else ""
 
 

@@ -52,9 +52,8 @@ class Description:
 
     def with_players(self, players: list[str]) -> Self:
         """A typed game's coalitions for other players. Renamed ones keep their values."""
-        old, current = sheet.players_of(self.table), sheet.values_in(self.table)
-        gone, new = [p for p in old if p not in players], [p for p in players if p not in old]
-        names = dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
+        current = sheet.values_in(self.table)
+        names = sheet.renames(sheet.players_of(self.table), players)
         renamed = {
             frozenset(names.get(name, name) for name in group): value
             for group, value in current.items()

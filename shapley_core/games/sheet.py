@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 
 import pandas as pd
@@ -24,6 +25,25 @@ def names_in(text: object) -> list[str]:
         return []
     parts = (part.strip() for part in BETWEEN_NAMES.split(str(text).strip().strip("{}")))
     return [part for part in parts if part]
+
+
+def renames(before: Sequence[str], after: Sequence[str]) -> dict[str, str]:
+    """New names by old. If as many players came as went, they are taken to be the same people."""
+    gone, new = [p for p in before if p not in after], [p for p in after if p not in before]
+    return dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
+
+
+def relabelled(
+    values: dict[str, str], names: dict[str, str], players: Sequence[str]
+) -> dict[str, str]:
+    """Values by coalition, under the labels that `players` give them after the renames."""
+    labelled = {}
+    for label, value in values.items():
+        members = {names.get(name, name) for name in names_in(label)}
+        is_of_a_namesake = any(name in names.values() for name in names_in(label))
+        if members and members <= set(players) and not is_of_a_namesake:
+            labelled[" + ".join(p for p in players if p in members)] = value
+    return labelled
 
 
 def filled_lines(table: pd.DataFrame) -> pd.DataFrame:
