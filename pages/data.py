@@ -5,23 +5,22 @@ from functools import partial
 import streamlit as st
 
 from pages.ui import (
+    browser,
     charts,
     choices,
     drafts,
     results,
-    row_roles,
     run_list,
     shell,
     state,
     text,
     upload,
-    visitor,
 )
 from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
 from shapley_core.reading import is_run_file
-from shapley_core.runs import KEEP_DAYS, Choices, Draft, Job, Run, wait_for
+from shapley_core.runs import DRAFT_HOURS, KEEP_DAYS, Choices, Draft, Run, wait_for
 
 
 def show() -> None:
@@ -29,19 +28,26 @@ def show() -> None:
     with st.container():
         if state.token() and not state.current_run():
             text.warn(state.why_no_run())
+        if drafts.is_lost():
+            text.warn(
+                "The file at this address is not open any more. An upload is held only for the "
+                f"browser that sent it, for up to {DRAFT_HOURS} hours, and not through a restart "
+                "of the server. Upload it again, or press Change settings on one of its runs."
+            )
         if draft and draft.reading is None and is_run_file(draft.file()):
-            drafts.begin(None)
+            drafts.remove(draft)
             with text.errors_shown():
                 open_new(state.queue().adopt(read_run(draft.file())))
     if draft := drafts.current():
         set_up(draft)
+        run_list.show_files(but=draft)
         run_list.show_runs()
     else:
         welcome()
 
 
 def open_new(run: Run) -> None:
-    visitor.remember(run.token)
+    browser.remember_run(run.token)
     results.explore(run.token)
 
 
@@ -57,10 +63,13 @@ def welcome() -> None:
         upload.choose_file()
         st.write("Or try an example:")
         upload.choose_example()
+        run_list.show_files()
         run_list.show_runs()
         st.caption(
-            f"Once you press Explain, the chosen columns are kept on this server for {KEEP_DAYS} "
-            "days, for anyone with the run's address. You can delete them sooner on Export."
+            "An upload stays in this server's memory, for this browser only, for up to "
+            f"{DRAFT_HOURS} hours after its last use. Once you press Explain, the chosen columns "
+            f"are kept for {KEEP_DAYS} days, for anyone with the run's address. You can remove a "
+            "file here, and delete a run on Export."
         )
     charts.load_early()
 
@@ -76,6 +85,7 @@ def set_up(draft: Draft) -> None:
     size = heading.empty()
     with heading, st.spinner("Reading…"):
         reading = draft.read()
+    drafts.renew(draft)
     if (table := reading.table) is None:
         text.fail(reading.error)
         return
@@ -93,14 +103,14 @@ def set_up(draft: Draft) -> None:
             choices.choose_features(draft, table)
             for marker in reading.idle_markers:
                 text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
-        row_roles.ask(draft, table)
+        choices.ask_about_rows(draft, table)
         with st.container():
             choices.offer_groups(draft, table)
         choices.choose_settings(draft, table)
         with messages, text.errors_shown():
             job = draft.job(table, on_cluster=bool(state.queue().scheduler))
             if pressed:
-                start(draft, job)
+                open_new(draft.start(job, state.queue()))
             for caution in job.cautions:
                 text.warn(caution)
             settings, outputs = job.request.settings, job.study.output_names
@@ -117,12 +127,6 @@ def explain_button() -> bool:
     note = partial(st.session_state.update, explain_pressed=True)
     pressed = st.button("Explain", key="explain", type="primary", width=130, on_click=note)
     return st.session_state.pop("explain_pressed", pressed)
-
-
-def start(draft: Draft, job: Job) -> None:
-    run = draft.start(job, state.queue())
-    drafts.note_run(draft, run)
-    open_new(run)
 
 
 shell.serve(show)

@@ -62,11 +62,14 @@ def show_run(result: Result) -> None:
         "Anyone who has this page's address can open it."
     )
     with st.popover("Delete this run", icon=":material/delete:"):
-        st.write("This removes the table, the results and the cached predictions, for good.")
+        st.write(
+            "This removes the table, the results and the cached predictions, for good. "
+            "The uploaded file goes too, unless you made another run from it."
+        )
         if st.button("Delete for good", type="primary") and (run := state.current_run()):
             state.queue().delete(run)
             state.open_run(None)
-            drafts.begin(None)
+            drafts.forget_run(run)
             st.switch_page(shell.page_named("data"))
 
 

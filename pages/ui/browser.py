@@ -1,5 +1,7 @@
-"""The few things that only the browser can do. Each is a script that draws nothing."""
+"""What only the visitor's browser can do or keep. Each part is a script that draws nothing."""
 
+import re
+import secrets
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -8,11 +10,48 @@ from uuid import uuid4
 
 import streamlit as st
 
+from shapley_core.runs import KEEP_DAYS
+
+RUNS_COOKIE, OWNER_COOKIE, MOST_RUNS = "shapley-runs", "shapley-owner", 30
+
 
 @cache
 def _script(name: str) -> Callable[..., Any]:
     source = Path(__file__).with_name("scripts").joinpath(f"{name}.js").read_text()
     return st.components.v2.component(name, js=source, isolate_styles=False)
+
+
+def install() -> None:
+    """Writes the cookies, tidies the history, and reruns the page after a lost connection."""
+    data = {
+        "runs": {"cookie": RUNS_COOKIE, "started": _started(), "most": MOST_RUNS},
+        "owner": {"cookie": OWNER_COOKIE, "secret": owner()},
+        "days": KEEP_DAYS,
+    }
+    _script("visitor")(key="unseen-visitor", data=data, on_reconnected_change=lambda: None)
+
+
+def owner() -> str:
+    """A secret that only this browser has."""
+    if "owner" not in st.session_state:
+        known = str(st.context.cookies.get(OWNER_COOKIE, ""))
+        is_valid = re.fullmatch("[0-9a-f]{32}", known)
+        st.session_state["owner"] = known if is_valid else secrets.token_hex(16)
+    return st.session_state["owner"]
+
+
+def remember_run(token: str) -> None:
+    st.session_state["started"] = [token, *_started()]
+
+
+def own_runs() -> list[str]:
+    """The newest first. The cookie is as it was when the page was loaded."""
+    tokens = [*_started(), *st.context.cookies.get(RUNS_COOKIE, "").split(".")]
+    return list(dict.fromkeys(filter(None, tokens)))[:MOST_RUNS]
+
+
+def _started() -> list[str]:
+    return st.session_state.get("started", [])
 
 
 def width(name: str, enough: int) -> int:

@@ -6,34 +6,69 @@ from uuid import uuid4
 
 import streamlit as st
 
-from pages.ui import text
-from shapley_core.runs import Choices, Draft, Run
+from pages.ui import browser, text
+from shapley_core.runs import Choices, Draft, Drafts, Run
+
+
+@st.cache_resource(show_spinner=False)
+def on_server() -> Drafts:
+    return Drafts()
 
 
 def current() -> Draft | None:
-    return st.session_state.get("draft")
+    """The one that the address names, if the server still has it."""
+    draft = on_server().find(browser.owner(), st.session_state.get("draft_id") or "")
+    if draft is not st.session_state.get("draft"):
+        _hold(draft)
+    return draft
+
+
+def is_lost() -> bool:
+    return bool(st.session_state.get("draft_id")) and current() is None
 
 
 def begin(draft: Draft | None) -> None:
+    """The draft that was open stays on the server, for Back and for the list of files."""
+    if draft:
+        on_server().add(browser.owner(), draft)
+    st.session_state["draft_id"] = draft.id if draft else None
+    _hold(draft)
+
+
+def _hold(draft: Draft | None) -> None:
     """Fresh keys keep a control of the last draft from reporting to this one."""
-    st.session_state.update(draft=draft, draft_key=uuid4().hex, choices_by_run={})
+    st.session_state.update(draft=draft, draft_key=uuid4().hex)
+
+
+def renew(draft: Draft) -> None:
+    on_server().renew(browser.owner(), draft)
+
+
+def uploads() -> list[Draft]:
+    return on_server().uploads(browser.owner())
+
+
+def reopen(run: Run) -> None:
+    begin(on_server().reopen(browser.owner(), run))
+
+
+def remove(draft: Draft) -> None:
+    on_server().remove(browser.owner(), draft)
+    _close_if_removed()
+
+
+def forget_run(run: Run) -> None:
+    on_server().forget_run(run.token)
+    _close_if_removed()
+
+
+def _close_if_removed() -> None:
+    if is_lost():
+        begin(None)
 
 
 def key(name: str) -> str:
     return f"{name}-{st.session_state.get('draft_key', '')}"
-
-
-def note_run(draft: Draft, run: Run) -> None:
-    st.session_state["choices_by_run"][run.token] = draft.choices
-
-
-def reopen(run: Run) -> None:
-    """With the whole file if that is still at hand, or else with the columns that the run kept."""
-    if (draft := current()) and run.token in st.session_state["choices_by_run"]:
-        draft.choices = st.session_state["choices_by_run"][run.token]
-        st.session_state["draft_key"] = uuid4().hex
-    else:
-        begin(Draft.of(run.request))
 
 
 def control(

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import streamlit as st
 
-from pages.ui import progress, state, text, visitor
+from pages.ui import browser, progress, state, text
 from pages.ui.shell import page_named
 from shapley_core.followups import remembered
 from shapley_core.presentation import headline, how_held_out
@@ -51,7 +51,7 @@ def start(request: Request, *, same_rows: bool = False) -> None:
     run = state.queue().submit(request, first)
     if earlier and earlier.result:  # to go back to, should this one be cancelled
         st.session_state[f"before-{run.token}"] = earlier.token
-    visitor.remember(run.token)
+    browser.remember_run(run.token)
     state.open_run(run.token, same_rows=same_rows)
     st.rerun()
 

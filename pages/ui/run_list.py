@@ -1,18 +1,45 @@
-"""The ways back to the runs that this browser started."""
+"""The ways back to the files that this browser uploaded, and the runs that it started."""
 
 from datetime import UTC, datetime, timedelta
 
 import streamlit as st
 
-from pages.ui import drafts, results, state, text, visitor
+from pages.ui import browser, drafts, results, state, text
 from shapley_core.presentation import counted, numbers
-from shapley_core.runs import State, Summary
+from shapley_core.runs import Draft, State, Summary
 
 IN_SIGHT, MOST_NAMED = 5, 6
 
 
+def show_files(but: Draft | None = None) -> None:
+    files = [draft for draft in drafts.uploads() if not but or draft.content != but.content]
+    if files:
+        st.subheader("Your other files" if but else "Your files", anchor=False)
+    for draft in files[:IN_SIGHT]:
+        _show_file(draft)
+    if older := files[IN_SIGHT:]:
+        with st.expander(counted(len(older), "older file"), type="compact"):
+            for draft in older:
+                _show_file(draft)
+
+
+def _show_file(draft: Draft) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(
+            f"**{text.literal(draft.name)}** :gray[· {_when(draft.created)}]", width="stretch"
+        )
+        st.button("Continue", key=f"continue-{draft.id}", on_click=drafts.begin, args=(draft,))
+        st.button(
+            "Remove",
+            key=f"remove-{draft.id}",
+            type="tertiary",
+            on_click=drafts.remove,
+            args=(draft,),
+        )
+
+
 def show_runs() -> None:
-    summaries = ((token, state.queue().summary(token)) for token in visitor.own_runs())
+    summaries = ((token, state.queue().summary(token)) for token in browser.own_runs())
     own = [(token, summary) for token, summary in summaries if summary]
     if (run := state.current_run()) and run.token not in dict(own):
         st.subheader("The run at this address", anchor=False)
@@ -29,8 +56,10 @@ def show_runs() -> None:
 
 def _show_run(token: str, run: Summary) -> None:
     file = f"{run.other_file}, trained on {run.file}" if run.other_file else run.file
-    features = ", ".join(run.features[:MOST_NAMED]) + ", …" * (len(run.features) > MOST_NAMED)
-    details = f"{_when(run)} · {run.model} model · {counted(len(run.features), 'feature')}"
+    features = ", ".join(run.features[:MOST_NAMED])
+    if len(run.features) > MOST_NAMED:
+        features += ", …"
+    details = f"{_when(run.created)} · {run.model} model · {counted(len(run.features), 'feature')}"
     with st.container(
         horizontal=True, vertical_alignment="center", border=True, key=f"run-{token}"
     ):
@@ -45,8 +74,10 @@ def _show_run(token: str, run: Summary) -> None:
             with text.errors_shown():
                 if found := state.queue().find(token):
                     drafts.reopen(found)
-                    note = " It will explain the first file's own rows." * bool(run.other_file)
-                    st.toast(f"Change what you like, and press Explain for a new run.{note}")
+                    note = "Change what you like, and press Explain for a new run."
+                    if run.other_file:
+                        note += " It will explain the first file's own rows."
+                    st.toast(note)
                 st.rerun()
 
 
@@ -56,7 +87,7 @@ def _outcome(run: Summary) -> str:
     return run.state if run.state in (State.CANCELLED, State.FAILED) else "not finished yet"
 
 
-def _when(run: Summary) -> str:
+def _when(moment: float) -> str:
     """By the visitor's clock."""
     behind = timedelta(minutes=st.context.timezone_offset or 0)
-    return f"{datetime.fromtimestamp(run.created, UTC) - behind:%d %b, %H:%M}"
+    return f"{datetime.fromtimestamp(moment, UTC) - behind:%d %b, %H:%M}"

@@ -9,7 +9,7 @@ from typing import ParamSpec
 
 import streamlit as st
 
-from pages.ui import state, visitor
+from pages.ui import browser, state
 from pages.ui.text import errors_shown
 
 Arguments = ParamSpec("Arguments")
@@ -45,12 +45,12 @@ def run_app() -> None:
     st.logo(ICON.read_text())
     st.html(ICON.with_name("style.css"))
     st.html(ICON.with_name("layout.css"))
-    visitor.install()
+    browser.install()
     menus: dict[str, list[st.Page]] = {}
     for name, (menu, *_) in PAGES.items():
         menus.setdefault(menu, []).append(page_named(name))
     current = st.navigation(menus, position="top")
-    state.read_address()
+    state.read_address(on_data=current.title == "Data")
     state.write_address()
     marker = _navigating.set(True)
     try:

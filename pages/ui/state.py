@@ -1,6 +1,5 @@
 """The visitor's run, row, class and feature. The address holds them too, to survive a refresh."""
 
-import os
 import re
 from contextlib import suppress
 
@@ -10,40 +9,38 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from shapley_core import ShapleyError
 from shapley_core.presentation import usual_class
-from shapley_core.runs import (
-    KEEP_DAYS,
-    Position,
-    Result,
-    Run,
-    RunQueue,
-    cache_folder,
-    runs_folder,
-    warming_up,
-)
+from shapley_core.runs import KEEP_DAYS, Position, Result, Run, RunQueue, server_queue
 
 
-@st.cache_resource(show_spinner=False)
 def queue() -> RunQueue:
-    scheduler = os.environ.get("SHAPLEY_SCHEDULER") or None
-    return RunQueue(runs_folder(), cache_folder(), scheduler, warming_up().is_ready)
+    return server_queue()
 
 
 def _place() -> dict[str, str]:
     return st.session_state.setdefault("place", {})
 
 
-def read_address() -> None:
+def read_address(*, on_data: bool) -> None:
     """On arrival, and after Back or Forward. A click can carry an address that is out of date."""
     queue()
     context = get_script_run_ctx()
-    travelled = "place" not in st.session_state or (context and context.is_history_navigation)
-    if travelled and "run" in st.query_params:
-        st.session_state["place"] = st.query_params.to_dict()
+    if "place" not in st.session_state or (context and context.is_history_navigation):
+        address = st.query_params.to_dict()
+        draft = address.pop("draft", None)
+        if on_data:
+            st.session_state["draft_id"] = draft
+        if "run" in address:
+            st.session_state["place"] = address
+    st.session_state["on_data"] = on_data
 
 
 def write_address() -> None:
-    if st.query_params.to_dict() != _place():
-        st.query_params.from_dict(_place())
+    """Only Data's address names the open draft."""
+    address = dict(_place())
+    if st.session_state.get("on_data") and (draft := st.session_state.get("draft_id")):
+        address["draft"] = draft
+    if st.query_params.to_dict() != address:
+        st.query_params.from_dict(address)
 
 
 def token() -> str | None:

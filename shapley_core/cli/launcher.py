@@ -7,9 +7,9 @@ from pathlib import Path
 def launch(streamlit_flags: Sequence[str]) -> None:
     from streamlit.web import cli
 
-    from shapley_core.runs import warming_up
+    from shapley_core.runs import server_queue
 
-    warming_up()  # while the server and the browser are still starting
+    server_queue()  # compiles, and takes up interrupted runs, without waiting for a visitor
     package = Path(__file__).parents[1]
     in_wheel = package / "_dashboard" / "app.py"
     app = in_wheel if in_wheel.exists() else package.parent / "app.py"

@@ -8,13 +8,13 @@ from shapley_core.refit.plan import refined
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
 from shapley_core.result import Position, Result
 from shapley_core.runs.choices import ROLES, Choices, Group
-from shapley_core.runs.draft import Draft, Reading
-from shapley_core.runs.queue import RunQueue
+from shapley_core.runs.draft import DRAFT_HOURS, Draft, Drafts, Reading
+from shapley_core.runs.queue import RunQueue, server_queue
 from shapley_core.runs.run import Run, State, Summary
-from shapley_core.runs.warm_up import warming_up
-from shapley_core.support.folders import KEEP_DAYS, cache_folder, runs_folder
+from shapley_core.support.folders import KEEP_DAYS
 
 __all__ = [
+    "DRAFT_HOURS",
     "EVALUATIONS",
     "KEEP_DAYS",
     "METHODS",
@@ -23,6 +23,7 @@ __all__ = [
     "TASKS",
     "Choices",
     "Draft",
+    "Drafts",
     "Group",
     "Job",
     "Position",
@@ -35,10 +36,8 @@ __all__ = [
     "State",
     "Summary",
     "TakesLong",
-    "cache_folder",
     "refined",
-    "runs_folder",
+    "server_queue",
     "wait_for",
     "wall_seconds",
-    "warming_up",
 ]

@@ -11,13 +11,13 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import Notice, Request, Settings
 
 ROLES = ("hold_out_by", "time", "weights", "controls")
-USUAL = {
+DEFAULTS = {
     name: value
     for name, value in asdict(Settings("", {})).items()
     if name not in ("target", "players", "label")
 }
 # Settings that have no control, and last only as long as the choice that they were made for.
-DETAILS = {"model": ["model_options"], "method": ["effort", "tolerance"]}
+HIDDEN_SETTINGS = {"model": ["model_options"], "method": ["effort", "tolerance"]}
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Choices:
     target: str | None = None
     picked: dict[str, bool] = field(default_factory=dict)  # columns added or dropped by hand
     groups: tuple[Group, ...] = ()
-    settings: dict[str, Any] = field(default_factory=dict)  # any in USUAL, with a control or not
+    settings: dict[str, Any] = field(default_factory=dict)  # any in DEFAULTS
 
     @classmethod
     def of(cls, request: Request) -> Self:
@@ -49,21 +49,21 @@ class Choices:
                 for name, columns in old.players.items()
                 if columns != [name]
             ),
-            settings={name: getattr(old, name) for name in USUAL},
+            settings={name: getattr(old, name) for name in DEFAULTS},
         )
-        return chosen if old.model in MODELS else chosen.with_settings(model=USUAL["model"])
+        return chosen if old.model in MODELS else chosen.with_settings(model=DEFAULTS["model"])
 
     def setting(self, name: str) -> Any:
-        return self.settings.get(name, USUAL[name])
+        return self.settings.get(name, DEFAULTS[name])
 
     def group(self, position: int) -> Group:
         return self.groups[position] if position < len(self.groups) else Group()
 
     def features_in(self, table: pd.DataFrame, target: str, proposed: Iterable[str]) -> list[str]:
         """In the table's order. A column with a role is a feature only if it was added by hand."""
-        usual = set(proposed) - set(columns_with_roles(*map(self.setting, ROLES)))
+        by_default = set(proposed) - set(columns_with_roles(*map(self.setting, ROLES)))
         never = {target, *self.setting("controls")}
-        return [c for c in table if c not in never and self.picked.get(c, c in usual)]
+        return [c for c in table if c not in never and self.picked.get(c, c in by_default)]
 
     def request(self, table: pd.DataFrame, target: str, features: list[str]) -> Request:
         """Raises ShapleyError if the choices cannot run."""
@@ -99,10 +99,11 @@ class Choices:
     def with_settings(self, **settings: Any) -> Self:
         """Roles too: `with_settings(time="date")`."""
         changed = [name for name, value in settings.items() if value != self.setting(name)]
-        reset = {detail: USUAL[detail] for name in changed for detail in DETAILS.get(name, ())}
+        outdated = [hidden for name in changed for hidden in HIDDEN_SETTINGS.get(name, ())]
+        reset = {name: DEFAULTS[name] for name in outdated}
         return replace(self, settings=self.settings | reset | settings)
 
-    def heeding(self, notice: Notice) -> Self:
+    def with_remedy(self, notice: Notice) -> Self:
         columns = notice.columns[0] if notice.role in ("time", "weights") else notice.columns
         return self.with_settings(**{notice.role: columns})
 

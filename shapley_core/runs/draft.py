@@ -1,21 +1,25 @@
-"""A run in the making: a file, what was chosen about it, and all that follows from the two."""
+"""Runs in the making: a file, what was chosen about it, and all that follows from the two."""
 
+import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from io import BytesIO
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any, Self, TypeVar
+from weakref import WeakValueDictionary
 
 import pandas as pd
+from cachetools import TTLCache
 
 from shapley_core.data.intake import columns_with_roles
 from shapley_core.data.likely_target import likely_target
 from shapley_core.data.overlaps import overlapping
 from shapley_core.data.suggest import suggest_features
 from shapley_core.errors import ShapleyError
-from shapley_core.limits import MAX_PLAYERS
+from shapley_core.limits import MAX_PLAYERS, MEGABYTE
 from shapley_core.reading import read_table, sheet_names
 from shapley_core.refit.job import Job
 from shapley_core.request import Notice, Request
@@ -24,6 +28,9 @@ from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run
 
 Answer = TypeVar("Answer")
+
+DRAFT_HOURS = 24
+MEMORY_BYTES, SWEEP_SECONDS = 1024 * MEGABYTE, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,11 @@ class Reading:
     refused_types: list[str] = field(default_factory=list)  # why each was not applied
     idle_markers: list[str | float] = field(default_factory=list)  # those that matched nothing
 
+    @cached_property
+    def size(self) -> int:
+        """Bytes held, with room for the encoded copy that planning a run makes."""
+        return 0 if self.table is None else 3 * int(self.table.memory_usage().sum())
+
 
 @dataclass(eq=False)
 class Draft:
@@ -43,7 +55,10 @@ class Draft:
     content: bytes | None  # None for a table that a run kept
     choices: Choices = field(default_factory=Choices)
     reading: Reading | None = None
-    _known: dict[str, tuple[pd.DataFrame, object, Any]] = field(default_factory=dict)
+    runs: dict[str, Choices] = field(default_factory=dict)  # by token, those made from this file
+    id: str = field(default_factory=lambda: secrets.token_hex(4))  # no secret: see Drafts
+    created: float = field(default_factory=time.time)
+    _answers: dict[str, tuple[pd.DataFrame, object, Any]] = field(default_factory=dict)
     _started: tuple[Job, str] | None = None  # the last run's job and token
     _starting: Lock = field(default_factory=Lock)
 
@@ -53,6 +68,13 @@ class Draft:
         table = request.table.copy(deep=False)
         table.attrs = asdict(request.source)
         return cls(request.source.name, None, Choices.of(request), Reading({}, table))
+
+    def with_choices(self, choices: Choices) -> "Draft":
+        """Another draft of the same file, so that this one stays as it is."""
+        return Draft(self.name, self.content, choices, self.reading, self.runs)
+
+    def size(self) -> int:
+        return len(self.content or b"") + (self.reading.size if self.reading else 0)
 
     def file(self) -> BytesIO:
         file = BytesIO(self.content or b"")
@@ -86,7 +108,7 @@ class Draft:
         """A proposal stands from then on, so that reading the file anew does not move it."""
         if (chosen := self.choices.target) is not None and chosen in table:
             return chosen
-        proposed = self._once("target", table, None, lambda: likely_target(table))
+        proposed = self._cached("target", table, None, lambda: likely_target(table))
         if chosen is None:
             self.choices = self.choices.with_target(proposed)
         return proposed
@@ -94,7 +116,7 @@ class Draft:
     def features(self, table: pd.DataFrame) -> tuple[list[str], dict[str, str]]:
         """The chosen columns, and the reason for each that was not proposed."""
         target = self.target(table)
-        proposed, reasons = self._once(
+        proposed, reasons = self._cached(
             "features", table, target, lambda: suggest_features(table, target)
         )
         features = self.choices.features_in(table, target, proposed)
@@ -104,7 +126,7 @@ class Draft:
     def job(self, table: pd.DataFrame, *, on_cluster: bool) -> Job:
         """Raises ShapleyError if the choices cannot run."""
         target, (features, _), choices = self.target(table), self.features(table), self.choices
-        return self._once(
+        return self._cached(
             "job",
             table,
             (target, features, choices),
@@ -121,6 +143,7 @@ class Draft:
             if not run or run.stopping or not (run.is_active or run.result):
                 run = queue.submit(job.request)
                 self._started = job, run.token
+                self.runs[run.token] = self.choices
             return run
 
     def notices(self, table: pd.DataFrame, *, on_cluster: bool) -> list[Notice]:
@@ -132,15 +155,15 @@ class Draft:
         """Groups to propose among the features that are in none yet."""
         taken = {name for group in self.choices.groups for name in group.columns}
         lone = [name for name in self.features(table)[0] if name not in taken][:MAX_PLAYERS]
-        return self._once("overlaps", table, lone, lambda: overlapping(table, lone))
+        return self._cached("overlaps", table, lone, lambda: overlapping(table, lone))
 
-    def _once(
+    def _cached(
         self, name: str, table: pd.DataFrame, inputs: object, make: Callable[[], Answer]
     ) -> Answer:
         """An answer is kept with its own inputs, as the choices can change while it is made."""
-        known = self._known.get(name)
+        known = self._answers.get(name)
         if not known or known[0] is not table or known[1] != inputs:
-            known = self._known[name] = table, inputs, make()
+            known = self._answers[name] = table, inputs, make()
         return known[2]
 
     def _typed(
@@ -166,6 +189,86 @@ class Draft:
                 except ShapleyError as error:
                     refused.append(str(error))
         return table, wanted | applied, refused
+
+
+class Drafts:
+    """A server's drafts. Each opens only for its owner, the secret of the browser that made it.
+
+    A whole file may hold far more than its owner meant to share, so none is written to disk. A
+    draft lasts while a page holds it, and for DRAFT_HOURS after its last use if there is room.
+    """
+
+    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+        self._lock = Lock()
+        self._all: WeakValueDictionary[tuple[str, str], Draft] = WeakValueDictionary()
+        self._recent: TTLCache[tuple[str, str], Draft] = TTLCache(
+            MEMORY_BYTES, DRAFT_HOURS * 3_600, clock, lambda draft: max(draft.size(), MEGABYTE)
+        )
+        Thread(target=self._keep_sweeping, name="shapley-drafts", daemon=True).start()
+
+    def add(self, owner: str, draft: Draft) -> None:
+        """Or open it again, which makes it the latest of its file."""
+        with self._lock:
+            self._all.pop((owner, draft.id), None)
+            self._all[owner, draft.id] = draft
+
+    def renew(self, owner: str, draft: Draft) -> None:
+        """Notes its use, and its size now. One that would push out most others is not held."""
+        with self._lock:
+            self._recent.pop((owner, draft.id), None)
+            if (owner, draft.id) in self._all and draft.size() <= MEMORY_BYTES * 0.75:
+                self._recent[owner, draft.id] = draft
+
+    def find(self, owner: str, id: str) -> Draft | None:
+        with self._lock:
+            self._recent.expire()
+            return self._all.get((owner, id))
+
+    def uploads(self, owner: str) -> list[Draft]:
+        """The latest draft of each file, the newest first."""
+        latest = {d.content: d for d in self._own(owner) if d.content is not None}
+        return sorted(latest.values(), key=lambda draft: -draft.created)
+
+    def reopen(self, owner: str, run: Run) -> Draft:
+        """With the run's choices, and its file if that is at hand, or else its own columns."""
+        known = [draft for draft in self._own(owner) if run.token in draft.runs]
+        if known:
+            choices = known[-1].runs[run.token]
+            unchanged = [draft for draft in known if draft.choices == choices]
+            return unchanged[-1] if unchanged else known[-1].with_choices(choices)
+        draft = Draft.of(run.request)
+        draft.runs[run.token] = draft.choices
+        return draft
+
+    def remove(self, owner: str, draft: Draft) -> None:
+        """With the owner's other drafts of the same file."""
+        self._drop(lambda key, d: key[0] == owner and d.content == draft.content)
+
+    def forget_run(self, token: str) -> None:
+        """Removes the copies of a deleted run's table, and its file if that has no other run."""
+        self._drop(lambda _, d: token in d.runs and (d.content is None or len(d.runs) == 1))
+        with self._lock:
+            for draft in self._all.values():
+                draft.runs.pop(token, None)
+
+    def _own(self, owner: str) -> list[Draft]:
+        """The latest last."""
+        with self._lock:
+            self._recent.expire()
+            return [draft for key, draft in self._all.items() if key[0] == owner]
+
+    def _drop(self, is_unwanted: Callable[[tuple[str, str], Draft], bool]) -> None:
+        with self._lock:
+            for key, draft in list(self._all.items()):
+                if is_unwanted(key, draft):
+                    del self._all[key]
+                    self._recent.pop(key, None)
+
+    def _keep_sweeping(self) -> None:
+        while True:
+            time.sleep(SWEEP_SECONDS)
+            with self._lock:
+                self._recent.expire()
 
 
 def _idle_markers(

@@ -1,12 +1,13 @@
 """All the training of one server: runs and follow-up questions take turns here."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from threading import Lock, RLock, Thread
+from threading import Condition, Lock, RLock, Thread
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
@@ -23,16 +24,52 @@ from shapley_core.refit.study import make_study
 from shapley_core.request import Request
 from shapley_core.result import Result
 from shapley_core.runs.run import Interrupted, Run, State, Summary
-from shapley_core.runs.slots import Slots
 from shapley_core.runs.store import Store, new_token
+from shapley_core.runs.warm_up import warming_up
+from shapley_core.support.folders import cache_folder, runs_folder
 
 SLOTS = 2  # so that one long run does not hold up every short one
 QUICK_SLOTS = 4  # for follow-ups of a few seconds, which never wait behind a run
 MOST_QUEUED = 32
 MEMORY_BYTES, MOST_IN_MEMORY = 1024 * MEGABYTE, 32
-SWEEP_SECONDS = 3_600
+SWEEP_SECONDS, POLL_SECONDS = 3_600, 0.2
+MOST_RESTARTS = 3  # a run that brings the server down must not do so at every start
 
 log = logging.getLogger(__name__)
+
+
+class _Slots:
+    """Places to work in. A ticket is any object, and the first `count` in line may work."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._line: list[object] = []
+        self._changed = Condition()
+
+    def __len__(self) -> int:
+        return len(self._line)
+
+    def join(self, ticket: object) -> None:
+        with self._changed:
+            self._line.append(ticket)
+
+    def wait(self, ticket: object, meanwhile: Callable[[], object]) -> None:
+        """Until its turn. What `meanwhile` raises ends the wait."""
+        while not self._has_turn(ticket):
+            meanwhile()
+
+    def leave(self, ticket: object) -> None:
+        with self._changed:
+            self._line.remove(ticket)
+            self._changed.notify_all()
+
+    def ahead_of(self, ticket: object) -> int:
+        with self._changed:
+            return self._line.index(ticket) if ticket in self._line else 0
+
+    def _has_turn(self, ticket: object) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: self.ahead_of(ticket) < self.count, POLL_SECONDS)
 
 
 class RunQueue:
@@ -45,11 +82,11 @@ class RunQueue:
     ) -> None:
         self.store, self.cache, self.scheduler = Store(runs), cache, scheduler
         self._is_ready = is_ready
-        self._slots, self._quick_slots = Slots(SLOTS), Slots(QUICK_SLOTS)
+        self._slots, self._quick_slots = _Slots(SLOTS), _Slots(QUICK_SLOTS)
         self._lock = Lock()  # of the three collections below; nothing slow happens under it
         self._run_locks: WeakValueDictionary[str, RLock] = WeakValueDictionary()
         self._active: dict[str, Run] = {}
-        self._finished: LRUCache[str, Run] = LRUCache(MEMORY_BYTES, getsizeof=_room_for)
+        self._finished: LRUCache[str, Run] = LRUCache(MEMORY_BYTES, getsizeof=_bytes_counted)
         self._sweeping = Lock()
         Thread(target=self._keep_sweeping, name="shapley-sweep", daemon=True).start()
 
@@ -59,9 +96,17 @@ class RunQueue:
 
     def resume(self, run: Run) -> None:
         """Start a cancelled or failed run again, at the same address."""
-        with self._only_one_at(run.token):
+        with self._lock_for(run.token):
             if (now := self.find(run.token)) and now.state in (State.CANCELLED, State.FAILED):
                 self._start(Run(run.token, run.request, run.first))
+
+    def resume_interrupted(self) -> None:
+        """Take up the runs that were under way when the server last stopped, the oldest first."""
+        for token in self.store.unfinished():
+            with self._lock_for(token), suppress(ShapleyError, OSError):  # opening it says why
+                self._forget_if_expired(token)  # first, as counting makes a folder look fresh
+                if self.store.count_restart(token) <= MOST_RESTARTS:
+                    self.find(token)
 
     def adopt(self, result: Result) -> Run:
         """Give a result from a run file an address."""
@@ -73,12 +118,12 @@ class RunQueue:
         """Takes up a run that a restart interrupted. Raises ShapleyError if it is damaged."""
         if run := self._active.get(token):
             return run
-        with self._only_one_at(token):
+        with self._lock_for(token):
             self._forget_if_expired(token)
             with self._lock:
                 run = self._active.get(token) or self._finished.get(token)
             if not run and (run := self.store.read(token)):
-                (self._start if run.is_active else self._hold)(run)
+                (self._start if run.is_active else self._keep_in_memory)(run)
             return run
 
     def summary(self, token: str) -> Summary | None:
@@ -109,7 +154,7 @@ class RunQueue:
 
     def delete(self, run: Run) -> None:
         """With its table, its results and the cached predictions for its target."""
-        with self._only_one_at(run.token):
+        with self._lock_for(run.token):
             if active := self._drop(run.token):
                 active.deleted = active.stopping = True
         self._forget_predictions(run)
@@ -117,11 +162,11 @@ class RunQueue:
     def sweep(self) -> None:
         with self._sweeping:  # to a second sweep, a half-emptied folder would look freshly used
             for token in self.store.tokens():
-                with self._only_one_at(token):
+                with self._lock_for(token):
                     self._forget_if_expired(token)
             forget_unused(self.cache)
 
-    def _only_one_at(self, token: str) -> RLock:
+    def _lock_for(self, token: str) -> RLock:
         """Opening, saving and deleting one run take turns, and hold up no other run."""
         with self._lock:
             return self._run_locks.setdefault(token, RLock())
@@ -174,7 +219,7 @@ class RunQueue:
 
     def _finish(self, run: Run, state: State, result: Result | None = None) -> None:
         """A run counts as ended only once it is stored."""
-        with self._only_one_at(run.token):
+        with self._lock_for(run.token):
             run.first_look = None
             if run.deleted:
                 self._forget_predictions(run)  # it went on caching until it had stopped
@@ -186,9 +231,9 @@ class RunQueue:
                 lost = f"The server could not store this run ({error.strerror}). Export it soon."
                 result = result and replace(result, warnings=[*result.warnings, lost])
             run.result, run.preview, run.state = result, None, state
-            self._hold(run)
+            self._keep_in_memory(run)
 
-    def _hold(self, run: Run) -> None:
+    def _keep_in_memory(self, run: Run) -> None:
         with self._lock:
             self._active.pop(run.token, None)
             self._finished[run.token] = run
@@ -214,6 +259,20 @@ class RunQueue:
             time.sleep(SWEEP_SECONDS)
 
 
-def _room_for(run: Run) -> int:
+_queues: dict[Path, RunQueue] = {}
+_creating = Lock()
+
+
+def server_queue() -> RunQueue:
+    """This process's queue, begun by whoever asks first: the launcher, or else the first page."""
+    with _creating:
+        if (runs := runs_folder()) not in _queues:
+            scheduler = os.environ.get("SHAPLEY_SCHEDULER") or None
+            queue = _queues[runs] = RunQueue(runs, cache_folder(), scheduler, warming_up().is_ready)
+            Thread(target=queue.resume_interrupted, name="shapley-resume", daemon=True).start()
+        return _queues[runs]
+
+
+def _bytes_counted(run: Run) -> int:
     """Even the largest run must fit, and the smallest still carries its follow-ups."""
     return min(max(run.size(), MEMORY_BYTES // MOST_IN_MEMORY), MEMORY_BYTES)

@@ -16,6 +16,7 @@ from shapley_core.support.folders import KEEP_DAYS
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
 REQUEST, RESULT, SUMMARY = "request.zip", "run.zip", "summary.json"
+RESTARTS = "restarts"  # one byte for each time that a starting server took the run up
 STOPPED = "stopped"  # marks a cancelled run in folders from before there were summaries
 
 
@@ -29,7 +30,7 @@ class Store:
 
     def save(self, run: Run) -> None:
         """Its result, or until then its request."""
-        folder = self._prepared(run.token)
+        folder = self._made_folder(run.token)
         if run.result:
             with atomically(folder / RESULT) as file:
                 write_run(run.result, file)
@@ -71,12 +72,28 @@ class Store:
     def tokens(self) -> list[str]:
         return [folder.name for folder in self.root.glob("*") if TOKEN.fullmatch(folder.name)]
 
+    def unfinished(self) -> list[str]:
+        """The runs that have not ended, the oldest first."""
+        created = {}
+        for token in self.tokens():
+            folder, summary = self._folder(token), self.read_summary(token)
+            if summary and summary.state in (State.QUEUED, State.RUNNING):
+                created[token] = summary.created
+            elif not summary and (folder / REQUEST).exists() and not (folder / STOPPED).exists():
+                created[token] = 0
+        return sorted(created, key=created.__getitem__)
+
+    def count_restart(self, token: str) -> int:
+        with (self._folder(token) / RESTARTS).open("ab") as file:
+            file.write(b".")
+            return file.tell()
+
     def is_expired(self, token: str) -> bool:
         with suppress(OSError, ValueError):
             return self._folder(token).stat().st_mtime < time.time() - KEEP_DAYS * 86_400
         return False
 
-    def _prepared(self, token: str) -> Path:
+    def _made_folder(self, token: str) -> Path:
         self.root.mkdir(parents=True, exist_ok=True, mode=0o700)  # its listing holds every secret
         self._folder(token).mkdir(exist_ok=True)
         return self._folder(token)

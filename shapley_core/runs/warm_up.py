@@ -27,7 +27,7 @@ MODELS = "shapley_core.refit.models"
 # Under the name of the model or method that needs it: the kernel, and settings that exercise it.
 KERNELS: dict[str, tuple[str, dict[str, Any]]] = {
     "forest": ("forest.kernel:grow", {"features": ["1"]}),
-    "branches": ("forest.walk:walk_on", {"features": ["1"], "method": "branches"}),
+    "branches": ("forest.walk:continue_walk", {"features": ["1"], "method": "branches"}),
     "linear": ("linear.kernel:solve", {"features": ["1"], "model": "linear"}),
     "closed-form": ("linear.kernel:walk", {"model": "linear"}),
 }
@@ -64,7 +64,7 @@ class WarmUp:
 
 @cache
 def warming_up() -> WarmUp:
-    """The process's own, begun by whoever asks first: the launcher, or else the first page."""
+    """One for the whole process."""
     return WarmUp()
 
 

@@ -3,7 +3,6 @@ from functools import partial
 
 import pytest
 
-from pages.ui import state
 from shapley_core.runs.warm_up import WarmUp
 from tests.pages.session import Session
 from tests.support import store_run
@@ -14,7 +13,6 @@ def session(monkeypatch):
     """A visitor to a server of their own, whose files are in `shapley_home`."""
     monkeypatch.setattr(WarmUp, "_load", lambda _: None)  # it would run on beside later tests
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest replaces it
-    state.queue.clear()
     return Session()
 
 

@@ -6,6 +6,7 @@ import base64
 import html
 import json
 import re
+import secrets
 import time
 from pathlib import Path
 from unittest.mock import patch
@@ -28,6 +29,7 @@ class Session:
 
     def __init__(self):
         self.storage = {}  # the tab's sessionStorage, which outlives a refresh
+        self.owner = secrets.token_hex(16)  # the browser's cookie, which does too
         self.files = MemoryMediaFileStorage("/media")
         self.media = MediaFileManager(self.files)
 
@@ -36,6 +38,7 @@ class Session:
         page, _, query = path.partition("?")
         self.app = AppTest.from_file(ROOT / "app.py", default_timeout=PATIENCE)
         self.app._bidi_component_manager = BidiComponentManager()  # or it searches every package
+        self.app.session_state["owner"] = self.owner
         self.app.query_params = dict(parse_qsl(query))
         self.app.switch_page(f"pages/{page or 'data'}.py")
         return self.run()

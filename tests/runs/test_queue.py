@@ -1,6 +1,7 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pkgutil import resolve_name
 from threading import Event
 from types import SimpleNamespace
 
@@ -11,8 +12,10 @@ import pytest
 from shapley_core import ShapleyError, explain
 from shapley_core.data.intake import make_request
 from shapley_core.runs import queue as queues
+from shapley_core.runs import warm_up
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State
+from shapley_core.runs.store import Store, new_token
 from tests.support import QUICK, numbers
 
 
@@ -97,6 +100,29 @@ def test_a_restart_keeps_finished_runs_and_resumes_unfinished_ones(restart):
             ended(later.find(token)).result.values, finished.result.values
         )
     stalled.stop(unfinished)
+
+
+def test_a_starting_server_finishes_an_interrupted_run_that_nobody_opens(shapley_home, monkeypatch):
+    monkeypatch.setattr(queues, "warming_up", lambda: SimpleNamespace(is_ready=lambda _: True))
+    store, states = Store(shapley_home / "runs"), [State.CANCELLED, State.FAILED, State.RUNNING]
+    runs = [Run(new_token(), quick(), state=state) for state in states]
+    for run in runs:
+        store.save(run)
+    queues.server_queue()
+    until(lambda: store.read_summary(runs[2].token).state == State.DONE)
+    assert [store.read_summary(run.token).state for run in runs[:2]] == states[:2]
+
+
+def test_a_run_that_restarts_keep_interrupting_waits_to_be_opened(restart, monkeypatch):
+    queue, started = restart(), []
+    run = Run(new_token(), quick())
+    queue.store.save(run)
+    with monkeypatch.context() as crashing:
+        crashing.setattr(queue, "_start", started.append)
+        for _ in range(5):
+            queue.resume_interrupted()
+    assert len(started) == 3
+    assert ended(queue.find(run.token)).state is State.DONE
 
 
 def test_only_a_token_reaches_a_run(restart):
@@ -246,3 +272,8 @@ def test_the_time_left_does_not_count_cached_models_as_work(monkeypatch, cached,
         run.advance(cached + trained, 1_000)
         if planned == 100 or trained == 300:
             assert run.seconds_left() == pytest.approx((1_000 - run.done) / 10, rel=0.3)
+
+
+@pytest.mark.parametrize("name", warm_up.KERNELS)
+def test_the_warm_up_names_kernels_that_exist(name):
+    assert callable(resolve_name(f"{warm_up.MODELS}.{warm_up.KERNELS[name][0]}"))

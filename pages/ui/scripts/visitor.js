@@ -29,21 +29,36 @@ function explainOnce() {
   }
 }
 
+// After a restart or a long sleep, the server has forgotten this tab. A click on a page would then
+// reach it without the address, so the page is run again first, which does send the address.
+function onReconnect(act) {
+  const STATE = "data-test-connection-state";
+  const app = document.querySelector(`[${STATE}]`);
+  const notice = () => app.getAttribute(STATE) === "CONNECTED" && act();
+  if (app) new MutationObserver(notice).observe(app, { attributeFilter: [STATE] });
+}
+
+function setCookie(name, value, days) {
+  const secure = location.protocol === "https:" ? "; secure" : "";
+  document.cookie = `${name}=${value}; path=/; max-age=${days * 86400}; samesite=strict${secure}`;
+}
+
 // Merged with what the cookie holds now, since another tab may have added to it.
-function rememberRuns({ cookie, started, most, days }) {
+function rememberRuns({ cookie, started, most }, days) {
   if (!started.length) return;
   const pair = document.cookie.split("; ").find((pair) => pair.startsWith(`${cookie}=`));
   const earlier = pair ? pair.slice(cookie.length + 1).split(".") : [];
-  const tokens = [...new Set([...started, ...earlier])].slice(0, most).join(".");
-  const secure = location.protocol === "https:" ? "; secure" : "";
-  document.cookie = `${cookie}=${tokens}; path=/; max-age=${days * 86400}; samesite=strict${secure}`;
+  setCookie(cookie, [...new Set([...started, ...earlier])].slice(0, most).join("."), days);
 }
 
-export default function ({ data }) {
+export default function ({ data, setStateValue }) {
+  window.rerunPage = () => setStateValue("reconnected", Date.now());
   if (!window.isVisitorInstalled) {
     window.isVisitorInstalled = true;
     oneEntryPerStep();
     explainOnce();
+    onReconnect(() => window.rerunPage());
   }
-  rememberRuns(data);
+  setCookie(data.owner.cookie, data.owner.secret, data.days);
+  rememberRuns(data.runs, data.days);
 }

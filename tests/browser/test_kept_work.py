@@ -1,0 +1,62 @@
+"""What only a browser can show of work being kept: its editor, its history and its connection."""
+
+from playwright.sync_api import expect
+
+from shapley_core import explain
+from tests.browser.driver import ROW_HEIGHT, Server, Visitor
+from tests.support import numbers
+
+
+def type_in(visitor, line, x, words):
+    box = visitor.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
+    visitor.page.mouse.click(box["x"] + x, box["y"] + ROW_HEIGHT * (line + 1.5))
+    editor = visitor.settle().page.locator("#portal textarea")
+    if not editor.count():
+        visitor.page.keyboard.press("Enter")
+    editor.fill(words)
+    editor.press("Enter")
+    return visitor.settle()
+
+
+def test_a_fourth_voter_can_be_typed_and_a_voter_deleted(visitor):
+    page = visitor.open("games").choose("Game", "Your own: weighted voting").page
+    type_in(visitor, 0, 290, "30")
+    type_in(visitor, 3, 100, "D")
+    type_in(visitor, 3, 290, "21")
+    lines = ["player,votes,quota", "A,30,51", "B,49,51", "C,1,51", "D,21,51"]
+    assert visitor.download("Download").read_text("utf-8-sig").split() == lines
+    visitor.click_row(2, 15)
+    visitor.settle().page.keyboard.press("Delete")
+    expect(visitor.chart("payoffs").locator(".ytick")).to_have_count(3)
+    page.reload()
+    del lines[3]
+    assert visitor.download("Download").read_text("utf-8-sig").split() == lines
+
+
+def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(browser, tmp_path, houses_csv):
+    server = Server(tmp_path / "server")
+    token = server.store(explain(numbers(), "y", model="linear"))
+    visitor = Visitor(browser, server.url)
+    page = visitor.page
+    with server:
+        visitor.open(f"?run={token}").upload(houses_csv).remove("garden").settle()
+        page.reload()
+        expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
+        assert visitor.settle().chosen("Features") == ["area", "district", "built"]
+        assert visitor.press("Change settings").chosen("Features") == ["x0", "x1", "x2", "x3"]
+        page.go_back()
+        expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
+        assert visitor.settle().chosen("Features") == ["area", "district", "built"]
+
+        visitor.go("Explore").click_row(4)
+        expect(visitor.chart("waterfall")).to_contain_text("Row 5")
+        assert visitor.settle().go("Export").address("draft") is None
+    expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
+    with server:
+        expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(1)
+        visitor.settle().go("Summary")
+        expect(page.get_by_role("heading", name="Summary")).to_be_visible()
+        assert "model of y" in visitor.text()
+        assert (visitor.address("run"), visitor.address("row")) == (token, "5")
+    visitor.context.close()
+    assert "Traceback" not in server.log.read_text()
