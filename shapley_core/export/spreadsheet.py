@@ -7,7 +7,10 @@ import pandas as pd
 from shapley_core.data.columns import kind_of
 from shapley_core.result import Result
 
-FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?\d+(\.\d+)?$)")
+# A spreadsheet that splits at semicolons or tabs sees no quotation marks, so cells start there too.
+FORMULA = re.compile(
+    r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*+[^\S\t\r\n]*+[=+\-@])(?![+-]?\d+(\.\d+)?$)|^(?=[\t\r])"""
+)
 
 
 def values_table(result: Result) -> pd.DataFrame:
@@ -39,7 +42,10 @@ def to_csv(table: pd.DataFrame) -> str:
     texts = [name for name in table if kind_of(table[name]) == "category"]
     safe = {name: table[name].astype("str").str.replace(FORMULA, "'", regex=True) for name in texts}
     # Only the characters of the line end get a cell quoted, and a bare \r would start a new row.
-    pieces = table.assign(**safe).to_csv(index=False, lineterminator="\r\n").split('"')
+    names = [FORMULA.sub("'", name) for name in table]
+    pieces = (
+        table.assign(**safe).to_csv(index=False, header=names, lineterminator="\r\n").split('"')
+    )
     pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
     return '"'.join(pieces)
 
