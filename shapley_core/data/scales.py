@@ -55,9 +55,13 @@ def _rankers() -> Iterator[Callable[[str], Rank]]:
 
 def _on_ladder(ladder: list[str], text: str) -> Rank:
     """A step that spells the answer out beats one that fits any word, as "very ..." does."""
+    text, lean = (
+        re.sub(words.HEDGE, "", text),
+        _has("or more|at least", text) - _has("or less", text),
+    )
     fitting = [place for place, step in enumerate(ladder) if re.fullmatch(step, text)]
     spelled = [p for p in fitting if re.fullmatch(ladder[p].replace(r"\w+", "_"), text)]
-    return tuple((spelled or fitting)[:1])
+    return ((spelled or fitting)[0], lean) if fitting else ()
 
 
 def _between(low: str, high: str, text: str) -> Rank:

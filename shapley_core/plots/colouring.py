@@ -37,7 +37,7 @@ class Colouring:
         commonest = {level_name(c): c for c in counts[counts > 0].index[: len(theme.CATEGORIES)]}
         common = [commonest[level] for level in levels_of(column) if level in commonest]
         colours = dict(zip(common, theme.CATEGORIES, strict=False))
-        paints = column.astype(object).map(colours).fillna(theme.MUTED).to_numpy(str)
+        paints = column.astype(object).map(colours).astype("str").fillna(theme.MUTED).to_numpy(str)
         key = {colour: level_name(level) for level, colour in colours.items()}
         if (counts > 0).sum() > len(common):
             key[theme.MUTED] = OTHER

@@ -30,6 +30,8 @@ None | Mild | Moderate | Severe
 Never | Rarely | Sometimes | Often | Always
 Jamais | Rarement | Parfois | Souvent | Toujours
 Never | Once a year | Monthly | A few times a week | Daily
+Once a year or less | About once a month | A few times a week | Almost every day | Every day
+Never | Once a week or less | Once a week | Once a week or more | Every day
 Poor | Fair | Good | Very good | Excellent
 XS | S | M | L | XL
 Less than high school | High school | Some college | Bachelor's degree | Master's degree | PhD
@@ -92,3 +94,9 @@ def test_figures_follow_the_scale_and_classes_keep_their_places():
     result = explain(table, "y", model="linear")
     assert list(plots.dependence(result, "x").layout.xaxis.ticktext) == steps
     assert list(result.output_names) == sorted(steps)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", ["str", "category", "boolean", object])
+def test_a_category_that_is_blank_in_all_rows_is_drawn_as_missing(dtype):
+    assert set(Colouring.of(pd.Series([None] * 3, dtype=dtype), 3).paints) == {"missing"}
