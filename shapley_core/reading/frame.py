@@ -91,7 +91,8 @@ def _from_stored(
         if column.values.type == "large_string" or changed:
             is_number = np.broadcast_to(column.is_number, len(column.values))
             spellings = Spellings.of(name, as_text(column.values), is_number)
-            columns[name] = reader.read(spellings, column.labels)
+            spellings.labels, spellings.is_scale = column.labels, column.is_scale
+            columns[name] = reader.read(spellings)
         else:
             columns[name] = column.values.to_pandas().copy()  # Arrow's own memory is read-only
     return columns

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from shapley_core.errors import quoted
 from shapley_core.reading.notes import Notes
+from shapley_core.support.words import counted
 
 
 @dataclass
@@ -18,6 +19,7 @@ class StoredColumn:
     values: pa.Array  # float64, int64, naive timestamps, or else text, which loses no digit
     is_number: np.ndarray | bool = False  # the cells whose point is a decimal point for certain
     labels: dict[str, str] = field(default_factory=dict)  # by code, in the codes' order
+    is_scale: bool = False  # the file declares it a quantity, though some codes have labels
 
     @classmethod
     def of(cls, name: str, values: pa.Array, notes: Notes) -> "StoredColumn | None":
@@ -35,7 +37,7 @@ class StoredColumn:
         if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
             if getattr(kind, "tz", None):
                 notes.add(f'"{name}": times with a time zone were converted to UTC.')
-            return cls(name, values.cast(pa.timestamp("us"), safe=False))
+            return cls(name, _in_calendar(name, values, notes))
         try:
             return cls(name, as_text(values), pa.types.is_decimal(kind))
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
@@ -45,6 +47,18 @@ class StoredColumn:
     def of_cells(cls, name: str, cells: list[object]) -> "StoredColumn":
         texts = pa.array([spelled(cell) for cell in cells], pa.large_string())
         return cls(name, as_text(texts), np.array([type(cell) is float for cell in cells], bool))
+
+
+def _in_calendar(name: str, dates: pa.Array, notes: Notes) -> pa.Array:
+    """Python, and so every figure, knows only the years 1 to 9999."""
+    moments = dates.to_numpy(zero_copy_only=False)
+    days = moments.astype("datetime64[D]")
+    if (beyond := (days < np.datetime64("0001")) | (days > np.datetime64("9999-12-31"))).any():
+        notes.doubt(
+            f'"{name}": read {counted(int(beyond.sum()), "date")} outside the years 1 to 9999 as '
+            f"missing, the first in row {beyond.argmax() + 1}."
+        )
+    return pa.array(moments.astype("datetime64[us]"), mask=beyond | np.isnat(moments))
 
 
 def as_text(values: pa.Array) -> pa.Array:

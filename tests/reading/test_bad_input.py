@@ -1,5 +1,6 @@
 import gzip
 import io
+import operator
 
 import pyarrow as pa
 import pytest
@@ -78,3 +79,15 @@ def test_a_message_is_one_line_whatever_the_cells_hold(read):
     with pytest.raises(ShapleyError, match="cannot be read as numbers") as refusal:
         read('a,b\n1,"x\x1b\ny"\n', types={"b": "number"})
     assert str(refusal.value).isprintable()
+
+
+def test_a_run_file_that_is_cut_short_is_called_so(read, zipped):
+    with pytest.raises(ShapleyError, match="saved run that is cut short"):
+        read(zipped({"run.json": "{}", "table.parquet": "x"})[:-30])
+
+
+def test_too_many_json_lines_are_refused_before_the_rest_is_parsed(read, monkeypatch):
+    monkeypatch.setattr("shapley_core.reading.table.within_memory_limit", operator.call)
+    monkeypatch.setattr("shapley_core.limits.MAX_ROWS", 3)
+    with pytest.raises(ShapleyError, match="limit of 3"):
+        read('{"a": 1, "b": 2}\n' * 5 + "{broken")

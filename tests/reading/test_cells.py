@@ -186,3 +186,61 @@ def test_spellings_of_a_category_merge_into_the_commonest(variant, read_cells):
 def test_identifiers_that_differ_in_letter_case_stay_apart(read_cells):
     cells = [f"{letter}{number}" for number in range(40) for letter in "aA"]
     assert values(read_cells(cells)["x"]) == cells
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "unsure"),
+    [
+        ("x", [1970, 1999, 2024, 2035], False),
+        ("x", [1925, 1940, 1955, 1968, 1969, 1999, 2005], True),
+        ("x", [1950, 1960], True),
+        ("Date of birth", [1925, 1942, 1960], True),
+        ("Loan ends", [2026, 2041, 2056], True),
+    ],
+)
+def test_years_of_two_digits_stay_together(name, years, unsure, read):
+    table = read(f"n,{name}\n" + "".join(f"1,30/01/{year % 100:02}\n" for year in years))
+    assert table[name].dt.year.tolist() == years
+    assert bool(table.attrs["doubts"]) == unsure
+    for year in years:
+        assert read(f"n,{name}\n1,30/01/{year % 100:02}\n", like=table)[name][0].year == year
+
+
+def test_day_counts_among_dates_are_dates_and_other_numbers_are_not(read_cells):
+    table = read_cells(["45658", "2025-01-30", "45659.5", "-"])
+    assert values(table["x"])[::2] == [pd.Timestamp("2025-01-01"), pd.Timestamp("2025-01-02 12:00")]
+    assert read_cells([*range(45_000, 45_030), "2025-01-30"]).attrs["doubts"]
+    assert read_cells(["45658", "45659"])["x"].tolist() == [45658, 45659]
+    assert read_cells(["99999", "2025-01-30"])["x"].tolist() == ["99999", "2025-01-30"]
+
+
+@pytest.mark.parametrize("blank", ["NaN kg", "null kg", "kg", "- kg"])
+def test_a_missing_marker_can_carry_the_unit(blank, read_cells):
+    table = read_cells([f"{number} kg" for number in range(12)] + [blank] * 3)
+    assert values(table["x"]) == [*range(12), None, None, None]
+
+
+@pytest.mark.parametrize("mark", ["#", "§", "¹", " [2]"])
+def test_a_footnote_mark_is_dropped(mark, read_cells):
+    table = read_cells([*range(12), f"12.5{mark}", f"13.5{mark}"])
+    assert values(table["x"]) == [*range(12), 12.5, 13.5]
+
+
+def test_durations_in_letters_are_days(read_cells, read):
+    minutes = {"2h 50m": 170, "19h": 1140, "5m": 5, "1d 2h": 1560, "1 hr 30 mins": 90, "1m30s": 1.5}
+    table = read_cells(minutes)
+    assert (table["x"] * 1440).tolist() == pytest.approx(list(minutes.values()))
+    assert read("n,x\n1,6h\n", like=table)["x"][0] == 0.25
+    assert values(read_cells(minutes, types={"x": "category"})["x"]) == list(minutes)
+    assert values(read_cells(["5m", "12m"])["x"]) == ["5m", "12m"]
+
+
+@pytest.mark.parametrize("written", ["%H:%M", "%H:%M:%S", "%I:%M %p"])
+def test_many_times_of_day_are_parts_of_a_day(written, read_cells):
+    table = read_cells(pd.date_range("2025-01-01", periods=16, freq="90min").strftime(written))
+    assert table["x"].tolist() == pytest.approx([step / 16 for step in range(16)])
+    assert table.attrs["doubts"] == []
+
+
+def test_what_may_be_minutes_and_seconds_is_a_doubt(read_cells):
+    assert '"30:00" is 1.25' in read_cells([f"{n}:00" for n in range(30, 45)]).attrs["doubts"][0]

@@ -134,3 +134,23 @@ def test_notes_are_bounded_however_many_columns_need_one(read):
     names = ",".join(f"x{number}" for number in range(150))
     table = read("\n".join([names, "1," * 149 + "1", "NA," * 149 + "NA"]))
     assert table.attrs["notes"][100:] == ["50 more notes are not listed."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        HEADER + "Elm,20,2.5\n\n" + HEADER + BODY * 3,
+        "all,mean age,mean height\nTrees,35,4.25\n\n" + HEADER + BODY * 3,
+        ("Park\nIn spring\n" + HEADER + ",(years),(m)\n" + BODY + "\n") * 3,
+        HEADER + BODY * 3 + "\n1,Counted in May.\n2,From the ground.\n",
+        HEADER + BODY * 3 + "(1),Counted in May.,\n",
+    ],
+    ids=["look-up", "summary", "titled blocks", "footnotes", "footnote without a gap"],
+)
+def test_blocks_around_the_table_are_skipped(content, read):
+    table = read(content)
+    assert [list(table), *table.to_numpy().tolist()] == [["tree", "age", "height"], *ROWS * 3]
+
+
+def test_a_small_first_block_of_other_rows_is_data(read):
+    assert len(read(HEADER + "Fir,5,0.5\n\n" + HEADER + BODY * 3)) == 13

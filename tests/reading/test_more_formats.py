@@ -6,6 +6,7 @@ import lzma
 from datetime import date
 
 import pandas as pd
+import pyarrow as pa
 import pyreadstat
 import pytest
 
@@ -15,11 +16,16 @@ from shapley_core.reading import sheet_names
 TABLE = pd.DataFrame({"town": ["Kiel", "Bonn", "Jena"], "rent": [1.234, None, 900.5]})
 CSV = TABLE.to_csv(index=False)
 RECORDS = json.loads(TABLE.to_json(orient="records"))
+ROWS = [list(record.values()) for record in RECORDS]
 JSON = {
     **{shape: TABLE.to_json(orient=shape) for shape in ("columns", "index", "split")},
     "table": TABLE.to_json(orient="table", index=False),
     "lists": json.dumps(TABLE.to_dict("list")),
-    "rows": json.dumps([list(TABLE), *(list(record.values()) for record in RECORDS)]),
+    "rows": json.dumps([list(TABLE), *ROWS]),
+    "columns and rows": json.dumps({"columns": list(TABLE), "rows": ROWS}),
+    "described columns": json.dumps({"fields": [{"name": name} for name in TABLE], "data": ROWS}),
+    "named records": json.dumps({record["town"]: record for record in RECORDS}),
+    "named rows": TABLE.set_axis(list("abc")).to_json(),
     "wrapped": json.dumps({"page": 1, "result": {"records": RECORDS}}, indent=2),
     "after a description": json.dumps([{"page": 1}, RECORDS]),
     "lines in a fence": f"```json\n// flats\n{TABLE.to_json(orient='records', lines=True)}```",
@@ -115,3 +121,95 @@ def test_periods_are_their_first_days(read):
     quarters = pd.PeriodIndex(["2020Q2", None, "1960Q1"], freq="Q")
     table = read(TABLE.assign(quarter=quarters).set_axis(quarters).to_parquet())
     assert table["quarter"].tolist() == table.iloc[:, -1].tolist() == list(quarters.to_timestamp())
+
+
+def test_named_records_are_rows_even_if_they_are_few(read):
+    table = read('{"ann": {"a": 1, "b": "x", "c": 2}, "bob": {"a": 3, "b": "y", "c": 4}}')
+    assert table.to_dict("list") == {"a": [1, 3], "b": ["x", "y"], "c": [2, 4]}
+    assert "either way" in read('{"p": {"a": 1, "b": 2}, "q": {"a": 3, "b": 4}}').attrs["doubts"][0]
+
+
+@pytest.mark.parametrize(
+    ("declared", "cell"),
+    [("MM/dd/yyyy", "02/01/2025"), ("yyyyMMdd", "20250201"), ("yy-MM-dd'T'HH", "25-02-01T00")],
+)
+def test_arff_with_a_date_format_tabs_and_comments(declared, cell, read):
+    table = read(
+        f"@relation r % it's made up\n@attribute 'the day' date \"{declared}\"\n"
+        "@attribute\tkind\t{10%,\t'a % b'}% two\n@attribute n real % count\n@data\n"
+        f"{cell}\t'a % b'\t1 % first\n?,\t10%\t\t2\n"
+    )
+    assert table.iloc[0].tolist() == [pd.Timestamp("2025-02-01"), "a % b", 1]
+    assert table.iloc[1].dropna().tolist() == ["10%", 2]
+    assert table.attrs["doubts"] == []
+
+
+SPSS_SECONDS = (date(2024, 7, 1) - date(1582, 10, 14)).days * 86_400
+DAYS = (date(2024, 7, 1) - date(1960, 1, 1)).days
+
+
+@pytest.mark.parametrize(
+    ("ending", "shown_as", "stored"),
+    [
+        *[("sav", name, SPSS_SECONDS) for name in ("MOYR8", "QYR8", "EDATE10", "DATETIME20")],
+        *[("xport", name, DAYS) for name in ("MONYY7.", "WORDDATE18.", "YYQ6.", "DDMMYYP10.")],
+        *[("xport", name, DAYS * 86_400) for name in ("DTDATE9.", "E8601DZ20.", "TOD8.")],
+        ("dta", "%tdMonth_dd,_CCYY", DAYS),
+        ("dta", "%tcDDmonCCYY_HH:MM", DAYS * 86_400_000),
+        ("dta", "%tm", 64 * 12 + 6),
+        ("dta", "%tq", 64 * 4 + 2),
+        ("dta", "%th", 64 * 2 + 1),
+        ("dta", "%tw", 64 * 52 + 26),
+    ],
+)
+def test_a_date_is_a_date_in_any_display_format(ending, shown_as, stored, read, written):
+    frame = pd.DataFrame({"n": [1, 2, 3], "x": [stored, None, 1e18]})
+    data = written(ending, frame[:2], variable_format={"x": shown_as})
+    assert read(data)["x"].tolist() == [pd.Timestamp("2024-07-01"), pd.NaT]
+    if shown_as != "TOD8.":
+        assert read(data, types={"x": "number"})["x"][0] == stored
+    table = read(written(ending, frame, variable_format={"x": shown_as}))
+    assert table["x"].count() == 1
+    assert "row 3" in table.attrs["doubts"][0]
+
+
+@pytest.mark.parametrize(
+    ("ending", "shown_as", "hour"),
+    [("sav", "DTIME11", 3_600), ("xport", "TIME8.", 3_600), ("dta", "%tcHH:MM", 3_600_000)],
+)
+def test_a_duration_keeps_its_days(ending, shown_as, hour, read, written):
+    frame = pd.DataFrame({"n": [1, 2], "x": [6.0 * hour, 36.0 * hour]})
+    table = read(written(ending, frame, variable_format={"x": shown_as}))
+    assert table["x"].tolist() == [0.25, 1.5]
+
+
+def test_a_declared_scale_with_some_labels_is_a_number(read, written):
+    frame = pd.DataFrame({"children": [0, 1, 2, 5], "mark": [0, 1, 2, 2]})
+    labels = dict.fromkeys(frame, {0: "None", 1: "One", 2: "Two"})  # noqa: RUF024
+    measures = dict.fromkeys(frame, "scale")
+    data = written("sav", frame, variable_value_labels=labels, variable_measure=measures)
+    assert read(data).to_dict("list") == {
+        "children": [0, 1, 2, 5],
+        "mark": ["None", "One", "Two", "Two"],
+    }
+    assert read(data, types={"children": "category"})["children"][0] == "None"
+
+
+@pytest.mark.parametrize(("encoding", "town"), [("utf_8", "Köln"), ("latin-1", "KÃ¶ln")])
+def test_a_statistics_file_takes_pythons_names_of_encodings(encoding, town, read, written):
+    assert read(written("sav", TABLE.assign(town="Köln")), encoding=encoding)["town"][0] == town
+
+
+def test_parquet_categories_of_digits_are_no_quantities(read):
+    frame = pd.DataFrame({"text": ["10", "2", None], "whole": [10, 2, 2]}, dtype="category")
+    table = read(frame.to_parquet())
+    assert levels_of(table["text"]) == levels_of(table["whole"]) == ["2", "10"]
+    assert table["whole"].tolist() == ["10", "2", "2"]
+    assert read(frame.to_parquet(), types={"text": "number"})["text"].sum() == 12
+
+
+def test_far_dates_in_parquet(read, parquet):
+    last = pa.array([date(9999, 12, 31)] * 2).cast(pa.timestamp("us"))
+    beyond = pa.array([0, 3_000_000], pa.date32())
+    table = read(parquet(pa.table({"a": last, "b": beyond}), use_deprecated_int96_timestamps=True))
+    assert table.iloc[1].tolist() == [pd.Timestamp("9999-12-31"), pd.NaT]

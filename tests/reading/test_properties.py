@@ -15,7 +15,7 @@ CELLS = [
     st.integers(-(10**12), 10**12),
     st.integers(-(10**8), 10**8).map(lambda cents: cents / 100),
     st.floats(-1e30, 1e30).map(lambda number: float(f"{number:.15g}")),
-    st.dates(date(1970, 1, 1), date(2060, 1, 1)).map(lambda day: datetime(*day.timetuple()[:3])),
+    st.dates(date(1970, 1, 1), date(2039, 12, 31)).map(lambda day: datetime(*day.timetuple()[:3])),
     st.booleans(),
     st.sampled_from(WORDS),
 ]

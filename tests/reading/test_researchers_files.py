@@ -40,7 +40,7 @@ def test_the_file_gives_its_table(name):
     if "doubt_mentions" in right:
         untold = read_table(FOLDER / name).attrs
         assert right["doubt_mentions"] in untold["doubts"][0]
-        assert untold["suspect_markers"] == right["options"]["missing"]
+        assert untold["suspect_markers"] == right.get("options", {}).get("missing", [])
     if "target" in right:
         result = explain(table, right["target"], model="linear")
         assert not result.has_classes

@@ -86,3 +86,59 @@ def test_markers_and_types_apply_to_parquet(read, parquet):
 def test_read_parquet_returns_a_frame_as_it_was_written():
     frame = pd.DataFrame({"a": ["NA", " x "], "b": pd.Categorical(["2", "1"])}, index=[5, 3])
     pd.testing.assert_frame_equal(read_parquet(frame.to_parquet()), frame)
+
+
+@pytest.fixture
+def ods(zipped):
+    def ods(**sheets):
+        spaces = " ".join(
+            f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+            for name in ("office", "table")
+        )
+        tables = "".join(
+            f'<table:table table:name="{name}">{rows}</table:table>'
+            for name, rows in sheets.items()
+        )
+        content = f"<office:document-content {spaces}>{tables}</office:document-content>"
+        kind = "application/vnd.oasis.opendocument.spreadsheet"
+        return zipped({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": content})
+
+    return ods
+
+
+def ods_row(*cells, times=1):
+    return (
+        f'<table:table-row table:number-rows-repeated="{times}">{"".join(cells)}</table:table-row>'
+    )
+
+
+def ods_cell(value, times=1, down=1):
+    return (
+        f'<table:table-cell office:value-type="float" office:value="{value}" '
+        f'table:number-columns-repeated="{times}" table:number-rows-spanned="{down}"/>'
+    )
+
+
+def test_merged_cells_in_an_ods_file_are_found_past_repeated_rows_and_cells(read, ods):
+    rows = [
+        ods_row(ods_cell(1, times=3), times=2),
+        ods_row(ods_cell(2, times=2), ods_cell(7, down=2)),
+        ods_row(ods_cell(3, times=2), "<table:covered-table-cell/>"),
+    ]
+    data = ods(Other=ods_row(ods_cell(5, down=4)), Data="".join(rows))
+    assert read(data).to_numpy().tolist() == [[1, 1, 1], [1, 1, 1], [2, 2, 7], [3, 3, 7]]
+
+
+def test_an_ods_file_that_is_too_large_is_not_called_damaged(read, ods):
+    with pytest.raises(ShapleyError, match="reaches too far"):
+        read(ods(Data=ods_row(ods_cell(1, times=1_000), times=1_000_000)))
+
+
+def test_one_date_past_9999_does_not_cost_the_workbook(read, xlsx):
+    def misformat(book):
+        book["Data"]["B2"].number_format = "yyyy-mm-dd"
+
+    days = [date(2025, 1, day) for day in range(1, 30)]
+    table = read(xlsx(misformat, Data=[["n", "x"], *enumerate([20_250_130, *days])]))
+    assert table["x"].tolist() == [pd.NaT, *map(pd.Timestamp, days)]
+    assert table.attrs["doubts"]

@@ -1,4 +1,6 @@
-"""Text, with the spellings of one category brought together."""
+"""Categories: text with its spellings brought together, and codes with their labels."""
+
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -55,3 +57,34 @@ def as_categories(texts: pd.Series) -> pd.Series:
     if labels.str.fullmatch(r"-?[0-9]+(\.[0-9]+)?").all():
         labels = labels.sort_values(key=lambda codes: codes.astype(float), kind="stable")
     return texts.astype(pd.CategoricalDtype(pd.Index(labels)))
+
+
+def labelled_column(
+    column: Spellings, missing: np.ndarray, insist: bool, notes: Notes
+) -> pd.Series | None:
+    """Categories in the order of their codes, or None for a quantity with some labelled values."""
+    texts, labels = column.texts.to_pylist(), column.labels
+    present = {text for text, blank in zip(texts, missing, strict=True) if not blank}
+    codes = [code for code in labels if code in present]
+    bare = sorted(present - set(labels))
+    values = pd.to_numeric(pd.Series(codes + bare, codes + bare), errors="coerce")
+    is_quantity = len(bare) > (0 if column.is_scale else len(codes)) and values.notna().all()
+    if is_quantity and not insist:
+        if codes:
+            notes.add(
+                f'"{column.name}" is kept as numbers, since only some of its values have labels: '
+                f"{shown(f'{code} = {labels[code]}' for code in codes)}."
+            )
+            within = values[codes].between(values[bare].min() - 1, values[bare].max() + 1)
+            notes.odd_codes[column.name] = values[codes][~within].tolist()
+        return None
+    order = values.sort_values().index if bare and values.notna().all() else values.index
+    uses = Counter(labels.get(code) or code for code in order)
+    names = {code: labels.get(code) or code for code in order}
+    names = {code: f"{name} ({code})" if uses[name] > 1 else name for code, name in names.items()}
+    kind = pd.CategoricalDtype(pd.Index(names.values(), dtype="str"), ordered=True)
+    return (
+        pd.Series([names.get(text) for text in texts], dtype=kind)
+        .take(column.codes)
+        .reset_index(drop=True)
+    )

@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from shapley_core.reading.cells.categories import as_categories, respelled, text_column
-from shapley_core.reading.cells.date_columns import DateReader
+from shapley_core.reading.cells.categories import (
+    as_categories,
+    labelled_column,
+    respelled,
+    text_column,
+)
+from shapley_core.reading.cells.dates import DateReader
 from shapley_core.reading.cells.durations import read_durations
-from shapley_core.reading.cells.labels import labelled_column
 from shapley_core.reading.cells.number_columns import NumberReader
 from shapley_core.reading.cells.spellings import (
     MISSING_AMONG_VALUES,
@@ -41,24 +45,27 @@ class ColumnReader:
         self.numbers = NumberReader(options, notes, samples, separator, earlier)
         self.dates = DateReader(options, notes, samples, earlier)
 
-    def read(self, column: Spellings, labels: dict[str, str] | None = None) -> pd.Series:
+    def read(self, column: Spellings) -> pd.Series:
         told, before = self.options.types.get(column.name), self.earlier.types.get(column.name)
         wanted = told or before
         insist = Insist.AS_TOLD if told else Insist.AS_BEFORE if before else Insist.NO
         missing = among(column.texts, MISSING_ANYWHERE + self.options.markers)
         missing |= self.numbers.marked(column)
-        if labels and wanted != "number":
+        if (labels := column.labels) and wanted != "number":
             marked = tuple(code for code in labels if labels[code] in self.options.markers)
             missing = missing & ~among(column.texts, tuple(set(labels) - {""}))
             missing |= among(column.texts, marked + self.options.markers)
             missing |= self.numbers.marked(column)
-            typed = labelled_column(column, labels, missing, bool(wanted), self.notes)
+            typed = labelled_column(column, missing, bool(wanted), self.notes)
             if typed is not None:
                 note_missing(column, missing, self.notes)
                 return typed
+        if wanted in (None, "date"):
+            column = self.dates.without_day_counts(column, missing, insist)
         typed = None
         if wanted in (None, "number"):
-            typed = read_durations(column, missing, insist, self.notes)
+            as_before = bool(self.earlier.choice("duration", column.name))
+            typed = read_durations(column, missing, insist, as_before, self.notes)
         if typed is None and wanted in (None, "number"):
             typed = self.numbers.read(column, missing, insist)
         if typed is None and wanted in (None, "date"):

@@ -1,11 +1,20 @@
 """Dates as people write them: 2025-01-30, 30.01.25, 1/30/2025 2:05 PM, 30 Jan 2025."""
 
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shapley_core.reading.cells.spellings import matches
+from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, Spellings, matches
+from shapley_core.reading.cells.strays import MENTIONED_SHARE, Insist, holds
+from shapley_core.reading.notes import Notes, shown
+from shapley_core.reading.options import ReadingOptions
+from shapley_core.reading.precedent import Precedent
+from shapley_core.support.words import counted
 
 # English, German, French and Spanish.
 MONTH_NAMES = (
@@ -34,8 +43,11 @@ DATE = (
     rf"(?P<b>\d\d?|{MONTH})(?:st|nd|rd|th)?(?:[-/. ]|[.,] )(?P<c>\d{{4}}|\d\d?){TIME}$"
 )
 ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
-SERIAL = r"^\d{5}(\.\d+)?$"  # days as Excel counts them, read only when the person says so
+DAY_COUNT = r"^\d{5}(\.\d+)?$"  # as Excel shows a date that has lost its format
 EXCEL_EPOCH = np.datetime64("1899-12-30")
+LAST_YEAR = 2068  # two digits stand for one of the hundred years up to this one, as in POSIX
+NEAR_FUTURE = 2039  # a constant, so that a file reads the same on any day
+BIRTH = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])|geb[uo]|naiss|na[sc]+im|nascita")
 # Versions such as 1.2.10, and scores such as 1-2-3.
 LOOKALIKE = r"^(\d\.\d+\.\d\d?|\d\d?\.\d\.\d\d?|\d\d?\D\d\d?\D\d|\d+ \d+ \d+)$"
 
@@ -43,7 +55,9 @@ LOOKALIKE = r"^(\d\.\d+\.\d\d?|\d\d?\.\d\.\d\d?|\d\d?\D\d\d?\D\d|\d+ \d+ \d+)$"
 class Dates:
     """The moments that some texts stand for, in each date order; NaT where there is none."""
 
-    def __init__(self, texts: pa.Array, *, insist: bool = False) -> None:
+    def __init__(
+        self, texts: pa.Array, *, insist: bool = False, last_year: int = LAST_YEAR
+    ) -> None:
         if insist:
             texts = _completed(texts)
         iso = matches(texts, ISO)
@@ -51,16 +65,15 @@ class Dates:
         moments = np.full(len(texts), np.datetime64("NaT", "us"))
         if iso.any():
             moments[iso] = _from_iso(texts.filter(iso).to_pandas())
-        if insist and (serial := matches(texts, SERIAL)).any():
-            days = texts.filter(serial).cast(pa.float64()).to_numpy()
-            moments[serial] = EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
         self.readings = {"day-first": moments, "month-first": moments.copy()}
-        self.has_zones = self.has_short_years = False
+        self.has_zones, self.short_years = False, np.zeros(0, int)
         if other.any():
             found = pc.extract_regex(pc.utf8_lower(texts.filter(other)), DATE)
             parts = pa.Table.from_struct_array(found).to_pandas().fillna("")
             self.has_zones = bool((parts["zone"] != "").any())
-            self.has_short_years = bool(((parts.a.str.len() < 4) & (parts.c.str.len() < 4)).any())
+            short = ~parts.a.str.fullmatch(r"\d{4}") & (parts.c.str.len() < 4)
+            years = last_year - (last_year - parts.c[short].astype("int64")) % 100
+            parts.loc[short, "c"], self.short_years = years.astype("str"), np.unique(years)
             clock = _clock(parts)
             for order, reading in self.readings.items():
                 reading[other] = _from_iso(_calendar(parts, order) + clock)
@@ -94,8 +107,6 @@ def _calendar(parts: pd.DataFrame, order: str) -> pd.Series:
     year, month = a.where(year_first, c), a.where(month_first, b)
     day = c.where(year_first, b.where(month_first, a))
     month = month.replace({name: str(MONTHS[name]) for name in month.unique() if name in MONTHS})
-    short = _padded(year)
-    year = year.where(year.str.len() == 4, ("20" + short).where(short < "69", "19" + short))
     return year + "-" + _padded(month) + "-" + _padded(day)
 
 
@@ -114,3 +125,109 @@ def _padded(digits: pd.Series) -> pd.Series:
 def _from_iso(texts: pd.Series) -> np.ndarray:
     moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
     return moments.dt.tz_localize(None).to_numpy("datetime64[us]")
+
+
+@dataclass
+class DateReader:
+    options: ReadingOptions
+    notes: Notes
+    samples: list[Spellings]
+    earlier: Precedent
+
+    def without_day_counts(
+        self, column: Spellings, missing: np.ndarray, insist: Insist
+    ) -> Spellings:
+        """45658 as 2025-01-01, if the other cells are dates or the column is to hold dates."""
+        if not (counts := matches(column.texts, DAY_COUNT) & ~missing).any():
+            return column
+        days = column.texts.filter(counts).cast(pa.float64()).to_numpy()
+        moments = EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
+        if not insist:
+            others = ~counts & ~missing & ~matches(column.texts, MISSING_AMONG_VALUES)
+            among_dates = others.any() and Dates(column.texts.filter(others)).readable.all()
+            if not among_dates or moments.max() > np.datetime64(f"{LAST_YEAR}-12-31"):
+                return column
+            self.notes.add(
+                f'"{column.name}" holds dates and {counted(column.rows(counts), "number")}, read '
+                f"as Excel's day counts, so that {shown(column.listed(counts, 1))} is "
+                f"{moments[0].astype('datetime64[D]')}; set its type to number if they are not.",
+                doubt=column.rows(others) < MENTIONED_SHARE * column.rows(~missing),
+            )
+        written = pa.array(moments.astype(str), column.texts.type)
+        return replace(column, texts=pc.replace_with_mask(column.texts, counts, written))
+
+    def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
+        """The column as dates, or None if it holds something else."""
+        dates = Dates(column.texts, insist=bool(insist))
+        if (last_year := self._last_year(column.name, dates.short_years)) != LAST_YEAR:
+            dates = Dates(column.texts, insist=bool(insist), last_year=last_year)
+        order = self.options.date_order
+        own = dates.proven_orders()
+        if len(own) == 2 and order is None:
+            order = max(dates.only, key=lambda each: column.rows(dates.only[each]))
+            if column.rows(dates.readable) * 2 > column.rows(~missing):
+                day, month = (shown(column.listed(only, 1)) for only in dates.only.values())
+                self.notes.doubt(
+                    f'"{column.name}" mixes day-first dates ({day}) with month-first dates '
+                    f"({month}); write them one way, or set the date order."
+                )
+                if not insist:
+                    return None
+        elif order is None and own:
+            order = min(own)
+        readable = (dates.valid[order] if order else dates.readable) & ~missing
+        if order and own and order not in own and (dates.readable | missing).all():
+            self.notes.doubt(
+                f'"{column.name}" was read {min(own)} despite the date order, since '
+                f"{shown(column.listed(dates.only[min(own)], 1))} cannot be {order}."
+            )
+            order, readable = min(own), dates.readable & ~missing
+        if not holds(column, "date", readable, missing, insist, self.notes):
+            return None
+        if order := order or self._order(column, dates):
+            self.notes.chose("date_order", column.name, order)
+        moments = dates.readings[order or "day-first"]
+        if dates.has_zones:
+            self.notes.add(f'"{column.name}": times with a time zone were converted to UTC.')
+        if len(years := dates.short_years):
+            self.notes.chose("last_year", column.name, str(last_year))
+            self.notes.add(
+                f'"{column.name}": years of two digits were read as {years[0]} to {years[-1]}; '
+                "write them with four digits if that is the wrong century.",
+                doubt=years[0] <= LAST_YEAR - 100 or years[-1] > NEAR_FUTURE,
+            )
+        return pd.Series(np.where(readable, moments, np.datetime64("NaT", "us"))[column.codes])
+
+    def _last_year(self, name: str, years: np.ndarray) -> int:
+        """Years far in the future go back a century, from the widest gap among them onwards."""
+        if earlier := self.earlier.choice("last_year", name):
+            return int(earlier)
+        if not len(years) or years[-1] <= NEAR_FUTURE:
+            return LAST_YEAR
+        ends = np.union1d(years[years >= 2000], 2000)
+        if not BIRTH.search(name):  # the widest gap may follow them all, as with the ends of loans
+            ends = np.r_[ends, min(years[0], 2000) + 100]
+        widest = np.diff(ends).argmax()
+        return min(int(ends[widest : widest + 2].mean()), LAST_YEAR)
+
+    def _order(self, column: Spellings, dates: Dates) -> str | None:
+        if not dates.ambiguous.any():
+            return None
+        if order := self.earlier.followed("date_order", column.name, self._proven):
+            self.notes.add(f'"{column.name}" was read {order}, as in the first table.')
+            return order
+        first = np.argmax(dates.ambiguous)
+        order = min(set().union(*self._proven.values()), default="day-first")
+        day, month = (
+            f"{moment.day} {moment.month_name()} {moment.year}"
+            for moment in (pd.Timestamp(reading[first]) for reading in dates.readings.values())
+        )
+        self.notes.doubt(
+            f'"{column.name}": "{column.texts[first]}" can be {day} (day-first) or {month} '
+            f"(month-first), and was read {order}; set the date order to confirm or change that."
+        )
+        return order
+
+    @cached_property
+    def _proven(self) -> dict[str, set[str]]:
+        return {sample.name: Dates(sample.texts).proven_orders() for sample in self.samples}

@@ -11,7 +11,10 @@ from shapley_core.reading.cells.strays import FEW_VALUES, STRAY_SHARE
 from shapley_core.reading.notes import Notes, shown
 
 # Not k, m, g or t, which would be thousands, millions or units.
-FLAG = r"[bcdefinprsuvz]{1,3}|@?[A-FPR]|[(\[][a-zA-Z]{1,3}[)\]]|[*†‡]+|[ᵃ-ᶻʳˢ]+"
+FLAG = (
+    r"[bcdefinprsuvz]{1,3}|@?[A-FPR]|[(\[][a-zA-Z]{1,3}[)\]]"
+    r"|[*†‡#§]+|[ᵃ-ᶻʳˢ]+|[¹²³⁴-⁹]\)?|\[\d\d?\]"  # footnotes
+)
 FLAGGED = rf"^(?P<amount>[-−]?(?:0|[1-9][\d,.' \x{{a0}}]*?|0?[.,]\d+)%?) ?(?P<flag>{FLAG})$"
 LIKE_A_CODE = r"^(\d{1,3}[a-z]+|\d+[A-Z]|\d+(nd|rd))$"  # a house, a seat or a rank
 FLAGGED_BLANK = r"^:( ?@?[a-zA-Z]{1,3})?$"
@@ -44,10 +47,11 @@ def without_flags(
     )
     if not (sure or (plausible and has_plain and (varied or insist))):
         return column
+    flags = parts.field("flag").filter(flagged).unique()
+    mend = "" if sure else "; set its type to category if they are part of the values"
     notes.add(
-        f'"{column.name}": dropped the flags {shown(parts.field("flag").filter(flagged).unique())} '
-        f"and kept the numbers, as in {shown(column.listed(flagged, 1))}"
-        f"{'' if sure else '; set its type to category if they are part of the values'}.",
+        f'"{column.name}": dropped the flags {shown(flags)} and kept the numbers, as in '
+        f"{shown(column.listed(flagged, 1))}{mend}.",
         doubt=not sure,
     )
     return replace(column, texts=pc.if_else(flagged, bare, column.texts))

@@ -18,7 +18,7 @@ from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.precedent import Precedent
 
 LARGEST_EXACT_INTEGER = 2**53
-MEASURE = r"^(?P<amount>-?\d[\d.,]*) (?P<unit>[\pL°][\pL°/²³]{0,7})$"
+MEASURE = r"^-?\d[\d.,]* (?P<unit>[\pL°][\pL°/²³]{0,7})$"
 MOST_UNITS = 3  # more words than this after numbers are not units: 12 Elm, 7 Oak
 
 
@@ -83,10 +83,14 @@ class NumberReader:
         measured = matches(column.texts, MEASURE) & ~missing
         if np.count_nonzero(measured) <= (0 if insist else FEW_VALUES):
             return column
-        if not matches(column.texts.filter(~measured & ~missing), MISSING_AMONG_VALUES).all():
+        units = (
+            pc.extract_regex(column.texts.filter(measured), MEASURE).field(0).unique().to_pylist()
+        )
+        bare = pc.replace_substring_regex(
+            column.texts, f"(^| )({'|'.join(units[:MOST_UNITS])})$", ""
+        )
+        if not matches(bare.filter(~measured & ~missing), MISSING_AMONG_VALUES).all():  # NaN kg
             return column
-        parts = pc.extract_regex(column.texts, MEASURE)
-        units = parts.field("unit").filter(measured).unique().to_pylist()
         if len(units) > 1:
             if len(units) <= MOST_UNITS and not insist:
                 self.notes.doubt(
@@ -94,11 +98,11 @@ class NumberReader:
                     "text; write them in one unit to read them as numbers."
                 )
             return column
-        if not Numbers(parts.field("amount").filter(measured)).readable.all():
+        if not Numbers(bare.filter(measured)).readable.all():
             return column
         self.notes.add(f'"{column.name}": dropped {shown(units)} and kept the numbers as written.')
         self.notes.chose("unit", column.name, units[0])
-        return replace(column, texts=pc.if_else(measured, parts.field("amount"), column.texts))
+        return replace(column, texts=bare)
 
     def _codes(
         self, column: Spellings, telling: np.ndarray, missing: np.ndarray, reason: str

@@ -1,6 +1,6 @@
 """A column as its distinct cells, so that each is examined once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -44,6 +44,8 @@ class Spellings:
     codes: np.ndarray  # for each row, a position in texts
     counts: np.ndarray
     stored: np.ndarray  # which texts spell a number that the file holds as a number
+    labels: dict[str, str] = field(default_factory=dict)  # by code, in the codes' order
+    is_scale: bool = False  # the file declares it a quantity
 
     @classmethod
     def of(cls, name: str, cells: pa.Array, stored: np.ndarray | None = None) -> "Spellings":

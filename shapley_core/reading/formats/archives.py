@@ -46,6 +46,8 @@ def zip_names(data: bytes) -> list[str]:
 
 def members(data: bytes) -> list[str]:
     names = zip_names(data)
+    if not names and data.startswith(RUN_MANIFEST.encode(), 30):  # the first member's name
+        raise ShapleyError("The file is a saved run that is cut short. Copy or download it again.")
     for name in DOCUMENTS.keys() & set(names):
         raise refusal(*DOCUMENTS[name])
     return [name for name in names if not CLUTTER.search(name)]

@@ -3,19 +3,22 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from shapley_core import limits
 from shapley_core.errors import ShapleyError
 from shapley_core.reading.formats.foreign import refusal
 from shapley_core.reading.formats.text import decoded, start_of
 from shapley_core.reading.grid import Grid, build_grid
-from shapley_core.reading.notes import Notes
+from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.sizes import check_shape
 from shapley_core.reading.stored import StoredColumn, note_unusable, spelled
 
 ASIDES = r"(?:\s|(?<=[}\]]),|(?:```|//)[^\r\n]*+)*+"  # as where it was copied from a page or a chat
 START = rb"""(\[\s*(\[\s*["\d\[n-]|\{|"[^"]*"\s*,|\]\s*$)|\{\s*("(\\.|[^"\\])*"\s*:|\}\s*$))"""
+NAME_KEYS = ("columns", "fields", "header", "headers")
 
 
 def is_json(data: bytes) -> bool:
@@ -23,7 +26,9 @@ def is_json(data: bytes) -> bool:
 
 
 def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> Grid | list[StoredColumn]:
-    documents = list(_documents(decoded(data, options.encoding, notes)))
+    documents = list(
+        islice(_documents(decoded(data, options.encoding, notes)), limits.MAX_ROWS + 1)
+    )
     rows = _rows(documents[0] if len(documents) == 1 else documents, notes)
     if not rows:
         raise refusal("JSON without a list of records")
@@ -68,22 +73,54 @@ def _rows(document: Any, notes: Notes) -> list[Any]:
         return document if set(map(type, document)) in ({dict}, {list}) else []
     if not isinstance(document, dict):
         return []
-    if all(isinstance(document.get(key), list) for key in ("columns", "data")):
-        return [dict(zip(map(str, document["columns"]), r, strict=True)) for r in document["data"]]
     parts = list(document.values())
     inner = {key: _rows(part, Notes()) for key, part in document.items() if _holds_records(part)}
     if inner:
-        key = max(inner, key=lambda key: (key == "data", len(inner[key])))
+        key = max(inner, key=lambda key: (key == "data", key not in NAME_KEYS, len(inner[key])))
+        rows, names = inner[key], _column_names(document)
+        if names and all(isinstance(row, list) and len(row) == len(names) for row in rows):
+            return [dict(zip(names, row, strict=True)) for row in rows]
         notes.add(f'Read the records under "{key}".')
-        return inner[key]
+        return rows
     if set(map(type, parts)) == {list} and len(set(map(len, parts))) == 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if set(map(type, parts)) == {dict}:
-        if len(parts[0]) <= len(parts) and not all(key.isdigit() for key in parts[0]):
-            return parts  # records under their names
-        keys = dict.fromkeys(key for part in parts for key in part)
-        return [{name: part.get(key) for name, part in document.items()} for key in keys]
+        return _from_nested(document, notes)
     return [] if {list, dict} & set(map(type, parts)) else [document]
+
+
+def _column_names(document: dict[str, Any]) -> list[str]:
+    listed: list[Any] = next(
+        (document[key] for key in NAME_KEYS if isinstance(document.get(key), list)), []
+    )
+    return [
+        str(each.get("name", each.get("id", "")) if type(each) is dict else each) for each in listed
+    ]
+
+
+def _from_nested(document: dict[str, dict[str, Any]], notes: Notes) -> list[Any]:
+    """Records or columns under their names. A column holds one type, and rows may be numbered."""
+    parts = list(document.values())
+    keys = dict.fromkeys(key for part in parts for key in part)
+    check_shape(max(len(keys), len(parts)), min(len(keys), len(parts)))
+    turned = {key: {name: part.get(key) for name, part in document.items()} for key in keys}
+
+    def like_columns(columns: dict[str, dict[str, Any]]) -> tuple[int, bool]:
+        mixed = sum(
+            len({type(cell) is str for cell in cells.values() if cell is not None}) > 1
+            for cells in columns.values()
+        )
+        return -mixed, not all(map(str.isdigit, columns))
+
+    outer, inner = like_columns(document), like_columns(turned)
+    are_records = inner > outer or (inner == outer and len(keys) <= len(parts))
+    if inner == outer:
+        names = shown(keys if are_records else document, 3)
+        notes.doubt(
+            f"The JSON can be read either way round, and {names} were taken as its columns; "
+            "save it as a list of records if they are its rows."
+        )
+    return parts if are_records else list(turned.values())
 
 
 def _holds_records(part: Any) -> bool:

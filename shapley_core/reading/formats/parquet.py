@@ -10,10 +10,12 @@ import pyarrow.parquet as pq
 
 from shapley_core import limits
 from shapley_core.errors import ShapleyError, quoted
+from shapley_core.reading.cells.numbers import PLAIN
+from shapley_core.reading.cells.spellings import matches
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.sizes import check_shape, check_unpacked_bytes
-from shapley_core.reading.stored import StoredColumn, note_unusable
+from shapley_core.reading.stored import StoredColumn, as_text, note_unusable
 
 CELL_BYTES = 8
 ORDINARY_COMPRESSION = 10  # a file that unpacks to no more than this many times its size is no trap
@@ -54,6 +56,8 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[Sto
     with suppress(OSError):  # some encodings of text cannot be measured without unpacking them
         check_unpacked_bytes(2 * sum(file.text_bytes().values()))  # as stored, and as typed
     table, columns, unusable = file.read([]), [], file.nested
+    described = (table.schema.pandas_metadata or {}).get("columns", [])
+    categorical = {each["name"] for each in described if each["pandas_type"] == "categorical"}
     for field, chunks in zip(table.schema, table.columns, strict=True):
         values, length = chunks.combine_chunks(), _period_length(field)
         is_index = field.name.startswith("__index_level_")
@@ -65,11 +69,23 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[Sto
             values = pa.array(pd.PeriodIndex.from_ordinals(ordinals, freq=length).to_timestamp())
             notes.add(f'"{field.name}": each period was read as the date on which it starts.')
         if column := StoredColumn.of(field.name, values, notes):
+            if pa.types.is_dictionary(values.type) or field.name in categorical:
+                column.labels = _levels(values)
             columns.append(column)
         else:
             unusable.append(field.name)
     note_unusable(unusable, notes)
     return columns
+
+
+def _levels(values: pa.Array) -> dict[str, str]:
+    """Those of a category that has an order, or would pass for a quantity. Other text is text."""
+    if getattr(values.type, "ordered", False):
+        return {level: level for level in as_text(values.dictionary).to_pylist()}
+    levels = as_text(values.drop_null().unique())
+    if not matches(levels, PLAIN).all():
+        return {}
+    return {level: level for level in sorted(levels.to_pylist(), key=float)}
 
 
 def _period_length(field: pa.Field) -> str | None:
@@ -120,4 +136,7 @@ class _Measured:
         return table
 
     def _file(self, packed: list[str]) -> pq.ParquetFile:
-        return pq.ParquetFile(pa.BufferReader(self.data), read_dictionary=packed)
+        # In nanoseconds, Spark's 9999-12-31 would overflow.
+        return pq.ParquetFile(
+            pa.BufferReader(self.data), read_dictionary=packed, coerce_int96_timestamp_unit="us"
+        )

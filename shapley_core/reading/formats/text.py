@@ -24,6 +24,7 @@ HEAD_CHARACTERS = 200_000
 SNIFFED_LINES = 60
 MORE_LINES = 400  # enough to outnumber a long preface
 LINES_PER_ROW = 3  # some programs write an empty line or two after each row
+UNUSUAL_TEXT = 0.2  # the library's own limit for its measure of garbled text
 END_MARK = "\0end\0"
 
 
@@ -88,9 +89,9 @@ def is_unicode(data: bytes) -> bool:
 
 
 def _detect_encoding(data: bytes, notes: Notes) -> str:
-    # The library's own threshold and ranking take a column of € or £ signs for garbled text.
+    # The library's own threshold and ranking take many accents or € signs for garbled text.
     matches = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=0.5, preemptive_behaviour=False
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
     )
     match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if match is None and len(CONTROL_BYTES.findall(data[:1_000].replace(b"\0", b""))) > 10:
@@ -103,7 +104,8 @@ def _detect_encoding(data: bytes, notes: Notes) -> str:
     if match.encoding != "utf_8":
         notes.add(
             f"Read the text as {match.encoding}; if letters or signs look wrong, "
-            "set the encoding (such as utf-8)."
+            "set the encoding (such as utf-8).",
+            doubt=match.encoding == "cp1252" and match.chaos > UNUSUAL_TEXT,
         )
     return match.encoding
 
@@ -112,9 +114,13 @@ def _open(data: bytes, encoding: str) -> io.TextIOWrapper:
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding)
     except (LookupError, ValueError):
-        raise ShapleyError(
-            f'There is no encoding named "{encoding}". Use a name such as utf-8, cp1252 or gbk.'
-        ) from None
+        raise unknown_encoding(encoding) from None
+
+
+def unknown_encoding(encoding: str) -> ShapleyError:
+    return ShapleyError(
+        f'There is no encoding named "{encoding}". Use a name such as utf-8, cp1252 or gbk.'
+    )
 
 
 def _checked(separator: str) -> str:

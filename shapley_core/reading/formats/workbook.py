@@ -1,9 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import numpy as np
@@ -28,6 +30,9 @@ WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 OLD_DOCUMENTS = {"WordDocument": "a Word document", "PowerPoint Document": "a presentation"}
 SAMPLED_ROWS = 1_000
+ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+Merge = tuple[tuple[int, int], tuple[int, int]]  # the first and the last cell, as row and column
 
 
 def is_workbook(data: bytes) -> bool:
@@ -47,7 +52,8 @@ def read_sheet(data: bytes, options: ReadingOptions, notes: Notes) -> Grid:
             notes.chose_sheet("the sheet", name, names)
         else:
             name = chosen_sheet(options.sheet, names)
-        grid = _to_grid(_sheet(book, name), notes)
+        sheet = _sheet(book, name)
+        grid = _to_grid(sheet, sheet.merged_cell_ranges or _ods_merges(data, name), notes)
     if not len(grid):
         raise ShapleyError(f'The sheet "{name}" is empty. Choose a sheet that holds a table.')
     return grid
@@ -62,7 +68,13 @@ def _opened(data: bytes) -> CalamineWorkbook:
         for stream, description in OLD_DOCUMENTS.items():
             if stream.encode("utf-16-le") in data:
                 raise refusal(description)
-    return CalamineWorkbook.from_filelike(io.BytesIO(data))
+    try:
+        return CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except CalamineError:
+        # The library reads an .ods file whole as it opens it, and then gives no cause.
+        if _ods_content(data).rstrip().endswith(b"document-content>"):
+            raise _too_far("A sheet") from None
+        raise
 
 
 def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
@@ -71,10 +83,19 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     except CalamineError as error:
         if "limit" not in str(error):
             raise
-        raise ShapleyError(
-            f'The sheet "{name}" reaches too far, even if it is mostly empty. '
-            "Delete the cells far from the table, or save it as CSV."
-        ) from None
+        raise _too_far(f'The sheet "{name}"') from None
+
+
+def _too_far(sheet: str) -> ShapleyError:
+    return ShapleyError(
+        f"{sheet} reaches too far, even if it is mostly empty. "
+        "Delete the cells far from the table, or save it as CSV."
+    )
+
+
+def _ods_content(data: bytes) -> bytes:
+    is_ods = "content.xml" in zip_names(data)
+    return ZipFile(io.BytesIO(data)).read("content.xml") if is_ods else b""
 
 
 def _worksheets(book: CalamineWorkbook) -> list[str]:
@@ -94,14 +115,41 @@ def _promise(book: CalamineWorkbook, name: str) -> tuple[bool, bool, float]:
     return min(sheet.height, sheet.width) > 1, visible, filled * max(1, sheet.height / SAMPLED_ROWS)
 
 
-def _to_grid(sheet: CalamineSheet, notes: Notes) -> Grid:
+def _ods_merges(data: bytes, name: str) -> list[Merge]:
+    """The library lists merged cells for Excel's formats only."""
+    content = _ods_content(data)
+    if not re.search(rb"number-rows-spanned=.(?!1\D)", content):
+        return []
+    merges, row, column = list[Merge](), 0, 0
+    for _, element in ElementTree.iterparse(io.BytesIO(content)):
+        tag = element.tag.removeprefix(ODS)
+        if tag in ("table-cell", "covered-table-cell"):
+            down, across = (_count(element, f"{way}-spanned") for way in ("rows", "columns"))
+            if down > 1:
+                merges.append(((row, column), (row + down - 1, column + across - 1)))
+            column += _count(element, "columns-repeated")
+        elif tag == "table-row":
+            row, column = row + _count(element, "rows-repeated"), 0
+        elif tag == "table" and element.get(f"{ODS}name") == name:
+            return merges
+        elif tag == "table":
+            merges, row = [], 0
+        element.clear()
+    return []
+
+
+def _count(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{ODS}number-{what}", 1))
+
+
+def _to_grid(sheet: CalamineSheet, merges: list[Merge], notes: Notes) -> Grid:
     check_shape(sheet.height, sheet.width, spare_rows=SPARE_ROWS)
     stored_numbers = bytearray()
     left = sheet.start[1] if sheet.start else 0
     # A cell merged downwards shows one value for all of its rows.
     merged = {
         (top, column - left): bottom
-        for (top, column), (bottom, right) in sheet.merged_cell_ranges or []
+        for (top, column), (bottom, right) in merges
         if column == right and bottom > top and column >= left
     }
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapley_core.errors import ShapleyError
+from shapley_core.reading.cells.dates import DATE
+from shapley_core.reading.cells.numbers import ANY_NUMBER
 from shapley_core.reading.cells.spellings import among, matches
 from shapley_core.reading.grid import Grid
 from shapley_core.reading.layout.footer import is_rule, without_footer
@@ -77,15 +79,8 @@ def _row_at(grid: Grid, line: int) -> int:
 def _without_more_headers(
     grid: Grid, survey: Survey, heading: range, rows: np.ndarray, notes: Notes
 ) -> np.ndarray:
-    for top in heading:
-        repeats = rows if len(heading) > 1 or survey.fit(top).labels else rows[:0]
-        for position, name in enumerate(grid.row(top)):
-            if len(repeats):
-                cells = grid.column(position, repeats)
-                repeats = repeats[among(cells, (name, "\ufeff" + name))]
-        if len(repeats):
-            notes.add(f"Skipped {grid.place(repeats)}, where the header is repeated.")
-            rows = np.setdiff1d(rows, repeats)
+    """Rules and units under the header, and all of them again above each further block."""
+    headers = list(heading) if len(heading) > 1 or survey.fit(heading.start).labels else []
     for row in range(heading.stop, heading.stop + MOST_EXTRA_HEADERS):
         if len(rows) < 2 or rows[0] != row:
             break
@@ -100,7 +95,35 @@ def _without_more_headers(
         else:
             break
         rows = rows[1:]
+        headers.append(row)
+    for top in headers:
+        repeats = rows
+        for position, name in enumerate(grid.row(top)):
+            if len(repeats):
+                cells = grid.column(position, repeats)
+                repeats = repeats[among(cells, (name, "\ufeff" + name))]
+        if len(repeats):
+            notes.add(f"Skipped {grid.place(repeats)}, where the header is repeated.")
+            rows = _without_titles(grid, survey, np.setdiff1d(rows, repeats), repeats, notes)
     return rows
+
+
+def _without_titles(
+    grid: Grid, survey: Survey, rows: np.ndarray, headers: np.ndarray, notes: Notes
+) -> np.ndarray:
+    """Lone words just above a repeated header."""
+    lone = rows[grid.filled[rows] == 1] if survey.usual_cells > 1 else rows[:0]
+    lone = lone[~matches(grid.first_cells(lone), f"{ANY_NUMBER}|{DATE}")]
+    titles = above = np.intersect1d(lone, headers - 1)
+    while len(above := np.intersect1d(lone, above - 1)):
+        titles = np.union1d(titles, above)
+    if len(titles):
+        notes.add(
+            f"Skipped {grid.place(titles)}, with the title of a further block: "
+            f"{shown(grid.first_cells(titles).to_pylist(), 3)}; to tell the blocks apart, "
+            "give their titles a column."
+        )
+    return np.setdiff1d(rows, titles)
 
 
 def _without_comments(grid: Grid, rows: np.ndarray, notes: Notes) -> np.ndarray:
@@ -121,12 +144,20 @@ def _aligned(
         return header
     first_column = grid.column(0, rows)
     row_names = survey.column_kinds[0] != Kind.DATE and len(first_column.unique()) == len(rows)
-    if length > 1 and row_names and (grid.lengths[rows] == length + 1).all():
+    one_short = length > 1 and (grid.lengths[rows] == length + 1).all()
+    if one_short and row_names:
         notes.doubt(
             "The header has one name fewer than the rows have cells, so the first column was "
             "taken as row names, as R writes them; add the missing name if it is another."
         )
         return ["", *header]
+    if one_short and len(rows) > 1:
+        notes.doubt(
+            "The header has one name fewer than the rows have cells, and the last column was "
+            "taken as the one without a name; add the missing name if it is another, or put "
+            "quotation marks around cells that hold the separator."
+        )
+        return header
     raise ShapleyError(
         f"The header ({grid.place(heading)}) has {counted(length, 'cell')}, but there are more on "
         f"{grid.place(too_long)}. Put quotation marks around cells that hold the separator, "

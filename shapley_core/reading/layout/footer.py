@@ -23,6 +23,13 @@ def is_rule(grid: Grid, row: int) -> bool:
     return drawn and any(re.search(r"[-=_`]{3}", cell) for cell in cells)
 
 
+def _is_footnote(grid: Grid, survey: Survey, row: int) -> bool:
+    """A number in one cell and a sentence in the next, in a table of more columns."""
+    cells = "\t".join(filter(None, grid.row(row)))
+    numbered = re.fullmatch(r"\(?\d\d?[.)]?\t[^\t ]+ [^\t]+", cells)
+    return bool(numbered and survey.usual_cells > 2)
+
+
 def without_footer(grid: Grid, survey: Survey, rows: np.ndarray, notes: Notes) -> np.ndarray:
     """Drop sources and remarks from the end."""
     tail = rows[1:][-EDGE_ROWS:].tolist()
@@ -33,7 +40,7 @@ def without_footer(grid: Grid, survey: Survey, rows: np.ndarray, notes: Notes) -
         narrow = grid.filled[row] <= max(1, survey.usual_cells // 2)
         starts_with_text = fit.kinds[grid.indents[row]] == Kind.TEXT
         worded = starts_with_text and (narrow or remark) and not fit.values
-        if not (worded or is_rule(grid, row)):
+        if not (worded or is_rule(grid, row) or _is_footnote(grid, survey, row)):
             break
         loose.insert(0, row)
     gaps_are_rare = np.mean(grid.after_gap[rows[: len(rows) - len(loose)]]) < 0.5
@@ -41,7 +48,8 @@ def without_footer(grid: Grid, survey: Survey, rows: np.ndarray, notes: Notes) -
         first = grid.row(row)[grid.indents[row]]
         out_of_place = survey.typed[grid.indents[row]] and " " in first
         certain = REMARK.match(first) or out_of_place or is_rule(grid, row)
-        if certain or (grid.after_gap[row] and gaps_are_rare):
+        first_footnote = _is_footnote(grid, survey, row) and first.strip("().") == "1"
+        if certain or first_footnote or (grid.after_gap[row] and gaps_are_rare):
             footer = loose[index:]
             notes.add(
                 f"Skipped {grid.place(footer)}, below the table: "

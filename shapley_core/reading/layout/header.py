@@ -9,6 +9,8 @@ from shapley_core.reading.layout.survey import EDGE_ROWS, Kind, Survey
 from shapley_core.reading.notes import Notes
 
 YEAR = re.compile(r"(1[89]|20)\d\d")
+LOOK_UP_ROWS = 5
+MOST_SEARCHED = 10_000
 
 
 def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
@@ -20,6 +22,7 @@ def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
         if _replaces(grid, survey, row, top):
             top = row
         elif survey.fit(row).values and grid.filled[row] >= survey.usual_cells:
+            top = _below_look_up(grid, survey, top, row)
             break
     if _is_header(grid, survey, top, notes):
         return top, True
@@ -36,6 +39,19 @@ def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
         "if it holds their names."
     )
     return top, False
+
+
+def _below_look_up(grid: Grid, survey: Survey, top: int, first: int) -> int:
+    """The real header, if the data from row `first` are only a small block above the table."""
+    for row in range(first + 1, min(first + LOOK_UP_ROWS, len(grid) // 3, EDGE_ROWS)):
+        fit = survey.fit(row)
+        if grid.after_gap[row] and fit.labels == survey.typed.sum() and _is_wide(grid, survey, row):
+            below = range(row + 1, min(len(grid), MOST_SEARCHED))
+            if any(grid.row(other) == grid.row(first) for other in below):
+                return row
+            if grid.row(row) != grid.row(top) and fit.labels > 1 and not _recurs(grid, row):
+                return row
+    return top
 
 
 def _is_wide(grid: Grid, survey: Survey, row: int) -> bool:
