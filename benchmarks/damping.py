@@ -35,16 +35,15 @@ def _line(what: str, figures: Iterable[float], style: str) -> Line:
 def _scores(data: Path, name: str) -> Line:
     table, target = public_table(data, name)
     jobs = [Job(make_request(table, target, model_options={"damping": d})) for d in STRENGTHS]
-    study = jobs[0].study
-    everyone = np.ones((1, study.problem.n_players), bool)
-    ours = np.array([study.scorer.scores(job.model.predict(everyone))[0] for job in jobs])
+    everyone = np.ones((1, jobs[0].problem.n_players), bool)
+    ours = np.array([job.scorer.scores(job.model.predict(everyone))[0] for job in jobs])
     theirs = _sklearn_score(jobs[0])
     return _line(f"{name}: score less scikit-learn's {theirs:.3f}", ours - theirs, "+.3f")
 
 
 def _sklearn_score(job: Job) -> float:
     """Out of bag, with the same trees, depth and leaf size. Categories are spread into columns."""
-    problem = job.study.problem
+    problem = job.problem
     columns = [
         column.train[:, None] == np.arange(column.levels) if column.levels else column.train
         for column in problem.columns
@@ -53,7 +52,7 @@ def _sklearn_score(job: Job) -> float:
     forest = RandomForestRegressor(**options, oob_score=True, random_state=0, n_jobs=-1)
     forest.fit(np.column_stack(columns), problem.target.squeeze())
     errors = forest.oob_prediction_.reshape(problem.target.shape) - problem.target
-    return float(job.study.scorer.score_of(np.square(errors).sum()))
+    return float(job.scorer.score_of(np.square(errors).sum()))
 
 
 def _planted(data: Path, damping: float) -> np.ndarray:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.cases import TARGETS, Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
+from shapley_core.presentation.run import basis_of
 from shapley_core.refit.job import Job
 from shapley_core.refit.pace import wait_for
 from shapley_core.runs.queue import RunQueue
@@ -27,7 +28,7 @@ def measure(data: Path) -> Iterator[Line]:
         yield {
             "table": name,
             "rows × features": f"{len(request.table):,} × {len(request.settings.players)}",
-            "values": run.result.basis,
+            "values": basis_of(run.result),
             "time": f"{seconds:.1f} s",
             "promised": f"{wait_for(Job(request)):.1f} s",
         }

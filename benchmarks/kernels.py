@@ -14,8 +14,8 @@ from sklearn.metrics import r2_score
 
 from benchmarks.cases import Line, made_up_table, public_table, seconds_of, timed
 from shapley_core.data.intake import make_request
+from shapley_core.refit.job import Job
 from shapley_core.refit.models.forest.model import default_settings
-from shapley_core.refit.study import make_study
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.pairs import draw_pairs
 
@@ -58,7 +58,7 @@ def _loop(frame: pd.DataFrame, target: str, settings: dict[str, Any]) -> tuple[f
 
     Categories are integer codes, the quickest form for scikit-learn's trees.
     """
-    problem = make_study(make_request(frame, target)).problem
+    problem = Job(make_request(frame, target)).problem
     table, n = problem.training_sample(len(frame)), problem.n_players
     random, count = np.random.default_rng(0), LOOP_COALITIONS * cpu_count()
     if "budget" in settings:

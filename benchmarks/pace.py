@@ -12,6 +12,7 @@ from shapley_core.data.intake import make_request
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.pace import size_terms, slowness
+from shapley_core.refit.running import carry_out
 
 Case = str | tuple[int, int]
 WIDE: list[Case] = ["AmesHousing.txt", "Telco-Customer-Churn.csv", (500, 30), (2_000, 200)]
@@ -44,5 +45,5 @@ def _timed(data: Path, method: str, case: Case) -> tuple[np.ndarray, float]:
     job = Job(make_request(*table, method=method))
     slowness.cache_clear()
     start = time.process_time()
-    job.run(Resources())
+    carry_out(job, Resources())
     return size_terms(job), (time.process_time() - start) / slowness() / job.plan.seconds

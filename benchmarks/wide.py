@@ -19,10 +19,11 @@ from joblib.externals.loky import ProcessPoolExecutor
 from benchmarks.cases import Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
-from shapley_core.refit.first_look import first_look
+from shapley_core.presentation.run import basis_of
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.make import make_model
+from shapley_core.refit.models.catalogue import make_model
+from shapley_core.refit.running import carry_out
 from shapley_core.refit.scoring import Scorer
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.task import Task
@@ -100,17 +101,14 @@ def _run(table: Table, rows: Ints, settings: dict[str, Any]) -> Run:
     explain(*made_up_table(20, 3), method="branches", cache=False)
     start, core_start, times = time.perf_counter(), time.process_time(), []
     job = Job(make_request(*table, **settings))
-    if first_look(job, Resources()):
-        times.append(time.perf_counter() - start)
-    for result in job.stages(Resources()):  # noqa: B007
-        times.append(time.perf_counter() - start)
+    result = carry_out(job, Resources(), lambda _: times.append(time.perf_counter() - start))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return Run(
         seconds=times[-1],
         core_seconds=time.process_time() - core_start,
         first_chart=times[0],
         megabytes=peak / (2**20 if sys.platform == "darwin" else 2**10),
-        basis=result.basis,
+        basis=basis_of(result),
         stated=float(np.linalg.norm(result.standard_errors) / np.linalg.norm(result.values)),
         values=result.values[rows, :, -1],
         errors=result.standard_errors[rows, :, -1],
@@ -119,7 +117,7 @@ def _run(table: Table, rows: Ints, settings: dict[str, Any]) -> Run:
 
 def _reference(job: Job, rows: Ints, times: int) -> tuple[Floats, Floats]:
     problem = job.model.problem
-    asking = problem.asking(problem.query_table(rows), rows)
+    asking = problem.with_query(problem.query_table(rows), rows)
     model = make_model(asking, "forest", job.model.options)
     assert job.plan.effort
     plan = replace(job.plan, effort=times * job.plan.effort)

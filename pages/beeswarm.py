@@ -25,7 +25,7 @@ def show() -> None:
         st.page_link(shell.page_named("explore"), label="See its waterfall")
         if len(result.feature_names) > most and st.toggle(
             "More features",
-            **showing("more-features", more, lambda on: state.keep("more", "yes" * on)),
+            **showing("more-features", more, lambda on: state.keep("more", "yes" if on else "")),
         ):
             most = MOST_FEATURES
     with left:

@@ -42,13 +42,13 @@ def show() -> None:
         )
         shown = replace(terms, before=units.scale * terms.before, after=units.scale * terms.after)
         game = game and TableGame(game.players, units.scale * game.worth)
-        if units.is_chance:
+        if result.has_classes:
             text.caption(f"Predictions are {units}, in percent. Differences are in points.")
         working.draw_coalitions(shown, game)
         st.markdown(f"**{text.literal(checks.of_sum(result, row, output, terms))}**")
         working.show_terms(shown)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
-            scale = ", in percent" * units.is_chance
+            scale = ", in percent" if result.has_classes else ""
             story = f"Coalitions are worth their prediction of {units}{scale}."
             game_state.add(
                 findings.row_name(result, row), Description(story, TYPED, sheet_of(game))

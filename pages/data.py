@@ -113,7 +113,7 @@ def set_up(draft: Draft) -> None:
                 open_new(draft.start(job, state.queue()))
             for caution in job.cautions:
                 text.warn(caution)
-            settings, outputs = job.request.settings, job.study.output_names
+            settings, outputs = job.request.settings, list(job.problem.output_names)
             seconds = wait_for(job)
             left.caption(words.of_plan(job.plan, settings, outputs, seconds))
         with messages:

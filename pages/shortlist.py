@@ -51,7 +51,7 @@ def only_unknown(result: Result) -> np.ndarray | None:
         return None
     st.toggle(
         text.literal(f"Only the {counted(int(blank.sum()), 'row')} without {result.target}"),
-        **showing("only-unknown", on, lambda on: state.keep("unknown", "yes" * on)),
+        **showing("only-unknown", on, lambda on: state.keep("unknown", "yes" if on else "")),
     )
     return blank if on else None
 
@@ -72,7 +72,7 @@ def show_list(result: Result, output: int, rows: np.ndarray, positions: np.ndarr
         selection_mode="single-cell",
         alt="The rows in order, with their reasons",
     )
-    first = f"The first {SHOWN_ROWS} rows. " * (len(rows) > SHOWN_ROWS)
+    first = f"The first {SHOWN_ROWS} rows. " if len(rows) > SHOWN_ROWS else ""
     st.caption(f"{first}A reason is one of a row's largest effects. Click a row for its waterfall.")
     for place, _ in chosen.selection.cells:
         state.select("row", positions[rows[place]])

@@ -1,6 +1,7 @@
 """`explain`: from a table to its Shapley values."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 import pandas as pd
 
 from shapley_core.data.intake import Features, make_request, with_rows
+from shapley_core.data.suggest import suggest_features
+from shapley_core.errors import quoted
 from shapley_core.explanation import Explanation
 from shapley_core.export.run_file import File, read_run
 from shapley_core.refit.game import Progress, Resources
 from shapley_core.refit.job import Job
-from shapley_core.request import REVISION, TEST_FRACTION, TOLERANCE
+from shapley_core.refit.running import carry_out
+from shapley_core.request import REVISION, TEST_FRACTION, TOLERANCE, Request
 from shapley_core.support.folders import cache_folder
 
 
@@ -78,13 +82,13 @@ def explain(
     """
     own = None
     if not isinstance(model, str):
-        from shapley_core.refit.models.own import OwnModel  # scikit-learn is slow to import
+        from shapley_core.refit.own_model import OwnModel  # scikit-learn is slow to import
 
         own = OwnModel(model, [frame] if rows is None else [frame, rows])
-    if revision is None:  # the undamped forest is that of the first revision, in every respect
-        revision = (
-            1 if model == "forest" and (model_options or {}).get("damping") == 0 else REVISION
-        )
+    # The undamped forest is that of the first revision, in every respect.
+    undamped = revision is None and model == "forest" and (model_options or {}).get("damping") == 0
+    if revision is None:
+        revision = 1 if undamped else REVISION
     request = make_request(
         frame,
         target,
@@ -105,13 +109,15 @@ def explain(
         controls=controls,
         revision=revision,
     )
+    if undamped:
+        request = _with_revision_warning(request, proposed=features is None)
     if own and task == "auto":
         request = request.changed(task=own.task(request.settings.columns))
     if rows is not None:
         request = with_rows(request, rows)
     folder = None if not cache else cache_folder() if cache is True else Path(cache)
     job = Job(request, own.model if own else None, on_cluster=bool(scheduler))
-    return Explanation.of(job.run(Resources(n_jobs, folder, scheduler, progress)))
+    return Explanation.of(carry_out(job, Resources(n_jobs, folder, scheduler, progress)))
 
 
 def load(source: File) -> Explanation:
@@ -132,3 +138,14 @@ def load(source: File) -> Explanation:
     ['area', 'district', 'garden', 'built']
     """
     return Explanation.of(read_run(source))
+
+
+def _with_revision_warning(request: Request, *, proposed: bool) -> Request:
+    usual, _ = suggest_features(request.table, request.settings.target)
+    warning = "damping=0 also brings back the first release's other defaults, as revision=1 does."
+    if proposed and (back := [name for name in request.settings.players if name not in usual]):
+        warning += f" So {quoted(back)} is a feature, though it looks like an ID or a weight."
+    warning += f" Pass revision={REVISION} to change only the damping."
+    return replace(
+        request, source=replace(request.source, doubts=[*request.source.doubts, warning])
+    )

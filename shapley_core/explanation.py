@@ -8,6 +8,7 @@ from shapley_core.export import formats
 from shapley_core.export.script import script
 from shapley_core.export.summary import notebook_html
 from shapley_core.export.to_shap import to_shap
+from shapley_core.presentation.run import basis_of, score_name
 from shapley_core.result import Result
 
 
@@ -17,6 +18,18 @@ class Explanation(Result):
     @classmethod
     def of(cls, result: Result) -> Self:
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
+
+    def __repr__(self) -> str:
+        rows, features, _ = self.values.shape
+        return f"<Explanation of {self.target!r}: {rows:,} rows, {features} features, {self.basis}>"
+
+    @property
+    def basis(self) -> str:
+        return basis_of(self)
+
+    @property
+    def score_name(self) -> str:
+        return score_name(self)
 
     def _repr_html_(self) -> str:
         return notebook_html(self)

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from shapley_core.errors import ShapleyError, quoted, unknown
+from shapley_core.support.arrays import Ints, Mask
 
 TASKS = ("auto", "regression", "classification")
 EVALUATIONS = ("held-out", "in-sample", "split")
@@ -17,6 +20,43 @@ TOLERANCE = 0.02
 # 1: no damping, `auto` samples coalitions, classes go by name, and no column is rescaled.
 REVISION = 2
 CONTROLS = "Controls"  # the feature that stands for all controls
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Maps the features that a result lists to the players that a coalition can hold or lack.
+
+    Any controls are one more feature, the first. Every coalition has them, so they are no player.
+    """
+
+    players: tuple[str, ...]
+    has_controls: bool = False
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return (CONTROLS, *self.players) if self.has_controls else self.players
+
+    @property
+    def playing(self) -> slice:
+        """The players among the features."""
+        return slice(int(self.has_controls), None)
+
+    def feature_of(self, player: int) -> int:
+        return player + self.has_controls
+
+    def players_of(self, features: Ints) -> Ints:
+        """For kernels, in which the controls are one more player, the last, that is always held."""
+        return (features - self.has_controls) % (len(self.players) + 1)
+
+    def by_feature(self, of_players: np.ndarray, of_controls: ArrayLike, axis: int = 0) -> Any:
+        """An array whose axis of players becomes one of features."""
+        if not self.has_controls:
+            return of_players
+        return np.insert(of_players, 0, of_controls, axis)
+
+    def held_by(self, coalitions: Mask) -> Mask:
+        """(..., players) -> (..., features)"""
+        return self.by_feature(coalitions, True, -1)
 
 
 @dataclass(frozen=True)
@@ -66,9 +106,13 @@ class Settings:
             )
 
     @property
+    def lineup(self) -> Lineup:
+        return Lineup(tuple(self.players), bool(self.controls))
+
+    @property
     def features(self) -> dict[str, list[str]]:
-        """The players, after the controls if there are any."""
-        return ({CONTROLS: self.controls} if self.controls else {}) | self.players
+        """Each feature's columns."""
+        return {name: self.players.get(name, self.controls) for name in self.lineup.features}
 
     @property
     def columns(self) -> list[str]:
@@ -137,6 +181,15 @@ class Request:
     rows_source: Source | None = None
     rows_scored: bool = False  # whether the score is that of `rows` rather than of `table`
     notices: list[Notice] = field(default_factory=list)  # found in the whole table, and not heeded
+
+    @property
+    def scored_against_own_mean(self) -> bool:
+        """Later or other rows can lie at another level, and knowing just that level is no skill."""
+        return self.rows_scored or self.settings.time is not None
+
+    def with_model(self, model: str, options: dict[str, Any]) -> "Request":
+        """The same run with another model, by whichever method then suits."""
+        return self.changed(model=model, model_options=options)._with_players(self.settings.players)
 
     def changed(self, **settings: Any) -> "Request":
         return replace(self, settings=replace(self.settings, **settings))

@@ -1,6 +1,6 @@
 """The result of a run, as frozen data."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Self
@@ -13,7 +13,7 @@ from shapley_core.data.columns import level_name, to_numbers
 from shapley_core.data.roles import filled
 from shapley_core.data.target import encode_like
 from shapley_core.errors import ShapleyError, unknown
-from shapley_core.request import Plan, Request
+from shapley_core.request import Lineup, Plan, Request
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.scores import CoalitionScores
 
@@ -24,17 +24,45 @@ class Position(int):
     """A choice that has been resolved. Unlike a plain number, it is never taken for a name."""
 
 
+@dataclass(frozen=True)
+class Retrained:
+    """The values that the run itself gave, for all of its rows or a subset."""
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """One row with some cells changed, explained by the run's models."""
+
+    changed: tuple[str, ...]  # columns
+
+
+@dataclass(frozen=True)
+class Shap:
+    """SHAP values of one model that learnt from every training row."""
+
+    changed: tuple[str, ...] = ()  # by an earlier what-if
+    of_subset: bool = False  # else of one row, or of as many of the run's as are quick
+
+
 @dataclass(frozen=True, eq=False)
 class Gap:
-    """Two segments, whose averages stand in a result for the base value and the prediction."""
+    """Two segments, whose averages stand in a result for the base value and the prediction.
 
+    A margin is half of a 95% interval for another sample of rows, by output.
+    """
+
+    source: "Kind"  # of the values that were averaged
     names: tuple[str, str]
     counts: tuple[int, int]
     actual: Floats  # (2, outputs): the target's averages; NaN where it is not known
-    # Half of a 95% interval for another sample of rows, as (features + 3, outputs): of each value,
-    # then of the predicted gap, the actual gap and the unexplained rest.
-    margins: Floats
     typical: list[tuple[str, str, str]]  # by feature: any level, and its share or mean in each
+    value_margins: Floats  # (features, outputs)
+    predicted_margin: Floats
+    actual_margin: Floats
+    rest_margin: Floats
+
+
+Kind = Retrained | WhatIf | Shap | Gap
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +75,7 @@ class Result:
     predictions: Floats  # (rows, outputs)
     output_names: list[str]
     n_fitted: int
-    score: float
+    score: float  # NaN if the scored rows all have the same target
     warnings: list[str]
     data: pd.DataFrame  # the explained rows: label, feature columns and target
 
@@ -60,19 +88,36 @@ class Result:
     # columns scores below zero. Each share carries this much of that.
     drift: float = 0.0
     noise_floor: Floats | None = None  # (outputs,): the mean absolute value that noise can reach
-    fixed_model: bool = False  # these are SHAP values of one model, not refit values
     rows: Ints | None = None  # if these are some of a run's explained rows, their positions there
     real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
-    gap: Gap | None = None
+    kind: Kind = field(default_factory=Retrained)
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            if isinstance(array := getattr(self, field.name), np.ndarray):
+        for member in fields(self):
+            if isinstance(array := getattr(self, member.name), np.ndarray):
                 array.setflags(write=False)
 
-    def __repr__(self) -> str:
-        rows, features, _ = self.values.shape
-        return f"<Explanation of {self.target!r}: {rows:,} rows, {features} features, {self.basis}>"
+    @property
+    def fixed_model(self) -> bool:
+        """Whether the values are SHAP's."""
+        return isinstance(self.gap.source if self.gap else self.kind, Shap)
+
+    @property
+    def gap(self) -> Gap | None:
+        return self.kind if isinstance(self.kind, Gap) else None
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        """The columns in which a what-if has changed the row."""
+        return self.kind.changed if isinstance(self.kind, WhatIf | Shap) else ()
+
+    @property
+    def has_score(self) -> bool:
+        return not np.isnan(self.score)
+
+    @property
+    def lineup(self) -> Lineup:
+        return self.request.settings.lineup
 
     @property
     def exact(self) -> bool:
@@ -120,25 +165,6 @@ class Result:
     @property
     def has_classes(self) -> bool:
         return len(self.output_names) > 1
-
-    @property
-    def basis(self) -> str:
-        """How far to trust the values, in the words that every chart carries."""
-        if self.fixed_model:
-            return "SHAP on one fixed model"
-        if self.exact:
-            return f"exact, from all {self.n_coalitions:,} coalitions"
-        if self.plan.method == "branches":
-            return f"estimated from sampled branches, effort {self.plan.effort:,.4g}"
-        return f"estimated from {self.n_coalitions:,} coalitions"
-
-    @property
-    def score_name(self) -> str:
-        evaluation = self.request.settings.evaluation
-        rows = "test" if evaluation == "split" else evaluation
-        if self.request.rows is not None:
-            rows = "new rows'" if self.request.rows_scored else f"training table's {rows}"
-        return f"{rows} {'Brier skill' if self.has_classes else 'R²'}"
 
     @cached_property
     def importances(self) -> Floats:
@@ -223,6 +249,22 @@ class Result:
         if self.weights is not None and not self.weights[chosen].any():
             raise ShapleyError("Every row of this segment has a weight of zero. Widen it.")
         return chosen
+
+    def without_score(self) -> Self:
+        """For a run whose scored rows all have the same target."""
+        why = (
+            f'There is no score: every row that was tested has the same "{self.target}", so there '
+            "is no variation to account for. The values show what the models did, unchecked. "
+            "Test on other rows, or on more."
+        )
+        return replace(
+            self,
+            score=np.nan,
+            score_error=np.nan,
+            drift=0.0,
+            scores=CoalitionScores.undefined(len(self.feature_names)),
+            warnings=[why, *self.warnings],
+        )
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(

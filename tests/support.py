@@ -10,6 +10,7 @@ import pandas as pd
 
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
+from shapley_core.refit.running import carry_out
 
 ROOT = Path(__file__).parents[1]
 PATIENCE = 90  # seconds, for a page; the first run of a clone compiles the kernels
@@ -69,6 +70,13 @@ def store_run(home, result):
     folder.mkdir(parents=True)
     result.save(folder / "run.zip")
     return folder.name
+
+
+def previews_of(job, resources):
+    """The last one is the run's result."""
+    previews = []
+    carry_out(job, resources, previews.append)
+    return [preview.result for preview in previews]
 
 
 def assert_adds_up(result):

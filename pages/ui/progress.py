@@ -27,24 +27,21 @@ def show_progress(run: Run) -> None:
     """
     if not run.is_active:
         st.rerun()
-    preview = run.preview if run.done < run.total else None
-    st.progress(run.done / max(run.total, 1), _status(run))
+    done = run.pace.done if run.pace else 0.0
+    preview = run.preview if done < 1 else None
+    st.progress(done, _status(run))
     with st.container(horizontal=True):
         st.button("Cancel", on_click=state.queue().stop, args=(run,), disabled=run.stopping)
-        if preview:
+        if preview and preview.can_keep:
             keep = {"keep": True}
             st.button(
                 "Stop and keep this estimate", on_click=state.queue().stop, args=(run,), kwargs=keep
             )
     if preview:
-        st.caption("A first estimate, while the run goes on.")
-        charts.draw(plots.bar(preview, max_display=10), "first-estimate")
-    elif (look := run.first_look) and not run.preview:
-        st.caption(
-            f"A rough first look, from a small model of {counted(len(look.request.table), 'row')}. "
-            "The run on all rows goes on."
-        )
-        charts.draw(plots.bar(look, max_display=10), "first-estimate")
+        rows = counted(len(preview.result.request.table), "row")
+        rough = f"A rough first look, from a small model of {rows}. The run on all rows goes on."
+        st.caption("A first estimate, while the run goes on." if preview.can_keep else rough)
+        charts.draw(plots.bar(preview.result, max_display=10), "first-estimate")
 
 
 def _status(run: Run) -> str:
@@ -52,11 +49,11 @@ def _status(run: Run) -> str:
         return "Stopping…"
     if run.state is State.QUEUED:
         return _waiting(state.queue().runs_ahead(run))
-    if not run.total:
+    if not run.pace:
         return "Getting ready. The first start compiles the models, which takes a few seconds."
-    if run.done == run.total:
+    if run.pace.done == 1:
         return "Finishing…"
-    return f"{run.done * 100 // run.total}% done · {duration(run.seconds_left())} left"
+    return f"{int(100 * run.pace.done)}% done · {duration(run.pace.seconds_left())} left"
 
 
 def show_ending(run: Run) -> None:

@@ -30,7 +30,7 @@ def pick_row(result: Result, output: int, order: np.ndarray, height: int) -> Non
             _turn_page(order, page)
         total = counted(len(result.data), "row")
         count = total if len(order) == len(result.data) else f"{len(order):,} of {total}"
-        hint = ". Click one to explain it." * (len(order) <= PAGE_ROWS)
+        hint = ". Click one to explain it." if len(order) <= PAGE_ROWS else ""
         st.caption(
             count + (", without the selected one" if place is None else hint), width="content"
         )

@@ -26,7 +26,8 @@ def is_open() -> bool:
 
 def offer_what_if() -> None:
     st.toggle(
-        "What if", **showing("imagining", is_open(), lambda on: state.keep("view", "what-if" * on))
+        "What if",
+        **showing("imagining", is_open(), lambda on: state.keep("view", "what-if" if on else "")),
     )
 
 

@@ -179,7 +179,8 @@ def main() -> None:
         sys.exit(2)
     except click.Abort:
         click.echo(
-            "Stopped." + " What was trained is cached, so the same command resumes." * cached,
+            "Stopped."
+            + (" What was trained is cached, so the same command resumes." if cached else ""),
             err=True,
         )
         sys.exit(130)

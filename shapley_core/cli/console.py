@@ -16,7 +16,7 @@ from shapley_core.errors import ShapleyError
 from shapley_core.export.spreadsheet import to_csv, values_table
 from shapley_core.followups.references import with_verdicts
 from shapley_core.presentation import findings
-from shapley_core.presentation.run import how_held_out
+from shapley_core.presentation.run import basis_of, how_held_out, score_name
 from shapley_core.reading import read_table
 from shapley_core.reading.notes import one_line
 from shapley_core.request import REVISION
@@ -52,10 +52,10 @@ def explain_file(
     _tell("Note", result.request.source.notes[len(frame.attrs["notes"]) :])
     _tell("Note", [] if new_rows is None else new_rows.attrs["notes"])
     _tell("Warning", [w for w in result.warnings if w not in frame.attrs["notes"]])
-    score = f"{result.score_name} {findings.score(result)}"
-    trained = f", {result.n_fitted:,} trained now" * options["cache"]
+    score = f"{score_name(result)} {findings.score(result)}"
+    trained = f", {result.n_fitted:,} trained now" if options["cache"] else ""
     _tell("Note", [how_held_out(result)])
-    _tell("Done", [f"{result.basis}{trained}; {score}."])
+    _tell("Done", [f"{basis_of(result)}{trained}; {score}."])
     return result
 
 

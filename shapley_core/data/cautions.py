@@ -6,7 +6,8 @@ import pandas as pd
 from shapley_core.data.columns import Encoder, kind_of
 from shapley_core.errors import quoted
 from shapley_core.limits import MAX_LEVELS
-from shapley_core.support.arrays import Floats
+from shapley_core.request import Settings
+from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import counted
 
 FEW_ROWS = 50
@@ -15,6 +16,7 @@ RARE_ROWS = 5
 SAMPLE_ROWS = 3_000
 GIVEAWAY = 0.975  # the share of the target's variance that one column may explain unremarked
 MOST_TERMS = 300
+FEW_GROUPS = 5
 
 
 def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) -> list[str]:
@@ -26,6 +28,27 @@ def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) ->
         *_pooled_levels(features),
         *_constants(features),
     ]
+
+
+def lopsided(settings: Settings, scored_groups: Ints | None, *weights: Floats) -> list[str]:
+    """Where a few groups or one row decide everything. `weights` are of each set of rows."""
+    found = []
+    if scored_groups is not None and (count := len(np.unique(scored_groups))) < FEW_GROUPS:
+        ranges = "No range can be given for it" if count == 1 else "Its ranges are very wide"
+        mend = (
+            " The held-out evaluation tests every group." if settings.evaluation == "split" else ""
+        )
+        found.append(
+            f"The score rests on only {counted(count, 'group')} of {quoted(settings.hold_out_by)}, "
+            f"so other groups could give quite another. {ranges}.{mend}"
+        )
+    heaviest = max((each.max() / each.sum() for each in weights if len(each) > 2), default=0)
+    if heaviest > 0.5:
+        found.append(
+            f'One row\'s weight in "{settings.weights}" outweighs all the others together, so the '
+            "score and every average describe little else. Check its largest values."
+        )
+    return found
 
 
 def _few_rows(features: pd.DataFrame) -> list[str]:

@@ -25,7 +25,8 @@ WEIGHT_NAME = re.compile(
     r"wt(ssall|ss|finl|(int|mec)\dyr)"
 )
 TIME_NAME = re.compile(r"(?i)date|time|timestamp|period|day|week|month|quarter|wave|t")
-MOST_ROWS = 200_000
+NUMBERED_NAME = re.compile(r"(?i)(id|#|(^|[\W_])(no|nr|num|number))\W*$")
+MOST_ROWS, MOST_CELLS = 200_000, 5_000_000
 FEWEST_GROUPS = 5, 10  # of a column that is named as an ID, and of any other
 SHARED_ROWS = 0.2  # the share of rows that must repeat an ID
 ALIKE = 0.4  # the correlation between neighbours' targets
@@ -78,16 +79,66 @@ def notices(table: pd.DataFrame, settings: Settings) -> list[Notice]:
 
 def _groups(table: pd.DataFrame, names: list[str], target: str) -> list[Notice]:
     # Of patients within clinics, the patients: theirs are the rows that are most alike.
-    counts = {name: table[name].nunique() for name in names if repeated_id(table, name, target)}
+    found = [name for name in names if repeated_id(table, name, target)]
+    counts = {name: table[name].nunique() for name in found or _ids_by_content(table[names])}
     if not counts:
         return []
-    name = max(counts, key=counts.__getitem__)
+    name = max(counts, key=lambda name: (counts[name], bool(NUMBERED_NAME.search(name))))
     finding = (
         f'"{name}" looks like an ID that repeats: {counted(len(table), "row")} come from '
         f"{counts[name]:,} of them. A model can recognise each one by its other rows, which "
         "inflates the score and credits columns that merely tell them apart."
     )
     return [Notice(finding, f'Hold out all rows of each "{name}" together', "hold_out_by", [name])]
+
+
+def _ids_by_content(table: pd.DataFrame) -> list[str]:
+    """Columns that repeat and fix others, as a customer's number fixes their age and town.
+
+    It is only a guess, so no column is left out for it.
+    """
+    table = table.iloc[: min(MOST_ROWS, MOST_CELLS // max(table.shape[1], 1))]
+    if not (candidates := [name for name in table if _may_be_id(table[name])]):
+        return []
+    codes = np.array([pd.factorize(table[name])[0] for name in table], np.int32)
+    return [
+        name
+        for name in candidates
+        if _n_traits(table, codes, name) >= (1 if NUMBERED_NAME.search(name) else 2)
+    ]
+
+
+def _may_be_id(column: pd.Series) -> bool:
+    kind = kind_of(column)
+    if kind == "date" or (kind == "number" and (_dates(column) or (column % 1 > 0).any())):
+        return False
+    most = 1 - SHARED_ROWS if NUMBERED_NAME.search(str(column.name)) else 0.5
+    return FEWEST_GROUPS[1] <= column.nunique() <= most * column.count()
+
+
+def _n_traits(table: pd.DataFrame, codes: np.ndarray, name: str) -> int:
+    """How many columns it fixes that are more than its own label, or a band or a unit of it."""
+    own = codes[table.columns.get_loc(name)]
+    sizes = np.bincount(own + 1)[1:]
+    commonest = np.argsort(-sizes, kind="stable")[: min((sizes > 1).sum(), 40)]
+    if len(commonest) < FEWEST_GROUPS[1]:
+        return 0
+    members = [np.flatnonzero(own == group)[:8] for group in commonest]
+    firsts, count = np.array([rows[0] for rows in members]), 0
+    alike = codes[:, np.concatenate(members)] == codes[:, firsts.repeat(list(map(len, members)))]
+    if is_number := kind_of(table[name]) == "number":
+        firsts = firsts[np.argsort(to_numbers(table[name].iloc[firsts]))]
+    for other in np.flatnonzero(alike.all(axis=1) & (table.columns != name)):
+        values, seen = table.iloc[firsts, other], codes[other, firsts]
+        n_values = len(np.unique(seen))
+        if kind_of(values) == "category":  # a label has one value for each, and a band one run
+            follows = n_values == len(seen) or (is_number and (np.diff(seen) != 0).sum() < n_values)
+        else:
+            follows = is_number and (
+                values.is_monotonic_increasing or values.is_monotonic_decreasing
+            )
+        count += not follows and np.bincount(seen + 1).max() < 0.8 * len(seen)
+    return count
 
 
 def _copies(table: pd.DataFrame, settings: Settings) -> list[Notice]:

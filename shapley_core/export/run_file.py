@@ -15,15 +15,15 @@ import pyarrow as pa
 
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError
-from shapley_core.export.migration import migrated
+from shapley_core.export.migration import corrected, migrated
 from shapley_core.limits import MAX_MANIFEST_BYTES, MAX_VALUES, MEGABYTE
 from shapley_core.reading import read_parquet
 from shapley_core.reading.sizes import check_unpacked_bytes
 from shapley_core.request import Notice, Plan, Request, Settings, Source
-from shapley_core.result import Result
+from shapley_core.result import Result, Retrained, Shap, WhatIf
 from shapley_core.theory.scores import CoalitionScores
 
-FORMAT, VERSION = "shapley-dashboard run", 2
+FORMAT, VERSION = "shapley-dashboard run", 3
 MANIFEST = "run.json"
 FACTS = {
     "output_names": list,
@@ -33,8 +33,8 @@ FACTS = {
     "score": float,
     "score_error": float,
     "warnings": list,
-    "fixed_model": bool,
 }
+RESULT_KINDS = {"retrained": Retrained, "what-if": WhatIf, "shap": Shap}
 KINDS = {"best": "b", "real": "b", "rows": "i"}  # of the arrays that do not hold floats
 HEADER_BYTES = 1_024
 
@@ -45,7 +45,10 @@ def read_run(source: File) -> Result:
     """Open what `write_run` wrote, from a path or a binary file."""
     with _opened(source) as (archive, manifest):
         request = _request(archive, manifest)
+        if manifest["score"] is None and manifest["score_error"] is None:  # JSON has no NaN
+            manifest |= {"score": np.nan, "score_error": np.nan}
         facts: dict[str, Any] = {name: kind(manifest[name]) for name, kind in FACTS.items()}
+        facts["kind"] = RESULT_KINDS[manifest["kind"]](**manifest["of_kind"])
         data = request.table if request.rows is None else request.rows
         if manifest["own_data"]:
             data = read_parquet(archive.read("data.parquet"))
@@ -68,7 +71,7 @@ def read_run(source: File) -> Result:
         }
         arrays: dict[str, Any] = dict.fromkeys(["interactions", "by_block", "unlearnt"])
         facts["plan"] = Plan(**manifest["plan"])
-        if facts["plan"].exact or facts["fixed_model"]:
+        if facts["plan"].exact or manifest["kind"] == "shap":
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
         arrays |= {name: _array(archive, name, shapes[name]) for name in manifest["arrays"]}
         scores = CoalitionScores(
@@ -76,7 +79,7 @@ def read_run(source: File) -> Result:
         )
         result = Result(**facts, **arrays, data=data, request=request, scores=scores)
         _check(result)
-        return result
+        return corrected(result) if manifest["version"] < 3 else result
 
 
 def read_request(source: File) -> Request:
@@ -101,6 +104,10 @@ def write_run(result: Result, file: IO[bytes], *, compressed: bool = False) -> N
     own_data = result.data is not result.request.table and result.data is not result.request.rows
     facts = {name: getattr(result, name) for name in FACTS}
     facts |= {"plan": asdict(result.plan), "blocks": np.shape(arrays["by_block"])[1:]}
+    kind = next(name for name, kind in RESULT_KINDS.items() if isinstance(result.kind, kind))
+    facts |= {"kind": kind, "of_kind": asdict(result.kind)}
+    if not result.has_score:
+        facts |= {"score": None, "score_error": None}
     with ZipFile(file, "w", ZIP_DEFLATED if compressed else ZIP_STORED, compresslevel=1) as archive:
         _write_request(archive, result.request, **facts, own_data=own_data, arrays=list(present))
         if own_data:
@@ -215,6 +222,6 @@ def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
 def _check(result: Result) -> None:
     texts = [*result.output_names, *result.warnings, result.request.settings.model]
     sound = result.values.size and np.isfinite(result.values).all()
-    known = set(result.request.settings.columns) <= set(result.data)
+    known = {*result.request.settings.columns, *result.changed} <= set(result.data)
     if not (sound and known and all(isinstance(text, str) for text in texts)):
         raise ValueError("inconsistent contents")

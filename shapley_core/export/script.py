@@ -1,8 +1,13 @@
 """The lines of Python that repeat a run."""
 
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import Source
-from shapley_core.result import Result
+from shapley_core.result import Result, Shap
 
 
 def script(result: Result) -> str:
@@ -37,7 +42,33 @@ def script(result: Result) -> str:
         arguments["rows"] = _read(request.rows_source, like)
     lines += ["result = explain(", "    frame,", f"    {settings.target!r},"]
     lines += [f"    {name}={value}," for name, value in arguments.items()]
-    return "\n".join([*lines, ")", ""])
+    lines.append(")")
+    if steps := _steps_after_run(result):
+        lines[0] = lines[0].replace("explain,", "explain, followups,")
+    return "\n".join([*lines, *steps, ""])
+
+
+def _steps_after_run(result: Result) -> list[str]:
+    """What leads from the run to a what-if or to SHAP values. A subset's script is its run's."""
+    kind, rows, steps = result.kind, [] if result.rows is None else result.rows.tolist(), []
+    if result.changed:
+        cells = {name: _literal(result.data[name].iloc[0]) for name in result.changed}
+        if any(isinstance(cell, pd.Timestamp) for cell in cells.values()):
+            steps.append("from pandas import Timestamp")
+        steps.append(f"result = followups.what_if(result, {rows[0] if rows else 0}, {cells!r})")
+    if isinstance(kind, Shap):
+        row = f", {rows[0]}" if len(rows) == 1 and not kind.changed else ""
+        if kind.of_subset and len(rows) > 1:
+            steps.append(f"rows = set({rows})")
+            steps.append("result = result.subset([at in rows for at in range(len(result.data))])")
+        steps.append(f"result = followups.fixed_model_values(result{row})")
+    return steps
+
+
+def _literal(cell: Any) -> object:
+    if pd.isna(cell):
+        return None
+    return cell if isinstance(cell, pd.Timestamp) else np.asarray(cell).item()
 
 
 def _read(source: Source, like: str = "") -> str:

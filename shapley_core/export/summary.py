@@ -41,7 +41,7 @@ def drivers_html(result: Result, output: int) -> str:
     return TEMPLATES.get_template("drivers.html").render(
         drivers=lines,
         average=average,
-        over_time=bool(result.request.settings.time),
+        over_time=bool(result.request.settings.time) and not result.fixed_model,
         rest=_rest(result, output, len(drivers)),
     )
 
@@ -71,6 +71,7 @@ def notebook_html(result: Result) -> str:
         result=result,
         units=str(units),
         rows=counted(len(result.data), "row"),
+        basis=run.basis_of(result),
         score=" ".join(headline(result, output)),
         held_out=run.how_held_out(result),
         bars=bars,
@@ -86,7 +87,7 @@ def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
             "label": shape.labels[band].replace("up to ", "≤ ").removeprefix("from ")
             if shape.is_ordered
             else shape.labels[band],
-            "text": units.effect(effect, reach).removesuffix(" points"),
+            "text": units.effect(effect, reach).removesuffix(f" {units.unit}"),
             "height": abs(effect) / reach,
             "above": max(effects.max(), 0) / reach,
             "below": max(-effects.min(), 0) / reach,
@@ -103,7 +104,7 @@ def _rest(result: Result, output: int, n_listed: int) -> str:
     ranking = [f for f in result.ranking(output) if result.feature_names[f] in players]
     smaller = [result.feature_names[f] for f in ranking if not noise[f]][n_listed:]
     unproven = [result.feature_names[f] for f in ranking if noise[f]]
-    sentences = [findings.of_leaders(result)] * bool(n_listed)
+    sentences = [findings.of_leaders(result)] if n_listed else []
     if controls := result.request.settings.controls:
         size = Units.of(result, output).size(result.importances[0, output])
         sentences.append(f"Allowed for first, with {size} on average: {quoted(controls, 6)}.")

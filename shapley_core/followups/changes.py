@@ -18,7 +18,7 @@ from shapley_core.refit.game import Resources
 from shapley_core.refit.scoring import Scorer
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.task import Task
-from shapley_core.result import Result
+from shapley_core.result import Result, WhatIf
 
 FIRST = np.array([0])
 
@@ -55,23 +55,20 @@ def _what_if(
     result: Result, row: int, changes: tuple[tuple[str, Any], ...], resources: Resources | None
 ) -> Result:
     before = result.of_rows(np.array([row]))
-    after = replace(before, data=_edited(before, dict(changes)))
+    changed = tuple(dict.fromkeys([*result.changed, *dict(changes)]))
+    after = replace(before, data=_edited(before, dict(changes)), kind=WhatIf(changed))
     if result.fixed_model:
         return fixed_model_values(after, 0)
     both = np.vstack([replay.encoded(version, FIRST) for version in (before, after)])
     like = replay.query_rows(before, FIRST).repeat(2)
-    problem = replay.job_of(result).study.problem.asking(both, like)
+    problem = replay.job_of(result).problem.with_query(both, like)
     model, unscored = replay.model_for(result, problem), Scorer.of_no_rows(problem.base)
     found = next(
         solve(Task(model, unscored, slice(None), result.plan, 0, for_few_rows(model, resources)))
     )
     # As a change from the known values, so that sampling error does not pose as an effect.
     moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
-    errors = before.standard_errors.copy()
-    if found.errors is not None:
-        errors[:, -problem.n_players :] = found.errors[1:]
-    if problem.has_controls:
-        shifts = np.concatenate([(moved - shifts.sum(axis=1))[:, None], shifts], axis=1)
+    errors = before.standard_errors if found.errors is None else found.errors[1:]
     return replace(
         after,
         values=before.values + shifts,
@@ -82,7 +79,7 @@ def _what_if(
 
 def _edited(one_row: Result, changes: dict[str, Any]) -> pd.DataFrame:
     edited = one_row.data.drop(columns=one_row.target, errors="ignore")
-    encoders = replay.job_of(one_row).study.encoders
+    encoders = replay.job_of(one_row).encoders
     for name, value in changes.items():
         if name not in encoders:
             raise unknown("feature column", name, encoders)

@@ -6,7 +6,7 @@ import numpy as np
 
 from shapley_core.followups import replay
 from shapley_core.presentation.numbers import figure
-from shapley_core.result import Result
+from shapley_core.result import Result, Shap
 from shapley_core.support.arrays import some_rows
 
 
@@ -32,7 +32,7 @@ def fixed_model_values(result: Result, row: int | None = None) -> Result:
 
 def equation(result: Result) -> str | None:
     """The fitted line, if the model is least squares."""
-    columns = list(replay.job_of(result).study.encoders.items())
+    columns = list(replay.job_of(result).encoders.items())
     if not (line := replay.full_model(result).equation(columns)):
         return None
     sums = [f"{'−' if b < 0 else '+'} {figure(abs(b), 4)} × {name}" for name, b in line[1:] if b]
@@ -53,5 +53,5 @@ def _values(result: Result, row: int | None) -> Result:
         predictions=predictions,
         noise_floor=None,
         real=None,
-        fixed_model=True,
+        kind=Shap(result.changed, of_subset=result.rows is not None),
     )

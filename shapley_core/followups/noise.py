@@ -1,7 +1,7 @@
 """The noise floor: the mean absolute value that a column of random numbers could reach.
 
 Noise columns join a few coalitions of the real features, one at a time, so the real features'
-values do not change. Sizes are taken in doubling bands, since noise matters most in small company.
+values do not change. Sizes are taken in doubling bands, as noise counts most in small coalitions.
 """
 
 from dataclasses import replace
@@ -40,19 +40,22 @@ def with_noise_floor(result: Result, *, resources: Resources | None = None) -> R
     >>> bool(floored.noise_floor[0] < result.to_frame()["area"].abs().mean())
     True
     """
+    replay.check_retrained(result)
     job, n = replay.job_of(result), len(result.request.settings.players)
-    random = np.random.default_rng([job.study.problem.seed, n])
-    company, weights = _company(n, random)
+    random = np.random.default_rng([job.problem.seed, n])
+    others, weights = _coalitions(n, random)
     allowed = max(SHARE_OF_RUN * job.plan.seconds, ALWAYS_AFFORDABLE)
     fewest, most = NOISE_COLUMNS
-    affordable = (m for m in range(most) if job.model.seconds((m + 2) * len(company)) <= allowed)
+    affordable = (m for m in range(most) if job.model.seconds((m + 2) * len(others)) <= allowed)
     count = max(fewest, 1 + max(affordable, default=0))
 
     joining = np.eye(count + 1, count, -1, dtype=bool)  # first no noise column, then each in turn
-    coalitions = np.hstack([np.tile(company, (count + 1, 1)), joining.repeat(len(company), 0)])
+    coalitions = np.hstack([np.tile(others, (count + 1, 1)), joining.repeat(len(others), 0)])
     model = replay.model_for(result, _with_noise(result, count, random))
     distinct, places = np.unique(coalitions, axis=0, return_inverse=True)
-    predictions = replay.predicted(model, distinct, replay.usual(resources), np.asarray)[places]
+    predictions = replay.predicted(model, distinct, replay.or_default(resources), np.asarray)[
+        places
+    ]
     predictions = predictions.reshape(count + 1, 2, len(weights), *model.problem.shape)
     first, second = np.einsum("b,mhbro->hmro", weights, predictions[1:] - predictions[0])
 
@@ -67,7 +70,7 @@ def with_noise_floor(result: Result, *, resources: Resources | None = None) -> R
     return replace(result, noise_floor=np.hypot(floor, ABSOLUTE_OVER_RMS * errors), real=None)
 
 
-def _company(n: int, random: np.random.Generator) -> tuple[Mask, Floats]:
+def _coalitions(n: int, random: np.random.Generator) -> tuple[Mask, Floats]:
     """Two coalitions from each band of sizes, as (2 x bands, players), and each band's weight."""
     edges = np.unique(np.minimum([0, *2 ** np.arange(n.bit_length() + 1)], n))
     sizes = random.integers(edges[:-1], edges[1:], (2, len(edges) - 1)).ravel()
@@ -75,15 +78,14 @@ def _company(n: int, random: np.random.Generator) -> tuple[Mask, Floats]:
 
 
 def _with_noise(result: Result, count: int, random: np.random.Generator) -> Problem:
-    study, some = replay.job_of(result).study, some_rows(len(result.data), MEASURED_ROWS)
+    job, some = replay.job_of(result), some_rows(len(result.data), MEASURED_ROWS)
     rows = replay.query_rows(result, some)
-    problem, noise = study.problem.asking(replay.encoded(result, some), rows), []
+    problem, noise = job.problem.with_query(replay.encoded(result, some), rows), []
     in_sample = result.request.settings.evaluation == "in-sample"
-    for player in range(problem.n_players, problem.n_players + count):
+    for _ in range(count):
         train, query = random.normal(size=len(problem.target)), random.normal(size=len(rows))
         if in_sample:  # a model is asked about the very numbers that it learnt
-            known = np.isin(study.queried[rows], study.trained)
-            query[known] = train[np.searchsorted(study.trained, study.queried[rows][known])]
-        noise.append(Column(player, 0, train, query))
-    players = (*problem.players, *["random numbers"] * count)
-    return replace(problem, players=players, columns=(*problem.columns, *noise))
+            known = np.isin(job.queried[rows], job.trained)
+            query[known] = train[np.searchsorted(job.trained, job.queried[rows][known])]
+        noise.append([Column(0, 0, train, query)])
+    return problem.with_players(problem.columns, noise)

@@ -37,9 +37,9 @@ def _curve(result: Result, feature: int) -> pd.DataFrame:
     name, *others = result.columns_of(feature)
     if others:
         raise ShapleyError("A group of columns has no single value to move. Choose one column.")
-    study, model = replay.job_of(result).study, replay.full_model(result)
-    encoder, position = study.encoders[name], list(study.encoders).index(name)
-    known = pd.Series(study.problem.columns[position].train).dropna()
+    job, model = replay.job_of(result), replay.full_model(result)
+    encoder, position = job.encoders[name], list(job.encoders).index(name)
+    known = pd.Series(job.problem.columns[position].train).dropna()
     if known.empty:
         raise ShapleyError(f'"{name}" is blank in every training row, so there is nothing to move.')
     if encoder.levels:

@@ -50,9 +50,9 @@ def with_verdicts(result: Result, *, resources: Resources | None = None) -> Resu
 
 def with_intervals(result: Result, *, resources: Resources | None = None) -> Result:
     """A closed form, or a run from format 1, has no scores by block. A sample supplies them."""
-    return (
-        result if result.scores.by_block is not None else _with_blocks(result, resources=resources)
-    )
+    if result.scores.by_block is not None or not result.has_score:
+        return result
+    return _with_blocks(result, resources=resources)
 
 
 def with_references(result: Result, *, resources: Resources | None = None) -> Result:
@@ -66,8 +66,8 @@ _verdicts = replay.remembered(real_features)
 
 @replay.remembered
 def _completed(result: Result, resources: Resources | None) -> Result:
-    if not result.exact and result.request.settings.model in MODELS:
-        result = _with_strongest_sets(result, replay.usual(resources))
+    if result.has_score and not result.plan.exact and result.request.settings.model in MODELS:
+        result = _with_strongest_sets(result, replay.or_default(resources))
     return with_verdicts(with_intervals(result, resources=resources), resources=resources)
 
 
@@ -76,7 +76,7 @@ def _with_blocks(result: Result, resources: Resources | None) -> Result:
     job, n = replay.job_of(result), len(result.request.settings.players)
     count = max(BLOCK_COALITIONS, 2 * smallest_budget(n))
     plan = Plan("exact", 2**n, 0) if 2**n <= count else Plan("sampled", count, 0)
-    task = Task(job.model, job.study.scorer, slice(0, 1), plan, 0, replay.usual(resources))
+    task = Task(job.model, job.scorer, slice(0, 1), plan, 0, replay.or_default(resources))
     by_block = next(solve(task)).scores.by_block
     return replace(result, scores=replace(result.scores, by_block=by_block))
 
@@ -84,8 +84,7 @@ def _with_blocks(result: Result, resources: Resources | None) -> Result:
 def _with_strongest_sets(result: Result, resources: Resources) -> Result:
     """A random sample rarely holds the strongest few features together."""
     job, n = replay.job_of(result), len(result.request.settings.players)
-    ranks = np.argsort(np.argsort(-result.scores.shares[-n:]))
+    ranks = np.argsort(np.argsort(-result.scores.shares[result.lineup.playing]))
     nested = ranks < np.arange(1, min(n, MOST_NESTED) + 1)[:, None]
-    scores = replay.predicted(job.model, nested, resources, job.study.scorer.scores)
-    nested = np.pad(nested, ((0, 0), (len(result.feature_names) - n, 0)), constant_values=True)
-    return replace(result, scores=result.scores.with_tried(nested, scores))
+    scores = replay.predicted(job.model, nested, resources, job.scorer.scores)
+    return replace(result, scores=result.scores.with_tried(result.lineup.held_by(nested), scores))

@@ -13,11 +13,9 @@ from shapley_core.errors import ShapleyError
 from shapley_core.refit.game import RefitGame, Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
-from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.refit.models.catalogue import MODELS, make_model
 from shapley_core.refit.models.fixed import FixedModel
-from shapley_core.refit.models.make import make_model
 from shapley_core.refit.problem import Problem
-from shapley_core.refit.study import encode
 from shapley_core.request import Request
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -59,6 +57,13 @@ def job_of(result: Result) -> Job:
     return _job(result.request)
 
 
+def check_retrained(result: Result) -> None:
+    if result.fixed_model:
+        raise ShapleyError(
+            "SHAP values come from one model, not from coalitions. Ask this of the run itself."
+        )
+
+
 def full_model(result: Result) -> FixedModel:
     return _full_model(result.request)
 
@@ -85,18 +90,18 @@ def model_for(result: Result, problem: Problem) -> Model:
 
 def query_rows(result: Result, rows: Ints) -> Ints:
     """Where a result's rows stand among those that the run's models predict."""
-    study, places = job_of(result).study, result.rows
-    if places is None and len(result.data) < len(study.shown):  # format 1 did not store them
-        places = study.shown.index.get_indexer_for(result.data.index)
-    return (rows if places is None else places[rows]) + study.explained.start
+    job, places = job_of(result), result.rows
+    if places is None and len(result.data) < len(job.shown):  # format 1 did not store them
+        places = job.shown.index.get_indexer_for(result.data.index)
+    return (rows if places is None else places[rows]) + job.explained.start
 
 
 def encoded(result: Result, rows: Ints) -> Floats:
     """A result's rows as the models see them, with any changes that What if made."""
-    return encode(job_of(result).study, result.request.table, result.data.iloc[rows])
+    return job_of(result).encode(result.data.iloc[rows])
 
 
-def usual(resources: Resources | None) -> Resources:
+def or_default(resources: Resources | None) -> Resources:
     return resources or Resources(cache=cache_folder())
 
 

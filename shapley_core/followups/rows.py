@@ -44,6 +44,7 @@ def row_game(
     >>> followups.row_game(result, 3).players
     ['area', 'district', 'garden', 'built']
     """
+    replay.check_retrained(result)
     if not can_list_all(result):
         raise ShapleyError(
             f"Listing every coalition needs an exact run of up to {MOST_LISTED_FEATURES} features."
@@ -78,6 +79,7 @@ def contributions(
     >>> len(followups.contributions(result, 3, "area").differences)
     8
     """
+    replay.check_retrained(result)
     row, output = result.row_index(row), result.output_index(output)
     name = result.feature_names[result.feature_index(feature)]
     if name not in (players := list(result.request.settings.players)):  # the controls come first
@@ -92,8 +94,8 @@ def contributions(
 
 def for_few_rows(model: Model, resources: Resources | None) -> Resources:
     if model.quick_for_one_row:  # quicker than the disk, and than its estimate for all rows
-        return replace(replay.usual(resources), cache=None, patience=inf)
-    return replay.usual(resources)
+        return replace(replay.or_default(resources), cache=None, patience=inf)
+    return replay.or_default(resources)
 
 
 @replay.remembered
@@ -119,6 +121,9 @@ def _predictions(result: Result, row: int, coalitions: Mask, resources: Resource
     query, table = replay.query_rows(result, rows), replay.encoded(result, rows)
     as_it_ran = np.array_equal(table, model.problem.query_table(query), equal_nan=True)
     if model.quick_for_one_row or not as_it_ran:
-        model, query = replay.model_for(result, model.problem.asking(table, query)), np.array([0])
+        model, query = (
+            replay.model_for(result, model.problem.with_query(table, query)),
+            np.array([0]),
+        )
     resources = for_few_rows(model, resources)
     return replay.predicted(model, coalitions, resources, lambda block: block[:, query][:, 0])

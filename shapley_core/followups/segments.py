@@ -54,8 +54,8 @@ def gap(
 
     predicted, actual = influence(result.predictions, everyone), influence(truth, known)
     of_features = (influence(values, everyone) for values in result.values.swapaxes(0, 1))
-    parts = (*of_features, predicted, actual, actual - predicted)
-    margins = np.array([_margin(part, clusters, masks) for part in parts])
+    margins = np.array([_margin(part, clusters, masks) for part in of_features])
+    totals = [_margin(part, clusters, masks) for part in (predicted, actual, actual - predicted)]
     typical = [_typical(result.column_of(f), everyone) for f in range(len(result.feature_names))]
     counts = int(masks[0].sum()), int(masks[1].sum())
     # Estimates for different rows can err together, so their errors are not taken to cancel.
@@ -68,7 +68,7 @@ def gap(
         predictions=everyone[1:] @ result.predictions,
         data=result.data.iloc[:0].reindex([0]),
         rows=None,
-        gap=Gap(names, counts, known @ truth, margins, typical),
+        kind=Gap(result.kind, names, counts, known @ truth, typical, margins, *totals),
     )
 
 
@@ -83,7 +83,7 @@ def _clusters(result: Result) -> list[Ints]:
 
 
 def _margin(influence: Floats, clusters: list[Ints], masks: tuple[Mask, Mask]) -> Floats:
-    """NaN where a segment is a single row or cluster, which shows no spread."""
+    """Cluster-robust. NaN where a segment is a single row or cluster, which shows no spread."""
     margins = []
     for cluster in clusters:
         n = min(np.count_nonzero(np.bincount(cluster[mask])) for mask in masks)

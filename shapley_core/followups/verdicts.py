@@ -1,7 +1,7 @@
-"""Real or noise: whether each feature predicts better than shuffled copies of itself.
+"""Real or noise, by a sequential permutation test: does a feature beat shuffled copies of itself?
 
-A feature has two gains in the held-out score: alone, and on joining the strongest other features.
-It is real if either gain is plainly above zero, or above that of all its copies.
+A feature has two gains in the held-out score: alone, and on joining the top other features. It is
+real if either gain is plainly above zero, or above that of all its copies.
 """
 
 from dataclasses import replace
@@ -9,36 +9,39 @@ from itertools import islice
 from math import inf
 
 import numpy as np
+import pandas as pd
 
+from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.followups import replay
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.make import make_model
-from shapley_core.refit.problem import CONTROL, Column
-from shapley_core.refit.study import Study
-from shapley_core.request import REVISION
+from shapley_core.refit.models.catalogue import make_model
+from shapley_core.refit.problem import Column
+from shapley_core.request import REVISION, Settings
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 from shapley_core.theory.intervals import margins, share_influences
 
-COMPANY = 4  # the strongest features, which each one also joins
+TOP_FEATURES = 4
 COPIES = 4, 12, 34, 70  # by round. Noise beats all 120 in either gain once in 60 times.
 FAR_AHEAD = 12  # standard deviations of the copies' gains, at which the rest are spared
 PLAINLY = 0.99  # the coverage of an interval that settles it without copies
 FOREST = {"n_estimators": 30, "max_depth": 5}  # shallow trees fit less noise, and so see more
 FEWEST_ROWS, MOST_CELLS = 3_000, 150_000
+RARE_ROWS = 150  # of each class, that a sample holds if the table does
 ROUNDING = 1e-9  # of the score
 BATCH = 48  # copies in one problem
 
 
 def real_features(result: Result, resources: Resources | None = None) -> Mask:
     """By feature. Controls are given rather than found, so any positive share will do for them."""
-    n = len(result.request.settings.players)
-    shares, real = result.scores.shares[-n:], _plainly_positive(result)[-n:]
-    if len(undecided := np.flatnonzero(~real).tolist()):
-        trial = Trial(result, np.argsort(-shares, kind="stable")[:COMPANY], resources)
-        real[undecided] = trial.verdicts(undecided)
-    return np.append(result.scores.shares[:-n] > 0, real)
+    playing, shares = result.lineup.playing, result.scores.shares
+    real = _plainly_positive(result)[playing]
+    if undecided := np.flatnonzero(~real).tolist():
+        strength = shares if result.has_score else result.importances.sum(axis=1)
+        top_features = np.argsort(-strength[playing], kind="stable")[:TOP_FEATURES]
+        real[undecided] = PermutationTest(result, top_features, resources).verdicts(undecided)
+    return result.lineup.by_feature(real, shares[0] > 0)
 
 
 def _plainly_positive(result: Result) -> Mask:
@@ -49,35 +52,52 @@ def _plainly_positive(result: Result) -> Mask:
     return scores.shares > np.hypot(below, 3 * scores.share_errors) + ROUNDING
 
 
-class Trial:
+def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.DataFrame:
+    """Of the rows that can be learnt from, stratified so that no rare outcome is missed."""
+    most = max(MOST_CELLS // len(settings.columns), FEWEST_ROWS)
+    if len(table) <= most:
+        return table
+    usable = table[[name for name in (settings.target, settings.time) if name]].notna().all(axis=1)
+    if settings.weights and kind_of(table[settings.weights]) == "number":
+        usable &= to_numbers(table[settings.weights]) > 0
+    table = table[usable.to_numpy()]
+    outcomes = pd.factorize(table[settings.target])[0]
+    if not has_classes:  # a quantity, too, can be the same in nearly every row
+        outcomes = (outcomes == np.bincount(outcomes).argmax()).astype(int)
+    rows = some_rows(len(table), most)
+    for rare in np.flatnonzero(
+        np.bincount(outcomes[rows], minlength=outcomes.max() + 1) < RARE_ROWS
+    ):
+        inside = np.flatnonzero(outcomes == rare)
+        rows = np.union1d(rows, inside[some_rows(len(inside), RARE_ROWS)])
+    return table.iloc[rows]
+
+
+class PermutationTest:
     """Least squares judges its own runs, and the forest all others, as it needs no refits."""
 
-    def __init__(self, result: Result, company: Ints, resources: Resources | None) -> None:
-        request, settings = result.request, result.request.settings
-        rows = some_rows(len(request.table), max(MOST_CELLS // len(settings.columns), FEWEST_ROWS))
+    def __init__(self, result: Result, top_features: Ints, resources: Resources | None) -> None:
+        settings = result.request.settings
         linear = settings.model == "linear" and not result.has_classes
         self.model = ("linear", {}) if linear else ("forest", FOREST)
-        request = replace(request, table=request.table.iloc[rows], rows=None, rows_scored=False)
-        request = request.changed(
-            task="classification" if result.has_classes else "regression",
-            model=self.model[0],
-            model_options=self.model[1],
-            evaluation="held-out",
-            method="auto",
-            budget=None,
-            effort=None,
-            revision=REVISION,
+        table = _sample(result.request.table, settings, result.has_classes)
+        request = replace(result.request, table=table, rows=None, rows_scored=False)
+        task = "classification" if result.has_classes else "regression"
+        request = request.changed(task=task, evaluation="held-out", revision=REVISION)
+        self.job = Job(request.with_model(*self.model))
+        self.values = [code(table[name]) for name, code in self.job.encoders.items()]
+        self.top_features = top_features.tolist()
+        self.resources = replace(
+            replay.or_default(resources), cache=None, patience=inf, scheduler=None
         )
-        self.study = Job(request).study
-        self.values = [code(request.table[name]) for name, code in self.study.encoders.items()]
-        self.company = company.tolist()
-        self.resources = replace(replay.usual(resources), cache=None, patience=inf, scheduler=None)
 
     def verdicts(self, features: list[int]) -> list[bool]:
+        if not self.job.scorer.exists:
+            return [False] * len(features)
         parts = self._gains([(feature, 0) for feature in features])
         own = dict(zip(features, parts.sum(axis=(2, 3)), strict=True))
-        sizes = self.study.scorer.baseline.reshape(1, *parts.shape[2:])
-        by_block = np.concatenate([sizes / (sizes.sum() or 1), *parts])
+        sizes = self.job.scorer.baseline.reshape(1, *parts.shape[2:])
+        by_block = np.concatenate([sizes / self.job.scorer.total, *parts])
         below = margins(share_influences(by_block), PLAINLY)[0].reshape(-1, 2)
         real = {
             f: True
@@ -99,59 +119,55 @@ class Trial:
 
     def _gains(self, copies: list[tuple[int, int]]) -> Floats:
         """Of (feature, number of its copy; 0 for itself), as (copies, 2, blocks, blocks)."""
-        waiting, found = iter(copies), [np.zeros((0, 2, len(self.study.scorer.baseline)))]
+        waiting, found = iter(copies), [np.zeros((0, 2, len(self.job.scorer.baseline)))]
         while batch := list(islice(waiting, BATCH)):
             found.append(self._batch_gains(batch))
-        return np.vstack(found).reshape(-1, 2, *self.study.scorer.block_shape)
+        return np.vstack(found).reshape(-1, 2, *self.job.scorer.block_shape)
 
     def _batch_gains(self, copies: list[tuple[int, int]]) -> Floats:
-        problem, scorer, k = self.study.problem, self.study.scorer, len(self.company)
-        joining = [(feature, 0) for feature in self.company] + copies
-        columns = [column for column in problem.columns if column.player == CONTROL]
-        for player, (feature, number) in enumerate(joining):
-            columns += self._columns(feature, number, player)
-        problem = replace(problem, players=("copy",) * len(joining), columns=tuple(columns))
+        problem, scorer, k = self.job.problem, self.job.scorer, len(self.top_features)
+        joining = [(feature, 0) for feature in self.top_features] + copies
+        controls = [c for c in problem.columns if c.feature < problem.lineup.playing.start]
+        problem = problem.with_players(controls, [self._columns(*copy) for copy in joining])
 
         alone = np.eye(len(joining), dtype=bool)[k:]
         others = np.zeros_like(alone)
-        others[:, :k] = np.array([feature for feature, _ in copies])[:, None] != self.company
+        others[:, :k] = np.array([feature for feature, _ in copies])[:, None] != self.top_features
         coalitions = np.vstack([np.zeros_like(alone), alone, others, others | alone])
         distinct, places = np.unique(coalitions, axis=0, return_inverse=True)
         model = make_model(problem, *self.model)
         losses = replay.predicted(model, distinct, self.resources, self._losses)[places]
         plain, levelled = losses.reshape(4, len(copies), 2, -1).transpose(2, 0, 1, 3)
         (nothing, alone), (others, joined) = plain[:2], levelled[2:]
-        return np.stack([nothing - alone, others - joined], axis=1) / (scorer.baseline.sum() or 1)
+        return np.stack([nothing - alone, others - joined], axis=1) / scorer.total
 
     def _losses(self, predictions: Floats) -> Floats:
         """As they are, and less each period's own error of level, in which a gain can drown."""
-        scorer = self.study.scorer
+        scorer = self.job.scorer
         plain = scorer.losses(predictions)
-        if self.study.rows.times is None:
+        if self.job.rows.times is None:
             return np.hstack([plain, plain])
-        periods = self.study.problem.evaluation.query_periods[scorer.rows]
+        periods = self.job.problem.evaluation.query_periods[scorer.rows]
         for inside in (periods == period for period in np.unique(periods)):
             errors = predictions[:, scorer.rows[inside]] - scorer.truth[inside]
             predictions[:, scorer.rows[inside]] -= errors.mean(axis=1, keepdims=True)
         return np.hstack([plain, scorer.losses(predictions)])
 
-    def _columns(self, feature: int, number: int, player: int) -> list[Column]:
-        study = self.study
-        donors = np.arange(len(study.rows.target))
+    def _columns(self, player: int, number: int) -> list[Column]:
+        job = self.job
+        donors = np.arange(len(job.rows.target))
         if number:
-            donors = _shuffled(study, np.random.default_rng([study.problem.seed, feature, number]))
+            donors = _shuffled(job, np.random.default_rng([job.problem.seed, player, number]))
         return [
-            Column(
-                player, column.levels, values[donors[study.trained]], values[donors[study.queried]]
-            )
-            for column, values in zip(study.problem.columns, self.values, strict=True)
-            if column.player == feature
+            replace(column, train=values[donors[job.trained]], query=values[donors[job.queried]])
+            for column, values in zip(job.problem.columns, self.values, strict=True)
+            if column.feature == job.problem.lineup.feature_of(player)
         ]
 
 
-def _shuffled(study: Study, random: np.random.Generator) -> Ints:
+def _shuffled(job: Job, random: np.random.Generator) -> Ints:
     """Whose value each row takes. A copy stays as alike within groups, or over time, as it was."""
-    groups, times, n = study.rows.groups, study.rows.times, len(study.rows.target)
+    groups, times, n = job.rows.groups, job.rows.times, len(job.rows.target)
     if groups is None and times is None:
         return random.permutation(n)
     if groups is None:

@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars, shown_of
+from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 
@@ -35,7 +36,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
     sizes = result.importances[top, output]
     figure = ranked_bars(
         "How far each feature moves predictions",
-        result.basis + shown_of(len(top), len(result.feature_names)),
+        basis_of(result) + shown_of(len(top), len(result.feature_names)),
         "mean absolute effect on",
         names=[result.feature_names[feature] for feature in top],
         lengths=sizes,

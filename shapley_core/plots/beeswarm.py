@@ -9,6 +9,7 @@ from shapley_core.plots.colouring import Colouring, add_dots, add_selected
 from shapley_core.plots.ranked_bars import shown_of
 from shapley_core.plots.swarm import swarm_offsets
 from shapley_core.presentation import findings, numbers
+from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Ints, some_rows
@@ -53,7 +54,9 @@ def beeswarm(
 
     figure = theme.new_figure(
         "Every row, feature by feature",
-        result.basis + shown_of(len(top), len(result.feature_names)) + sample_note(result, rows),
+        basis_of(result)
+        + shown_of(len(top), len(result.feature_names))
+        + sample_note(result, rows),
         165 + len(top) * max(theme.row_height(labels), 64 - 2 * len(top), 38),
         xaxis=theme.units_axis(Units.of(result, output), "effect on", values),
         yaxis={**theme.label_axis(labels), "showgrid": True},

@@ -5,7 +5,10 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
+from shapley_core.presentation.run import basis_of_plan, score_name
 from shapley_core.result import Result
+
+TITLE = "The best set of each size"
 
 
 def best_subsets(result: Result) -> go.Figure:
@@ -24,16 +27,20 @@ def best_subsets(result: Result) -> go.Figure:
     >>> plots.best_subsets(result).data[0].x
     (1, 2, 3, 4)
     """
+    if not result.has_score:
+        return theme.without_score(TITLE)
     scores, margin = result.scores, result.score_error
     best, enough = scores.best_table(result.feature_names), len(findings.enough_features(result))
     sizes, reached = best["size"], best["score"]
     band = scores.best_scores[scores.best_size] + np.array([-margin, margin])
     figure = theme.new_figure(
-        "The best set of each size",
-        result.basis if result.exact else "the best of the coalitions that were tried",
+        TITLE,
+        basis_of_plan(result.plan)
+        if result.plan.exact
+        else "the best of the coalitions that were tried",
         400,
         xaxis={"title": {"text": "features kept"}, "dtick": max(len(sizes) // 12, 1)},
-        yaxis=theme.number_axis(result.score_name, np.append(reached, band), (0.08, 0.08)),
+        yaxis=theme.number_axis(score_name(result), np.append(reached, band), (0.08, 0.08)),
         showlegend=True,
     )
     figure.update_xaxes(showgrid=False, zeroline=False)

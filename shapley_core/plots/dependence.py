@@ -14,6 +14,7 @@ from shapley_core.plots.beeswarm import dots_of, sample_note
 from shapley_core.plots.colouring import add_dots, add_selected
 from shapley_core.plots.swarm import swarm_offsets
 from shapley_core.presentation import findings, numbers
+from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, some_rows
@@ -63,7 +64,7 @@ def dependence(
 
     figure = theme.new_figure(
         "Value against effect",
-        result.basis + sample_note(result, sample),
+        basis_of(result) + sample_note(result, sample),
         HEIGHT,
         xaxis=axis,
         yaxis=theme.units_axis(Units.of(result, output), "effect on", effects),

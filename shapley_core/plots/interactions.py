@@ -6,10 +6,12 @@ import plotly.graph_objects as go
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
 from shapley_core.presentation import numbers
+from shapley_core.presentation.run import basis_of_plan, score_name
 from shapley_core.result import Result
 
 SCALE = [[0, "#f28e2b"], [0.5, "#eceef3"], [1, theme.SECOND]]
 MOST_LABELLED = 14
+TITLE = "Stand-ins and partners"
 
 
 def interactions(result: Result) -> go.Figure:
@@ -28,6 +30,8 @@ def interactions(result: Result) -> go.Figure:
     >>> len(plots.interactions(result).data[0].z)
     3
     """
+    if not result.has_score:
+        return theme.without_score(TITLE)
     index = result.scores.interactions
     if index is None:
         raise ShapleyError(
@@ -42,8 +46,8 @@ def interactions(result: Result) -> go.Figure:
     below_diagonal = np.where(np.tri(len(order), k=-1), index[np.ix_(order, order)], np.nan)
     cells, reach = below_diagonal[1:, :-1], np.nanmax(np.abs(index)) or 1
     figure = theme.new_figure(
-        "Stand-ins and partners",
-        f"interaction in {result.score_name}; {result.basis}",
+        TITLE,
+        f"interaction in {score_name(result)}; {basis_of_plan(result.plan)}",
         240 + len(cells) * (theme.row_height(labels) + 2),
         xaxis={**theme.label_axis(labels[:-1], down=False), "tickangle": -35},
         yaxis=theme.label_axis(labels[1:]),

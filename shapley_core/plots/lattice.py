@@ -59,7 +59,8 @@ def lattice(game: TableGame, player: Any, *, width: int = 1_000) -> go.Figure:
     tallest = 2 * max(y for _, y in places.values()) + 1
     figure = theme.new_figure(
         "Every coalition",
-        f"highlighted: what {theme.shortened(str(player), 40)} adds" + " × its weight" * labelled,
+        f"highlighted: what {theme.shortened(str(player), 40)} adds"
+        + (" × its weight" if labelled else ""),
         int(110 + 62 * max(tallest, 3) + 19 * n * lettered),
         xaxis={"visible": False, "range": [-0.5, n + 0.5], "fixedrange": True},
         yaxis={"visible": False, "range": [-tallest / 2, tallest / 2], "fixedrange": True},

@@ -49,7 +49,7 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
         xaxis=strip_axis(name, list(curve.index)) if strips else value_axis(column),
         yaxis=theme.units_axis(
             units,
-            "on average," if units.is_chance else "average predicted",
+            f"on average, {units.before_prediction}".strip(),
             np.append(averages, [expected, expected + effect]),
             (0.3, 0.1),
             effects=False,

@@ -6,8 +6,11 @@ import plotly.graph_objects as go
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars
 from shapley_core.presentation import findings, numbers
+from shapley_core.presentation.run import basis_of_plan, score_name
 from shapley_core.result import Result
 from shapley_core.support.arrays import fold_tail
+
+TITLE = "How much each feature improves predictions"
 
 
 def performance(result: Result, *, max_display: int = 20) -> go.Figure:
@@ -27,13 +30,17 @@ def performance(result: Result, *, max_display: int = 20) -> go.Figure:
     >>> abs(sum(plots.performance(result).data[0].x) - result.score) < 1e-9
     True
     """
+    if not result.has_score:
+        return theme.without_score(TITLE)
     shares, spans = result.scores.shares, None
     kept, tail = fold_tail(shares, max_display)
     kept = kept[np.argsort(-shares[kept], kind="stable")]
-    folded = [shares[tail].sum()] * bool(len(tail))
+    folded = [shares[tail].sum()] if len(tail) else []
     lengths = np.append(shares[kept], folded)
     texts = [numbers.rounded(share, 3) for share in lengths]
-    errors = None if result.exact else np.pad(result.scores.share_errors[kept], (0, len(folded)))
+    errors = (
+        None if result.plan.exact else np.pad(result.scores.share_errors[kept], (0, len(folded)))
+    )
     if result.scores.by_block is not None:  # these include the estimate's own error
         table = result.scores.interval_table(result.feature_names).iloc[kept]
         spans, errors = (np.append(table["low"], folded), np.append(table["high"], folded)), None
@@ -43,9 +50,9 @@ def performance(result: Result, *, max_display: int = 20) -> go.Figure:
     real = np.ones(len(shares), bool) if result.real is None else ~result.is_noise(0)
     solid = np.append(real[kept], [True] * len(folded))
     figure = ranked_bars(
-        "How much each feature improves predictions",
-        result.basis + ("" if errors is None else theme.WHISKERS),
-        f"share of {result.score_name}",
+        TITLE,
+        basis_of_plan(result.plan) + ("" if errors is None else theme.WHISKERS),
+        f"share of {score_name(result)}",
         names=[result.feature_names[f] for f in kept]
         + [f"{len(tail)} other features"] * len(folded),
         lengths=lengths,

@@ -35,7 +35,7 @@ def quality(result: Result, output: Choice = None) -> go.Figure:
     """
     output, known = result.output_index(output), Known.of(result)
     units, rows = Units.of(result, output), counted(len(known.rows), "row")
-    if units.is_chance:
+    if result.has_classes:
         said, seen, _ = known.calibration(output)
         hover = [f"said {chance(a)}, found {percent(b)}" for a, b in zip(said, seen, strict=True)]
         figure = _square(
@@ -88,7 +88,7 @@ def lift(result: Result, output: Choice = None) -> go.Figure:
 
 def quality_charts(result: Result, output: Choice) -> dict[str, go.Figure]:
     """Those that apply, by name."""
-    if (~np.isnan(result.truth[:, 0])).sum() < 2:
+    if result.fixed_model or not Known.exists(result):
         return {}
     more = {"lift": lift(result, output)} if result.has_classes else {}
     return {"quality": quality(result, output), **more}

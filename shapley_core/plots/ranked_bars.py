@@ -31,7 +31,7 @@ def ranked_bars(
     figure = theme.new_figure(
         title,
         subtitle,
-        130 + 30 * bool(spans) + len(labels) * theme.row_height(labels),
+        (160 if spans else 130) + len(labels) * theme.row_height(labels),
         xaxis=theme.units_axis(units, axis_title, ends, padding) if units else axis,
         yaxis=theme.label_axis(labels),
     )

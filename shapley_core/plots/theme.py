@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from shapley_core.presentation.numbers import plain
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import left_to_right
@@ -85,20 +84,13 @@ def units_axis(
     *,
     effects: bool = True,
 ) -> dict[str, Any]:
-    """For effects or predictions. The data stay probabilities; the ticks show points or percent."""
-    if not units.is_chance:
-        return number_axis(f"{title} {units}", values, padding)
-    axis = number_axis(f"{title} {units}".strip() + ", in points" * effects, values, padding)
-    ticks = _round_ticks(*(axis["range"] or (np.nanmin(values), np.nanmax(values))))
-    ticks = ticks if effects else ticks[(ticks >= 0) & (ticks <= 1)]
-    texts = [plain(100 * tick) + "%" * (not effects) for tick in ticks]
-    return axis | {"tickvals": ticks.tolist(), "ticktext": texts}
-
-
-def _round_ticks(low: float, high: float) -> Floats:
-    rough = (high - low) / 6 or 0.01
-    step = next(s for m in (1, 2, 5, 10) if (s := m * 10 ** np.floor(np.log10(rough))) >= rough)
-    return (np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step).round(12)
+    """For effects or predictions. The data stay as they are, and the ticks show the units."""
+    unit = f", in {units.unit}" if effects and units.unit else ""
+    axis = number_axis(f"{title} {units}{unit}".strip(), values, padding)
+    low, high = axis["range"] or (np.nanmin(values), np.nanmax(values))
+    if ticks := units.ticks(low, high, effects=effects):
+        axis |= {"tickvals": list(ticks), "ticktext": list(ticks.values())}
+    return axis
 
 
 def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
@@ -189,6 +181,13 @@ def layout(title: str, subtitle: str, height: int, **own: Any) -> dict[str, Any]
         "xaxis": axis | own.get("xaxis", {}),
         "yaxis": axis | own.get("yaxis", {}),
     }
+
+
+def without_score(title: str) -> go.Figure:
+    """In place of a figure about the score."""
+    hidden = {"visible": False}
+    why = "There is no score, as all tested rows have the same target."
+    return new_figure(title, why, 90, xaxis=hidden, yaxis=hidden)
 
 
 def new_figure(title: str, subtitle: str, height: int, **own: Any) -> go.Figure:

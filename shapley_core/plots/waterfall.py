@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
+from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import fold_tail
@@ -58,11 +59,10 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
     largest = float(np.abs(values).max())
     texts = [units.effect(effect, largest, short=True) for effect in effects]
     margins = [f" ± {units.size(margin, short=True)}" if margin else "" for margin in reach]
-    # The bars show tenths of a point, so both ends must too, or they would not add up.
-    fine = min(largest, 0.01) if units.is_chance else largest
+    fine = units.visible_step(largest)
     start, end = result.gap.names if result.gap else ("base value", "prediction")
     if result.gap:
-        spreads = np.append(result.gap.margins[:-3, output], np.nan)[features]
+        spreads = np.append(result.gap.value_margins[:, output], np.nan)[features]
         texts = [
             units.with_margin(*pair, short=True) for pair in zip(effects, spreads, strict=True)
         ]
@@ -90,9 +90,9 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
         175 + count * max(theme.row_height(labels), 52 - 2 * count),
         xaxis=theme.units_axis(
             units,
-            "" if units.is_chance else "predicted",
+            units.before_prediction,
             np.concatenate([[base], ends - reach, ends + reach]),
-            (0.34, 0.34) if units.is_chance or result.gap else (0.24, 0.24),
+            (0.34, 0.34) if units.short_unit or result.gap else (0.24, 0.24),
             effects=False,
         ),
         yaxis={**theme.label_axis(labels), "range": [count + 0.4, -1.4]},
@@ -120,7 +120,7 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
 
 
 def _subtitle(result: Result) -> str:
-    about = "± is the 95% range in another sample of rows" if result.gap else result.basis
+    about = "± is the 95% range in another sample of rows" if result.gap else basis_of(result)
     return about + ("" if result.exact else theme.WHISKERS)
 
 

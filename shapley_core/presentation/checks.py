@@ -3,7 +3,6 @@
 import numpy as np
 
 from shapley_core.data.association import associations
-from shapley_core.presentation.numbers import signed
 from shapley_core.presentation.units import Units
 from shapley_core.result import Result
 from shapley_core.support.arrays import some_rows
@@ -35,10 +34,7 @@ def of_contributions(working: Contributions, units: Units) -> str:
 def of_sum(result: Result, row: int, output: int, working: Contributions) -> str:
     units = Units.of(result, output)
     value = result.values[row, result.feature_index(working.players[working.position]), output]
-    bar, total = (
-        signed(units.scale * each, 4) + " points" * units.is_chance
-        for each in (value, working.total)
-    )
+    bar, total = units.precise_effect(value), units.precise_effect(working.total)
     if not working.complete:
         return (
             f"There are too many coalitions to list. This sample of {len(working.sizes):,} adds up "

@@ -5,7 +5,8 @@ import pandas as pd
 
 from shapley_core.errors import quoted
 from shapley_core.presentation.numbers import cell, rounded
-from shapley_core.presentation.units import Units, chance, with_article
+from shapley_core.presentation.run import score_name
+from shapley_core.presentation.units import Units
 from shapley_core.request import CONTROLS
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
@@ -33,13 +34,13 @@ def feature_labels(result: Result, rows: Ints, feature: int) -> list[str]:
         name = f"{name}: {column.name}"
     if result.gap:
         level, first, second = result.gap.typical[feature]
-        return [f"{name}{f' = {level}' * bool(level)}: {first} → {second}"]
+        return [f"{name}{f' = {level}' if level else ''}: {first} → {second}"]
     codes, cells = pd.factorize(column.iloc[rows], use_na_sentinel=False)
     return np.array([f"{name} = {cell(value)}" for value in cells], object)[codes].tolist()
 
 
 def score(result: Result) -> str:
-    return rounded(result.score, 2)
+    return rounded(result.score, 2) if result.has_score else "undefined"
 
 
 def of_row(result: Result, row: int, output: int) -> str:
@@ -47,12 +48,9 @@ def of_row(result: Result, row: int, output: int) -> str:
     largest = np.abs(values).max()
     ends = result.predictions[row, output], result.base_values[output]
     prediction, base = (units.level(end, largest) for end in ends)
-    start = f"The predicted {units} is {prediction}"
-    if units.is_chance:
-        start = f"This row has {with_article(prediction)} chance of {units.name}"
-    start += f", against {base} on average" + " in earlier rows" * bool(
-        result.request.settings.time
-    )
+    start = f"{units.predicts(prediction)}, against {base} on average"
+    if result.request.settings.time and not result.fixed_model:
+        start += " in earlier rows"
     pulls = [
         f"{feature_label(result, row, int(feature))} {verb} it most "
         f"({units.effect(values[feature], largest)})"
@@ -93,15 +91,18 @@ def of_importance(result: Result, output: int) -> str:
 
 
 def of_performance(result: Result) -> str:
-    sentence = f"The shares add up to the {result.score_name} of {score(result)}."
+    if not result.has_score:
+        return ""
+    sentence = f"The shares add up to the {score_name(result)} of {score(result)}."
     if abs(result.drift) >= VISIBLE_DRIFT:
         return (
             f"{sentence} These rows lie at another level than those that the models learnt from, "
             f"which moves every share by {rounded(result.drift, 3)}: a feature that adds nothing "
             "ends on the dashed line."
         )
-    harmful = (result.performance < 0).any()
-    return sentence + " A negative share makes predictions worse, on the whole." * int(harmful)
+    if (result.performance < 0).any():
+        return f"{sentence} A negative share makes predictions worse, on the whole."
+    return sentence
 
 
 def of_leaders(result: Result) -> str:
@@ -110,6 +111,8 @@ def of_leaders(result: Result) -> str:
         return ""
     table = result.scores.interval_table(result.feature_names).sort_values("share", ascending=False)
     leaders = table.index[table["best_rank"] == 1]
+    if table["low"].isna().all():  # a single group shows no spread
+        return ""
     if len(leaders) == 1:
         return f'"{leaders[0]}" adds most to the score, and would in another sample of rows too.'
     return (
@@ -120,7 +123,9 @@ def of_leaders(result: Result) -> str:
 
 def enough_features(result: Result) -> list[str]:
     """The smallest coalition that scores within one standard error of the best one."""
-    scores, fewest = result.scores, 1 + bool(result.request.settings.controls)
+    if not result.has_score:
+        return result.feature_names
+    scores, fewest = result.scores, 1 + result.lineup.has_controls
     size = scores.smallest_within(result.score_error, fewest)
     return [
         name for name, kept in zip(result.feature_names, scores.best[size], strict=True) if kept
@@ -129,6 +134,8 @@ def enough_features(result: Result) -> list[str]:
 
 def of_subsets(result: Result) -> str:
     kept, n, scores = enough_features(result), len(result.feature_names), result.scores.best_scores
+    if not result.has_score:
+        return ""
     if len(kept) == n:
         return "No smaller set of features comes within noise of the full model's score."
     best, error = result.scores.best_size, f"± {result.score_error:.3f}"
@@ -167,24 +174,20 @@ def of_gap(result: Result, output: int) -> list[str]:
     gap, units, (first, second) = result.gap, Units.of(result, output), result.gap.names
     start, end = result.base_values[output], result.predictions[0, output]
     was, is_ = gap.actual[:, output]
-    margins = gap.margins[-3:, output]
-
-    def said(value: float, gap: float) -> str:
-        """With the tenths of a point that the gap has."""
-        return chance(value, precise=True) if units.is_chance else units.level(value, gap)
-
+    fine = units.visible_step(abs(end - start))
     predicted = (
-        f"Predicted: {said(end, end - start)} for {second} and {said(start, end - start)} for "
-        f"{first}, a gap of {units.with_margin(end - start, margins[0])}."
+        f"Predicted: {units.level(end, fine)} for {second} and {units.level(start, fine)} for "
+        f"{first}, a gap of {units.with_margin(end - start, gap.predicted_margin[output])}."
     )
     if np.isnan(rest := is_ - was - (end - start)):
         return [predicted]
-    shares = (f"{v:.1%}" if units.is_chance else said(v, is_ - was) for v in (is_, was))
-    actual = "Actual: {} against {}, a gap of {}.".format(
-        *shares, units.with_margin(is_ - was, margins[1])
+    actual = (
+        f"Actual: {units.observed(is_, is_ - was)} against {units.observed(was, is_ - was)}, "
+        f"a gap of {units.with_margin(is_ - was, gap.actual_margin[output])}."
     )
-    reading = (
-        " The features miss something here." if abs(rest) > margins[2] else " That may be chance."
-    )
-    unexplained = f"Unexplained: {units.with_margin(rest, margins[2])}."
-    return [actual, predicted, unexplained + reading * bool(np.isfinite(margins[2]))]
+    margin = gap.rest_margin[output]
+    unexplained = f"Unexplained: {units.with_margin(rest, margin)}."
+    if np.isfinite(margin):
+        missed = abs(rest) > margin
+        unexplained += " The features miss something here." if missed else " That may be chance."
+    return [actual, predicted, unexplained]

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.errors import ShapleyError
-from shapley_core.presentation import numbers
+from shapley_core.presentation import findings, numbers
+from shapley_core.presentation.run import score_name
 from shapley_core.presentation.units import Units, percent
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
@@ -23,15 +24,24 @@ class Known:
     predicted: Floats  # likewise
     weights: Floats
 
+    @staticmethod
+    def rows_of(result: Result) -> Ints:
+        counts = True if result.weights is None else result.weights > 0
+        return np.flatnonzero(~np.isnan(result.truth[:, 0]) & counts)
+
+    @classmethod
+    def exists(cls, result: Result) -> bool:
+        return len(cls.rows_of(result)) > 1
+
     @classmethod
     def of(cls, result: Result) -> "Known":
-        weights = np.ones(len(result.data)) if result.weights is None else result.weights
-        rows = np.flatnonzero(~np.isnan(result.truth[:, 0]) & (weights > 0))
-        if len(rows) < 2:
+        if not cls.exists(result):
             raise ShapleyError(
                 f'Too few of these rows have a value for "{result.target}" to check predictions by.'
             )
-        return cls(rows, result.truth[rows], result.predictions[rows], weights[rows])
+        rows = cls.rows_of(result)
+        weights = np.ones(len(rows)) if result.weights is None else result.weights[rows]
+        return cls(rows, result.truth[rows], result.predictions[rows], weights)
 
     def of_output(self, output: int) -> tuple[Floats, Floats, Floats]:
         return self.truth[:, output], self.predicted[:, output], self.weights
@@ -49,12 +59,15 @@ def quality_of(result: Result, output: int) -> pd.Series:
         raise ShapleyError("SHAP's model learnt from these very rows. Ask this of the run itself.")
     known = Known.of(result)
     truth, predicted, weights = known.of_output(output)
-    skill = measures.r_squared(known.truth, known.predicted, weights)
+    guess = np.average(known.truth, axis=0, weights=weights)
+    if _against_training_mean(result):
+        guess = result.base_values
+    skill = measures.r_squared(known.truth, known.predicted, weights, guess)
     if not result.has_classes:
         found = {
             "R²": skill,
             "typical error": known.mean(np.abs(truth - predicted)),
-            "typical error of guessing": known.mean(np.abs(truth - known.mean(truth))),
+            "typical error of guessing": known.mean(np.abs(truth - guess[0])),
             "root mean squared error": known.mean(np.square(truth - predicted)) ** 0.5,
         }
         return pd.Series(found, name=result.target)
@@ -72,15 +85,23 @@ def quality_of(result: Result, output: int) -> pd.Series:
     return pd.Series(found, name=result.output_names[output])
 
 
+def _against_training_mean(result: Result) -> bool:
+    """As the run's own score is in a split, so that one name never has two figures."""
+    request, is_whole = result.request, result.rows is None
+    is_split = request.settings.evaluation == "split" and request.rows is None
+    return is_split and is_whole and not request.scored_against_own_mean
+
+
 def headline(result: Result, output: int) -> tuple[str, str]:
     """The one measure that heads a page, and its value: R², or for a class its AUC."""
     scored = result.request.rows is None or result.request.rows_scored
-    if result.has_classes and scored and result.rows is None and not result.gap:
+    is_whole = result.rows is None and not result.gap
+    if result.has_classes and scored and is_whole and Known.exists(result):
         auc = measures.auc(*Known.of(result).of_output(output))
         if not np.isnan(auc):
-            return result.score_name.replace("Brier skill", "AUC"), _auc(auc)
-    whole = "the whole run's " * (result.rows is not None or bool(result.gap))
-    return whole + result.score_name, numbers.rounded(result.score, 2)
+            return score_name(result).replace("Brier skill", "AUC"), _auc(auc)
+    whose = "the retrained models' " if result.fixed_model else "the whole run's "
+    return ("" if is_whole else whose) + score_name(result), findings.score(result)
 
 
 def _auc(value: float) -> str:
@@ -94,18 +115,20 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
     found, units = quality_of(result, output), Units.of(result, output)
     if not result.has_classes:
         error, guessing = (units.size(found[f"typical error{of}"]) for of in ("", " of guessing"))
-        explained = f"The model accounts for {percent(np.clip(found['R²'], 0, 1))} of the variation"
-        if not found["R²"] > 0:
-            explained = "The model does no better than always guessing the average"
-        return [
-            ("R²", numbers.rounded(found["R²"], 2), f"{explained} of {units}. 1 would be perfect."),
-            (
-                "Typical error",
-                error,
-                f"A prediction is off by {error} on average. Always guessing the average "
-                f"would be off by {guessing}.",
-            ),
-        ]
+        average = "the training rows' average" if _against_training_mean(result) else "the average"
+        typical = (
+            "Typical error",
+            error,
+            f"A prediction is off by {error} on average. Always guessing {average} "
+            f"would be off by {guessing}.",
+        )
+        if np.isnan(found["R²"]):
+            return [("R²", "undefined", f"All these rows have the same {units}."), typical]
+        meaning = f"The model does no better than always guessing {average} of {units}"
+        if found["R²"] > 0:
+            meaning = f"The model accounts for {percent(found['R²'])} of the variation of {units}"
+            meaning += f" around {average}" if _against_training_mean(result) else ""
+        return [("R²", numbers.rounded(found["R²"], 2), f"{meaning}. 1 would be perfect."), typical]
     known = Known.of(result)
     commonest = result.output_names[int((known.weights @ known.truth).argmax())]
     accuracy, guessing = (percent(found[f"accuracy{of}"]) for of in ("", " of guessing"))

@@ -48,7 +48,9 @@ class Condition:
             choices.append(f"{low} or {'later' if isinstance(self.low, str) else 'more'}")
         elif self.high is not None:
             choices.append(f"{high} or {'earlier' if isinstance(self.high, str) else 'less'}")
-        return f"{self.column} is {' or '.join(choices + ['blank'] * self.blank) or 'anything'}"
+        if self.blank:
+            choices = [*choices, "blank"]
+        return f"{self.column} is {' or '.join(choices) or 'anything'}"
 
     def holds_in(self, column: pd.Series) -> Mask:
         found = column.isna().to_numpy() & self.blank

@@ -15,6 +15,27 @@ NOTICEABLE_SECONDS = 8
 NOT_CAUSAL = "Shapley values say what a model learnt from this table, not what causes what."
 
 
+def basis_of(result: Result) -> str:
+    """How far to trust the values, in the words that every chart carries."""
+    return "SHAP on one fixed model" if result.fixed_model else basis_of_plan(result.plan)
+
+
+def basis_of_plan(plan: Plan) -> str:
+    if plan.exact:
+        return f"exact, from all {plan.n_coalitions:,} coalitions"
+    if plan.method == "branches":
+        return f"estimated from sampled branches, effort {plan.effort:,.4g}"
+    return f"estimated from {plan.n_coalitions:,} coalitions"
+
+
+def score_name(result: Result) -> str:
+    request, evaluation = result.request, result.request.settings.evaluation
+    rows = "test" if evaluation == "split" else evaluation
+    if request.rows is not None:
+        rows = "new rows'" if request.rows_scored else f"training table's {rows}"
+    return f"{rows} {'Brier skill' if result.has_classes else 'R²'}"
+
+
 def settings_of(result: Result) -> dict[str, str]:
     request, settings = result.request, result.request.settings
     options = "".join(f", {name}={value}" for name, value in settings.model_options.items())
@@ -26,25 +47,30 @@ def settings_of(result: Result) -> dict[str, str]:
         "Features": ", ".join(result.feature_names),
         "Model": f"{settings.model}{options}, seed {settings.seed}",
         "Evaluation": how_held_out(result),
-        "Values": result.basis,
+        "Values": basis_of(result),
     }
 
 
 def about(result: Result) -> str:
     """Which rows, of which file."""
     request = result.request
-    rows = counted(len(result.data), "row")
-    return f"{rows} of {(request.rows_source or request.source).name}"
+    rows = f"{counted(len(result.data), 'row')} of {(request.rows_source or request.source).name}"
+    return f"{rows}, with {quoted(result.changed)} changed" if result.changed else rows
 
 
 def how_held_out(result: Result) -> str:
     """One line on which models predict a row, and on anything else that shapes every number."""
     request, settings = result.request, result.request.settings
+    if result.fixed_model:
+        learnt = "the training rows" if settings.evaluation == "split" else "all rows"
+        start = f"These are SHAP values of one model, which learnt from {learnt}"
+        return _with_extras(f"{start} of {request.source.name}", result)
     if settings.evaluation == "in-sample" and request.rows is None:
         return _with_extras(
             "No rows are held out: each is predicted by models that learnt it", result
         )
-    source, earlier = "the other rows", f' with an earlier "{settings.time}"' * bool(settings.time)
+    source = "the other rows"
+    earlier = f' with an earlier "{settings.time}"' if settings.time else ""
     if request.rows is not None:
         source = f"the rows of {request.source.name}"
     elif settings.evaluation == "split":

@@ -108,8 +108,9 @@ def _sentence(shape: Shape, units: Units) -> str:
         turn = max(quoted, key=lambda band: (band in bands[1:-1], abs(effects[band])))
         quoted = [turn, *quoted, bands[0], bands[-1]]
     blank = len(effects) - 1
-    if shape.has_blanks and blank in shape.quotable:
-        quoted += [blank] * bool(abs(effects[blank]) >= np.abs(effects[quoted]).max() / 3)
+    notable = abs(effects[blank]) >= np.abs(effects[quoted]).max() / 3
+    if shape.has_blanks and blank in shape.quotable and notable:
+        quoted.append(blank)
     first, *others = dict.fromkeys(quoted)
     label, amount = shape.labels[first], units.size(abs(effects[first]))
     joint = (

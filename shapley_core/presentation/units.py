@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from math import floor, log10
+from typing import ClassVar
 
 import numpy as np
 
@@ -17,53 +18,117 @@ NOT = re.compile(r"(?i)(not|non|no|did ?n.?t|un)[\W_]*(?P<rest>.+)")
 
 @dataclass(frozen=True)
 class Units:
-    name: str  # "price", or "churn = yes"
-    is_chance: bool
+    """A quantity, in its own units. Subclasses word other kinds of prediction."""
 
-    @classmethod
-    def of(cls, result: Result, output: int) -> "Units":
+    name: str  # "price", or "churn = yes"
+
+    scale: ClassVar[int] = 1  # from the stored numbers to those in a table
+    unit: ClassVar[str] = ""  # of a difference
+    short_unit: ClassVar[str] = ""
+    before_prediction: ClassVar[str] = "predicted"  # on an axis
+
+    @staticmethod
+    def of(result: Result, output: int) -> "Units":
         if result.has_classes:
-            return cls(f"{result.target} = {result.output_names[output]}", True)
-        return cls(result.target, False)
+            return Chance(f"{result.target} = {result.output_names[output]}")
+        return Units(result.target)
 
     def __str__(self) -> str:
         """What is predicted."""
-        return f"the chance of {self.name}" if self.is_chance else self.name
-
-    @property
-    def scale(self) -> int:
-        return 100 if self.is_chance else 1
+        return self.name
 
     def level(self, value: float, beside: float = 0) -> str:
         """A prediction. `beside` is a difference that must stay visible."""
-        if self.is_chance:
-            return chance(value, precise=0 < abs(beside) < 0.1)
         return numbers.figure(value, beside=beside)
+
+    def observed(self, value: float, beside: float = 0) -> str:
+        """An average of the target itself."""
+        return self.level(value, beside)
+
+    def predicts(self, level: str) -> str:
+        return f"The predicted {self} is {level}"
 
     def size(self, value: float, *, short: bool = False) -> str:
         """A difference, without a plus sign. A short one fits beside a bar."""
-        if not self.is_chance:
-            return numbers.figure(value)
-        points, unit = 100 * value, "pts" if short else "points"
+        return numbers.figure(value)
+
+    def effect(self, value: float, largest: float = 0, *, short: bool = False) -> str:
+        """A difference with its sign. Beside the `largest`, a small one needs fewer digits."""
+        return numbers.effect(value, largest)
+
+    def precise_effect(self, value: float) -> str:
+        return f"{numbers.signed(self.scale * value, 4)} {self.unit}".strip()
+
+    def visible_step(self, largest: float) -> float:
+        """The difference that both ends of a waterfall must show, for its bars to add up."""
+        return largest
+
+    def with_margin(self, value: float, margin: float, *, short: bool = False) -> str:
+        """Such as "+35.9 ± 1.8". A margin that is not known is left off."""
+        if not margin > 0:
+            return self.effect(value, short=short)
+        decimals = max(0, -floor(log10(margin)))
+        if decimals < 6 and abs(value) < 1e6:
+            return _plus_minus(value, margin, decimals)
+        return f"{numbers.signed(value)} ± {numbers.figure(margin, 2)}"
+
+    def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
+        """An axis's labels by position, where the stored numbers would not do."""
+        return {}
+
+
+class Chance(Units):
+    """A class's probability: predictions in percent, and differences in points."""
+
+    scale, unit, short_unit, before_prediction = 100, "points", "pts", ""
+
+    def __str__(self) -> str:
+        return f"the chance of {self.name}"
+
+    def level(self, value: float, beside: float = 0) -> str:
+        return chance(value, precise=0 < abs(beside) < 0.1)
+
+    def observed(self, value: float, beside: float = 0) -> str:
+        return f"{value:.1%}"
+
+    def predicts(self, level: str) -> str:
+        return f"This row has {with_article(level)} chance of {self.name}"
+
+    def size(self, value: float, *, short: bool = False) -> str:
+        points, unit = 100 * value, self.short_unit if short else self.unit
         if abs(points) < 0.95:
             return f"{numbers.figure(points, 2)} {unit}"
         return f"{numbers.rounded(points, int(short or abs(points) < 9.95))} {unit}"
 
     def effect(self, value: float, largest: float = 0, *, short: bool = False) -> str:
-        """A difference with its sign. Beside the `largest`, a small one needs fewer digits."""
-        if not self.is_chance or abs(value) <= largest * 1e-9:
-            return numbers.effect(value, largest)
-        return "+" * bool(value > 0) + self.size(value, short=short)
+        if abs(value) <= largest * 1e-9:
+            return "0"
+        return ("+" if value > 0 else "") + self.size(value, short=short)
+
+    def visible_step(self, largest: float) -> float:
+        return min(largest, 0.01)
 
     def with_margin(self, value: float, margin: float, *, short: bool = False) -> str:
-        """Such as "+35.9 ± 1.8 points". A margin that is not known is left off."""
         if not margin > 0:
             return self.effect(value, short=short)
-        decimals = max(int(self.is_chance), -floor(log10(self.scale * margin)))
-        if not self.is_chance and not (decimals < 6 and abs(value) < 1e6):
-            return f"{numbers.signed(value)} ± {numbers.figure(margin, 2)}"
-        text = f"{self.scale * value:+z,.{decimals}f} ± {self.scale * margin:,.{decimals}f}"
-        return text.replace("-", numbers.MINUS) + (" pts" if short else " points") * self.is_chance
+        text = _plus_minus(100 * value, 100 * margin, max(1, -floor(log10(100 * margin))))
+        return f"{text} {self.short_unit if short else self.unit}"
+
+    def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
+        ticks = _round_ticks(low, high)
+        if effects:
+            return {tick: numbers.plain(100 * tick) for tick in ticks}
+        return {tick: f"{numbers.plain(100 * tick)}%" for tick in ticks if 0 <= tick <= 1}
+
+
+def _plus_minus(value: float, margin: float, decimals: int) -> str:
+    return f"{value:+z,.{decimals}f} ± {margin:,.{decimals}f}".replace("-", numbers.MINUS)
+
+
+def _round_ticks(low: float, high: float) -> list[float]:
+    rough = (high - low) / 6 or 0.01
+    step = next(s for m in (1, 2, 5, 10) if (s := m * 10 ** np.floor(np.log10(rough))) >= rough)
+    return (np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step).round(12).tolist()
 
 
 def chance(probability: float, *, precise: bool = False) -> str:

@@ -9,6 +9,8 @@ import re
 import shutil
 import time
 from contextlib import suppress
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from zlib import crc32
 
@@ -16,13 +18,51 @@ import numpy as np
 
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MEGABYTE
-from shapley_core.support.arrays import Floats
+from shapley_core.refit.models.base import Model
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.support.files import atomically
 from shapley_core.support.folders import KEEP_DAYS
 
 FOLDER_NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}")  # nothing else in the folder is ever deleted
 DEFAULT_MEGABYTES = 2048
 DISK_BLOCK = 4096
+LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
+
+
+def digest(*parts: object) -> str:
+    hashed = sha256()
+    for part in parts:
+        data = (
+            np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode()
+        )
+        hashed.update(sha256(data).digest())
+    return hashed.hexdigest()[:32]
+
+
+def target_key(problem: Problem) -> str:
+    """Starts the name of every folder of this target, so that they can be deleted together."""
+    return digest(problem.target)
+
+
+class Keys:
+    """Made of content, never of a column's name or position."""
+
+    def __init__(self, model: Model) -> None:
+        problem = model.problem
+        context = (problem.shape, problem.weights, *problem.evaluation.fingerprint)
+        code = (model.fingerprint, problem.revision, LIBRARIES)
+        self.folder = f"{target_key(problem)}-{digest(*context, *code)}"
+        self._columns = np.array([digest(c.levels, c.train, c.query) for c in problem.columns])
+        self._lineup, self._features = problem.lineup, problem.features
+        self._ordered = model.order_matters
+
+    def of(self, coalition: Mask) -> str:
+        columns = self._columns[self._lineup.held_by(coalition)[self._features]].tolist()
+        return digest(columns if self._ordered else sorted(columns))
+
+    def of_whole_game(self) -> str:
+        return digest(self._columns, self._lineup.players_of(self._features))
 
 
 class CacheFolder:
@@ -79,6 +119,13 @@ class CacheFolder:
         if self._free < size:
             raise OSError("it reached its size limit, SHAPLEY_CACHE_MB")
         self._free -= size
+
+
+def folder_for_whole(root: Path, model: Model, *context: object) -> CacheFolder:
+    """For an answer about all coalitions at once, which depends on `context` too."""
+    keys = Keys(model)
+    whole = digest(keys.folder, keys.of_whole_game(), *context)
+    return CacheFolder(root, f"{target_key(model.problem)}-{whole}")
 
 
 def forget(root: Path, prefix: str) -> None:

@@ -21,7 +21,7 @@ class Evaluation:
 
     A unit is a row, or a group of rows that are held out together. Without a time, all training
     rows are in period 0 and all query rows in period 1. A model that is fitted a few times keeps
-    the rule through `splits`; a bagged one, within each of the `stages`, through `bootstraps`.
+    the rule through `splits`; a bagged one, within each of the periods, through `bootstraps`.
     """
 
     units: Ints  # (training rows,), numbered from 0
@@ -50,15 +50,15 @@ class Evaluation:
         )
 
     @cached_property
-    def stages(self) -> list[tuple[Ints, Ints]]:
+    def by_period(self) -> list[tuple[Ints, Ints]]:
         """(training rows, query rows) of each period that has rows to predict."""
         return [
             (np.flatnonzero(self.periods < period), np.flatnonzero(self.query_periods == period))
             for period in np.unique(self.query_periods)
         ]
 
-    def of_stage(self, train: Ints, query: Ints) -> "Evaluation":
-        """The same rule, among the rows of one stage."""
+    def of_period(self, train: Ints, query: Ints) -> "Evaluation":
+        """The same rule, among the rows of one period."""
         present, units = np.unique(self.units[train], return_inverse=True)
         renumbered = np.full(self.n_units + 1, NO_UNIT)  # the last entry answers for NO_UNIT
         renumbered[present] = np.arange(len(present))
@@ -68,14 +68,14 @@ class Evaluation:
 
     @cached_property
     def splits(self) -> list[tuple[Ints, Ints]]:
-        """(training rows, query rows) of each fit: the stages, less one fold of units at a time."""
+        """(training rows, query rows) of each fit: a period, less a fold of units at a time."""
         if not self.holds_units_out:
-            return self.stages
+            return self.by_period
         fold_of = np.append(self._fold_of_units(), NO_UNIT)
         folds, avoided = fold_of[self.units], fold_of[self.query_units]
         return [
             (train[folds[train] != fold], query[avoided[query] == fold])
-            for train, query in self.stages
+            for train, query in self.by_period
             for fold in np.unique(avoided[query])
         ]
 

@@ -14,9 +14,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from shapley_core.errors import ShapleyError
-from shapley_core.refit.cache import CacheFolder
+from shapley_core.refit.cache import CacheFolder, Keys
 from shapley_core.refit.cluster import Cluster
-from shapley_core.refit.keys import Keys
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.workers import Processes, Threads, Work, Workers, count_workers
 from shapley_core.support.arrays import Floats, Ints, Mask

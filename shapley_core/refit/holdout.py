@@ -22,6 +22,13 @@ class Rows:
     target: Floats  # (rows, outputs); NaN where it is not known
     groups: Ints | None
     times: Floats | None
+    weights: Floats
+
+    @property
+    def known(self) -> Mask:
+        """Those that can be learnt from or scored."""
+        known = ~np.isnan(self.target[:, 0]) & (self.weights > 0)
+        return known if self.times is None else known & ~np.isnan(self.times)
 
 
 def training_rows(rows: Rows, usable: Ints, settings: Settings) -> Ints:

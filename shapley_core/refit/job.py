@@ -1,149 +1,164 @@
-"""A request made ready to run: checked, encoded and planned."""
+"""A request made ready to run: its rows given their parts and encoded, its model and its plan."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from shapley_core.data.cautions import cautions
-from shapley_core.data.other_rows import surprises
-from shapley_core.refit.game import Resources
+from shapley_core.data import roles
+from shapley_core.data.cautions import cautions, lopsided
+from shapley_core.data.columns import Encoder
+from shapley_core.data.other_rows import surprises, without_unknown
+from shapley_core.data.target import encode_like, encode_target
+from shapley_core.errors import ShapleyError
+from shapley_core.limits import MAX_VALUES
+from shapley_core.refit import holdout
 from shapley_core.refit.models.base import Model
-from shapley_core.refit.models.make import make_model
+from shapley_core.refit.models.catalogue import make_model
 from shapley_core.refit.plan import make_plan, plan_warnings
-from shapley_core.refit.solvers import solve
-from shapley_core.refit.solvers.task import Solution, Task
-from shapley_core.refit.study import Study, make_study
-from shapley_core.request import Request, Settings
-from shapley_core.result import Result
-from shapley_core.support.arrays import Floats
-from shapley_core.theory.measures import ranks_better_than_chance
-from shapley_core.theory.sampled import relative_error
-
-OwnMaker = Callable[[Study, Settings], Model]
-
-USELESS_SCORE = 0.02
-ROUGH_ERROR = 0.25
+from shapley_core.refit.problem import Column, Problem
+from shapley_core.refit.scoring import Scorer, blocks_of
+from shapley_core.request import Request
+from shapley_core.support.arrays import Floats, Ints
 
 
 class Job:
-    """Making one raises every mistake that can be seen without training."""
+    """Making one raises every mistake that can be seen without training.
+
+    `trained` and `queried` are positions among the table's rows and then any other rows.
+    `own` makes a caller's own model, in place of a built-in one.
+    """
 
     def __init__(
-        self, request: Request, own: OwnMaker | None = None, on_cluster: bool = False
+        self,
+        request: Request,
+        own: Callable[["Job"], Model] | None = None,
+        on_cluster: bool = False,
     ) -> None:
-        settings, self.study = request.settings, make_study(request)
-        if own:
-            self.model = own(self.study, settings)
-        else:
-            self.model = make_model(self.study.problem, settings.model, settings.model_options)
+        self.request, settings, n = request, request.settings, len(request.table)
+        self.rows, output_names = _rows_of(request)
+        rows, known = self.rows, self.rows.known
+        self.trained = train = holdout.training_rows(rows, np.flatnonzero(known[:n]), settings)
+
+        wanted = np.ones(len(known), bool)
+        wanted[train] = settings.evaluation != "split"
+        if request.rows is not None:  # the table's own rows are then predicted only for the score
+            wanted[:n] &= known[:n] & (not request.rows_scored)
+        query, first_shown = np.flatnonzero(wanted), 0 if request.rows is None else n
+        evaluation = holdout.evaluation_of(rows, train, query, settings)
+        if rows.times is not None:
+            possible = holdout.has_earlier_rows(evaluation)
+            query, evaluation = query[possible], evaluation.like(possible)
+        self.queried = query
+        self.shown = _shown(request, query[query >= first_shown] - first_shown, len(output_names))
+        self.explained = slice(len(query) - len(self.shown), None)  # of the query rows
+        self.n_left_out = int(wanted[first_shown:].sum()) - len(self.shown)
+
+        self.encoders = {name: Encoder.of(request.table[name]) for name in settings.columns}
+        features = enumerate(settings.features.values())
+        self.problem = Problem(
+            lineup=settings.lineup,
+            columns=tuple(self._column(at, name) for at, names in features for name in names),
+            output_names=tuple(output_names),
+            target=rows.target[train],
+            weights=rows.weights[train] if settings.weights else None,
+            evaluation=evaluation,
+            revision=settings.revision,
+        )
+        self.scorer = self._scorer(
+            np.flatnonzero(known[query] & ((query >= n) == request.rows_scored))
+        )
+        self.model = (
+            own(self) if own else make_model(self.problem, settings.model, settings.model_options)
+        )
         self.request = request.changed(model_options=self.model.options)
         self.plan = make_plan(self.model, settings, on_cluster=on_cluster)
 
     @cached_property
     def cautions(self) -> list[str]:
-        request, study = self.request, self.study
-        features = request.table[request.settings.columns].iloc[study.trained]
+        request, problem, scored = self.request, self.problem, self.queried[self.scorer.rows]
+        features = request.table[request.settings.columns].iloc[self.trained]
+        groups = None if self.rows.groups is None else self.rows.groups[scored]
         return [
-            *surprises(request, has_classes=study.problem.has_classes),
-            *cautions(features, study.problem.target, study.output_names),
+            *surprises(request, has_classes=problem.has_classes),
+            *cautions(features, problem.target, list(problem.output_names)),
+            *lopsided(
+                request.settings, groups, self.rows.weights[self.trained], self.scorer.weights
+            ),
             *self.model.warnings,
+            *plan_warnings(self.plan, request.settings),
             *request.source.doubts,
             *(request.rows_source.doubts if request.rows_source else []),
         ]
 
-    def run(self, resources: Resources) -> Result:
-        return self._result(deque(self._solve(resources, watched=False), maxlen=1)[0])
+    def encode(self, rows: pd.DataFrame) -> Floats:
+        """Any rows as the models see them, as (rows, columns)."""
+        return np.column_stack([self._encoded(rows[name]) for name in self.encoders])
 
-    def stages(self, resources: Resources) -> Iterator[Result]:
-        """Early estimates where the run is long, then the answer."""
-        return map(self._result, self._solve(resources, watched=True))
+    def _encoded(self, column: pd.Series) -> Floats:
+        encoder, known = self.encoders[column.name], self.request.table[column.name]
+        return encoder(without_unknown(column, known) if encoder.kind == "category" else column)
 
-    def _solve(self, resources: Resources, watched: bool) -> Iterator[Solution]:
-        study, tolerance = self.study, self.request.settings.tolerance
-        return solve(
-            Task(
-                self.model, study.scorer, study.explained, self.plan, tolerance, resources, watched
-            )
+    def _column(self, feature: int, name: str) -> Column:
+        encoder = self.encoders[name]
+        values = encoder(self.request.table[name])
+        if self.request.rows is not None:
+            values = np.append(values, self._encoded(self.request.rows[name]))
+        train, query = _take(values, self.trained), _take(values, self.queried)
+        return Column(feature, encoder.levels, train, query)
+
+    def _scorer(self, scored: Ints) -> Scorer:
+        """Of these query rows."""
+        rows, at, time = self.rows, self.queried[scored], self.request.settings.time
+        if not len(scored):
+            raise ShapleyError(f'No row with a target has enough others before it in "{time}".')
+        truth, weights, guess = rows.target[at], rows.weights[at], self.problem.base
+        if self.request.scored_against_own_mean:
+            guess = np.average(truth, axis=0, weights=weights)
+        groups = None if rows.groups is None else rows.groups[at]
+        times = rows.times[at] if rows.times is not None and np.ptp(rows.times[at]) else None
+        return Scorer(scored, truth, weights, guess, blocks_of(len(at), groups, times))
+
+
+def _rows_of(request: Request) -> tuple[holdout.Rows, list[str]]:
+    """Other rows that lack a role's column are new groups, in the future, and of equal weight."""
+    table, settings, others = request.table, request.settings, request.rows
+
+    def columns(name: str, absent: float) -> list[pd.Series]:
+        if others is None:
+            return [table[name]]
+        return [table[name], others.get(name, pd.Series(absent, others.index))]
+
+    target, names = encode_target(table[settings.target], settings.task)
+    if others is not None:
+        target = np.vstack([target, encode_like(others.get(settings.target), names, len(others))])
+    groups, times, weights = None, None, np.ones(len(target))
+    if settings.hold_out_by:
+        groups = roles.group_codes([columns(name, np.nan) for name in settings.hold_out_by])
+    if settings.time:
+        future = np.nanmax(roles.times_of(table[settings.time]), initial=0) * 2 + 1
+        times = np.concatenate([roles.times_of(c) for c in columns(settings.time, future)])
+    if settings.weights:
+        known = np.split(~np.isnan(target[:, 0]), [len(table)])
+        weights = np.concatenate(list(map(roles.weights_of, columns(settings.weights, 1), known)))
+    return holdout.Rows(target, groups, times, weights), names
+
+
+def _shown(request: Request, positions: Ints, n_outputs: int) -> pd.DataFrame:
+    source = request.table if request.rows is None else request.rows
+    if not len(positions):
+        raise ShapleyError(
+            f'No row to explain has enough training rows before it in "{request.settings.time}". '
+            "Choose later rows, or no time."
         )
-
-    def _result(self, solution: Solution) -> Result:
-        study, settings, base = self.study, self.request.settings, self.study.problem.base
-        values, errors, scores = solution.values, solution.errors, solution.scores
-        predictions = solution.full[study.explained]
-        if settings.controls:
-            of_controls = predictions - base - values.sum(axis=1)
-            values = np.concatenate([of_controls[:, None], values], axis=1)
-            errors = None if errors is None else np.pad(errors, ((0, 0), (1, 0), (0, 0)))
-            scores = scores.after_controls()
-        unlearnt = np.zeros(len(scores.shares))
-        for column in study.problem.columns:
-            at = column.player + bool(settings.controls)
-            unlearnt[at] = max(unlearnt[at], study.scorer.unlearnt(solution.full, column.query))
-        score, clustered = (
-            float(scores.best_scores[-1]),
-            bool(settings.hold_out_by or settings.time),
+    if (cells := len(positions) * len(request.settings.features) * n_outputs) > MAX_VALUES:
+        raise ShapleyError(
+            f"Rows × features × classes come to {cells:,} values, past the limit of "
+            f"{MAX_VALUES:,}. Explain fewer rows with a train/test split, or use fewer features."
         )
-        return Result(
-            values=values,
-            standard_errors=np.broadcast_to(0.0, values.shape) if errors is None else errors,
-            base_values=base,
-            predictions=predictions,
-            output_names=study.output_names,
-            n_fitted=solution.n_fitted,
-            score=score,
-            warnings=[
-                *self.cautions,
-                *map(str, self.request.notices),
-                *self._score_warnings(score, solution.full),
-                *plan_warnings(self.plan, settings),
-                *_sampling_warnings(solution),
-                *solution.warnings,
-            ],
-            data=study.shown,
-            request=self.request,
-            plan=solution.plan,
-            scores=replace(scores, unlearnt=unlearnt),
-            score_error=study.scorer.score_error(solution.full, by_block=clustered),
-            n_left_out=study.n_left_out,
-            drift=self._drift(),
-        )
-
-    def _drift(self) -> float:
-        problem = self.study.problem
-        if problem.has_controls:  # they take it all
-            return 0.0
-        guesses = np.empty((1, *problem.shape))
-        for train, query in problem.evaluation.stages:
-            guesses[0, query] = problem.mean_of(train)
-        return float(self.study.scorer.scores(guesses)[0] / problem.n_players)
-
-    def _score_warnings(self, score: float, full: Floats) -> list[str]:
-        if score > USELESS_SCORE or self._ranks_classes(full):
-            return []
-        guess = "the class frequencies" if self.study.problem.has_classes else "the mean"
-        return [
-            f"The model does no better than guessing {guess} (score {score:.2f}). "
-            "The values show what it did, but say little about the target."
-        ]
-
-    def _ranks_classes(self, full: Floats) -> bool:
-        """With a rare class, chances can put rows in a useful order and still score near zero."""
-        scorer = self.study.scorer
-        pairs = zip(scorer.truth.T, full[scorer.rows].T, strict=True)
-        return self.study.problem.has_classes and any(
-            ranks_better_than_chance(truth, chances, scorer.weights) for truth, chances in pairs
-        )
+    return source.iloc[positions] if len(positions) < len(source) else source
 
 
-def _sampling_warnings(solution: Solution) -> list[str]:
-    error = 0 if solution.errors is None else relative_error(solution.values, solution.errors)
-    if error < ROUGH_ERROR:
-        return []
-    return [
-        f"The estimates are rough: a typical standard error is {error:.0%} of a typical value. "
-        "Trust only bars longer than their error bars. Refining the run, or fewer features "
-        "or groups of them, make the errors smaller."
-    ]
+def _take(values: Floats, rows: Ints) -> Floats:
+    return values if len(rows) == len(values) else values[rows]

@@ -4,8 +4,9 @@ A plan's nominal seconds pick its method, so they cannot follow the code as it g
 figures can: `python -m benchmarks pace` fits them anew.
 """
 
+import time
+from bisect import bisect
 from functools import cache
-from time import thread_time
 from timeit import repeat
 
 import numpy as np
@@ -15,6 +16,7 @@ from shapley_core.refit.job import Job
 from shapley_core.support.arrays import Floats
 
 REFERENCE_PROBE_SECONDS = 0.0051
+TRUSTED_FRACTION = 0.25  # of the time, by which the measured pace has replaced the planned one
 # By model and method: real over nominal seconds is exp(these @ size_terms). Others run as planned.
 FITS: dict[tuple[str, str], tuple[float, ...]] = {
     ("forest", "exact"): (-0.46, 0.05, -0.72),
@@ -23,13 +25,36 @@ FITS: dict[tuple[str, str], tuple[float, ...]] = {
 }
 
 
+class Pace:
+    """A run's progress, and the time that is left: as planned at first, and then as measured."""
+
+    def __init__(self, planned_seconds: float) -> None:
+        self.planned_seconds, self.done = planned_seconds, 0.0
+        self._history = [(time.monotonic(), 0.0)]
+
+    def advance(self, done: int, total: int) -> None:
+        self.done = done / total
+        self._history.append((time.monotonic(), self.done))
+
+    def seconds_left(self) -> float:
+        """By the pace in the later half of the time so far, since cached models come first."""
+        left, now, (started, _) = 1 - self.done, time.monotonic(), self._history[0]
+        planned = self.planned_seconds * left
+        since, before = self._history[bisect(self._history, ((started + now) / 2, 1)) - 1]
+        if before >= self.done:
+            return max(planned, (now - started) * left)
+        measured = left * (now - since) / (self.done - before)
+        trust = min((now - started) / (now - started + planned) / TRUSTED_FRACTION, 1)
+        return trust * measured + (1 - trust) * planned
+
+
 def wait_for(job: Job) -> float:
     fit = FITS.get((job.request.settings.model, job.plan.method))
     return wall_seconds(job.plan.seconds * (float(np.exp(size_terms(job) @ fit)) if fit else 1))
 
 
 def size_terms(job: Job) -> Floats:
-    problem = job.model.problem
+    problem = job.problem
     return np.append(1, np.log([len(problem.target) / 5_000, problem.n_players / 20]))
 
 
@@ -42,5 +67,5 @@ def wall_seconds(core_seconds: float) -> float:
 def slowness() -> float:
     """One small sort, timed by the thread's own clock so that other runs do not count."""
     numbers = np.random.default_rng(0).random(50_000).tolist()
-    times = repeat(lambda: sorted(numbers), timer=thread_time, number=1, repeat=5)
+    times = repeat(lambda: sorted(numbers), timer=time.thread_time, number=1, repeat=5)
     return min(times) / REFERENCE_PROBE_SECONDS

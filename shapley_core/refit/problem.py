@@ -1,5 +1,6 @@
 """A table as the models see it: numbers only, with every row's part decided."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from zlib import crc32
@@ -7,16 +8,15 @@ from zlib import crc32
 import numpy as np
 
 from shapley_core.refit.evaluation import Evaluation
+from shapley_core.request import Lineup
 from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
-
-CONTROL = -1  # the player of a column that every coalition has
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """Numbers, or category codes 0..levels-1. A blank is NaN."""
 
-    player: int
+    feature: int
     levels: int  # 0 for numbers
     train: Floats
     query: Floats
@@ -27,13 +27,43 @@ class Column:
         return crc32(self.train.data)
 
 
+@dataclass(frozen=True)
+class Outputs:
+    """Two classes' chances add up to one, so only the second is worked out: it alone is free.
+
+    Every output of any other target is free. Outputs are the last axis.
+    """
+
+    count: int
+
+    @property
+    def n_free(self) -> int:
+        return 1 if self.count == 2 else self.count
+
+    def free(self, array: Floats) -> Floats:
+        return array[..., -self.n_free :]
+
+    def free_factors(self, factors: Floats) -> Floats:
+        """What the free values count for in a weighted sum of all the values."""
+        return np.diff(factors) if self.count == 2 else factors
+
+    def predictions(self, free: Floats) -> Floats:
+        return np.concatenate([1 - free, free], -1) if self.count == 2 else free
+
+    def values(self, free: Floats) -> Floats:
+        return free * [-1, 1] + 0.0 if self.count == 2 else free
+
+    def errors(self, free: Floats) -> Floats:
+        return free.repeat(2, axis=-1) if self.count == 2 else free
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Models learn from the training rows and predict the query rows, which may be the same."""
 
-    players: tuple[str, ...]
+    lineup: Lineup
     columns: tuple[Column, ...]
-    outputs: tuple[str, ...]  # the target's name, or the classes'
+    output_names: tuple[str, ...]  # the target's name, or the classes'
     target: Floats  # (training rows, outputs); one-hot for classes
     weights: Floats | None  # (training rows,), all above zero
     evaluation: Evaluation
@@ -41,7 +71,11 @@ class Problem:
 
     @property
     def n_players(self) -> int:
-        return len(self.players)
+        return len(self.lineup.players)
+
+    @property
+    def outputs(self) -> Outputs:
+        return Outputs(self.target.shape[1])
 
     @property
     def has_classes(self) -> bool:
@@ -49,7 +83,12 @@ class Problem:
 
     @property
     def has_controls(self) -> bool:
-        return any(column.player == CONTROL for column in self.columns)
+        return self.lineup.has_controls
+
+    @cached_property
+    def features(self) -> Ints:
+        """Of each column."""
+        return np.array([column.feature for column in self.columns])
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -81,17 +120,24 @@ class Problem:
     def class_order(self, train: Ints | slice) -> Ints:
         return class_order(self.target[train], self.revision)
 
-    def stages(self) -> list[tuple[Ints, "Problem"]]:
+    def by_period(self) -> list[tuple[Ints, "Problem"]]:
         """The query rows of each period, and their own problem, which holds no later row."""
-        return [(query, self._among(train, query)) for train, query in self.evaluation.stages]
+        return [(query, self._among(train, query)) for train, query in self.evaluation.by_period]
 
-    def asking(self, table: Floats, like: Ints) -> "Problem":
+    def with_query(self, table: Floats, like: Ints) -> "Problem":
         """Other rows, as (rows, columns), each put to the models that predict a row of `like`."""
         columns = tuple(
             replace(column, query=np.ascontiguousarray(query))
             for column, query in zip(self.columns, table.T, strict=True)
         )
         return replace(self, columns=columns, evaluation=self.evaluation.like(like))
+
+    def with_players(self, kept: Sequence[Column], added: Sequence[Sequence[Column]]) -> "Problem":
+        """The columns `kept`, which are the first features', then a player for each of `added`."""
+        first = 1 + max((column.feature for column in kept), default=-1)
+        names = (*self.lineup.features[:first][self.lineup.playing], *["added"] * len(added))
+        new = [replace(c, feature=first + at) for at, own in enumerate(added) for c in own]
+        return replace(self, lineup=replace(self.lineup, players=names), columns=(*kept, *new))
 
     def query_table(self, rows: Ints) -> Floats:
         return np.column_stack([column.query[rows] for column in self.columns])
@@ -115,13 +161,8 @@ class Problem:
             ),
             target=self.target[train],
             weights=self.weights_of(train),
-            evaluation=self.evaluation.of_stage(train, query),
+            evaluation=self.evaluation.of_period(train, query),
         )
-
-
-def used_by(coalition: Mask, players: Ints) -> Mask:
-    """Which columns or terms, given their players, a coalition's model has."""
-    return np.append(coalition, True)[players]  # CONTROL picks the last entry
 
 
 def class_order(target: Floats, revision: int) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from shapley_core.support.arrays import Floats, Ints
+from shapley_core.theory.measures import varies
 
 MOST_BLOCKS = 256
 TIME_BLOCKS = 6, 16  # few and long, as neighbours in time err alike
@@ -39,8 +40,17 @@ class Scorer:
         """The guess's squared error in each block."""
         return self.to_blocks @ np.square(self.truth - self.guess).sum(axis=1)
 
+    @cached_property
+    def exists(self) -> bool:
+        return varies(self.truth)
+
+    @cached_property
+    def total(self) -> float:
+        """The squared error that there is to explain. With none, scores are only placeholders."""
+        return float(self.baseline.sum()) if self.exists else 1.0
+
     def score_of(self, squared_error: Floats) -> Floats:
-        return 1 - squared_error / (self.baseline.sum() or 1)
+        return 1 - squared_error / self.total
 
     def losses(self, predictions: Floats) -> Floats:
         """(coalitions, query rows, outputs) -> squared errors as (coalitions, blocks)"""
@@ -56,15 +66,14 @@ class Scorer:
         return self.score_of(self.losses(predictions).sum(axis=1))
 
     def score_error(self, predictions: Floats, *, by_block: bool) -> float:
-        """The standard error of one model's score, over the choice of rows or of blocks."""
+        """Of one model's score, by the delta method: over rows, or cluster-robust by block."""
         by_block = by_block and len(self.baseline) > 1
         if by_block:
             losses, baseline = self.losses(predictions[None])[0], self.baseline
         else:
             guesses = predictions[self.rows], self.guess
             losses, baseline = (self.weights * np.square(g - self.truth).sum(1) for g in guesses)
-        total = baseline.sum() or 1
-        influence = (losses - baseline * losses.sum() / total) / total
+        influence = (losses - baseline * losses.sum() / self.total) / self.total
         if not by_block:
             return float(np.linalg.norm(influence))
         return float(
@@ -82,7 +91,7 @@ class Scorer:
             return 0.0
         weights = self.weights[unusual]
         missed = weights @ (self.truth[unusual] - predictions[self.rows[unusual]])
-        return float(np.square(missed).sum() / weights.sum() / (self.baseline.sum() or 1))
+        return float(np.square(missed).sum() / weights.sum() / self.total)
 
     @cached_property
     def to_blocks(self) -> csr_array:

@@ -14,13 +14,11 @@ from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MEGABYTE
-from shapley_core.refit.cache import forget, forget_unused
-from shapley_core.refit.first_look import first_look
+from shapley_core.refit.cache import forget, forget_unused, target_key
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.keys import target_key
-from shapley_core.refit.pace import wait_for
-from shapley_core.refit.study import make_study
+from shapley_core.refit.pace import Pace, wait_for
+from shapley_core.refit.running import carry_out
 from shapley_core.request import Request
 from shapley_core.result import Result
 from shapley_core.runs.run import Interrupted, Run, State, Summary
@@ -204,23 +202,18 @@ class RunQueue:
         while not self._is_ready(job):
             run.check()
             time.sleep(0.1)
-        run.planned_seconds = wait_for(job)
-        run.advance(0, job.plan.n_coalitions)
-        run.first_look = first_look(job, Resources(progress=run.check))
+        run.pace = Pace(wait_for(job))
         resources = Resources(cache=self.cache, scheduler=self.scheduler, progress=run.advance)
         try:
-            for stage in job.stages(resources):
-                run.preview = stage
-            return stage
+            return carry_out(job, resources, lambda preview: setattr(run, "preview", preview))
         except Interrupted:
-            if run.keep_preview and run.preview:
-                return run.preview
+            if run.keep_preview and run.preview and run.preview.can_keep:
+                return run.preview.result
             raise
 
     def _finish(self, run: Run, state: State, result: Result | None = None) -> None:
         """A run counts as ended only once it is stored."""
         with self._lock_for(run.token):
-            run.first_look = None
             if run.deleted:
                 self._forget_predictions(run)  # it went on caching until it had stopped
                 run.preview, run.state = None, State.CANCELLED
@@ -251,7 +244,7 @@ class RunQueue:
 
     def _forget_predictions(self, run: Run) -> None:
         with suppress(ShapleyError):  # a table that cannot be encoded has nothing cached
-            forget(self.cache, target_key(make_study(run.request).problem))
+            forget(self.cache, target_key(Job(run.request.with_model("forest", {})).problem))
 
     def _keep_sweeping(self) -> None:
         while True:

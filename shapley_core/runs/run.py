@@ -1,14 +1,14 @@
 """One run, as its visitor and its worker thread both see it."""
 
 import time
-from bisect import bisect
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+from shapley_core.presentation.run import score_name
+from shapley_core.refit.pace import Pace
+from shapley_core.refit.running import Preview
 from shapley_core.request import Request
 from shapley_core.result import Result
-
-TRUSTED_SHARE = 0.25  # of the time, by which the measured pace has replaced the planned one
 
 
 class State(StrEnum):
@@ -48,13 +48,9 @@ class Run:
     created: float = field(default_factory=time.time)
     state: State = State.QUEUED
     result: Result | None = None
-    first_look: Result | None = None  # at a sample of the rows, until there is a preview
-    preview: Result | None = None  # an early estimate
+    preview: Preview | None = None
     error: str = ""
-    done: int = 0
-    total: int = 0
-    history: list[tuple[float, int]] = field(default_factory=list)  # of (clock, done)
-    planned_seconds: float = 0
+    pace: Pace | None = None  # once the training has begun
     stopping: bool = False
     keep_preview: bool = False
     deleted: bool = False
@@ -63,25 +59,14 @@ class Run:
     def is_active(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
 
-    def check(self, *_: int) -> None:
+    def check(self) -> None:
         if self.stopping:
             raise Interrupted
 
     def advance(self, done: int, total: int) -> None:
-        self.history.append((time.monotonic(), done))
-        self.done, self.total = done, total
+        assert self.pace
+        self.pace.advance(done, total)
         self.check()
-
-    def seconds_left(self) -> float:
-        """By the pace in the later half of the time so far, since cached models come first."""
-        left, now, (started, _) = self.total - self.done, time.monotonic(), self.history[0]
-        planned = self.planned_seconds * left / self.total
-        since, before = self.history[bisect(self.history, ((started + now) / 2, self.total)) - 1]
-        if before == self.done:
-            return max(planned, (now - started) * left / self.total)
-        measured = left * (now - since) / (self.done - before)
-        trust = min((now - started) / (now - started + planned) / TRUSTED_SHARE, 1)
-        return trust * measured + (1 - trust) * planned
 
     def summary(self) -> Summary:
         request, result = self.request, self.result
@@ -95,8 +80,8 @@ class Run:
             state=self.state,
             error=self.error,
             first=self.first,
-            score=result.score if result else None,
-            score_name=result.score_name if result else "",
+            score=result.score if result and result.has_score else None,
+            score_name=score_name(result) if result else "",
         )
 
     def size(self) -> int:

@@ -7,11 +7,15 @@ from shapley_core.support.arrays import Floats
 USEFUL_AUC = 0.6
 
 
-def r_squared(truth: Floats, predicted: Floats, weights: Floats) -> float:
-    """Against always guessing the mean. For (rows, classes), it is the Brier skill."""
-    guess = np.average(truth, axis=0, weights=weights)
+def varies(truth: Floats) -> bool:
+    """By more than rounding. If not, there is nothing to account for, and so no score."""
+    return len(truth) > 1 and bool(np.ptp(truth, axis=0).max() > 8 * np.spacing(abs(truth).max()))
+
+
+def r_squared(truth: Floats, predicted: Floats, weights: Floats, guess: Floats) -> float:
+    """Against always guessing `guess`. For (rows, classes), it is the Brier skill."""
     errors, spread = ((weights @ np.square(truth - g)).sum() for g in (predicted, guess))
-    return float(1 - errors / spread) if spread else np.nan
+    return float(1 - errors / spread) if varies(truth) else np.nan
 
 
 def auc(truth: Floats, chances: Floats, weights: Floats) -> float:

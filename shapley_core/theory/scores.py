@@ -10,7 +10,6 @@ from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory import power_set
 from shapley_core.theory.game import members
 from shapley_core.theory.intervals import NORMAL_95, margins, rank_ranges, share_influences
-from shapley_core.theory.regression import estimate_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +31,16 @@ class CoalitionScores:
         return cls(shares, np.zeros_like(shares), members(best, len(shares)), scores[best], pairs)
 
     @classmethod
-    def of_sample(cls, halves: Mask, coalitions: Mask, scores: Floats) -> "CoalitionScores":
-        n = halves.shape[1]
-        shares, errors = estimate_from(halves, coalitions, scores[:, None])
-        untried = np.zeros((n + 1, n), bool), np.full(n + 1, -np.inf)
-        return cls(shares[:, 0], errors[:, 0], *untried, None).with_tried(coalitions, scores)
+    def estimated(
+        cls, shares: Floats, errors: Floats, coalitions: Mask, scores: Floats
+    ) -> "CoalitionScores":
+        untried = cls.undefined(len(shares))
+        return replace(untried, shares=shares, share_errors=errors).with_tried(coalitions, scores)
+
+    @classmethod
+    def undefined(cls, n: int) -> "CoalitionScores":
+        unknown = np.full(n, np.nan)
+        return cls(unknown, unknown, np.zeros((n + 1, n), bool), np.full(n + 1, -np.inf), None)
 
     def with_tried(self, coalitions: Mask, scores: Floats) -> "CoalitionScores":
         best, best_scores = self.best.copy(), self.best_scores.copy()
@@ -60,8 +64,11 @@ class CoalitionScores:
         )
 
     def interval_table(self, names: list[str]) -> pd.DataFrame:
-        """A sampled run's own error widens its intervals."""
-        assert self.by_block is not None
+        """Cluster-robust intervals, which an estimate's own error widens. NaN without blocks."""
+        if self.by_block is None:
+            unknown = dict.fromkeys(["low", "high"], np.nan)
+            ranks = {"best_rank": 1, "worst_rank": len(names)}
+            return pd.DataFrame({"share": self.shares, **unknown, **ranks}, names)
         influences, errors = share_influences(self.by_block), NORMAL_95 * self.share_errors
         below, above = (np.hypot(side, errors) for side in margins(influences))
         unlearnt = np.zeros_like(above) if self.unlearnt is None else self.unlearnt

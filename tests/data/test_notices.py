@@ -84,3 +84,25 @@ def test_columns_that_stand_in_for_each_other_are_grouped():
     request = make_request(table, "price", ["garden", "area", "built", "feet"])
     grouped = request.grouping({"size": ["area", "feet"]}).settings.players
     assert grouped == {"garden": ["garden"], "size": ["area", "feet"], "built": ["built"]}
+
+
+def numbered_customers(name):
+    table = customers()
+    return table.assign(customer=pd.factorize(table["customer"])[0] * 7 + 1_000).rename(
+        columns={"customer": name}
+    )
+
+
+@pytest.mark.parametrize("name", ["cust_no", "custid", "Customer #", "card_number", "store"])
+def test_a_number_that_repeats_and_fixes_other_columns_is_noticed_but_kept(name):
+    request = make_request(numbered_customers(name), "spend")
+    assert [(n.role, n.columns) for n in request.notices] == [("hold_out_by", [name])]
+    assert name in request.settings.players
+
+
+def test_a_code_that_fixes_only_its_title_or_its_bands_is_no_person():
+    random = np.random.default_rng(0)
+    job, age = random.integers(0, 25, 400), random.integers(20, 60, 400)
+    table = pd.DataFrame({"job_no": job * 7 % 25, "age": age, "born": 2020 - age})
+    table = table.assign(title=[f"job {n}" for n in job], decade=[f"{n // 10}0s" for n in age])
+    assert make_request(table.assign(pay=random.normal(size=400)), "pay").notices == []

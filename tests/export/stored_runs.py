@@ -1,7 +1,7 @@
 """Runs of several kinds, and the questions put to them, through public names only.
 
-The files in version-1/ were written by running this with the release that had that format. They
-are never rewritten. A new format gets a folder of its own: python -m tests.export.stored_runs DIR
+The files in each version-N/ were written by running this with the release that had that format.
+They are never rewritten. A new one gets its own folder: python -m tests.export.stored_runs DIR
 """
 
 import sys
@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from shapley_core import explain, followups, load
-from tests.support import HOUSE_FEATURES, houses, numbers
+from tests.support import HOUSE_FEATURES, customers, houses, numbers
 
 HOUSES = {"frame": houses(60), "features": HOUSE_FEATURES}
 TINY = numbers(40, 2).assign(y=lambda t: 1e9 + t["y"] / 1000)
-RUNS = {
+SINCE_1 = {
     "forest": {**HOUSES, "target": "price"},
     "classes-split": {**HOUSES, "target": "band", "evaluation": "split", "seed": 3},
     "two-classes": {**HOUSES, "target": "garden", "features": ["price", "district", "band"]},
@@ -37,10 +37,36 @@ RUNS = {
         "evaluation": "in-sample",
     },
 }
+PRICES = {**HOUSES, "target": "price"}
+SINCE_2 = {
+    "branches": {"frame": numbers(40, 9), "target": "y", "method": "branches", "effort": 4},
+    "branches-controls": {
+        **HOUSES,
+        "target": "garden",
+        "features": ["price", "district", "band"],
+        "controls": ["area"],
+        "effort": 2,
+    },
+    "groups": {"frame": customers(), "target": "spend", "hold_out_by": "customer"},
+    "time": {**PRICES, "features": ["area", "district"], "time": "built"},
+    "weights-controls": {
+        "frame": numbers(40, 10).assign(w=np.arange(40) % 4),
+        "target": "y",
+        "model": "linear",
+        "weights": "w",
+        "controls": ["x9"],
+    },
+}
+RUNS = {1: SINCE_1, 2: SINCE_1 | SINCE_2}  # by the format that stored them
+PARTS = {
+    "subset": lambda run: run.subset(run.data["garden"]),
+    "what-if": lambda run: followups.what_if(run, 2, {"area": 99}),
+    "shap": followups.fixed_model_values,
+}
 
 
 def answers(result):
-    first = result.feature_names[0]
+    first = next(name for name in result.feature_names if name != "Controls")
     return {
         "values": result.values,
         "errors": result.standard_errors,
@@ -54,7 +80,9 @@ def answers(result):
 
 
 if __name__ == "__main__":
-    for name, arguments in RUNS.items():
+    for name, arguments in RUNS[max(RUNS)].items():
         path = Path(sys.argv[1], f"{name}.zip")
         explain(**arguments, cache=False).save(path)
         np.savez_compressed(path.with_suffix(".npz"), **answers(load(path)))
+    for name, part_of in PARTS.items():
+        part_of(explain(**PRICES, cache=False)).save(Path(sys.argv[1], f"{name}.zip"))

@@ -171,7 +171,7 @@ def test_a_gap_is_the_difference_of_the_segments_means(shapes):
     assert_adds_up(gap)
     actual = stats.ttest_ind(shapes.data["y"][b], shapes.data["y"][a], equal_var=False)
     low, high = actual.confidence_interval()
-    assert gap.gap.margins[-2, 0] == pytest.approx((high - low) / 2, rel=0.01)
+    assert gap.gap.actual_margin[0] == pytest.approx((high - low) / 2, rel=0.01)
     assert (
         f"a gap of {(low + high) / 2:+.1f} ± {(high - low) / 2:.1f}." in findings.of_gap(gap, 0)[0]
     )

@@ -7,7 +7,8 @@ from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.forest.walker import ForestWalker
 from shapley_core.refit.plan import refined
-from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers
+from shapley_core.refit.running import carry_out
+from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers, previews_of
 
 EVERY_BRANCH = {"method": "branches", "effort": np.inf, "tolerance": 0}
 SOME_BRANCHES = {"method": "branches", "effort": 3, "budget": 20, "tolerance": 0}
@@ -152,15 +153,17 @@ def test_a_stopped_run_goes_on_from_the_cache(tmp_path, monkeypatch):
 def test_a_watched_run_shows_a_first_estimate_and_ends_as_any_other():
     job = Job(make_request(numbers(100, 30), "y", model_options=QUICK, effort=16, budget=12))
     heard = []
-    first, *_, last = job.stages(Resources(progress=lambda done, total: heard.append(done / total)))
+    first, *_, last = previews_of(
+        job, Resources(progress=lambda done, total: heard.append(done / total))
+    )
     assert_adds_up(first)
     assert first.performance.sum() == pytest.approx(first.score)
     assert np.linalg.norm(first.standard_errors) > 3 * np.linalg.norm(last.standard_errors)
-    np.testing.assert_array_equal(last.values, job.run(Resources()).values)
+    np.testing.assert_array_equal(last.values, carry_out(job, Resources()).values)
     assert heard == sorted(heard)
     assert heard[-1] == 1
 
-    better = Job(refined(last.request, last.plan)).run(Resources())
+    better = carry_out(Job(refined(last.request, last.plan)), Resources())
     assert np.linalg.norm(better.standard_errors) < 0.6 * np.linalg.norm(last.standard_errors)
 
 

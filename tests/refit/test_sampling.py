@@ -5,7 +5,7 @@ from shapley_core import ShapleyError, explain, read_table
 from shapley_core.data.intake import make_request
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers
+from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers, previews_of
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
@@ -59,6 +59,6 @@ def test_hopeless_requests_are_refused_before_any_training(columns, settings, me
 def test_a_long_run_shows_an_estimate_first_and_ends_on_the_same_answer(monkeypatch):
     monkeypatch.setattr("shapley_core.refit.solvers.task.PREVIEW_FROM_SECONDS", 0)
     table = numbers(columns=10)
-    first, last = Job(make_request(table, "y", model_options=QUICK)).stages(Resources())
+    first, last = previews_of(Job(make_request(table, "y", model_options=QUICK)), Resources())
     assert (first.exact, first.n_coalitions, last.exact) == (False, 64, True)
     np.testing.assert_array_equal(last.values, explain(table, "y", model_options=QUICK).values)

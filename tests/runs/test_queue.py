@@ -11,6 +11,7 @@ import pytest
 
 from shapley_core import ShapleyError, explain
 from shapley_core.data.intake import make_request
+from shapley_core.refit.pace import Pace
 from shapley_core.runs import queue as queues
 from shapley_core.runs import warm_up
 from shapley_core.runs.queue import RunQueue
@@ -84,11 +85,11 @@ def test_stopping_early_keeps_the_estimate(restart):
 def test_a_long_table_gets_a_first_look_that_cannot_be_kept(restart):
     queue = restart()
     run = queue.submit(make_request(numbers(20_000, 20), "y", effort=2_000))
-    until(lambda: run.first_look)
-    look = run.first_look
+    until(lambda: run.preview)
+    look = run.preview.result
     queue.stop(run, keep=True)
     assert (len(look.values), look.ranking(0)[:2]) == (3_000, [0, 1])
-    assert (ended(run).state, run.result, run.first_look) == (State.CANCELLED, None, None)
+    assert (ended(run).state, run.result, run.preview) == (State.CANCELLED, None, None)
 
 
 def test_a_restart_keeps_finished_runs_and_resumes_unfinished_ones(restart):
@@ -146,7 +147,7 @@ def test_memory_holds_only_so_many_and_the_rest_come_from_disk(restart, monkeypa
 def test_deleting_leaves_nothing_of_a_run(restart, tmp_path, finished):
     queue = restart()
     run = queue.submit(quick() if finished else endless())
-    until(lambda: run.result if finished else run.done)
+    until(lambda: run.result if finished else run.pace and run.pace.done)
     queue.delete(run)
     ended(run)
     assert queue.find(run.token) is None
@@ -228,15 +229,15 @@ def test_a_run_deleted_while_it_is_being_opened_stays_deleted(restart, monkeypat
 
 def test_other_runs_go_on_while_a_deleted_one_is_encoded(restart, monkeypatch):
     queue, others = restart(), []
-    doomed, make_study = ended(queue.submit(quick())), queues.make_study
+    doomed, job = ended(queue.submit(quick())), queues.Job
 
-    def encode_slowly(request):
-        if request is doomed.request:  # another test's deleted run may still be ending
+    def encode_slowly(request, **options):
+        if request.table is doomed.request.table:  # and not another test's deleted run
             with ThreadPoolExecutor() as threads:
                 others.append(threads.submit(lambda: ended(queue.submit(quick(1)))).result(60))
-        return make_study(request)
+        return job(request, **options)
 
-    monkeypatch.setattr(queues, "make_study", encode_slowly)
+    monkeypatch.setattr(queues, "Job", encode_slowly)
     queue.delete(doomed)
     assert [run.state for run in others] == [State.DONE]
 
@@ -264,14 +265,14 @@ def test_a_slow_follow_up_waits_behind_runs_and_a_quick_one_does_not(restart):
 @pytest.mark.parametrize("planned", [50, 100, 200])
 def test_the_time_left_does_not_count_cached_models_as_work(monkeypatch, cached, planned):
     """1,000 models, of which those not cached take a tenth of a second each."""
-    run, clock = Run("", quick(), planned_seconds=planned), [0.0]
-    monkeypatch.setattr("shapley_core.runs.run.time", SimpleNamespace(monotonic=lambda: clock[0]))
-    run.advance(0, 1_000)
+    clock = [0.0]
+    monkeypatch.setattr("shapley_core.refit.pace.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    pace = Pace(planned)
     for trained in range(301):
         clock[0] = 0.2 + trained / 10
-        run.advance(cached + trained, 1_000)
+        pace.advance(cached + trained, 1_000)
         if planned == 100 or trained == 300:
-            assert run.seconds_left() == pytest.approx((1_000 - run.done) / 10, rel=0.3)
+            assert pace.seconds_left() == pytest.approx((1_000 - cached - trained) / 10, rel=0.3)
 
 
 @pytest.mark.parametrize("name", warm_up.KERNELS)

@@ -107,4 +107,4 @@ class FittedSklearnForest(FittedEstimator):
         values = np.zeros((*terms.shape, target.n_outputs))
         if self.estimator is not None:
             values[:, :, target.classes] = tree_shap(self.estimator, terms) * target.spread
-        return self.by_feature(values, self.design.players)
+        return self.by_feature(values, self.design.features)

@@ -95,7 +95,7 @@ class Design:
         self.train_rows = _unless_all(train, len(problem.target))
         weights = problem.weights_of(self.train_rows)
         self.terms = [Terms(c, c.train[self.train_rows], weights, style) for c in self.columns]
-        self.players = np.repeat([c.player for c in self.columns], [len(t) for t in self.terms])
+        self.features = np.repeat(problem.features[self.order], [len(t) for t in self.terms])
 
     def of_train(self) -> Floats:
         return self._matrix([column.train[self.train_rows] for column in self.columns])
@@ -109,7 +109,7 @@ class Design:
 
     def _matrix(self, columns: list[Floats]) -> Floats:
         """(terms, rows)"""
-        matrix, start = np.zeros((len(self.players), len(columns[0]))), 0
+        matrix, start = np.zeros((len(self.features), len(columns[0]))), 0
         for terms, values in zip(self.terms, columns, strict=True):
             terms.write(values, matrix[start : start + len(terms)])
             start += len(terms)

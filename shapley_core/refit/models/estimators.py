@@ -21,8 +21,7 @@ from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.design import Design, Style, check_size, extreme_scale, width
 from shapley_core.refit.models.fit_target import FitTarget, weight_keyword, with_class_positions
 from shapley_core.refit.models.fixed import FixedModel
-from shapley_core.refit.problem import Problem, used_by
-from shapley_core.request import CONTROLS
+from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 NEEDS_NAMES = re.compile(r"(?i)data ?frame|ndarray' object has no attribute|only integers, slices")
@@ -62,11 +61,13 @@ class Refitted(Model):
     @property
     def warnings(self) -> list[str]:
         problem = self.problem
-        players = (*problem.players, CONTROLS)
-        names = [players[c.player] for c in problem.columns if extreme_scale(c.train)]
-        names += [problem.outputs[0]] * bool(extreme_scale(problem.target[:, 0]))
+        names = [
+            problem.lineup.features[c.feature] for c in problem.columns if extreme_scale(c.train)
+        ]
+        if extreme_scale(problem.target[:, 0]):
+            names.append(problem.output_names[0])
         advice = "Many estimators, such as scikit-learn's trees, lose them. Centre and scale them."
-        return [f"The values of {quoted(names)} differ only slightly. {advice}"] * bool(names)
+        return [f"The values of {quoted(names)} differ only slightly. {advice}"] if names else []
 
     def seconds(self, n_coalitions: int) -> float:
         terms = sum(map(width, self.problem.columns)) / 2
@@ -100,7 +101,7 @@ class Refitted(Model):
         known, asked = design.of_train(), design.of_query(rows)
 
         def prepared(coalition: Mask) -> tuple[Any, Any, Any]:
-            used = used_by(coalition, design.players)
+            used = self.problem.lineup.held_by(coalition)[design.features]
             return self.for_terms(design, used), known[used].T, asked[used].T
 
         return prepared
@@ -123,7 +124,7 @@ class Refitted(Model):
         return "Every coalition is needed, so change the model or its options, or drop a feature."
 
     def _failure(self, coalition: Mask, error: Exception) -> ShapleyError:
-        names = quoted(np.array(self.problem.players)[coalition]) or "of the controls alone"
+        names = quoted(np.array(self.problem.lineup.players)[coalition]) or "of the controls alone"
         cause = " ".join(str(error).split())[:300].rstrip(".")
         advice = self.advice_after(cause)
         return ShapleyError(
@@ -137,7 +138,7 @@ class FittedEstimator(FixedModel):
         everyone = np.arange(len(model.problem.target))
         self.design = Design(model.problem, everyone, model.style)
         self.target = model.target_of(everyone)
-        estimator = model.for_terms(self.design, np.ones(len(self.design.players), bool))
+        estimator = model.for_terms(self.design, np.ones(len(self.design.features), bool))
         self.estimator = self.target.fit(estimator, self.design.of_train().T)
 
     def __call__(self, table: Floats) -> Floats:
@@ -161,7 +162,7 @@ def configured(estimator: Any, options: Mapping[str, Any], problem: Problem) -> 
     copy = clone(estimator).set_params(**{**dict.fromkeys(unseeded, problem.seed), **options})
     if problem.weights is not None and not weight_keyword(copy):
         raise ShapleyError(f"{name} takes no sample_weight. Choose another model, or no weights.")
-    return with_class_positions(copy, problem.outputs)
+    return with_class_positions(copy, problem.output_names)
 
 
 def _code_of(part: Any) -> str:

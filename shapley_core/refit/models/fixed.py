@@ -39,7 +39,7 @@ class FixedModel(ABC):
 
         # shap mixes row numbers rather than cells, so groups and blanks need no special care.
         pool = np.vstack([table, self.problem.training_sample(KERNEL_BACKGROUND)])
-        features = self.features_of(np.array([column.player for column in self.problem.columns]))
+        features = self.problem.features
         n = features.max() + 1
         numbers = np.arange(len(pool))[:, None].repeat(n, axis=1)
 
@@ -68,12 +68,8 @@ class FixedModel(ABC):
         """If the model is a line: each term with its coefficient, after "" for the intercept."""
         return None
 
-    def features_of(self, players: Ints) -> Ints:
-        return players + self.problem.has_controls
-
-    def by_feature(self, values: Floats, players: Ints) -> Floats:
+    def by_feature(self, values: Floats, features: Ints) -> Floats:
         """(rows, terms, outputs) -> (rows, features, outputs)"""
-        features = self.features_of(players)
         return np.eye(features.max() + 1)[features].T @ values
 
 

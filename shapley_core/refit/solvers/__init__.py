@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from shapley_core.refit.solvers import branches, closed_form, exact, sampled
+from shapley_core.refit.solvers import branches, closed_form, coalitions
 from shapley_core.refit.solvers.task import Solution, Task
 
 SOLVERS: dict[str, Callable[[Task], Iterator[Solution]]] = {
-    "exact": exact.solve,
+    "exact": coalitions.exact,
     "closed-form": closed_form.solve,
-    "sampled": sampled.solve,
+    "sampled": coalitions.sampled,
     "branches": branches.solve,
 }
 

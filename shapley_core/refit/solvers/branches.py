@@ -7,13 +7,15 @@ import numpy as np
 
 from shapley_core.refit.game import RefitGame
 from shapley_core.refit.plan import by_branches
-from shapley_core.refit.solvers.shares import Shares
+from shapley_core.refit.shares import ScoreSheetFromValues
 from shapley_core.refit.solvers.task import Solution, Task
 from shapley_core.refit.solvers.tree_sums import TreeSums
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, Mask
+from shapley_core.theory.game import all_coalitions, block_size
+from shapley_core.theory.remainder import draw_halves
 from shapley_core.theory.sampled import relative_error
 
-FIRST_SHARE = 1 / 16  # of the effort, for a first estimate
+FIRST_FRACTION = 1 / 16  # of the effort, for a first estimate
 MOST_FIRST_EFFORT = 64
 ERROR_DECAY = 0.65  # errors fall at least as fast as this power of the effort
 STEPS = 1_000  # of progress, since branches and coalitions have no common unit
@@ -24,21 +26,26 @@ def solve(task: Task) -> Iterator[Solution]:
     model, most = task.model, task.plan.effort
     assert most
     count = task.plan.n_coalitions if len(task.scorer.rows) else 2
-    effort = min(FIRST_SHARE * most, MOST_FIRST_EFFORT) if task.tolerance or task.previews else most
+    effort = (
+        min(FIRST_FRACTION * most, MOST_FIRST_EFFORT) if task.tolerance or task.previews else most
+    )
     progress = _Progress(task, count)
     with RefitGame(model, replace(task.resources, progress=progress.of_coalitions), count) as game:
-        shares = Shares(game, task.scorer, task.explained)
-        trees = TreeSums(game, shares.wanted, shares.factors())
+        ends = game(np.array([[False], [True]]).repeat(game.n_players, axis=1))
+        sheet = ScoreSheetFromValues(task.scorer, model.problem.lineup, ends, task.explained)
+        trees = TreeSums(game, sheet.wanted, sheet.factors())
         explained = slice(-len(range(game.shape[0])[task.explained]), None)
 
         def solution() -> Solution:
-            done = by_branches(model, effort, len(shares.coalitions))
-            own, own_errors = values[explained], errors[explained]
-            if game.shape[1] == 2:  # of two classes, one's values are minus the other's
-                own, own_errors = own * [-1, 1] + 0.0, own_errors.repeat(2, axis=2)
-            warnings = game.warnings or trees.warnings
-            scores = shares.scores(values, linear_errors)
-            return Solution(own, own_errors, shares.full, scores, done, game.n_fitted, warnings)
+            return task.solution(
+                values[explained],
+                errors[explained],
+                sheet.full,
+                sheet.of_values(values, linear_errors),
+                by_branches(model, effort, sheet.count),
+                game.n_fitted,
+                game.warnings or trees.warnings,
+            )
 
         while True:
             progress.begin(effort)
@@ -49,9 +56,18 @@ def solve(task: Task) -> Iterator[Solution]:
             if not following:
                 break
             effort = following
-        shares.sample(count)
+        pairs, step = _pairs(game.n_players, count, model.problem.seed), block_size(game)
+        for start in range(0, len(pairs), step):
+            sheet.note(pairs[start : start + step], game(pairs[start : start + step]))
         yield solution()
         task.resources.report(STEPS, STEPS)
+
+
+def _pairs(n: int, count: int, seed: int) -> Mask:
+    """Halves, then their complements: `count` coalitions with the empty and the full one."""
+    every = count == 2**n
+    halves = all_coalitions(n)[1 : count // 2] if every else draw_halves(n, count // 2 - 1, seed)
+    return np.vstack([halves, ~halves])
 
 
 def _next_effort(effort: float, most: float, values: Floats, errors: Floats, task: Task) -> float:
@@ -82,8 +98,8 @@ class _Progress:
     def begin(self, effort: float) -> None:
         self.start, self.end = self.trees, self.walker.seconds(effort) / self.most
 
-    def of_trees(self, share: float) -> None:
-        self.trees = self.start + share * (self.end - self.start)
+    def of_trees(self, done: float) -> None:
+        self.trees = self.start + done * (self.end - self.start)
         self._report()
 
     def of_coalitions(self, done: int, total: int) -> None:
@@ -91,5 +107,5 @@ class _Progress:
         self._report()
 
     def _report(self) -> None:
-        share = self.for_trees * self.trees + (1 - self.for_trees) * self.coalitions
-        self.resources.report(min(int(share * STEPS), STEPS - 1), STEPS)
+        done = self.for_trees * self.trees + (1 - self.for_trees) * self.coalitions
+        self.resources.report(min(int(done * STEPS), STEPS - 1), STEPS)

@@ -26,15 +26,36 @@ class Task:
     def previews(self) -> bool:
         return self.watched and self.plan.seconds > PREVIEW_FROM_SECONDS
 
+    def solution(
+        self,
+        values: Floats,
+        errors: Floats | None,
+        full: Floats,
+        scores: CoalitionScores,
+        plan: Plan,
+        n_fitted: int,
+        warnings: list[str],
+    ) -> "Solution":
+        """From a solver's players and free outputs to all features and outputs."""
+        problem = self.model.problem
+        values = problem.outputs.values(values)
+        if errors is not None:
+            errors = problem.lineup.by_feature(problem.outputs.errors(errors), 0, axis=1)
+        if problem.has_controls:
+            of_controls = full[self.explained] - problem.base - values.sum(axis=1)
+            values = problem.lineup.by_feature(values, of_controls, axis=1)
+            scores = scores.after_controls()
+        return Solution(values, errors, full, scores, plan, n_fitted, warnings)
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The values add up to the full coalition's prediction less the empty one's."""
+    """The values add up to the full coalition's prediction less the base value."""
 
-    values: Floats  # (explained rows, players, outputs)
+    values: Floats  # (explained rows, features, outputs)
     errors: Floats | None  # None when exact
     full: Floats  # (query rows, outputs): the full coalition's predictions
-    scores: CoalitionScores  # of the players alone, but `by_block` counts any controls
+    scores: CoalitionScores
     plan: Plan  # what was done
     n_fitted: int
     warnings: list[str]

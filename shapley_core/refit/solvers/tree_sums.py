@@ -8,9 +8,8 @@ from threading import Event
 import numpy as np
 
 from shapley_core.limits import MEGABYTE
-from shapley_core.refit.cache import CacheFolder
+from shapley_core.refit.cache import CacheFolder, folder_for_whole
 from shapley_core.refit.game import RefitGame
-from shapley_core.refit.keys import digest, target_key
 from shapley_core.refit.models.base import NEVER, Model
 from shapley_core.refit.models.walker import Credits, TreeTask
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -33,10 +32,7 @@ class TreeSums:
         self.places = np.cumsum(wanted) - 1
         self.folder: CacheFolder | None = None
         if game.cache and game.resources.cache:
-            keys = game.cache[0]
-            whole = digest(keys.folder, keys.of_whole_game(), wanted, factors)
-            name = f"{target_key(game.model.problem)}-{whole}"
-            self.folder = CacheFolder(game.resources.cache, name)
+            self.folder = folder_for_whole(game.resources.cache, game.model, wanted, factors)
 
     @property
     def warnings(self) -> list[str]:

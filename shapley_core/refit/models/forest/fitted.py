@@ -75,5 +75,4 @@ class FittedForest(FixedModel):
             seen = self.grower.as_seen_by(number, bins).T
             with_blanks = np.where(seen == layout.BLANK, np.nan, seen)
             total = total + tree_shap({"trees": [tree.for_shap()]}, with_blanks)
-        players = np.array([column.player for column in self.grower.columns])
-        return self.by_feature(total / len(self.trees), players)
+        return self.by_feature(total / len(self.trees), self.problem.features[self.grower.order])

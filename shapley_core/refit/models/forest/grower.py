@@ -31,8 +31,7 @@ class Grower:
         self.problem, self.settings = problem, settings
         self.order = np.argsort([column.rank for column in problem.columns], kind="stable")
         self.columns = [problem.columns[position] for position in self.order]
-        # Controls are one more player, the last, which every coalition holds.
-        self.players = np.array([c.player for c in self.columns]) % (problem.n_players + 1)
+        self.players = problem.lineup.players_of(problem.features[self.order])
         self.edges = [bin_edges(column) for column in self.columns]
         self.train_columns = self.binned([column.train for column in problem.columns])
         self.train_bins = self.train_columns.T.copy()
@@ -41,8 +40,7 @@ class Grower:
         self.row_weights = _whole_weights(problem)
 
         self.class_order = problem.class_order(slice(None))
-        # Of two classes, one probability says it all.
-        target = problem.target[:, self.class_order[int(problem.shape[1] == 2) :]]
+        target = problem.outputs.free(problem.target[:, self.class_order])
         self.outputs = target.shape[1]
         self.field = 1 + target.argmax(axis=1)
         self.offset = 0.0 if problem.has_classes else float(problem.mean_of(slice(None))[0])
@@ -137,8 +135,7 @@ class Grower:
         """Turn the kernel's (..., outputs) into the problem's, in place where they agree."""
         means *= self.unit
         means += self.offset
-        if self.problem.shape[1] == 2:
-            means = np.concatenate([1 - means, means], -1)
+        means = self.problem.outputs.predictions(means)
         in_order = (np.diff(self.class_order) > 0).all()
         return means if in_order else means[..., np.argsort(self.class_order)]
 

@@ -56,20 +56,20 @@ class Forest(Model):
     @cached_property
     def growers(self) -> list[tuple[Ints, Grower]]:
         """The query rows of each period, and the grower of its forest."""
-        return [(rows, Grower(period, self.settings)) for rows, period in self.problem.stages()]
+        return [(rows, Grower(period, self.settings)) for rows, period in self.problem.by_period()]
 
     def prepare(self) -> None:
         self.growers  # noqa: B018
 
     def seconds(self, n_coalitions: int) -> float:
-        periods = self.problem.evaluation.stages
+        periods = self.problem.evaluation.by_period
         return sum(self._seconds(max(len(t), len(q) / 2), n_coalitions) for t, q in periods)
 
     def _seconds(self, rows: float, n_coalitions: int) -> float:
         """A power law fitted to real tables. The denser the sample, the more nodes are reused."""
         problem, settings = self.problem, self.settings
         density = np.log2(n_coalitions) / problem.n_players
-        outputs = problem.shape[1] if problem.shape[1] > 2 else 1
+        outputs = problem.outputs.n_free
         work = rows**0.85 * self.bits**0.61 * outputs**0.68
         work *= np.sqrt(max(rows / CACHED_ROWS, 1))
         growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))

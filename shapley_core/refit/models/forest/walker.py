@@ -33,11 +33,11 @@ class ForestWalker(Walker):
         growers: Callable[[], list[tuple[Ints, Grower]]],
     ) -> None:
         self.problem, self.growers = problem, growers
-        periods = problem.evaluation.stages
+        periods = problem.evaluation.by_period
         self.trees_per_period = settings.n_estimators
         self.n_trees = len(periods) * settings.n_estimators
         rows = sum(max(len(train), len(query) / 2) for train, query in periods)
-        outputs = problem.shape[1] if problem.shape[1] > 2 else 1
+        outputs = problem.outputs.n_free
         self.size = rows * bits * outputs**0.7 * min(settings.max_depth, 20) / 10
 
     def default_effort(self) -> float:

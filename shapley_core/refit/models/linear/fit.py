@@ -9,7 +9,7 @@ from shapley_core.data.columns import Encoder
 from shapley_core.refit.models.design import Design, Style
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.linear import kernel
-from shapley_core.refit.problem import CONTROL, Problem, used_by
+from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.weights import weights_by_size
 
@@ -39,7 +39,7 @@ class GramFit(FixedModel):
 
     def coefficients(self, coalition: Mask) -> Floats:
         """One per term; zero outside the coalition."""
-        used = used_by(coalition, self.design.players)
+        used = self.problem.lineup.held_by(coalition)[self.design.features]
         with_target = np.append(used, True)
         gram = self.gram[np.ix_(with_target, with_target)]
         levels = _levels(gram, gram, depths=1)
@@ -53,8 +53,9 @@ class GramFit(FixedModel):
 
         The first part is the empty coalition's; the others are the players' Shapley values.
         """
-        players, n_terms, n = self.design.players, len(self.design.players), self.problem.n_players
-        starts = np.flatnonzero(np.diff(players, prepend=CONTROL, append=CONTROL))
+        players = self.problem.lineup.players_of(self.design.features)
+        n_terms, n = len(players), self.problem.n_players
+        starts = np.flatnonzero(np.diff(players, prepend=n, append=n))
         for_members, against_others = weights_by_size(n)
         levels = _levels(self.gram, scored, depths=n + 1)
         kernel.solve(levels, starts[0])
@@ -64,12 +65,12 @@ class GramFit(FixedModel):
             outside=against_others,
             below=np.zeros((n + 1, n_terms)),
             against=against_others[0] * empty,
-            shares=np.zeros((n, n_terms)),
+            by_player=np.zeros((n, n_terms)),
             errors=np.zeros(2**n),
         )
         tally.errors[0] = levels.scored[0, -1, -1]
         kernel.walk(levels, tally, starts, players[starts[:-1]], np.zeros(n, np.int64))
-        return np.vstack([empty, tally.shares - tally.against]), tally.errors
+        return np.vstack([empty, tally.by_player - tally.against]), tally.errors
 
     @cached_property
     def full_coefficients(self) -> Floats:
@@ -84,7 +85,7 @@ class GramFit(FixedModel):
 
     def shap_values(self, table: Floats) -> Floats:
         """Coefficient x (value - training mean)."""
-        features = self.features_of(self.design.players)
+        features = self.design.features
         of_feature = np.eye(features.max() + 1)[features] * self.full_coefficients[:, None]
         return (self.centred(self.design.of_table(table)).T @ of_feature)[:, :, None]
 

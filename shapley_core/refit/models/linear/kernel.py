@@ -16,7 +16,7 @@ from shapley_core.refit.models.compiled import kernel, step
 
 Array = NDArray[Any]
 
-COLLINEAR = 1e-11  # a term with less than this share of its variance left adds nothing
+COLLINEAR = 1e-11  # a term with less than this fraction of its variance left adds nothing
 
 
 class Levels(NamedTuple):
@@ -35,7 +35,7 @@ class Tally(NamedTuple):
     outside: Array  # (players + 1,): by size, its weight against others
     below: Array  # (depths, terms): weighted coefficients of all subsets under the current one
     against: Array  # (terms,)
-    shares: Array  # (players, terms)
+    by_player: Array  # (players, terms)
     errors: Array  # (2^players,): squared error, by coalition number
 
 
@@ -102,7 +102,7 @@ def enter(levels: Levels, tally: Tally, depth: int, number: int) -> None:
 @step
 def leave(tally: Tally, depth: int, player: int) -> None:
     """Every subset under the one being left holds its last player."""
-    finished, parent, share = tally.below[depth + 1], tally.below[depth], tally.shares[player]
-    for term in range(len(share)):
-        share[term] += finished[term]
+    finished, parent, own = tally.below[depth + 1], tally.below[depth], tally.by_player[player]
+    for term in range(len(own)):
+        own[term] += finished[term]
         parent[term] += finished[term]

@@ -1,17 +1,29 @@
 """Least squares, one coalition at a time or all of them in closed form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from threading import Event
+from typing import Any
 
 import numpy as np
 
+from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.design import check_size, width
 from shapley_core.refit.models.linear.fit import GramFit
-from shapley_core.refit.problem import CONTROL, Problem
+from shapley_core.refit.problem import Problem
 from shapley_core.refit.scoring import Scorer
 from shapley_core.support.arrays import Floats, Ints, Mask
+
+
+def linear_model(problem: Problem, options: Mapping[str, Any]) -> Model:
+    if problem.has_classes:
+        from shapley_core.refit.models.built_in import Logistic  # scikit-learn is slow to import
+
+        return Logistic(problem, options)
+    if options:
+        raise ShapleyError("Least squares has no options. Pass an estimator such as Ridge().")
+    return LeastSquares(problem)
 
 
 class LeastSquares(Model):
@@ -21,16 +33,15 @@ class LeastSquares(Model):
         super().__init__(problem)
         check_size(problem)
         self.splits = problem.evaluation.splits
-        self.players = np.array([column.player for column in problem.columns])
-        # Controls come last here, so that CONTROL finds them.
-        widths = [width(column) for column in problem.columns]
-        self.widths = np.bincount(self.players % (problem.n_players + 1), widths)
+        self.players = problem.lineup.players_of(problem.features)
+        self.widths = np.bincount(self.players, [width(column) for column in problem.columns])
 
     def _fit(self, train: Ints) -> GramFit:
         """Wide players go first, where the walk takes fewest steps; content breaks ties."""
         players, ranks = self.players, np.array([column.rank for column in self.problem.columns])
         lead = np.array([ranks[players == player].min() for player in players])
-        order = np.lexsort((ranks, players, lead, -self.widths[players], players != CONTROL))
+        plays = players < self.problem.n_players
+        order = np.lexsort((ranks, players, lead, -self.widths[players], plays))
         return GramFit(self.problem, train, order)
 
     @cached_property
@@ -80,15 +91,16 @@ class LeastSquares(Model):
             terms, known = fit.centred(fit.design.of_query(rows)), ~np.isnan(truth[rows])
             scored = terms if known.all() else terms[:, known]
             weighted = None if problem.weights is None else weights[rows][known]
-            shares, of_fit = fit.all_subsets(
+            by_player, of_fit = fit.all_subsets(
                 fit.inner_products(scored, truth[rows][known], weighted)
             )
             errors += of_fit
             # Without controls, any first player moves from the base value to this fit's own mean.
             empty = fit.intercept if problem.has_controls else problem.base[0]
-            parts[rows] = terms.T @ shares.T + [empty, *[(fit.intercept - empty) / n] * n]
+            parts[rows] = terms.T @ by_player.T + [empty, *[(fit.intercept - empty) / n] * n]
         scores = scorer.score_of(errors)
-        scores[0] *= problem.has_controls
+        if not problem.has_controls:
+            scores[0] = 0
         return parts, scores
 
     def full_model(self) -> GramFit:

@@ -4,18 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
 from shapley_core.data.other_rows import respelt, without_unknown
 from shapley_core.errors import ShapleyError
+from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.estimators import Refitted, configured
-from shapley_core.refit.problem import used_by
-from shapley_core.refit.study import Study
-from shapley_core.request import Settings
 from shapley_core.support.arrays import Ints, Mask
 
 
@@ -42,16 +39,17 @@ class OwnModel:
             return "classification"
         return "regression" if is_regressor(estimator) else "auto"
 
-    def model(self, study: Study, settings: Settings) -> Model:
+    def model(self, job: Job) -> Model:
+        settings = job.request.settings
         if not self.is_function:
-            return Refitted(study.problem, self.given, settings.model_options)
+            return Refitted(job.problem, self.given, settings.model_options)
         named = [frame.set_axis(list(map(str, frame.columns)), axis=1) for frame in self.frames]
         first, *others = (frame[settings.columns] for frame in named)
         others = [_as_known(rows, first) for rows in others]
         table = pd.concat([first, *others]) if others else first
         if others:  # two lists of categories would otherwise end as plain objects
             table = table.astype(dict.fromkeys(first.select_dtypes("category"), "category"))
-        return RefittedByName(study, self.given, table, settings)
+        return RefittedByName(job, self.given, table)
 
 
 class RefittedByName(Refitted):
@@ -59,20 +57,22 @@ class RefittedByName(Refitted):
 
     fingerprint = None  # a function can depend on anything
 
-    def __init__(self, study: Study, function: Any, table: pd.DataFrame, settings: Settings):
-        super().__init__(study.problem, _called(function, settings.columns), settings.model_options)
+    def __init__(self, job: Job, function: Any, table: pd.DataFrame) -> None:
+        settings = job.request.settings
+        super().__init__(job.problem, _called(function, settings.columns), settings.model_options)
         self.function = function
-        self.train, self.query = table.iloc[study.trained], table.iloc[study.queried]
+        self.train, self.query = table.iloc[job.trained], table.iloc[job.queried]
 
     def advice_after(self, cause: str) -> str:
         return "Every coalition is needed, so have the function's estimator use just its columns."
 
     def inputs(self, train: Ints, rows: Ints) -> Callable[[Mask], tuple[Any, Any, Any]]:
         known, asked = self.train.iloc[train], self.query.iloc[rows]
-        players = np.array([column.player for column in self.problem.columns])
 
         def prepared(coalition: Mask) -> tuple[Any, Any, Any]:
-            names = list(known.columns[used_by(coalition, players)])
+            names = list(
+                known.columns[self.problem.lineup.held_by(coalition)[self.problem.features]]
+            )
             estimator = configured(self.function(list(names)), self.options, self.problem)
             return estimator, known[names], asked[names]
 
