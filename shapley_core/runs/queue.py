@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -189,6 +190,8 @@ class RunQueue:
         except Interrupted:
             self._finish(run, State.CANCELLED)
         except Exception as error:
+            if _is_exiting():  # not the run's fault: it stays unfinished, for the next start
+                return
             run.error = str(error)
             if not isinstance(error, ShapleyError):
                 log.exception("A run failed")
@@ -264,6 +267,16 @@ def server_queue() -> RunQueue:
             queue = _queues[runs] = RunQueue(runs, cache_folder(), scheduler, warming_up().is_ready)
             Thread(target=queue.resume_interrupted, name="shapley-resume", daemon=True).start()
         return _queues[runs]
+
+
+def _is_exiting() -> bool:
+    """Python's pools refuse work once the process has begun to exit, and nothing else says so."""
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(int)
+    except RuntimeError:
+        return True
+    return False
 
 
 def _bytes_counted(run: Run) -> int:

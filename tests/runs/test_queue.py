@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pkgutil import resolve_name
@@ -17,7 +19,7 @@ from shapley_core.runs import warm_up
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State
 from shapley_core.runs.store import Store, new_token
-from tests.support import QUICK, numbers
+from tests.support import QUICK, ROOT, numbers
 
 
 @pytest.fixture
@@ -112,6 +114,28 @@ def test_a_starting_server_finishes_an_interrupted_run_that_nobody_opens(shapley
     queues.server_queue()
     until(lambda: store.read_summary(runs[2].token).state == State.DONE)
     assert [store.read_summary(run.token).state for run in runs[:2]] == states[:2]
+
+
+EXITING_SERVER = """
+import atexit, pathlib, sys, threading, time
+from concurrent.futures import ThreadPoolExecutor
+from shapley_core.runs.queue import RunQueue
+from tests.runs.test_queue import quick
+
+def train_on(job):
+    while True:
+        with ThreadPoolExecutor() as pool:
+            pool.submit(time.sleep, 0.01)
+
+home = pathlib.Path(sys.argv[1])
+RunQueue(home / "runs", home / "cache", is_ready=train_on).submit(quick())
+atexit.register(lambda: [t.join() for t in threading.enumerate() if t.name == "shapley-run"])
+"""
+
+
+def test_a_server_that_is_shut_down_leaves_its_run_unfinished_rather_than_failed(tmp_path):
+    subprocess.run([sys.executable, "-c", EXITING_SERVER, tmp_path], cwd=ROOT, check=True)
+    assert len(Store(tmp_path / "runs").unfinished()) == 1
 
 
 def test_a_run_that_restarts_keep_interrupting_waits_to_be_opened(restart, monkeypatch):
