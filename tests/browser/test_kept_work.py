@@ -43,7 +43,9 @@ def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(browser, tmp_
         page.reload()
         expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
         assert visitor.settle().chosen("Features") == ["area", "district", "built"]
-        assert visitor.press("Change settings").chosen("Features") == ["x0", "x1", "x2", "x3"]
+        visitor.press("Change settings")
+        expect(page.get_by_role("heading", name="table.csv")).to_be_visible()
+        assert visitor.settle().chosen("Features") == ["x0", "x1", "x2", "x3"]
         page.go_back()
         expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
         assert visitor.settle().chosen("Features") == ["area", "district", "built"]
