@@ -5,14 +5,26 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 # Without stored bytecode, every process that the tests start would compile pandas again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint kernels bench browser
+# Idle OpenMP threads would spin on the core that the other test process needs.
+PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+# What starts browsers or other processes, or tries many cases.
+SLOW := browser cli test_docs.py pages/test_scheduler.py runs/test_queue.py \
+	reading/test_limits.py reading/test_properties.py followups/test_intervals.py \
+	$(patsubst %,refit/test_%.py,cache compiled estimators forest sampling workers)
+
+.PHONY: run test quick lint kernels bench browser
 
 run: .venv/.run
 	$(BIN)/shapley
 
 test: .venv/.dev
 	$(MAKE) --jobs 2 browser lint kernels
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST)
+
+quick: kernels
+	$(BIN)/ruff check .
+	$(PYTEST) --quiet $(addprefix --ignore tests/,$(SLOW))
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -27,12 +39,14 @@ kernels: .venv/.dev
 bench: browser
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# A Chromium on PATH will do. Otherwise take the system's package as root, or else Playwright's.
+# A Chromium on PATH will do, or else Playwright's. Root on Debian takes the system's packages: the
+# whole browser for saving images, and the headless shell, which drives the pages much faster.
 browser: .venv/.dev
-	@command -v chromium || command -v chromium-browser || command -v google-chrome || \
-	if [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; \
-	then apt-get update -qq && apt-get install -qq --yes chromium; \
-	else $(BIN)/playwright install chromium; fi
+	@if [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; \
+	then command -v chromium && command -v chromium-headless-shell || \
+	{ apt-get update -qq && apt-get install -qq --yes chromium chromium-headless-shell; }; \
+	else command -v chromium || command -v chromium-browser || command -v google-chrome || \
+	$(BIN)/playwright install chromium; fi
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12 ...")'

@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,10 @@ def pytest_runtest_makereport():
 
 
 pytest_make_collect_report = pytest_runtest_makereport  # for a file that skips as a whole
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks through all the libraries again
 
 
 @pytest.fixture(autouse=True)

@@ -57,6 +57,12 @@ def houses(rows=150, seed=0):
     return table.assign(price=price, band=pd.qcut(price, 3, ["low", "mid", "top"]).astype(str))
 
 
+def dear_houses():
+    """With a long name, and a price whose two classes are named 1 and 2."""
+    table = houses().drop(columns="band").assign(**{"minutes on foot to the station": range(150)})
+    return table.assign(price=np.where(table["price"] > table["price"].median(), 2, 1))
+
+
 HOUSE_FEATURES = ["area", "district", "garden", "built"]
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import Server, Visitor, launch_chromium
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         yield launch_chromium(playwright)
@@ -17,8 +17,19 @@ def server(tmp_path_factory):
     assert "Traceback" not in running.log.read_text()
 
 
+@pytest.fixture(scope="session")
+def first_tab(browser, server):
+    """It stays open, so that later tabs find Streamlit's and Plotly's scripts compiled."""
+    return Visitor(browser, server.url).open()
+
+
 @pytest.fixture
-def visitor(browser, server):
-    visitor = Visitor(browser, server.url)
-    yield visitor
-    visitor.context.close()
+def visitor(first_tab):
+    """A new tab, in a profile that remembers nothing but the scripts."""
+    profile = first_tab.context
+    yield Visitor(profile, first_tab.url)
+    for page in profile.pages[1:]:
+        page.close()
+    profile.clear_cookies()
+    profile.clear_permissions()
+    first_tab.page.evaluate("localStorage.clear()")

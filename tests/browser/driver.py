@@ -1,30 +1,39 @@
 """A real server and a real Chromium, driven as a visitor would."""
 
+import json
 import os
-import secrets
 import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qs, urlparse
 
-from playwright.sync_api import Error, expect
+from playwright.sync_api import BrowserContext, Error, expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from pages.ui.shell import PAGES
+from tests.support import PATIENCE, ROOT, store_run
 
-ROOT = Path(__file__).parents[2]
-PATIENCE = 90_000  # milliseconds; the first run of a clone compiles the kernels
-ROW_HEIGHT = 35
+ROWS, ROW_HEIGHT = "[class*=st-key-rows-] canvas", 35
+MESSAGES = {
+    "rerun": BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
+    "started": ForwardMsg.NEW_SESSION_FIELD_NUMBER,
+    "finished": ForwardMsg.SCRIPT_FINISHED_FIELD_NUMBER,
+    "cutShort": ForwardMsg.FINISHED_EARLY_FOR_RERUN,
+}
+WATCH = f"({Path(__file__).with_name('unfinished.js').read_text()})({json.dumps(MESSAGES)})"
 
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=1_000 * PATIENCE)
 
 
 def launch_chromium(playwright):
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
+    """The headless shell draws no window around the page, and so needs a third of the time."""
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    found = filter(None, map(shutil.which, names))
+    flags = ["--disable-background-networking", "--enable-unsafe-swiftshader", "--process-per-site"]
     return playwright.chromium.launch(executable_path=next(found, None), args=flags)
 
 
@@ -58,11 +67,7 @@ class Server:
         self.process.wait()
 
     def store(self, result):
-        """A finished run, as if from before a restart. Returns its token."""
-        folder = self.home / "runs" / secrets.token_hex(16)
-        folder.mkdir(parents=True)
-        result.save(folder / "run.zip")
-        return folder.name
+        return store_run(self.home, result)
 
     def runs(self):
         return [folder.name for folder in self.home.glob("runs/*")]
@@ -70,42 +75,40 @@ class Server:
 
 class Visitor:
     def __init__(self, browser, url, width=1440, height=900, **context):
-        self.context = browser.new_context(viewport={"width": width, "height": height}, **context)
+        """In a profile of their own, or in a new tab if `browser` is a profile already."""
+        is_profile = isinstance(browser, BrowserContext)
+        self.context = browser if is_profile else browser.new_context(**context)
         self.page, self.url, self.requests = self.context.new_page(), url, []
-        self.page.set_default_timeout(PATIENCE)
+        self.resize(width, height)
+        self.page.set_default_timeout(1_000 * PATIENCE)
+        self.page.add_init_script(WATCH)
         self.page.on("request", lambda request: self.requests.append(request.url))
+
+    def resize(self, width, height=900):
+        self.page.set_viewport_size({"width": width, "height": height})
+        return self
 
     def delay_messages(self, milliseconds):
         """From the server, as on a slow connection. Call it before opening a page."""
-
-        def connect(browser_end):
-            def pass_on(message):
-                with suppress(Error):  # the page was closed meanwhile
-                    self.page.wait_for_timeout(milliseconds)
-                    browser_end.send(message)
-
-            browser_end.connect_to_server().on_message(pass_on)
-
-        self.page.route_web_socket("**/_stcore/stream", connect)
+        self.page.add_init_script(f"window.messageDelay = {milliseconds}")
         return self
 
     def open(self, path=""):
         self.page.goto(f"{self.url}/{path}")
-        expect(self.page.get_by_role("heading").first).to_be_visible()
+        expect(self.settle().page.get_by_role("heading").first).to_be_visible()
+        return self
+
+    def reload(self):
+        self.page.reload()
         return self.settle()
 
     def settle(self):
-        """Until the script has ended, and stayed ended for a moment."""
-        self.page.wait_for_function(
-            """() => {
-                const ended = document.querySelector('[data-test-script-state=notRunning]');
-                const late = document.querySelector('[data-testid=stSkeleton], [data-stale=true]');
-                if (!ended || late || !window.calmSince) window.calmSince = Date.now();
-                const calm = Date.now() - window.calmSince > 400;
-                if (calm) window.calmSince = 0;
-                return calm;
-            }"""
-        )
+        """Until the server has answered all that the page asked, and the page has drawn it."""
+        try:
+            self.page.wait_for_function("wait => isSettled(wait)", arg={"frames": 0}, polling=15)
+        except Error as error:
+            error.add_note(f"Still unfinished: {self.page.evaluate('unfinished()')}")
+            raise
         return self
 
     def upload(self, path):
@@ -156,7 +159,7 @@ class Visitor:
         if target:
             self.choose("Target", target)
         self.page.get_by_role("button", name="Explain", exact=True).click()
-        expect(self.chart("waterfall")).to_be_visible()
+        self.settle().page.wait_for_selector(".st-key-waterfall .gtitle")
         return self.settle()
 
     def go(self, title):
@@ -174,6 +177,17 @@ class Visitor:
     def click_row(self, position, x=200):
         box = self.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
         self.page.mouse.click(box["x"] + x, box["y"] + ROW_HEIGHT * (position + 1.5))
+
+    def tap_row(self, position):
+        box = self.page.locator(ROWS).first.bounding_box()
+        self.page.touchscreen.tap(200, box["y"] + ROW_HEIGHT * (position + 1.5))
+
+    def cells(self, selector="td"):
+        """Of Explore's table. The grid keeps a copy of those in sight for screen readers."""
+        return self.page.locator(f"{ROWS} {selector}")
+
+    def rows_sent(self):
+        return int(self.cells("table").get_attribute("aria-rowcount")) - 1
 
     def type_in_last_column(self, table, position, words):
         box = table.locator("canvas").first.bounding_box()

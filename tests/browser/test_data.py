@@ -4,9 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-from shapley_core import explain, load
+from shapley_core import load
 from tests.browser.driver import ROW_HEIGHT, Visitor
-from tests.support import houses, numbers
+from tests.support import numbers
 
 
 def settings_of(visitor, server):
@@ -22,25 +22,19 @@ def set_type(visitor, position, kind):
     return visitor.settle()
 
 
-def test_choices_outlive_markers_a_new_target_and_an_impossible_type(visitor, server, tmp_path):
-    table = houses().drop(columns="band").fillna({"district": "not measured"})
-    table.assign(note=[f"house {n}" for n in range(150)]).to_csv(tmp_path / "t.csv", index=False)
-    page = visitor.open().upload(tmp_path / "t.csv").page
-    expect(page.get_by_role("combobox", name="Target")).to_have_value("price")
-    visitor.remove("garden").remove("built").settle()
-
-    visitor.press("Reading options").add("Missing markers", "not measured")
-    visitor.add("Missing markers", "nope").press("Reading options")
-    assert 'read "not measured" as missing (7 cells)' in visitor.text()
-    assert re.findall('marker "(.*)" matches no cell', visitor.text()) == ["nope"]
-    assert visitor.choose("Target", "area").chosen("Features") == ["district", "price"]
-
-    set_type(visitor.choose("Target", "price").tab("Column types"), 0, "date")
+def test_typed_settings_arrive_and_an_impossible_type_jams_nothing(visitor, server, houses_csv):
+    page = visitor.open().upload(houses_csv).page
+    visitor.press("Reading options").add("Missing markers", "nope").press("Reading options")
+    assert 'marker "nope" matches no cell' in visitor.text()
+    set_type(visitor.tab("Column types"), 0, "date")
     assert '"area" cannot be read as dates' in visitor.text()
     assert "cannot be read" not in set_type(visitor, 4, "category").text()
     assert "past the limit of 50" in visitor.text()  # so the editor still works
-    set_type(visitor, 4, "number").go("Games").go("Data").explain()
-    assert list(settings_of(visitor, server).players) == ["area", "district"]
+    set_type(visitor, 4, "number").press("Advanced settings").page.get_by_label("Seed").fill("5")
+    page.keyboard.press("Tab")  # and on, without waiting for the page
+    page.get_by_role("button", name="Explain", exact=True).press("Enter")
+    expect(visitor.chart("waterfall")).to_be_visible()
+    assert settings_of(visitor, server).seed == 5
 
 
 def test_groups_stay_and_explain_does_not_move_under_the_mouse(visitor, server, tmp_path):
@@ -58,22 +52,7 @@ def test_groups_stay_and_explain_does_not_move_under_the_mouse(visitor, server, 
     assert list(settings_of(visitor, server).players) == ["x0 with a long name", "group 2"]
 
 
-def test_a_stored_run_reopens_with_all_its_settings(visitor, server):
-    table, features = numbers().assign(id=range(120)), {"pair": ["x0", "x1"], "id": "id"}
-    settings = {"evaluation": "split", "test_fraction": 0.35, "budget": 64, "tolerance": 0}
-    result = explain(table, "y", features, model="linear", **settings)
-    page = visitor.open(f"?run={server.store(result)}").press("Change settings").page
-    assert "Double-click" not in visitor.tab("Column types").press("Advanced settings").text()
-    assert visitor.chosen("Group 1") == ["x0", "x1"]
-    expect(page.get_by_label("Test fraction")).to_have_value("0.35")
-    page.get_by_label("Seed").fill("5")
-    page.keyboard.press("Tab")
-    page.get_by_role("button", name="Explain", exact=True).press("Enter")
-    expect(visitor.chart("waterfall")).to_be_visible()
-    assert settings_of(visitor, server) == result.request.changed(seed=5).settings
-
-
-def test_own_runs_are_listed_and_each_step_is_one_step_back(visitor, browser, server, houses_csv):
+def test_own_runs_are_listed_and_each_step_is_one_step_back(visitor, houses_csv):
     page = visitor.explain(houses_csv).page
     first, score = visitor.address("run"), re.search(r"R² \S+", visitor.text())[0]
     second = visitor.go("Data").explain(target="area").address("run")
@@ -91,6 +70,7 @@ def test_own_runs_are_listed_and_each_step_is_one_step_back(visitor, browser, se
     expect(entries.last).to_contain_text(re.compile(r"\d\d:\d\d .* area, district, garden, built"))
     assert visitor.press("Open").address("run") == first
 
-    stranger = Visitor(browser, server.url).open(f"explore?run={second}")
+    visitor.page.close()
+    visitor.context.clear_cookies()
+    stranger = Visitor(visitor.context, visitor.url).open(f"explore?run={second}")
     assert "houses.csv" not in stranger.open().text()
-    stranger.context.close()

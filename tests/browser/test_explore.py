@@ -1,6 +1,5 @@
 """Explore and the pages beside it, on runs that all tests share."""
 
-import re
 from urllib.parse import quote
 
 import numpy as np
@@ -8,12 +7,11 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from shapley_core import explain, followups
+from shapley_core import explain
 from tests.browser.driver import Visitor
-from tests.support import QUICK, houses, numbers
+from tests.support import QUICK, dear_houses, numbers
 
-HOUSES = houses().drop(columns="band").assign(**{"minutes on foot to the station": range(150)})
-HOUSES["price"] = np.where(HOUSES["price"] > HOUSES["price"].median(), 2, 1)
+HOUSES = dear_houses()
 WIDE = numbers(2_100, 14)
 APART = """() => {
     const boxes = [...document.querySelectorAll('.st-key-lattice .annotation-text-g')]
@@ -34,7 +32,7 @@ FITS = """count => {
 
 
 @pytest.fixture(scope="module")
-def runs(browser, server, tmp_path_factory):
+def runs(server):
     """By name, the API's result and the address of the same result on the server."""
     results = {
         "houses": explain(
@@ -42,17 +40,11 @@ def runs(browser, server, tmp_path_factory):
         ),
         "wide": explain(WIDE, "y", model="linear", budget=60, cache=False),
     }
-    visitor, runs = Visitor(browser, server.url), {}
-    for name, result in results.items():
-        result.save(path := tmp_path_factory.mktemp(name) / "run.zip")
-        expect(visitor.open().upload(path).chart("waterfall")).to_be_visible()
-        runs[name] = result, f"?run={visitor.settle().address('run')}"
-    visitor.context.close()
-    return runs
+    return {name: (result, f"?run={server.store(result)}") for name, result in results.items()}
 
 
 def assert_row(visitor, row):
-    expect(visitor.chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
+    expect(visitor.settle().chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
     return visitor.settle()
 
 
@@ -61,32 +53,10 @@ def assert_fits(visitor, count):
     visitor.page.wait_for_function(FITS, arg=count)
 
 
-def cells(visitor, selector="td"):
-    """The grid keeps a copy of the cells in sight for screen readers."""
-    return visitor.page.locator(f"[class*=st-key-rows-] canvas {selector}")
-
-
 def enter(visitor, label, words):
     visitor.page.get_by_label(label).first.fill(words)
     visitor.page.keyboard.press("Enter")
     return visitor.settle()
-
-
-def test_classes_named_1_and_2_are_the_same_in_sentence_table_and_waterfall(visitor, runs):
-    result, address = runs["houses"]
-    visitor.open(f"explore{address}")
-    for name in ("2", "1"):
-        values = result.to_frame(name).iloc[0].to_numpy()
-        chance = (HOUSES["price"] == int(name)).mean() + values.sum()
-        if name == "1":
-            visitor.choose("Class", name)
-        expect(visitor.chart("waterfall")).to_contain_text(f"the chance of price = {name}")
-        bars = visitor.settle().figure("waterfall")["data"][0]
-        np.testing.assert_allclose(bars["x"], values[bars["customdata"]])
-        said = re.search(rf"([\d.]+)% chance of price = {name},", visitor.text())[1]
-        expect(cells(visitor, "th").nth(3)).to_have_text(f"% chance of {name}")
-        listed = cells(visitor).nth(3).text_content()
-        assert [float(said), float(listed)] == pytest.approx([100 * chance] * 2, abs=0.5)
 
 
 def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, runs):
@@ -131,38 +101,22 @@ def test_a_far_row_is_brought_into_view_and_the_tail_opens(visitor, runs):
     result, address = runs["wide"]
     assert_row(visitor.open(f"explore{address}&row=2000&filter={quote('{cut')}"), 1999)
     expect(visitor.page.get_by_text("filter in this address is damaged")).to_be_visible()
-    expect(cells(visitor).get_by_text("2000", exact=True)).to_be_attached()
-    assert cells(visitor, "table").get_attribute("aria-rowcount") == "1001"  # no more is sent
+    expect(visitor.cells().get_by_text("2000", exact=True)).to_be_attached()
+    assert visitor.rows_sent() == 1_000  # no more is sent
     visitor.page.keyboard.press("j")
     bars = assert_row(visitor, 2000).figure("waterfall")["data"][0]
-    expect(cells(visitor).first).to_have_text("2001")
+    expect(visitor.cells().first).to_have_text("2001")
     visitor.click_at("waterfall", bars["base"], 11)
     expect(visitor.chart("waterfall")).not_to_contain_text("other features")
     effects = visitor.settle().figure("waterfall")["data"][0]["x"]
     np.testing.assert_allclose(sorted(effects), sorted(result.values[2000, :, 0]))
 
 
-def test_what_if_marks_keeps_and_resets_its_changes(visitor, runs):
-    result, address = runs["houses"]
-    earlier = quote('{"2":{"built":"1999-01-02"}}')
-    enter(visitor.open(f"explore{address}&row=2&changes={earlier}").press("What if"), "area", "199")
-    enter(visitor, "minutes on foot", "").page.reload()
-    expect(visitor.chart("what-if")).to_contain_text("area = 199")
-    assert f"was {HOUSES['area'][1]:g}" in visitor.settle().text()
-    new = {"area": 199, "minutes on foot to the station": None, "built": pd.Timestamp("1999-01-02")}
-    changed = followups.what_if(result, 1, new)
-    bars = visitor.figure("what-if")["data"][0]
-    assert bars["base"] + sum(bars["x"]) == pytest.approx(changed.predictions[0, 1])
-    assert "Change a value above" in visitor.press("Reset").text()
-    assert float(visitor.page.get_by_label("area").input_value()) == HOUSES["area"][1]
-
-
 def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, server, runs):
     visitor = Visitor(browser, server.url, 390, 844, has_touch=True, is_mobile=True)
     page = visitor.open(f"explore{runs['houses'][1]}").page
     assert_fits(visitor, 1)
-    box = visitor.settle().page.locator("[class*=st-key-rows-] canvas").first.bounding_box()
-    page.touchscreen.tap(200, box["y"] + 35 * 3.5)
+    visitor.settle().tap_row(2)
     expect(assert_row(visitor, 2).chart("waterfall")).to_be_in_viewport(ratio=0.9)
 
     before = visitor.figure("waterfall")["layout"]["xaxis"]["range"]
@@ -184,23 +138,15 @@ def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, serve
     visitor.context.close()
 
 
-@pytest.mark.parametrize(
-    ("title", "charts"),
-    [("explore", 1), ("importance", 2), ("beeswarm", 1), ("dependence", 2), ("coalitions", 1)],
-)
-def test_every_chart_fits_every_width(visitor, runs, title, charts):
-    result, address = runs["houses"]
-    visitor.open(f"{title}{address}&row=2&feature=1")
-    for width in (1280, 768, 390):
-        visitor.page.set_viewport_size({"width": width, "height": 900})
-        assert_fits(visitor.settle(), charts)
-        if title == "coalitions":
-            visitor.page.wait_for_function(APART)
-    if title == "dependence":
-        fixed = followups.fixed_model_values(result, 1)
-        text = visitor.text().replace("−", "-")
-        assert f"Its dot, {100 * result.values[1, 0, 1]:+.0f} points," in text
-        assert f"SHAP value here, {100 * fixed.values[0, 0, 1]:+.0f} points," in text
+def test_every_chart_fits_every_width(visitor, runs):
+    charts = {"Explore": 1, "Importance": 2, "Beeswarm": 1, "Dependence": 2, "Coalitions": 1}
+    visitor.resize(1280).open(f"explore{runs['houses'][1]}&row=2&feature=1")
+    for title, count in charts.items():
+        visitor.resize(1280).settle().go(title)
+        for width in (1280, 768, 390):
+            assert_fits(visitor.resize(width).settle(), count)
+            if title == "Coalitions":
+                visitor.page.wait_for_function(APART)
 
 
 def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs):

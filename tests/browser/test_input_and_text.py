@@ -2,7 +2,7 @@ from urllib.parse import urlparse
 
 from playwright.sync_api import expect
 
-from shapley_core import explain, read_table
+from shapley_core import explain, followups, read_table
 from tests.browser.driver import ROOT, Visitor
 from tests.support import numbers
 
@@ -30,8 +30,9 @@ def test_markup_stays_text_on_every_page(visitor):
     for title in ["Explore", "Importance", "Beeswarm", "Coalitions", "Compare", "Export"]:
         shown = without_spaces(visitor.go(title).page.get_by_test_id("stMain").text_content())
         assert [name for name in NAMES if without_spaces(name) not in shown] == [], title
+    visitor.go("Dependence")
     for name in NAMES[:4]:
-        shown = visitor.go("Dependence").choose("Feature", name).text()
+        shown = visitor.choose("Feature", name).text()
         assert f"if every row had that {name}." in " ".join(shown.split())
     assert visitor.page.get_by_test_id("stMain").locator("img, a[href^=http], .katex").count() == 0
     assert_only_local(visitor)
@@ -50,6 +51,8 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
     result.save(tmp_path / "report.html")
     visitor = Visitor(browser, "", offline=True)
     visitor.page.goto((tmp_path / "report.html").as_uri())
+    first = followups.drivers(result)["sentence"].iloc[0]
+    expect(visitor.page.get_by_text(first)).to_be_visible()
     visitor.page.get_by_role("cell", name="</script><i>y</i>").first.click()
     expect(visitor.page.locator("#waterfall .gtitle")).to_have_text("Row 2")
     effects = visitor.page.locator("#waterfall").evaluate("plot => plot.data[0].x")
@@ -59,18 +62,7 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
     assert [
         url for url in visitor.requests if not url.startswith(("file:", "data:", "blob:"))
     ] == []
-
-
-def test_a_bad_file_names_its_cause_and_an_override_mends_it(visitor):
-    assert_says(visitor.open().upload(INPUTS / "other-windows-1251.csv"), "encoding")
-    visitor.press("Reading options").choose("Encoding", "cp1251")
-    expect(visitor.page.get_by_role("button", name="Explain", exact=True)).to_be_visible()
-
-
-def test_skipped_lines_are_listed_and_choices_outlive_a_page_switch(visitor):
-    assert_says(visitor.open().upload(INPUTS / "title-padded.csv"), "Skipped line")
-    visitor.choose("Target", "area").go("Games").go("Data")
-    assert "area" in visitor.page.get_by_role("combobox", name="Target").input_value()
+    visitor.context.close()
 
 
 def test_an_example_runs_and_its_chart_saves_as_svg(visitor):
@@ -79,17 +71,6 @@ def test_an_example_runs_and_its_chart_saves_as_svg(visitor):
     with visitor.page.expect_download() as started:
         visitor.chart("waterfall").get_by_role("button").click()
     assert "base value" in started.value.path().read_text()
-
-
-def test_games_show_both_formulas_and_axioms_that_can_fail(visitor, tmp_path):
-    assert visitor.open("games").figure("payoffs")["data"][0]["x"] == [9.5, 8, 6.5]
-    assert "Both formulas give Designer 9.5" in visitor.tab("Both formulas").text()
-    shown = visitor.choose("Game", "EEC").tab("axioms").text()
-    assert "Luxembourg adds nothing to any coalition, and gets 0" in shown
-    assert "broken" not in shown
-    assert "broken" in visitor.press("Proportional").text()
-    (tmp_path / "game.csv").write_text("coalition,value\nAna,1\nBo,2\n")
-    assert_says(visitor.press("Upload").upload(tmp_path / "game.csv"), "{Ana, Bo} is missing")
 
 
 def test_no_header_turns_a_number_around_or_widens_the_report(browser, tmp_path):

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from shapley_core import explain
-from tests.browser.driver import ROW_HEIGHT, Server, Visitor
+from tests.browser.driver import ROW_HEIGHT, Server
 from tests.support import numbers
 
 
@@ -33,11 +33,10 @@ def test_a_fourth_voter_can_be_typed_and_a_voter_deleted(visitor):
     assert visitor.download("Download").read_text("utf-8-sig").split() == lines
 
 
-def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(browser, tmp_path, houses_csv):
+def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(visitor, tmp_path, houses_csv):
     server = Server(tmp_path / "server")
     token = server.store(explain(numbers(), "y", model="linear"))
-    visitor = Visitor(browser, server.url)
-    page = visitor.page
+    page, visitor.url = visitor.page, server.url
     with server:
         visitor.open(f"?run={token}").upload(houses_csv).remove("garden").settle()
         page.reload()
@@ -60,5 +59,4 @@ def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(browser, tmp_
         expect(page.get_by_role("heading", name="Summary")).to_be_visible()
         assert "model of y" in visitor.text()
         assert (visitor.address("run"), visitor.address("row")) == (token, "5")
-    visitor.context.close()
     assert "Traceback" not in server.log.read_text()

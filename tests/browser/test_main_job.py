@@ -1,17 +1,16 @@
 import re
-import shutil
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from shapley_core import explain, read_table
-from tests.browser.driver import Server, Visitor
+from tests.browser.driver import Server
 from tests.support import houses, numbers
 
 
 def assert_shows(visitor, expected, row, output=0):
-    expect(visitor.chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
+    expect(visitor.settle().chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
     bars = visitor.settle().figure("waterfall")["data"][0]
     np.testing.assert_allclose(bars["x"], expected.values[row, bars["customdata"], output])
     assert bars["base"] + sum(bars["x"]) == pytest.approx(expected.predictions[row, output])
@@ -43,10 +42,10 @@ def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
     assert_shows(visitor.explain(), expected, 0)
 
 
-def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, houses_csv):
+def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, server, houses_csv):
     expected = explain(read_table(houses_csv), "price")
     row = int((expected.predictions[:10, 0] < expected.base_values).argmax())  # its bars point left
-    visitor.explain(houses_csv).click_row(row)
+    visitor.open(f"explore?run={server.store(expected)}").click_row(row)
     assert_shows(visitor, expected, row)
     bars = visitor.figure("waterfall")["data"][0]
     visitor.click_at("waterfall", bars["base"] + bars["x"][0] + bars["x"][1] / 2, 1)
@@ -67,30 +66,6 @@ def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, houses
     assert_shows(visitor.go("Explore"), expected, row)
 
 
-def test_classes_what_if_and_a_filter(visitor, tmp_path):
-    houses().drop(columns="price").to_csv(tmp_path / "bands.csv", index=False)
-    expected = explain(read_table(tmp_path / "bands.csv"), "band")
-    assert_shows(visitor.explain(tmp_path / "bands.csv").choose("Class", "top"), expected, 0, 2)
-    search = visitor.page.get_by_placeholder("Find a row")
-    for words, shown in [("moon", "No row matches"), ("77", " of 150 rows")]:
-        search.fill(words)
-        search.press("Enter")
-        expect(visitor.page.get_by_text(shown)).to_be_visible()
-    assert_shows(visitor, expected, 76, 2)
-    visitor.press("What if").page.get_by_label("area").fill("199")
-    visitor.page.keyboard.press("Enter")
-    expect(visitor.chart("what-if")).to_contain_text("area = 199")
-
-
-def test_a_run_file_restores_a_run_and_delete_removes_it(visitor, houses_csv, tmp_path):
-    saved = visitor.explain(houses_csv).go("Export").download("Download .zip")
-    token = visitor.address("run")
-    visitor.press("Delete this run").press("Delete for good")
-    assert "no run at this address" in visitor.open(f"explore?run={token}").text()
-    visitor.open().upload(shutil.copy(saved, tmp_path / "run.zip"))
-    assert_shows(visitor, explain(read_table(houses_csv), "price"), 0)
-
-
 def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(visitor, tmp_path):
     numbers(2_500, 22).round(3).to_csv(tmp_path / "wide.csv", index=False)
     page = visitor.open().upload(tmp_path / "wide.csv").page
@@ -108,15 +83,14 @@ def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(vis
     expect(visitor.chart("waterfall")).to_contain_text(f"branches, effort {4 * first:.4g}")
 
 
-def test_deep_links_work_on_a_cold_server_and_after_a_restart(browser, houses_csv, tmp_path):
+def test_deep_links_work_on_a_cold_server_and_after_a_restart(visitor, houses_csv, tmp_path):
     server = Server(tmp_path / "server")
+    visitor.url = server.url
     with server:
-        visitor = Visitor(browser, server.url).open("beeswarm")
-        assert "nothing to show yet" in visitor.text()
+        assert "nothing to show yet" in visitor.open("beeswarm").text()
         expect(visitor.page.get_by_test_id("stSidebar")).to_have_count(0)
-        token = visitor.explain(houses_csv).address("run")
-        visitor.context.close()
+        token = visitor.go("Data").upload(houses_csv).explain().address("run")
+        visitor.page.goto("about:blank")  # or the tab would be the next server's first visitor
     with server:
-        visitor = Visitor(browser, server.url).open(f"explore?run={token}&row=7")
+        visitor.open(f"explore?run={token}&row=7")
         assert_shows(visitor, explain(read_table(houses_csv), "price"), 6)
-        assert "no run at this address" in visitor.open("explore?run=../runs").text()

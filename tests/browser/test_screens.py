@@ -1,13 +1,15 @@
 """The pages fit any screen, and what they save they take back."""
 
+import json
 import tomllib
+from urllib.parse import quote
 from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
-from shapley_core import explain, limits
-from tests.browser.driver import ROOT, Visitor
-from tests.support import houses, numbers
+from shapley_core import explain, limits, load
+from tests.browser.driver import ROOT
+from tests.support import QUICK, dear_houses, houses, numbers
 
 PARTS = ".js-plotly-plot .main-svg, [data-testid=stDataFrame], [data-testid=stCode], h2, input"
 
@@ -28,17 +30,32 @@ def test_the_pages_fit_a_phone_a_tablet_and_a_laptop(visitor, server):
             assert main.get_by_role("heading").first.bounding_box()["height"] < 70, (title, width)
 
 
-def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(browser, server):
-    visitor = Visitor(browser, server.url, permissions=["clipboard-read", "clipboard-write"])
-    page = visitor.open(f"export?run={server.store(explain(numbers(), 'y', model='linear'))}").page
+def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(visitor, server):
+    visitor.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    result = explain(numbers(), "y", model="linear")
+    page = visitor.open(f"export?run={server.store(result)}").page
     page.get_by_test_id("stCode").hover()
     page.get_by_role("button", name="Copy to clipboard").click()
     assert "explain(" in page.evaluate("navigator.clipboard.readText()")
+    assert load(visitor.download("Download .zip")).target == "y"
     visitor.go("Coalitions").page.get_by_test_id("stDataFrame").hover()
     expect(page.get_by_role("button", name="Search")).to_be_visible()
     download = page.get_by_label("Download as CSV")
     assert (download.count(), download.is_visible()) == (1, False)
-    visitor.context.close()
+    visitor.go("Shortlist").page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
+    visitor.click_row(1)
+    second = result.predictions[:, 0].argsort()[-2]
+    expect(visitor.chart("waterfall").locator(".gtitle")).to_have_text(f"Row {second + 1}")
+
+
+def test_the_findings_fit_a_phone(visitor, server):
+    token = server.store(explain(dear_houses(), "price", model_options=QUICK))
+    harbour = quote(json.dumps({"district": {"levels": ["harbour"]}}))
+    main = visitor.resize(390, 800).page.get_by_test_id("stMain")
+    for page in ("summary", "segments"):
+        visitor.open(f"{page}?run={token}&filter={harbour}")
+        assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
 def test_a_run_file_may_be_larger_than_a_table_and_have_any_name(visitor, tmp_path):

@@ -22,9 +22,9 @@ def assert_arrives_and_stays(visitor, target):
     assert "/explore?run=" in visitor.page.url
 
 
-def test_late_messages_and_a_double_click_lead_to_one_run(browser, server, tmp_path):
+def test_late_messages_and_a_double_click_lead_to_one_run(visitor, server, tmp_path):
     numbers(300, 8).to_csv(tmp_path / "t.csv", index=False)
-    visitor = Visitor(browser, server.url).delay_messages(1_000)
+    visitor.delay_messages(1_000)
     visitor.page.add_init_script(FREQUENT_TICKS)
     visitor.open().upload(tmp_path / "t.csv")
     before = len(server.runs())
@@ -33,7 +33,6 @@ def test_late_messages_and_a_double_click_lead_to_one_run(browser, server, tmp_p
     visitor.page.wait_for_timeout(2_000)  # for the ticks that were under way
     assert_arrives_and_stays(visitor, "y")
     assert len(server.runs()) == before + 1
-    visitor.context.close()
 
 
 def test_repeated_presses_are_sent_once_until_something_else_is_done(visitor, tmp_path):
@@ -73,8 +72,8 @@ def test_a_run_that_is_finished_at_once(visitor, tmp_path):
         assert_arrives_and_stays(visitor, "y")
 
 
-def test_six_visitors_press_explain_together(browser, server, tmp_path):
-    visitors = [Visitor(browser, server.url) for _ in range(6)]
+def test_six_visitors_press_explain_together(visitor, tmp_path):
+    visitors = [visitor, *(Visitor(visitor.context, visitor.url) for _ in range(5))]
     for seed, visitor in enumerate(visitors):
         table = numbers(200, 6, seed).rename(columns={"y": f"y{seed}"})
         table.to_csv(tmp_path / f"{seed}.csv", index=False)
@@ -83,4 +82,3 @@ def test_six_visitors_press_explain_together(browser, server, tmp_path):
         explain_button(visitor).dispatch_event("click")
     for seed, visitor in enumerate(visitors):
         assert_arrives_and_stays(visitor, f"y{seed}")
-        visitor.context.close()

@@ -5,6 +5,7 @@ browser's Visitor has, so a test reads alike in both.
 import base64
 import html
 import json
+import os
 import re
 import secrets
 import time
@@ -21,6 +22,7 @@ from streamlit.testing.v1 import AppTest
 
 from pages.ui import state
 from pages.ui.shell import PAGES
+from shapley_core import load
 from tests.support import PATIENCE, ROOT
 
 
@@ -147,6 +149,10 @@ class Session:
         edits = {"edited_rows": {row: {column: value}}, "added_rows": [], "deleted_rows": []}
         return self.send(editor, string_value=json.dumps(edits))
 
+    def rows(self):
+        """The table on Explore or Shortlist, as a frame."""
+        return self.app.dataframe[0].value
+
     def click_row(self, position):
         table = self.app.dataframe[0]
         selection = {"rows": [], "columns": [], "cells": [[position, table.value.columns[0]]]}
@@ -179,6 +185,10 @@ class Session:
             time.sleep(0.01)
         return self.run()
 
+    def saved_run(self):
+        """The result at this address, from the server's disk."""
+        return load(Path(os.environ["SHAPLEY_HOME"], "runs", self.address("run"), "run.zip"))
+
     def download(self, words):
         """The bytes behind a download button."""
         button = self.widget(words, "download_button").proto
@@ -191,6 +201,10 @@ class Session:
 
     def title(self, name):
         return self.figure(name)["layout"]["title"]["text"]
+
+    def labels(self, name):
+        """A waterfall's, with each feature's value."""
+        return "\n".join(self.figure(name)["layout"]["yaxis"]["ticktext"])
 
     def address(self, key):
         return self.app.query_params.get(key)

@@ -42,7 +42,7 @@ def test_the_questions_stay_closed_for_an_ordinary_table_and_reach_the_run(sessi
     assert not session.open().upload(houses_csv).widget("About the rows").proto.expanded
     session.choose("Should the past", "built").add("allow for first", "garden")
     assert 'with an earlier "built". 25 rows are left out' in session.explain().text()
-    assert "Controls: garden = " in str(session.figure("waterfall")["layout"]["yaxis"]["ticktext"])
+    assert "Controls: garden = " in session.labels("waterfall")
 
 
 def test_the_summary_and_its_report_tell_the_apis_findings(session, store, result):

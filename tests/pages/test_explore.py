@@ -1,0 +1,86 @@
+"""Explore, and the pages that follow its row."""
+
+import re
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shapley_core import explain, followups, read_table
+from tests.support import QUICK, dear_houses, houses
+
+HOUSES = dear_houses()
+
+
+@pytest.fixture(scope="module")
+def result():
+    features = list(HOUSES.drop(columns="price"))
+    return explain(HOUSES, "price", features, model_options=QUICK, cache=False)
+
+
+def assert_shows(session, expected, row, output=0):
+    assert session.title("waterfall") == f"Row {row + 1}"
+    bars = session.figure("waterfall")["data"][0]
+    np.testing.assert_allclose(bars["x"], expected.values[row, bars["customdata"], output])
+    assert bars["base"] + sum(bars["x"]) == pytest.approx(expected.predictions[row, output])
+
+
+def test_classes_named_1_and_2_are_the_same_in_sentence_table_and_waterfall(
+    session, result, tmp_path
+):
+    result.save(tmp_path / "run.zip")
+    session.open().upload(tmp_path / "run.zip")
+    for name in ("2", "1"):
+        values = result.to_frame(name).iloc[0].to_numpy()
+        chance = (HOUSES["price"] == int(name)).mean() + values.sum()
+        if name == "1":
+            session.choose("Class", name)
+        figure = session.figure("waterfall")
+        assert f"the chance of price = {name}" in str(figure["layout"])
+        bars = figure["data"][0]
+        np.testing.assert_allclose(bars["x"], values[bars["customdata"]])
+        said = re.search(rf"([\d.]+)% chance of price = {name},", session.text())[1]
+        listed = session.rows()[f"% chance of {name}"].iloc[0]
+        assert [float(said), listed] == pytest.approx([100 * chance] * 2, abs=0.5)
+
+
+def test_what_if_marks_keeps_and_resets_its_changes(session, store, result):
+    earlier = quote('{"2":{"built":"1999-01-02"}}')
+    session.open(f"explore?run={store(result)}&row=2&changes={earlier}").press("What if")
+    session.enter("area", 199).enter("minutes on foot", None).reload()
+    assert "area = 199" in session.labels("what-if")
+    assert f"was {HOUSES['area'][1]:g}" in session.text()
+    new = {"area": 199, "minutes on foot to the station": None, "built": pd.Timestamp("1999-01-02")}
+    changed = followups.what_if(result, 1, new)
+    bars = session.figure("what-if")["data"][0]
+    assert bars["base"] + sum(bars["x"]) == pytest.approx(changed.predictions[0, 1])
+    assert "Change a value above" in session.press("Reset").text()
+    assert session.widget("area", "number_input").value == HOUSES["area"][1]
+
+
+def test_dependence_gives_the_rows_dot_and_its_shap_value(session, store, result):
+    session.open(f"dependence?run={store(result)}&row=2&feature=1")
+    fixed, text = followups.fixed_model_values(result, 1), session.text().replace("−", "-")
+    assert f"Its dot, {100 * result.values[1, 0, 1]:+.0f} points," in text
+    assert f"SHAP value here, {100 * fixed.values[0, 0, 1]:+.0f} points," in text
+
+
+def test_classes_what_if_and_a_search(session, tmp_path):
+    houses().drop(columns="price").to_csv(tmp_path / "bands.csv", index=False)
+    expected = explain(read_table(tmp_path / "bands.csv"), "band")
+    assert_shows(session.explain(tmp_path / "bands.csv").choose("Class", "top"), expected, 0, 2)
+    assert "No row matches" in session.enter("Search", "moon").text()
+    assert " of 150 rows" in session.enter("Search", "77").text()
+    assert_shows(session, expected, 76, 2)
+    assert "area = 199" in session.press("What if").enter("area", 199).labels("what-if")
+
+
+def test_a_run_file_restores_a_run_and_delete_removes_it(session, houses_csv, tmp_path):
+    saved = session.explain(houses_csv).go("Export").download("Download .zip")
+    token = session.address("run")
+    session.press("Delete for good")
+    assert "no run at this address" in session.open(f"explore?run={token}").text()
+    (tmp_path / "run.zip").write_bytes(saved)
+    session.open().upload(tmp_path / "run.zip")
+    assert_shows(session, explain(read_table(houses_csv), "price"), 0)
