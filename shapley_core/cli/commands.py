@@ -172,7 +172,8 @@ def main() -> None:
         launch(sys.argv[1:])
     cached = "explain" in sys.argv[1:2] and "--no-cache" not in sys.argv
     try:
-        shapley.main(prog_name="shapley", standalone_mode=False)
+        # On Windows, click would turn --missing "*" into the names of files.
+        shapley.main(prog_name="shapley", standalone_mode=False, windows_expand_args=False)
     except (ShapleyError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
         click.echo(f"Error: {' '.join(message.split())}", err=True)

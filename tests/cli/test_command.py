@@ -1,7 +1,9 @@
+import os
 import subprocess
 import sys
 from io import StringIO
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -133,3 +135,13 @@ def test_output_that_is_cut_short_is_an_error(shapley, flags):
         done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "Cannot write all of the values" in done.stderr
+
+
+def test_windows_does_not_turn_a_star_into_file_names(shapley, monkeypatch):
+    Path("stars.csv").write_text("kind,y\n" + "a,1\n*,2\nb,3\n" * 4)
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    status, _, err = shapley(
+        "explain", "stars.csv", "--target", "y", "--model", "linear", "--missing", "*"
+    )
+    assert status == 0
+    assert 'read "*" as missing' in err
