@@ -91,6 +91,7 @@ class Result:
     rows: Ints | None = None  # if these are some of a run's explained rows, their positions there
     real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
     kind: Kind = field(default_factory=Retrained)
+    libraries: dict[str, str] = field(default_factory=dict)  # the versions that trained the models
 
     def __post_init__(self) -> None:
         for member in fields(self):

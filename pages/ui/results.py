@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.ui import browser, progress, state, text
 from pages.ui.shell import page_named
-from shapley_core.followups import remembered
+from shapley_core.followups import other_libraries, remembered
 from shapley_core.presentation import headline, how_held_out
 from shapley_core.runs import Request, Result, Run, refined
 
@@ -20,6 +20,8 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Res
     if not (run and run.result):
         _guide(title, run)
     _heading(title, run.result, run.first, row, feature)
+    if notice := other_libraries(run.result):
+        text.caption(notice)
     return run.result
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.codes import find_codes
 from shapley_core.data.columns import Encoder, kind_of
 from shapley_core.errors import quoted
 from shapley_core.limits import MAX_LEVELS
@@ -27,6 +28,15 @@ def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) ->
         *_rare_classes(target, output_names),
         *_pooled_levels(features),
         *_constants(features),
+        *_codes(features),
+    ]
+
+
+def _codes(features: pd.DataFrame) -> list[str]:
+    return [
+        f'"{name}" looks like {what}, but is used as a quantity. Leave it out, or set its type to '
+        "category."
+        for name, what in find_codes(features).items()
     ]
 
 

@@ -29,8 +29,13 @@ def make_request(
     rows: pd.DataFrame | None = None,
     **settings: Any,
 ) -> Request:
+    several = isinstance(target, Iterable) and not isinstance(target, str)
     table, target, source = _checked_table(frame, "The table"), str(target), source_of(frame)
     if target not in table:
+        if several:
+            raise ShapleyError(
+                "A run takes one target. Give a column's name, and run each in turn."
+            )
         raise unknown("column", target, table)
     if table.shape[1] < 2:
         raise ShapleyError("The table has only one column. It needs a target and a feature.")

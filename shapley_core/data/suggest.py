@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.codes import find_codes
 from shapley_core.data.columns import Encoder, kind_of, to_numbers
 from shapley_core.data.notices import repeated_id, survey_weight
 from shapley_core.limits import MAX_PLAYERS
@@ -53,6 +54,16 @@ def suggest_features(
         reasons[name] = f"it is not among the {MAX_PLAYERS} columns closest to the target"
     left_out = {name: reason for name, reason in reasons.items() if reason}
     return [name for name in usable if name not in left_out], left_out
+
+
+def propose_features(table: pd.DataFrame, target: str) -> tuple[list[str], dict[str, str]]:
+    """The dashboard also leaves out codes, of which `explain` and the command only warn."""
+    features, left_out = suggest_features(table, target)
+    codes = {
+        name: f"it looks like {what}; to use it, set its type to category"
+        for name, what in find_codes(table[features]).items()
+    }
+    return [name for name in features if name not in codes], left_out | codes
 
 
 def suggest_label(table: pd.DataFrame, used: list[str]) -> str | None:

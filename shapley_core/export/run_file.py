@@ -33,6 +33,7 @@ FACTS = {
     "score": float,
     "score_error": float,
     "warnings": list,
+    "libraries": dict,
 }
 RESULT_KINDS = {"retrained": Retrained, "what-if": WhatIf, "shap": Shap}
 KINDS = {"best": "b", "real": "b", "rows": "i"}  # of the arrays that do not hold floats
@@ -47,6 +48,7 @@ def read_run(source: File) -> Result:
         request = _request(archive, manifest)
         if manifest["score"] is None and manifest["score_error"] is None:  # JSON has no NaN
             manifest |= {"score": np.nan, "score_error": np.nan}
+        manifest.setdefault("libraries", {})  # older files do not say
         facts: dict[str, Any] = {name: kind(manifest[name]) for name, kind in FACTS.items()}
         facts["kind"] = RESULT_KINDS[manifest["kind"]](**manifest["of_kind"])
         data = request.table if request.rows is None else request.rows
@@ -78,8 +80,9 @@ def read_run(source: File) -> Result:
             **{field.name: arrays.pop(field.name) for field in fields(CoalitionScores)}
         )
         result = Result(**facts, **arrays, data=data, request=request, scores=scores)
+        result = corrected(result) if manifest["version"] < 3 else result
         _check(result)
-        return corrected(result) if manifest["version"] < 3 else result
+        return result
 
 
 def read_request(source: File) -> Request:
@@ -220,8 +223,21 @@ def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _check(result: Result) -> None:
-    texts = [*result.output_names, *result.warnings, result.request.settings.model]
-    sound = result.values.size and np.isfinite(result.values).all()
+    texts = [*result.output_names, *result.warnings, *result.libraries.values()]
+    texts.append(result.request.settings.model)
+    plan, scores = result.plan, result.scores
+    numbers: list[Any] = [
+        result.values,
+        result.standard_errors,
+        result.base_values,
+        result.predictions,
+    ]
+    numbers += [plan.n_coalitions, plan.seconds, plan.effort or 0, result.drift]
+    if result.has_score:
+        numbers += [result.score, result.score_error, scores.shares, scores.share_errors]
+    elif not np.isnan(scores.shares).all():
+        raise ValueError("shares of no score")
+    sound = result.values.size and all(np.isfinite(each).all() for each in numbers)
     known = {*result.request.settings.columns, *result.changed} <= set(result.data)
     if not (sound and known and all(isinstance(text, str) for text in texts)):
         raise ValueError("inconsistent contents")

@@ -11,6 +11,7 @@ from shapley_core.followups.partial import partial_dependence
 from shapley_core.followups.references import intervals
 from shapley_core.followups.references import with_references as with_references
 from shapley_core.followups.references import with_verdicts as with_verdicts
+from shapley_core.followups.replay import other_libraries as other_libraries
 from shapley_core.followups.replay import remembered as remembered
 from shapley_core.followups.rows import can_list_all as can_list_all
 from shapley_core.followups.rows import contributions, row_game

@@ -1,5 +1,6 @@
 """Rebuilds a finished run's models from its request, and remembers answers while it lives."""
 
+import warnings
 from collections.abc import Callable, Hashable
 from functools import wraps
 from threading import Lock
@@ -10,6 +11,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
+from shapley_core.refit.cache import LIBRARIES
 from shapley_core.refit.game import RefitGame, Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
@@ -54,7 +56,24 @@ def remembered(
 def job_of(result: Result) -> Job:
     if result.gap:
         raise ShapleyError("A gap is made of averages, not of a row. Ask this of the run itself.")
+    if notice := other_libraries(result):
+        warnings.warn(notice, stacklevel=1)
     return _job(result.request)
+
+
+def other_libraries(result: Result) -> str:
+    """What to say if the models would be rebuilt under other releases. Patches do not count."""
+    changes = [
+        f"{name} {LIBRARIES[name]} instead of {then}"
+        for name, then in result.libraries.items()
+        if LIBRARIES.get(name, then).split(".")[:2] != then.split(".")[:2]
+    ]
+    if not changes:
+        return ""
+    return (
+        f"Answers that need this run's models again use {', '.join(changes)}, and may not match "
+        "its stored values. Run it again to bring them in line."
+    )
 
 
 def check_retrained(result: Result) -> None:

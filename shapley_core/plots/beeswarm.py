@@ -76,7 +76,10 @@ def dots_of(
     """One feature's dots, not yet placed, and the key to their colours."""
     painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
     colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
-    name, units = theme.literal(result.feature_names[feature]), Units.of(result, output)
+    name, units = (
+        theme.literal(theme.shortened(result.feature_names[feature])),
+        Units.of(result, output),
+    )
     cells = [""] * len(rows) if own is None else [f" = {numbers.cell(c)}" for c in own.iloc[rows]]
     effects = result.values[rows, feature, output].tolist()
     margins = (theme.INTERVAL * result.standard_errors[rows, feature, output]).tolist()

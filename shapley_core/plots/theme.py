@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import left_to_right
+from shapley_core.support.words import shortened as shortened
 
 RAISES, LOWERS = "#fb0655", "#008bfb"
 ACCENT, SECOND, MUTED = "#6c5ce7", "#00a896", "#8b93a3"
@@ -48,10 +49,6 @@ def literal(text: object) -> str:
 def wrapped(text: object, width: int = LABEL_WIDTH, lines: int = 3) -> str:
     parts = textwrap.wrap(str(text), width, max_lines=lines, placeholder="…")
     return "<br>".join(map(literal, parts))
-
-
-def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def row_height(labels: Sequence[str]) -> int:

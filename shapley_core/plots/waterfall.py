@@ -126,7 +126,7 @@ def _subtitle(result: Result) -> str:
 
 def _label(result: Result, row: int, feature: int) -> str:
     """A very long name is cut, so that the row's value is still there."""
-    name = result.feature_names[feature]
+    name = theme.shortened(result.feature_names[feature])
     label = findings.feature_label(result, row, feature)
     return theme.wrapped(label.replace(name, theme.shortened(name, LONGEST_NAME), 1))
 

@@ -10,7 +10,7 @@ from shapley_core.presentation.units import Units
 from shapley_core.request import CONTROLS
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
-from shapley_core.support.words import counted, left_to_right
+from shapley_core.support.words import counted, left_to_right, shortened
 
 VISIBLE_DRIFT = 0.002
 
@@ -27,11 +27,11 @@ def feature_label(result: Result, row: int, feature: int) -> str:
 
 
 def feature_labels(result: Result, rows: Ints, feature: int) -> list[str]:
-    name, column = result.feature_names[feature], result.column_of(feature)
+    name, column = shortened(result.feature_names[feature]), result.column_of(feature)
     if column is None:
         return [f"{name} ({counted(len(result.columns_of(feature)), 'column')})"] * len(rows)
     if name == CONTROLS != column.name:
-        name = f"{name}: {column.name}"
+        name = f"{name}: {shortened(str(column.name))}"
     if result.gap:
         level, first, second = result.gap.typical[feature]
         return [f"{name}{f' = {level}' if level else ''}: {first} → {second}"]

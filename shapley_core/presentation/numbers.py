@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import level_name
-from shapley_core.support.words import counted
+from shapley_core.support.words import counted, shortened
 
 MINUS = "−"
 MISSING = "missing"
@@ -68,7 +68,7 @@ def cell(value: object) -> str:
     if isinstance(value, pd.Timestamp):
         return str(value.date() if value == value.normalize() else value.floor("s"))
     if isinstance(value, bool | np.bool_) or not isinstance(value, int | float | np.number):
-        return level_name(value)
+        return shortened(level_name(value))
     number = float(value)
     return f"{number:.0f}" if number.is_integer() and 0 <= number < 10_000 else plain(number)
 

@@ -10,6 +10,7 @@ import numpy as np
 from shapley_core.presentation import numbers
 from shapley_core.result import Position, Result
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import shortened
 
 YES = re.compile(r"(?i)1|y|yes|t|true|positive|pos|present|ja|oui|s[ií]|sim")
 NO = re.compile(r"(?i)0|-1|n|no|f|false|negative|neg|absent|none|nein|non|não")
@@ -30,8 +31,8 @@ class Units:
     @staticmethod
     def of(result: Result, output: int) -> "Units":
         if result.has_classes:
-            return Chance(f"{result.target} = {result.output_names[output]}")
-        return Units(result.target)
+            return Chance(f"{shortened(result.target)} = {shortened(result.output_names[output])}")
+        return Units(shortened(result.target))
 
     def __str__(self) -> str:
         """What is predicted."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shapley_core.errors import quoted
+from shapley_core.support.words import shortened
 
 MOST_NOTES = 100
 
@@ -49,4 +50,4 @@ def one_line(text: str) -> str:
 
 def shown(cells: Iterable[object], most: int = 5) -> str:
     """Cells for a message: quoted, few and short."""
-    return quoted((text if len(text) <= 60 else text[:59] + "…" for text in map(str, cells)), most)
+    return quoted((shortened(str(cell), 60) for cell in cells), most)

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shapley_core.errors import ShapleyError
+from shapley_core.refit.cache import LIBRARIES
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.task import Solution, Task
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, some_rows
+from shapley_core.support.words import counted
 from shapley_core.theory.measures import ranks_better_than_chance
 from shapley_core.theory.sampled import relative_error
 
@@ -88,7 +90,9 @@ def _result(job: Job, solution: Solution) -> Result:
         ),
         n_left_out=job.n_left_out,
         drift=_drift(job),
+        libraries=LIBRARIES,
     )
+    result = replace(result, warnings=[*_far_outside(job, result), *result.warnings])
     return result if scorer.exists else result.without_score()
 
 
@@ -100,6 +104,42 @@ def _drift(job: Job) -> float:
     for train, query in problem.evaluation.by_period:
         guesses[0, query] = problem.mean_of(train)
     return float(job.scorer.scores(guesses)[0] / problem.n_players)
+
+
+def _far_outside(job: Job, result: Result) -> list[str]:
+    """Predictions more than the target's whole range beyond either of its ends.
+
+    A value is an average of differences between predictions, so one of over three ranges shows
+    such a prediction too, from a smaller coalition.
+    """
+    low, high = job.problem.target.min(), job.problem.target.max()
+    if job.problem.has_classes or low == high:
+        return []
+    values = np.abs(result.values[:, :, 0])
+    from_middle = np.abs(result.predictions[:, 0] - (low + high) / 2)
+    ranges_beyond = np.maximum(2 * from_middle, values.max(axis=1)) / (high - low) / 2 - 0.5
+    if not (count := int((ranges_beyond > 1).sum())):
+        return []
+    row = int(ranges_beyond.argmax())
+    name = _oddest_column(job, job.explained.start + row)
+    return [
+        f'Predictions for {counted(count, "row")} fall far outside the range of "{result.target}", '
+        f"which distorts the averages and scores. The worst is row {result.row_ids[row]}; look at "
+        f'its "{name or result.feature_names[values[row].argmax()]}". Correct that cell, leave the '
+        "column out, or choose the forest, which stays within the range."
+    ]
+
+
+def _oddest_column(job: Job, row: int) -> str | None:
+    """The numbers in which a query row lies furthest beyond most training rows, if it does."""
+    oddest, furthest = None, 0.0
+    for name, column in zip(job.encoders, job.problem.columns, strict=True):
+        if not column.levels and not np.isnan(column.train).all():
+            low, high = np.nanpercentile(column.train, (5, 95))
+            cell = column.query[row]
+            if high > low and (beyond := max(low - cell, cell - high) / (high - low)) > furthest:
+                oddest, furthest = name, beyond
+    return oddest if furthest > 1 else None
 
 
 def _score_warnings(job: Job, score: float, full: Floats) -> list[str]:

@@ -17,7 +17,7 @@ from cachetools import TTLCache
 from shapley_core.data.intake import columns_with_roles
 from shapley_core.data.likely_target import likely_target
 from shapley_core.data.overlaps import overlapping
-from shapley_core.data.suggest import suggest_features
+from shapley_core.data.suggest import propose_features
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_PLAYERS, MEGABYTE
 from shapley_core.reading import read_table, sheet_names
@@ -117,7 +117,7 @@ class Draft:
         """The chosen columns, and the reason for each that was not proposed."""
         target = self.target(table)
         proposed, reasons = self._cached(
-            "features", table, target, lambda: suggest_features(table, target)
+            "features", table, target, lambda: propose_features(table, target)
         )
         features = self.choices.features_in(table, target, proposed)
         used = {*features, *columns_with_roles(*map(self.choices.setting, ROLES))}

@@ -2,6 +2,7 @@
 
 import re
 
+LONGEST_TEXT = 300  # of a name or a cell that is repeated for every row
 DIRECTION_CONTROLS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 RIGHT_TO_LEFT = r"[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc]"
 END_OF_RIGHT_TO_LEFT = re.compile(rf"{RIGHT_TO_LEFT}(?![\s_]*{RIGHT_TO_LEFT}|\u200e)")
@@ -10,6 +11,10 @@ END_OF_RIGHT_TO_LEFT = re.compile(rf"{RIGHT_TO_LEFT}(?![\s_]*{RIGHT_TO_LEFT}|\u2
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 row" and "2,500 rows". `plural` is for a noun that does not just add an s."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def shortened(text: str, longest: int = LONGEST_TEXT) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def left_to_right(text: str) -> str:

@@ -10,6 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shapley_core import ShapleyError, explain, followups, limits, load, plots
+from shapley_core.export.report import report
+from shapley_core.export.run_file import write_run
 from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers
 
 VERSION_1 = Path(__file__).with_name("version-1.zip")  # never rewrite this file
@@ -115,3 +117,55 @@ def test_a_run_file_pins_the_models_options_plan_and_revision(tmp_path):
     assert (manifest["version"], manifest["plan"]["method"]) == (2, "sampled")
     script = load(tmp_path / "run.zip").to_python()
     assert all(part in script for part in [repr(options), "revision=2", "budget=60"])
+
+
+def saved_with(change):
+    """A run file of today, after `change` has edited its manifest and its arrays."""
+    write_run(explain(numbers(), "y", model="linear"), saved := BytesIO())
+    with ZipFile(saved) as old, ZipFile(changed := BytesIO(), "w") as new:
+        parts = {name: np.load(old.open(name)) for name in old.namelist() if ".npy" in name}
+        parts |= json.loads(old.read("run.json"))
+        change(parts)
+        for name in old.namelist()[1:]:
+            with new.open(name, "w") as member:
+                np.save(member, parts.pop(name)) if name in parts else member.write(old.read(name))
+        new.writestr("run.json", json.dumps(parts))
+    return changed
+
+
+@pytest.mark.parametrize("blank", [None, np.nan])
+@pytest.mark.parametrize("key", ["score", "score_error", "drift", "n_coalitions", "seconds"])
+def test_a_blank_where_a_number_belongs_is_damage(key, blank):
+    with pytest.raises(ShapleyError, match="damaged"):
+        load(
+            saved_with(
+                lambda parts: (parts if key in parts else parts["plan"]).update({key: blank})
+            )
+        )
+
+
+@pytest.mark.parametrize("name", ["base_values", "predictions", "shares"])
+def test_a_nan_in_an_array_is_damage(name):
+    with pytest.raises(ShapleyError, match="damaged"):
+        load(saved_with(lambda parts: parts[f"{name}.npy"].put(0, np.nan)))
+
+
+def test_a_follow_up_says_when_the_libraries_have_changed(recwarn):
+    same = load(saved_with(lambda parts: None))
+    assert same.libraries["numpy"] == np.__version__
+    for result in (same, load(saved_with(lambda parts: parts.pop("libraries")))):
+        followups.contributions(result, 0)
+    assert not recwarn
+    older = load(saved_with(lambda parts: parts["libraries"].update({"scikit-learn": "1.0.2"})))
+    with pytest.warns(UserWarning, match="scikit-learn .* instead of 1.0.2"):
+        followups.contributions(older, 0)
+
+
+@pytest.mark.parametrize("long", ["x0", "y", "cell"])
+def test_a_very_long_name_or_cell_does_not_swell_the_report(long):
+    def size(name):
+        table = numbers().assign(kind=[name if long == "cell" else "a", "b"] * 60)
+        table = table.rename(columns={long: name})
+        return len(report(explain(table, name if long == "y" else "y", model="linear")))
+
+    assert size("w" * 40_000) - size("w") < 40_000 * 40
