@@ -35,18 +35,24 @@ def show() -> None:
         if answer is None:
             return
         terms, game = answer
+        drift = followups.drift_of(result, row, output)
+        reading = checks.of_contributions(result, row, output, terms, drift)
+        if name not in result.request.settings.players:
+            text.inform(f"{reading} Choose another feature to see its coalitions.")
+            return
         text.say(
             f"A coalition is a set of features, with a model of its own. Here is what "
             f"{findings.feature_label(result, row, feature)} adds to each one's prediction. "
-            + checks.of_contributions(terms, units)
+            + reading
         )
         shown = replace(terms, before=units.scale * terms.before, after=units.scale * terms.after)
         game = game and TableGame(game.players, units.scale * game.worth)
         if result.has_classes:
             text.caption(f"Predictions are {units}, in percent. Differences are in points.")
-        working.draw_coalitions(shown, game)
+        empty = "controls" if result.lineup.has_controls else None
+        working.draw_coalitions(shown, game, empty)
         st.markdown(f"**{text.literal(checks.of_sum(result, row, output, terms))}**")
-        working.show_terms(shown)
+        working.show_terms(shown, empty)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
             scale = ", in percent" if result.has_classes else ""
             story = f"Coalitions are worth their prediction of {units}{scale}."

@@ -27,7 +27,10 @@ def show_dots(part: segment.Segment, row: int, feature: int, output: int) -> Non
     colour = state.kept("colour") if state.kept("colour") in colours else None
     figure = plots.dependence(result, feature, output, colour=colour, row=part.place_of(row))
     charts.draw(figure, "dependence", selects="row", zoom=True, rows=part.rows)
-    text.say(f"Each dot is a row: its {name}, and what that added. Click one to select it.")
+    text.say(
+        f"Each dot is a row: its {name}, and what knowing that adds to its prediction, with "
+        "whatever it stands in for. Click one to select it."
+    )
     st.selectbox(
         "Colour by",
         colours,

@@ -46,6 +46,8 @@ def show_bars(result: Result) -> None:
         if part.is_all:
             charts.draw(plots.performance(result, max_display=most), "performance")
             text.say(f"{findings.of_performance(result)} {findings.of_leaders(result)}")
+            if measure := findings.of_measure(result):
+                st.caption(measure)
         else:
             everyone = plots.bar(result, output, max_display=most)
             charts.draw(everyone.update_layout(title_text="All rows, to compare"), "all-rows")
@@ -72,13 +74,15 @@ def show_subsets(result: Result) -> None:
         charts.draw(plots.best_subsets(result), "best-subsets")
         text.say(findings.of_subsets(result))
         st.caption(
-            "Picking the best of many sets flatters its score. Expect a little less on new data."
+            "Picking the best of many sets flatters its score. Expect a little less on new data. "
+            + findings.of_measure(result)
         )
         kept = findings.enough_features(result)
-        if len(kept) < len(result.feature_names) and st.button("Run again with only these"):
+        if 0 < len(kept) < len(result.feature_names) and st.button("Run again with only these"):
             results.start(result.request.keeping(kept), same_rows=True)
     with right:
-        number = st.column_config.NumberColumn(format="%.3f")
+        measure = "Brier skill" if result.has_classes else "R²"
+        number = st.column_config.NumberColumn(measure, format="%.3f")
         table = result.scores.best_table(result.feature_names)
         st.dataframe(table, hide_index=True, column_config={"score": number})
 

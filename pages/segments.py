@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages.ui import charts, filter_editor, results, segment, shell, state, text
 from shapley_core import followups, plots
-from shapley_core.presentation import RowFilter, findings
+from shapley_core.presentation import RowFilter, sides
 from shapley_core.runs import Result
 
 FEWEST_ROWS = 3
@@ -27,8 +27,7 @@ def show() -> None:
         segment.warn_if_few(a, b)
         names = "those rows" if those else "the rest", "these rows"
         gap = followups.gap(result, a, b, names=names)
-        for line in findings.of_gap(gap, output):
-            name, _, words = line.partition(": ")
+        for name, words in sides.of_gap(gap, output).items():
             st.markdown(f"**{name}:** {text.literal(words)}")
         st.caption(
             "Each bar is how much more a feature adds for these rows than for the others, and its "

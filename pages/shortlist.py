@@ -1,15 +1,18 @@
 """The rows to act on, each with its reasons."""
 
+import re
+
 import numpy as np
 import streamlit as st
 
 from pages.ui import downloads, results, segment, shell, state, text
 from pages.ui.widgets import showing
 from shapley_core.export import to_csv_file
-from shapley_core.presentation import ORDERS, counted, decimals_for, list_table, ranked
+from shapley_core.presentation import ORDERS, counted, decimals_for, list_table, list_title, ranked
 from shapley_core.runs import Result
 
 SHOWN_ROWS = 200
+LONGEST_SUFFIX = 80
 
 
 def show() -> None:
@@ -33,15 +36,21 @@ def show() -> None:
         st.download_button(
             f"Download {counted(len(rows), 'row')}",
             lambda: to_csv_file(list_table(result, output, rows)),
-            downloads.file_name(result, f"{order}.csv"),
+            downloads.file_name(result, f"{order}{_class_suffix(result, output)}.csv"),
             on_click="ignore",
             icon=":material/download:",
             disabled=not len(rows),
         )
+    st.subheader(text.literal(list_title(result, output, order)), anchor=False)
     if len(rows):
         show_list(result, output, rows, positions)
     else:
         text.inform(f'None of these rows has a value for "{result.target}" to be wrong about.')
+
+
+def _class_suffix(result: Result, output: int) -> str:
+    name = f" {result.target} {result.output_names[output]}" if result.has_classes else ""
+    return re.sub(r"\W+", "-", name)[:LONGEST_SUFFIX]
 
 
 def only_unknown(result: Result) -> np.ndarray | None:
@@ -60,7 +69,7 @@ def show_list(result: Result, output: int, rows: np.ndarray, positions: np.ndarr
     table = list_table(result, output, rows[:SHOWN_ROWS])
     decimals = 1 if result.has_classes else decimals_for(result.predictions)
     number = st.column_config.NumberColumn(format=f"%,.{decimals}f")
-    numeric = ["% chance"] if result.has_classes else ["prediction", "actual"]
+    numeric = table.select_dtypes("number").columns.difference(["row", "ID"])
     chosen = st.dataframe(
         table,
         key=f"list-{hash((state.token(), output, table.index.to_numpy().tobytes()))}",

@@ -13,7 +13,7 @@ def show() -> None:
     result = results.finished_run("Summary")
     output = state.output(result)
     with st.container(width=1_100):
-        for warning in result.warnings:
+        for warning in results.other_warnings(result):
             text.warn(warning)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.subheader(text.literal(f"What drives {Units.of(result, output)}"), anchor=False)

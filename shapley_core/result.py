@@ -18,6 +18,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.scores import CoalitionScores
 
 Choice = int | str | None  # a feature or a class: its name, its position, or the usual one
+SCORE_WARNINGS = "The model does no better", "The model does hardly better", "There is no score"
 
 
 class Position(int):
@@ -53,13 +54,11 @@ class Gap:
 
     source: "Kind"  # of the values that were averaged
     names: tuple[str, str]
-    counts: tuple[int, int]
     actual: Floats  # (2, outputs): the target's averages; NaN where it is not known
-    typical: list[tuple[str, str, str]]  # by feature: any level, and its share or mean in each
-    value_margins: Floats  # (features, outputs)
-    predicted_margin: Floats
+    predicted: Floats  # likewise, over the same rows as `actual`
+    typical: list[str]  # by feature: what follows its name in a label, such as ": 34 → 41"
     actual_margin: Floats
-    rest_margin: Floats
+    error_margin: Floats  # of the actual gap less the predicted one
 
 
 Kind = Retrained | WhatIf | Shap | Gap
@@ -115,6 +114,11 @@ class Result:
     @property
     def has_score(self) -> bool:
         return not np.isnan(self.score)
+
+    @property
+    def score_warnings(self) -> list[str]:
+        """The warnings that put every finding in doubt."""
+        return [warning for warning in self.warnings if warning.startswith(SCORE_WARNINGS)]
 
     @property
     def lineup(self) -> Lineup:

@@ -22,6 +22,8 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Res
     _heading(title, run.result, run.first, row, feature)
     if notice := other_libraries(run.result):
         text.caption(notice)
+    for warning in run.result.score_warnings:
+        text.warn(warning)
     return run.result
 
 
@@ -64,10 +66,16 @@ def explore(token: str) -> NoReturn:
     st.switch_page(page_named("explore"))
 
 
+def other_warnings(result: Result) -> list[str]:
+    """Those that the heading does not already give."""
+    return [warning for warning in result.warnings if warning not in result.score_warnings]
+
+
 def show_warnings(result: Result, most: int = 1) -> None:
-    for warning in result.warnings[:most]:
+    warnings = other_warnings(result)
+    for warning in warnings[:most]:
         text.warn(warning)
-    if rest := result.warnings[most:]:
+    if rest := warnings[most:]:
         with st.popover(f"{len(rest)} more to know", type="tertiary", icon=":material/warning:"):
             for warning in rest:
                 text.say(warning)
@@ -86,7 +94,8 @@ def _heading(title: str, result: Result, first: str | None, row: bool, feature: 
             st.header(title, anchor=False)
             about = text.literal(f"{source} · {settings.model} model of")
             st.markdown(
-                f":gray[{about}] {text.literal(result.target)} :gray[· {measure}] **{value}**",
+                f":gray[{about}] {text.literal(result.target)} "
+                f":gray[· {text.literal(measure)}] **{value}**",
                 help=f"1 is perfect, and {guessing}. Summary says more.",
             )
             text.caption(how_held_out(result))

@@ -83,7 +83,7 @@ def _show_run(token: str, run: Summary) -> None:
 
 def _outcome(run: Summary) -> str:
     if run.score is not None:
-        return f"{text.literal(run.score_name)} {numbers.rounded(run.score, 2)}"
+        return f"{text.literal(run.score_name)} {numbers.score(run.score)}"
     return run.state if run.state in (State.CANCELLED, State.FAILED) else "not finished yet"
 
 

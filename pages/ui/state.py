@@ -118,7 +118,9 @@ def output(result: Result) -> Position:
 
 
 def feature(result: Result) -> Position:
-    return _position("feature", len(result.feature_names), result.ranking(output(result))[0])
+    """At first the strongest, other than the controls."""
+    players = (at for at in result.ranking(output(result)) if at >= result.lineup.playing.start)
+    return _position("feature", len(result.feature_names), next(players))
 
 
 def _position(kind: str, count: int, default: int) -> Position:

@@ -12,20 +12,25 @@ MOST_LINES = 64
 NUMBERS_WIDTH = 360
 
 
-def draw_coalitions(working: Contributions, game: TableGame | None) -> None:
-    """The lattice where it is small enough to read."""
+def draw_coalitions(
+    working: Contributions, game: TableGame | None, empty: str | None = None
+) -> None:
+    """The lattice where it is small enough to read. `empty` names what every coalition has."""
     if game and game.n_players <= MOST_PLAYERS:
         enough = max(260 * (game.n_players + 1), 760)
         with st.container(width=enough):
             width = browser.width("lattice", enough)
-            figure = plots.lattice(game, working.players[working.position], width=width)
+            player = working.players[working.position]
+            figure = plots.lattice(game, player, width=width, empty=empty or "empty")
             charts.draw(figure, "lattice", width=width)
     else:
         charts.draw(plots.by_size(working), "contributions-by-size")
 
 
-def show_terms(working: Contributions) -> None:
+def show_terms(working: Contributions, empty: str | None = None) -> None:
     table = working.table(MOST_LINES)
+    if empty:
+        table["coalition"] = table["coalition"].replace("{}", f"({empty} only)")
     worths, products = table[["without", "with", "difference"]], table["product"].iloc[:MOST_LINES]
     whole = (worths.dropna() % 1 == 0).all(axis=None)
     decimals = dict.fromkeys(worths, 0 if whole else decimals_for(table["difference"], 4))

@@ -15,7 +15,7 @@ from shapley_core.data.suggest import suggest_features
 from shapley_core.errors import ShapleyError
 from shapley_core.export.spreadsheet import to_csv, values_table
 from shapley_core.followups.references import with_verdicts
-from shapley_core.presentation import findings
+from shapley_core.presentation import headline, numbers, usual_class
 from shapley_core.presentation.run import basis_of, how_held_out, score_name
 from shapley_core.reading import read_table
 from shapley_core.reading.notes import one_line
@@ -52,7 +52,9 @@ def explain_file(
     _tell("Note", result.request.source.notes[len(frame.attrs["notes"]) :])
     _tell("Note", [] if new_rows is None else new_rows.attrs["notes"])
     _tell("Warning", [w for w in result.warnings if w not in frame.attrs["notes"]])
-    score = f"{score_name(result)} {findings.score(result)}"
+    score = " ".join(headline(result, usual_class(result)))
+    if score_name(result) not in score:
+        score += f", {score_name(result)} {numbers.score(result.score)}"
     trained = f", {result.n_fitted:,} trained now" if options["cache"] else ""
     _tell("Note", [how_held_out(result)])
     _tell("Done", [f"{basis_of(result)}{trained}; {score}."])

@@ -33,7 +33,8 @@ def drivers_html(result: Result, output: int) -> str:
             "name": theme.shortened(driver.feature, LONGEST_NAME),
             "size": units.size(driver.size),
             "sentence": driver.sentence,
-            "bands": _bands(driver.shape, units, reach or 1),
+            "reversal": driver.reversal,
+            "bands": _bands(driver.shape, units, reach or 1) if driver.has_pattern else [],
         }
         for driver in drivers
     ]
@@ -41,6 +42,8 @@ def drivers_html(result: Result, output: int) -> str:
     return TEMPLATES.get_template("drivers.html").render(
         drivers=lines,
         average=average,
+        drifts=abs(result.drift) >= findings.VISIBLE_DRIFT and not result.fixed_model,
+        has_controls=result.lineup.has_controls,
         over_time=bool(result.request.settings.time) and not result.fixed_model,
         rest=_rest(result, output, len(drivers)),
     )
@@ -107,9 +110,9 @@ def _rest(result: Result, output: int, n_listed: int) -> str:
     sentences = [findings.of_leaders(result)] if n_listed else []
     if controls := result.request.settings.controls:
         size = Units.of(result, output).size(result.importances[0, output])
-        sentences.append(f"Allowed for first, with {size} on average: {quoted(controls, 6)}.")
+        sentences.append(f"Credited first, with {size} on average: {quoted(controls, 6)}.")
     if smaller:
         sentences.append(f"Smaller, but real: {quoted(smaller, 6)}.")
     if unproven:
-        sentences.append(f"No better than shuffled values, so left out: {quoted(unproven, 6)}.")
+        sentences.append(f"Not shown to matter, so left out: {quoted(unproven, 6)}.")
     return " ".join(sentences)

@@ -15,6 +15,7 @@ from shapley_core.followups.replay import other_libraries as other_libraries
 from shapley_core.followups.replay import remembered as remembered
 from shapley_core.followups.rows import can_list_all as can_list_all
 from shapley_core.followups.rows import contributions, row_game
+from shapley_core.followups.rows import drift_of as drift_of
 from shapley_core.followups.segments import gap
 from shapley_core.followups.summaries import drivers, quality, reasons
 

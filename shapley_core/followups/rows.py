@@ -92,6 +92,15 @@ def contributions(
     return Contributions(players, players.index(name), others, before, after)
 
 
+def drift_of(result: Result, row: int, output: int) -> float:
+    """From the base value to the average of the rows before this one. Any controls take it all."""
+    problem = replay.job_of(result).problem
+    if not result.request.settings.time or problem.has_controls:
+        return 0.0
+    period = problem.evaluation.query_periods[replay.query_rows(result, np.array([row]))]
+    return float((problem.mean_of(problem.evaluation.periods < period) - problem.base)[output])
+
+
 def for_few_rows(model: Model, resources: Resources | None) -> Resources:
     if model.quick_for_one_row:  # quicker than the disk, and than its estimate for all rows
         return replace(replay.or_default(resources), cache=None, patience=inf)

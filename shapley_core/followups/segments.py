@@ -1,4 +1,4 @@
-"""Why one segment of the rows differs from another. It needs no training."""
+"""How the model sees two segments of the rows. It needs no training."""
 
 from dataclasses import replace
 
@@ -12,15 +12,18 @@ from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_number
 from shapley_core.presentation import numbers
 from shapley_core.presentation.units import percent
 from shapley_core.refit.scoring import blocks_of
+from shapley_core.request import Settings
 from shapley_core.result import Gap, Result
-from shapley_core.support.arrays import Floats, Ints, Mask
-from shapley_core.theory.intervals import COVERAGE
+from shapley_core.support.arrays import Floats, Ints
+from shapley_core.theory.intervals import COVERAGE, NORMAL_95
 
 
 def gap(
     result: Result, a: ArrayLike, b: ArrayLike, *, names: tuple[str, str] = ("A", "B")
 ) -> Result:
     """From one segment's average prediction to another's, feature by feature.
+
+    It shows what the model relies on. For why two sides differ, see `decompose`.
 
     Parameters
     ----------
@@ -45,19 +48,16 @@ def gap(
     known = everyone * ~np.isnan(result.truth[:, 0])
     with np.errstate(invalid="ignore"):
         known /= known.sum(axis=1, keepdims=True)
-    truth, clusters = np.nan_to_num(result.truth), _clusters(result)
-
-    def influence(by_row: Floats, shares: Floats) -> Floats:
-        """How each row moves the difference of two means, as (rows, outputs)."""
-        first, second = (of[:, None] * (by_row - of @ by_row) for of in shares)
-        return second - first
-
-    predicted, actual = influence(result.predictions, everyone), influence(truth, known)
-    of_features = (influence(values, everyone) for values in result.values.swapaxes(0, 1))
-    margins = np.array([_margin(part, clusters, masks) for part in of_features])
-    totals = [_margin(part, clusters, masks) for part in (predicted, actual, actual - predicted)]
-    typical = [_typical(result.column_of(f), everyone) for f in range(len(result.feature_names))]
-    counts = int(masks[0].sum()), int(masks[1].sum())
+    truth, clusters = np.nan_to_num(result.truth), clusters_of(result.data, result.request.settings)
+    actual, predicted = known @ truth, known @ result.predictions
+    actual_margin = _margin(truth, known, clusters)
+    error_margin = _margin(truth - result.predictions, known, clusters)
+    if result.has_classes:
+        actual_margin = np.maximum(actual_margin, margin_of_shares(actual, known))
+        variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
+        error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))
+    columns = map(result.column_of, range(len(result.feature_names)))
+    labels = [typical(column, everyone) for column in columns]
     # Estimates for different rows can err together, so their errors are not taken to cancel.
     errors = np.tensordot(np.abs(everyone[1] - everyone[0]), result.standard_errors, axes=1)
     return replace(
@@ -68,13 +68,13 @@ def gap(
         predictions=everyone[1:] @ result.predictions,
         data=result.data.iloc[:0].reindex([0]),
         rows=None,
-        kind=Gap(result.kind, names, counts, known @ truth, typical, margins, *totals),
+        kind=Gap(result.kind, names, actual, predicted, labels, actual_margin, error_margin),
     )
 
 
-def _clusters(result: Result) -> list[Ints]:
+def clusters_of(data: pd.DataFrame, settings: Settings) -> list[Ints]:
     """How rows come and go together in another sample: by group, by time, or alone."""
-    settings, data, found = result.request.settings, result.data, []
+    found = []
     if settings.hold_out_by and set(settings.hold_out_by) <= set(data):
         found.append(roles.group_codes([[data[name]] for name in settings.hold_out_by]))
     if settings.time in data:
@@ -82,12 +82,20 @@ def _clusters(result: Result) -> list[Ints]:
     return found or [np.arange(len(data))]
 
 
-def _margin(influence: Floats, clusters: list[Ints], masks: tuple[Mask, Mask]) -> Floats:
-    """Cluster-robust. NaN where a segment is a single row or cluster, which shows no spread."""
+def margin_of_shares(means: Floats, shares: Floats) -> Floats:
+    """Agresti and Caffo's, for the gap between two sides' proportions: wide even at 0% or 100%."""
+    sizes = 1 / np.square(shares).sum(axis=1, keepdims=True)
+    nudged = (means * sizes + 1) / (sizes + 2)
+    return NORMAL_95 * np.sqrt((nudged * (1 - nudged) / (sizes + 2)).sum(axis=0))
+
+
+def _margin(by_row: Floats, shares: Floats, clusters: list[Ints]) -> Floats:
+    """Cluster-robust, for a difference of two means. NaN where a side is one row or cluster."""
+    first, second = (of[:, None] * (by_row - of @ by_row) for of in shares)
     margins = []
     for cluster in clusters:
-        n = min(np.count_nonzero(np.bincount(cluster[mask])) for mask in masks)
-        sums = np.array([np.bincount(cluster, of_output) for of_output in influence.T])
+        n = min(len(np.unique(cluster[of > 0])) for of in shares)
+        sums = np.array([np.bincount(cluster, of_output) for of_output in (second - first).T])
         factor = (
             scipy.special.stdtrit(n - 1, (1 + COVERAGE) / 2) * np.sqrt(n / (n - 1))
             if n > 1
@@ -97,16 +105,16 @@ def _margin(influence: Floats, clusters: list[Ints], masks: tuple[Mask, Mask]) -
     return np.max(margins, axis=0)
 
 
-def _typical(column: pd.Series | None, shares: Floats) -> tuple[str, str, str]:
-    """A number's two averages, or the two shares of the level in which the segments differ most."""
+def typical(column: pd.Series | None, shares: Floats) -> str:
+    """A number's two averages, or the two shares of the level that the second side has more of."""
     if column is None:
-        return "", "", ""
+        return ""
     if kind_of(column) == "category":
         codes, levels = pd.factorize(column, use_na_sentinel=False)
         first, second = (np.bincount(codes, of) for of in shares)
         level = int((second - first).argmax())
         name = numbers.MISSING if pd.isna(levels[level]) else level_name(levels[level])
-        return name, percent(round(first[level], 9)), percent(round(second[level], 9))
+        return f" = {name}: {percent(round(first[level], 9))} → {percent(round(second[level], 9))}"
     values, said = to_numbers(column), []
     for of in shares * ~np.isnan(values):
         mean = of @ np.nan_to_num(values) / of.sum() if of.any() else np.nan
@@ -115,4 +123,4 @@ def _typical(column: pd.Series | None, shares: Floats) -> tuple[str, str, str]:
         said.append(
             str((EPOCH + mean * DAY).date()) if is_date else numbers.figure(mean, 2, beside=spread)
         )
-    return "", said[0], said[1]
+    return f": {said[0]} → {said[1]}"

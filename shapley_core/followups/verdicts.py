@@ -1,11 +1,12 @@
 """Real or noise, by a sequential permutation test: does a feature beat shuffled copies of itself?
 
 A feature has two gains in the held-out score: alone, and on joining the top other features. It is
-real if either gain is plainly above zero, or above that of all its copies.
+real if its share or its gain alone is plainly above zero, or if a gain lies far out in the tail of
+its copies' gains. Holm's correction keeps the chance of any false verdict in a table to 1 in 20.
 """
 
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from math import inf
 
 import numpy as np
@@ -23,9 +24,11 @@ from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 from shapley_core.theory.intervals import margins, share_influences
 
 TOP_FEATURES = 4
-COPIES = 4, 12, 34, 70  # by round. Noise beats all 120 in either gain once in 60 times.
-FAR_AHEAD = 12  # standard deviations of the copies' gains, at which the rest are spared
-PLAINLY = 0.99  # the coverage of an interval that settles it without copies
+COPIES = 4, 12, 34, 70  # by round
+FAMILY_ERROR = 0.04  # under 1 in 20, as a tail can be a little heavier than the one fitted
+EARLY = 0.1  # of the level, at which the remaining copies are spared
+FEWEST_IN_TAIL, TAIL_SHARE = 4, 0.1
+PLAINLY = 0.99  # the least coverage of an interval that settles it without copies
 FOREST = {"n_estimators": 30, "max_depth": 5}  # shallow trees fit less noise, and so see more
 FEWEST_ROWS, MOST_CELLS = 3_000, 150_000
 RARE_ROWS = 150  # of each class, that a sample holds if the table does
@@ -48,8 +51,25 @@ def _plainly_positive(result: Result) -> Mask:
     scores = result.scores
     if scores.by_block is None or result.request.settings.evaluation == "in-sample":
         return np.zeros(len(scores.shares), bool)
-    below, _ = margins(share_influences(scores.by_block), PLAINLY)
-    return scores.shares > np.hypot(below, 3 * scores.share_errors) + ROUNDING
+    below, _ = margins(share_influences(scores.by_block), _plainly(len(scores.shares)))
+    return (
+        scores.shares - max(result.drift, 0) > np.hypot(below, 3 * scores.share_errors) + ROUNDING
+    )
+
+
+def _plainly(n_features: int) -> float:
+    return max(PLAINLY, 1 - FAMILY_ERROR / n_features)
+
+
+def _tail_chance(own: Floats, copies: Floats) -> Floats:
+    """Of a copy gaining as much, from an exponential tail fitted to the peaks over a threshold.
+
+    Counting alone would take thousands of copies to reach the level of a wide table.
+    """
+    k = max(FEWEST_IN_TAIL, round(TAIL_SHARE * len(copies)))
+    threshold, *peaks = np.sort(copies, axis=0)[-k - 1 :]
+    excess = (peaks - threshold).sum(axis=0) + ROUNDING
+    return (k + 1) / (len(copies) + 1) * (1 + np.maximum(own - threshold, 0) / excess) ** -k
 
 
 def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.DataFrame:
@@ -96,14 +116,7 @@ class PermutationTest:
             return [False] * len(features)
         parts = self._gains([(feature, 0) for feature in features])
         own = dict(zip(features, parts.sum(axis=(2, 3)), strict=True))
-        sizes = self.job.scorer.baseline.reshape(1, *parts.shape[2:])
-        by_block = np.concatenate([sizes / self.job.scorer.total, *parts])
-        below = margins(share_influences(by_block), PLAINLY)[0].reshape(-1, 2)
-        real = {
-            f: True
-            for f, margin in zip(features, below, strict=True)
-            if (own[f] > margin + ROUNDING).any()
-        }
+        real = dict.fromkeys(compress(features, self._plainly_gain(parts[:, 0])), True)
         seen = {feature: np.zeros((0, 2)) for feature in features}
         for count in COPIES:
             for_now = [feature for feature in features if feature not in real]
@@ -112,10 +125,27 @@ class PermutationTest:
             for feature, new in zip(for_now, found, strict=True):
                 gains = seen[feature] = np.vstack([seen[feature], new])
                 ahead = own[feature] > gains.max(axis=0) + ROUNDING
-                far = own[feature] > gains.mean(axis=0) + FAR_AHEAD * gains.std(axis=0, ddof=1)
-                if not ahead.any() or (len(gains) > COPIES[0] and (ahead & far).any()):
-                    real[feature] = bool(ahead.any())
-        return [real.get(feature, True) for feature in features]
+                level = FAMILY_ERROR / 2 / (len(features) - sum(real.values()))
+                if len(gains) < sum(COPIES):
+                    level *= EARLY
+                if not ahead.any():
+                    real[feature] = False
+                elif (
+                    len(gains) > COPIES[0] and min(_tail_chance(own[feature], gains)[ahead]) < level
+                ):
+                    real[feature] = True
+        return [real.get(feature, False) for feature in features]
+
+    def _plainly_gain(self, alone: Floats) -> Mask:
+        """Not over time, where even noise gains by following the target's level."""
+        scorer = self.job.scorer
+        if self.job.rows.times is not None:
+            return np.zeros(len(alone), bool)
+        by_block = np.concatenate(
+            [scorer.baseline.reshape(1, *alone.shape[1:]) / scorer.total, alone]
+        )
+        below, _ = margins(share_influences(by_block), _plainly(len(alone)))
+        return alone.sum(axis=(1, 2)) > below + ROUNDING
 
     def _gains(self, copies: list[tuple[int, int]]) -> Floats:
         """Of (feature, number of its copy; 0 for itself), as (copies, 2, blocks, blocks)."""

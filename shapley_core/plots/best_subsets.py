@@ -61,6 +61,8 @@ def best_subsets(result: Result) -> go.Figure:
         hovertemplate="%{y:.3f}<br>%{hovertext}<extra></extra>",
         showlegend=False,
     )
+    if not enough:
+        return figure
     figure.add_scatter(
         x=[enough],
         y=[scores.best_scores[enough]],

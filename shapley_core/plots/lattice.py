@@ -18,7 +18,7 @@ CHARACTER = 0.56  # the width of an average one, as a share of the font's size
 BESIDE_BOXES = 24  # pixels between two columns that padding and gaps take
 
 
-def lattice(game: TableGame, player: Any, *, width: int = 1_000) -> go.Figure:
+def lattice(game: TableGame, player: Any, *, width: int = 1_000, empty: str = "empty") -> go.Figure:
     """Every coalition, with one player's marginal contributions and their weights highlighted.
 
     Parameters
@@ -26,6 +26,7 @@ def lattice(game: TableGame, player: Any, *, width: int = 1_000) -> go.Figure:
     game : a TableGame of up to 5 players.
     player : one of them.
     width : in pixels. Where they are too few, names become letters and labels move to hover.
+    empty : what the coalition without players is called.
 
     Returns
     -------
@@ -88,7 +89,7 @@ def lattice(game: TableGame, player: Any, *, width: int = 1_000) -> go.Figure:
             figure.add_scatter(x=[x], y=[y], hovertext=labels[start], **mark)
     for number, place in places.items():
         members = [theme.literal(name) for p, name in enumerate(short) if number >> p & 1]
-        text = f"{between.join(members) or 'empty'}<br><b>{amounts[number]}</b>"
+        text = f"{between.join(members) or theme.literal(empty)}<br><b>{amounts[number]}</b>"
         colour = theme.ACCENT if number & bit else "#5b6375"
         boxes.append(_box(place, text, colour, size, padding=5 if labelled else 2))
     return figure.update_layout(annotations=[*figure.layout.annotations, *boxes])

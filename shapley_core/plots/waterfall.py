@@ -1,5 +1,6 @@
 """From the base value to one row's prediction."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import plotly.graph_objects as go
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of
+from shapley_core.presentation.sides import rounding_of_gap
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
-from shapley_core.support.arrays import fold_tail
+from shapley_core.support.arrays import Floats, Ints, fold_tail
 
 FOLDED = -1  # the feature of the bar that holds the tail
 MOST_BARS = 12
@@ -38,7 +40,12 @@ def waterfall(
     >>> plots.waterfall(result, 3).layout.title.text
     'Row 4'
     """
-    spec = waterfall_spec(result, result.row_index(row), result.output_index(output), max_display)
+    return figure_of(
+        waterfall_spec(result, result.row_index(row), result.output_index(output), max_display)
+    )
+
+
+def figure_of(spec: dict[str, Any]) -> go.Figure:
     return go.Figure(spec["data"], {"template": theme.TEMPLATE, **spec["layout"]})
 
 
@@ -54,74 +61,94 @@ def waterfall_spec(result: Result, row: int, output: int, most: int) -> dict[str
         features, errors = np.append(features, FOLDED), np.append(errors, 0)
         effects = np.append(effects, values[tail].sum())
 
-    base, prediction = float(result.base_values[output]), float(result.predictions[row, output])
-    ends, reach, count = base + effects.cumsum(), theme.INTERVAL * errors, len(effects)
-    largest = float(np.abs(values).max())
-    texts = [units.effect(effect, largest, short=True) for effect in effects]
-    margins = [f" ± {units.size(margin, short=True)}" if margin else "" for margin in reach]
-    fine = units.visible_step(largest)
-    start, end = result.gap.names if result.gap else ("base value", "prediction")
+    levels = float(result.base_values[output]), float(result.predictions[row, output])
     if result.gap:
-        spreads = np.append(result.gap.value_margins[:, output], np.nan)[features]
-        texts = [
-            units.with_margin(*pair, short=True) for pair in zip(effects, spreads, strict=True)
-        ]
-    bars = {
-        "type": "waterfall",
-        "orientation": "h",
-        "base": base,
-        "x": effects.tolist(),
-        "y": list(range(count)),
-        "width": 0.66,
-        "text": texts,
-        "textfont": {"color": [theme.by_sign(effect) for effect in effects], "weight": 600},
-        "textposition": "outside",
-        "constraintext": "none",
-        "cliponaxis": False,
-        "customdata": features.tolist(),
-        "hoverinfo": "skip",
-        "increasing": {"marker": {"color": theme.RAISES}},
-        "decreasing": {"marker": {"color": theme.LOWERS}},
-        "connector": {"line": {"color": theme.FAINT, "width": 1}},
-    }
-    layout = theme.layout(
+        rounding, names = rounding_of_gap(result, output), result.gap.names
+        texts = [rounding.effect(effect, short=True) for effect in rounding.parts(effects)]
+        amounts = rounding.level(rounding.start), rounding.level(rounding.end)
+        for at in np.flatnonzero(np.append(result.is_noise(output), False)[features]):
+            labels[at] = f'<span style="color:{theme.MUTED}">{labels[at]}<br>(may be noise)</span>'
+    else:
+        largest, names = float(np.abs(values).max()), ("base value", "prediction")
+        texts = [units.effect(effect, largest, short=True) for effect in effects]
+        fine = units.visible_step(largest)
+        amounts = units.level(levels[0], fine), units.level(levels[1], fine)
+    steps = Steps(units, levels, names, amounts, labels, effects, texts, features)
+    subtitle = basis_of(result) + ("" if result.exact else theme.WHISKERS)
+    return steps.spec(
         findings.row_name(result, row),
-        _subtitle(result),
-        175 + count * max(theme.row_height(labels), 52 - 2 * count),
-        xaxis=theme.units_axis(
-            units,
-            units.before_prediction,
-            np.concatenate([[base], ends - reach, ends + reach]),
-            (0.34, 0.34) if units.short_unit or result.gap else (0.24, 0.24),
-            effects=False,
-        ),
-        yaxis={**theme.label_axis(labels), "range": [count + 0.4, -1.4]},
-        shapes=[_dotted(base, -0.7, 0), _dotted(prediction, count - 1, count - 0.3)],
-        annotations=[
-            _mark(start, base, -1, units.level(base, fine)),
-            _mark(end, prediction, count, units.level(prediction, fine)),
-        ],
+        subtitle,
+        units.before_prediction,
+        errors=None if result.exact else errors,
+        room=0.34 if units.short_unit or result.gap else 0.24,
     )
-    # Plotly misplaces the hover area of a waterfall's bars, and small ones are hard to hit anyway.
-    left, right = layout["xaxis"]["range"]
-    hit_areas = {
-        "type": "bar",
-        "orientation": "h",
-        "base": left,
-        "x": [right - left] * count,
-        "y": bars["y"],
-        "marker": {"color": "rgba(0,0,0,0)", "line": {"width": 0}},
-        "customdata": bars["customdata"],
-        "hovertext": list(map("{}<br>{}{}".format, labels, texts, margins)),
-        "hoverinfo": "text",
-    }
-    intervals = [] if result.exact else [theme.intervals(ends, errors)]
-    return {"data": [bars, *intervals, hit_areas], "layout": layout}
 
 
-def _subtitle(result: Result) -> str:
-    about = "± is the 95% range in another sample of rows" if result.gap else basis_of(result)
-    return about + ("" if result.exact else theme.WHISKERS)
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Labelled bars that lead from one level to another."""
+
+    units: Units
+    levels: tuple[float, float]
+    names: tuple[str, str]  # of the levels
+    amounts: tuple[str, str]  # the levels, as text
+    labels: list[str]  # by bar, already escaped
+    effects: Floats
+    texts: list[str]
+    features: Ints  # what a click on each bar reports
+
+    def spec(
+        self, title: str, subtitle: str, axis: str, *, room: float, errors: Floats | None = None
+    ) -> dict[str, Any]:
+        """`room` is for the bars' texts, as a share of the axis. `errors` are an estimate's own."""
+        units, labels, effects, texts = self.units, self.labels, self.effects, self.texts
+        (base, end), count = self.levels, len(effects)
+        ends = base + effects.cumsum()
+        reach = np.zeros(count) if errors is None else theme.INTERVAL * errors
+        margins = [f" ± {units.size(margin, short=True)}" if margin else "" for margin in reach]
+        bars = {
+            "type": "waterfall",
+            "orientation": "h",
+            "base": base,
+            "x": effects.tolist(),
+            "y": list(range(count)),
+            "width": 0.66,
+            "text": texts,
+            "textfont": {"color": [theme.by_sign(effect) for effect in effects], "weight": 600},
+            "textposition": "outside",
+            "constraintext": "none",
+            "cliponaxis": False,
+            "customdata": self.features.tolist(),
+            "hoverinfo": "skip",
+            "increasing": {"marker": {"color": theme.RAISES}},
+            "decreasing": {"marker": {"color": theme.LOWERS}},
+            "connector": {"line": {"color": theme.FAINT, "width": 1}},
+        }
+        reached = np.concatenate([[base], ends - reach, ends + reach])
+        layout = theme.layout(
+            title,
+            subtitle,
+            175 + count * max(theme.row_height(labels), 52 - 2 * count),
+            xaxis=theme.units_axis(units, axis, reached, (room, room), effects=False),
+            yaxis={**theme.label_axis(labels), "range": [count + 0.4, -1.4]},
+            shapes=[_dotted(base, -0.7, 0), _dotted(end, count - 1, count - 0.3)],
+            annotations=list(map(_mark, self.names, self.levels, (-1, count), self.amounts)),
+        )
+        # Plotly misplaces the hover area of a waterfall's bars, and small ones are hard to hit.
+        left, right = layout["xaxis"]["range"]
+        hit_areas = {
+            "type": "bar",
+            "orientation": "h",
+            "base": left,
+            "x": [right - left] * count,
+            "y": bars["y"],
+            "marker": {"color": "rgba(0,0,0,0)", "line": {"width": 0}},
+            "customdata": bars["customdata"],
+            "hovertext": list(map("{}<br>{}{}".format, labels, texts, margins)),
+            "hoverinfo": "text",
+        }
+        intervals = [] if errors is None else [theme.intervals(ends, errors)]
+        return {"data": [bars, *intervals, hit_areas], "layout": layout}
 
 
 def _label(result: Result, row: int, feature: int) -> str:

@@ -2,7 +2,7 @@
 
 from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.numbers import decimals_for, duration, plain
-from shapley_core.presentation.ranked_rows import ORDERS, list_table, ranked
+from shapley_core.presentation.ranked_rows import ORDERS, list_table, list_title, ranked
 from shapley_core.presentation.row_filter import Condition, RowFilter
 from shapley_core.presentation.run import EVALUATIONS, NOT_CAUSAL, how_held_out, settings_of
 from shapley_core.presentation.units import Units, usual_class
@@ -22,6 +22,7 @@ __all__ = [
     "how_held_out",
     "left_to_right",
     "list_table",
+    "list_title",
     "plain",
     "ranked",
     "settings_of",

@@ -3,16 +3,20 @@
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.association import associations
 from shapley_core.errors import quoted
-from shapley_core.presentation.numbers import cell, rounded
+from shapley_core.presentation.numbers import cell, rounded, score
 from shapley_core.presentation.run import score_name
 from shapley_core.presentation.units import Units
 from shapley_core.request import CONTROLS
 from shapley_core.result import Result
-from shapley_core.support.arrays import Ints
+from shapley_core.support.arrays import Floats, Ints, some_rows
 from shapley_core.support.words import counted, left_to_right, shortened
 
 VISIBLE_DRIFT = 0.002
+NOTICEABLE_SCORE = 0.005
+RELATED, BEYOND_CHANCE = 0.2, 3  # an association, and its least number of standard errors
+ASSOCIATED_ROWS = 2_000
 
 
 def row_name(result: Result, row: int) -> str:
@@ -33,14 +37,9 @@ def feature_labels(result: Result, rows: Ints, feature: int) -> list[str]:
     if name == CONTROLS != column.name:
         name = f"{name}: {shortened(str(column.name))}"
     if result.gap:
-        level, first, second = result.gap.typical[feature]
-        return [f"{name}{f' = {level}' if level else ''}: {first} → {second}"]
+        return [name + result.gap.typical[feature]]
     codes, cells = pd.factorize(column.iloc[rows], use_na_sentinel=False)
     return np.array([f"{name} = {cell(value)}" for value in cells], object)[codes].tolist()
-
-
-def score(result: Result) -> str:
-    return rounded(result.score, 2) if result.has_score else "undefined"
 
 
 def of_row(result: Result, row: int, output: int) -> str:
@@ -51,6 +50,8 @@ def of_row(result: Result, row: int, output: int) -> str:
     start = f"{units.predicts(prediction)}, against {base} on average"
     if result.request.settings.time and not result.fixed_model:
         start += " in earlier rows"
+    elif result.request.rows is not None or result.request.settings.evaluation == "split":
+        start += " in the training rows"
     pulls = [
         f"{feature_label(result, row, int(feature))} {verb} it most "
         f"({units.effect(values[feature], largest)})"
@@ -64,9 +65,9 @@ def of_row(result: Result, row: int, output: int) -> str:
 
 def of_change(result: Result, row: int, changed: Result, output: int) -> str:
     old, new = result.predictions[row, output], changed.predictions[0, output]
-    if old == new:
-        return "The prediction stays the same: the full model does not tell these values apart."
     units = Units.of(result, output)
+    if old == new:
+        return f"The same models still predict {units.level(old)}."
     return (
         f"The same models now predict {units.level(new, new - old)} instead of "
         f"{units.level(old, new - old)} ({units.effect(new - old)}). That is how the model reacts, "
@@ -76,6 +77,8 @@ def of_change(result: Result, row: int, changed: Result, output: int) -> str:
 
 def of_importance(result: Result, output: int) -> str:
     top = result.ranking(output)[0]
+    if not result.importances[top, output]:
+        return "No feature moves the prediction."
     size = Units.of(result, output).size(result.importances[top, output])
     sentence = left_to_right(
         f"{result.feature_names[top]} moves the prediction most, by {size} on average, up or down."
@@ -83,48 +86,74 @@ def of_importance(result: Result, output: int) -> str:
     if result.real is None and result.noise_floor is None:
         return sentence
     if not (weak := int(result.is_noise(output).sum())):
-        return f"{sentence} Every feature does better than noise."
+        tested = "Apart from the controls, every" if result.lineup.has_controls else "Every"
+        return f"{sentence} {tested} feature does better than noise."
     if result.real is None:
         return f"{sentence} Random numbers could match the {counted(weak, 'grey bar')}."
-    which = "The grey one predicts" if weak == 1 else f"The {weak} grey ones predict"
-    return f"{sentence} {which} no better than with the values shuffled, and may be noise."
+    return (
+        f"{sentence} Grey means not shown to matter: these rows cannot tell "
+        f"{counted(weak, 'feature')} from noise."
+    )
+
+
+def of_measure(result: Result) -> str:
+    """For views that cannot go by the AUC that heads the page."""
+    if not (result.has_classes and result.has_score):
+        return ""
+    return "Brier skill is R² for chances: 1 is perfect, and 0 is guessing. It is not the AUC."
 
 
 def of_performance(result: Result) -> str:
     if not result.has_score:
         return ""
-    sentence = f"The shares add up to the {score_name(result)} of {score(result)}."
+    sentence = f"The shares add up to the {score_name(result)} of {score(result.score)}."
     if abs(result.drift) >= VISIBLE_DRIFT:
         return (
             f"{sentence} These rows lie at another level than those that the models learnt from, "
             f"which moves every share by {rounded(result.drift, 3)}: a feature that adds nothing "
-            "ends on the dashed line."
+            "ends near the dashed line."
         )
-    if (result.performance < 0).any():
+    if (result.performance.round(3) < 0).any():
         return f"{sentence} A negative share makes predictions worse, on the whole."
     return sentence
 
 
+def nothing_predicts(result: Result) -> bool:
+    """By the verdicts, or until there are any, by the score."""
+    if result.real is None:
+        return bool(result.score_warnings)
+    return not result.real[result.lineup.playing].any()
+
+
 def of_leaders(result: Result) -> str:
     """Whether another sample of rows would put the same feature first."""
-    if result.scores.by_block is None or len(result.feature_names) < 2:
+    if result.scores.by_block is None or len(result.feature_names) < 2 or nothing_predicts(result):
         return ""
-    table = result.scores.interval_table(result.feature_names).sort_values("share", ascending=False)
-    leaders = table.index[table["best_rank"] == 1]
+    table = result.scores.interval_table(result.feature_names)
     if table["low"].isna().all():  # a single group shows no spread
         return ""
-    if len(leaders) == 1:
-        return f'"{leaders[0]}" adds most to the score, and would in another sample of rows too.'
-    return (
-        f"These rows cannot tell the leaders apart: any of {quoted(leaders, 5)} could add most "
-        "to the score in another sample."
-    )
+    first = table["share"].idxmax()
+    if result.real is not None:
+        table = table[~result.is_noise(0)]
+    if first not in table.index:
+        return ""
+    leaders = table[table["best_rank"] == 1].sort_values("share", ascending=False).index
+    if len(leaders) > 1:
+        return (
+            f"These rows cannot tell the leaders apart: any of {quoted(leaders, 5)} could add most "
+            "to the score in another sample."
+        )
+    if table.loc[first, "worst_rank"] > 1:
+        return f'"{first}" adds most to the score in these rows, but might not in another sample.'
+    return f'"{first}" adds most to the score, and very likely would in another sample of rows too.'
 
 
 def enough_features(result: Result) -> list[str]:
-    """The smallest coalition that scores within one standard error of the best one."""
+    """The smallest coalition that scores within one standard error of the best one, if any does."""
     if not result.has_score:
         return result.feature_names
+    if nothing_predicts(result):
+        return []
     scores, fewest = result.scores, 1 + result.lineup.has_controls
     size = scores.smallest_within(result.score_error, fewest)
     return [
@@ -133,61 +162,61 @@ def enough_features(result: Result) -> list[str]:
 
 
 def of_subsets(result: Result) -> str:
-    kept, n, scores = enough_features(result), len(result.feature_names), result.scores.best_scores
     if not result.has_score:
         return ""
+    kept, n, scores = enough_features(result), len(result.feature_names), result.scores.best_scores
+    if not kept:
+        beyond = " beyond the controls" if result.lineup.has_controls else ""
+        return f"No feature is shown to predict {result.target}{beyond}, so no set of them will do."
     if len(kept) == n:
-        return "No smaller set of features comes within noise of the full model's score."
+        tried = "" if result.plan.exact else " that was tried"
+        return f"No smaller set of features{tried} comes within noise of the full model's score."
+    dropped = quoted([name for name in result.feature_names if name not in kept], 12)
     best, error = result.scores.best_size, f"± {result.score_error:.3f}"
-    start = f"{len(kept)} of the {n} features will do: {quoted(kept, 12)}. "
-    start += f"The score is then {rounded(scores[len(kept)], 3)}"
+    start = (
+        f"{len(kept)} of the {n} features will do: {quoted(kept, 12)}. You can drop {dropped}. "
+        f"The {score_name(result)} is then {rounded(scores[len(kept)], 3)}"
+    )
     if best == n:
         return f"{start}, against {rounded(result.score, 3)} {error} with all of them."
     against = f", against {rounded(scores[best], 3)} {error} for the best set, of {best}"
-    against = ", the best of any set" if best == len(kept) else against
+    if best == len(kept):
+        against = ", the best of any set" + ("" if result.plan.exact else " that was tried")
     return f"{start}{against}. All of them together score {rounded(result.score, 3)}."
 
 
 def of_interactions(result: Result) -> str:
+    """Only columns that go together are called stand-ins: any two compete for a model's room."""
     index, names = result.scores.interactions, np.array(result.feature_names)
     if index is None or np.isnan(index).all():
         return ""
-    sentences = []
-    for sign, words in ((-1, "stand in for each other most"), (1, "gain most by being together")):
-        pair = np.unravel_index(np.nanargmax(sign * index), index.shape)
-        if sign * index[pair] > max(np.nanmax(np.abs(index)) / 20, 1e-4):
+    index = np.nan_to_num(index + result.drift * len(names) / (len(names) - 1))
+    least = max(np.abs(index).max() / 20, result.score_error / 2, NOTICEABLE_SCORE)
+    overlap, sentences = np.where(related_features(result) > 0, -index, 0), []
+    for amounts, words in (
+        (overlap, "stand in for each other most"),
+        (index, "gain most by being together"),
+    ):
+        pair = np.unravel_index(amounts.argmax(), amounts.shape)
+        if amounts[pair] > least and not nothing_predicts(result):
             sentences.append(f"{' and '.join(names[list(pair)])} {words}.")
-    return " ".join(sentences) or "No pair of features overlaps or combines noticeably."
+    return " ".join(sentences) or "No pair of features clearly overlaps or combines."
+
+
+def related_features(result: Result) -> Floats:
+    """Each pair's closest association between their columns; 0 if it is slight or may be chance."""
+    data = result.data.iloc[some_rows(len(result.data), ASSOCIATED_ROWS)]
+    strengths = associations(data[result.request.settings.columns])
+    widths = [len(columns) for columns in result.request.settings.features.values()]
+    for axis in (0, 1):
+        strengths = np.maximum.reduceat(strengths, np.cumsum([0, *widths[:-1]]), axis)
+    np.fill_diagonal(strengths, 0)
+    return np.where(strengths >= max(RELATED, BEYOND_CHANCE / len(data) ** 0.5), strengths, 0)
 
 
 def of_overlaps(groups: dict[str, list[str]]) -> str:
     listed = "; ".join(quoted(columns, 5) for columns in groups.values())
     return (
-        f"Some columns stand in for each other: {listed}. They split their credit, so each looks "
+        f"Some columns stand in for each other: {listed}. They split any credit, so each can look "
         "weaker than it is. A group counts as one feature."
     )
-
-
-def of_gap(result: Result, output: int) -> list[str]:
-    """The actual gap, the predicted one, and what stays unexplained."""
-    assert result.gap
-    gap, units, (first, second) = result.gap, Units.of(result, output), result.gap.names
-    start, end = result.base_values[output], result.predictions[0, output]
-    was, is_ = gap.actual[:, output]
-    fine = units.visible_step(abs(end - start))
-    predicted = (
-        f"Predicted: {units.level(end, fine)} for {second} and {units.level(start, fine)} for "
-        f"{first}, a gap of {units.with_margin(end - start, gap.predicted_margin[output])}."
-    )
-    if np.isnan(rest := is_ - was - (end - start)):
-        return [predicted]
-    actual = (
-        f"Actual: {units.observed(is_, is_ - was)} against {units.observed(was, is_ - was)}, "
-        f"a gap of {units.with_margin(is_ - was, gap.actual_margin[output])}."
-    )
-    margin = gap.rest_margin[output]
-    unexplained = f"Unexplained: {units.with_margin(rest, margin)}."
-    if np.isfinite(margin):
-        missed = abs(rest) > margin
-        unexplained += " The features miss something here." if missed else " That may be chance."
-    return [actual, predicted, unexplained]

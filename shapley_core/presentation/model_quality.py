@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.errors import ShapleyError
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation import numbers
 from shapley_core.presentation.run import score_name
 from shapley_core.presentation.units import Units, percent
 from shapley_core.result import Result
@@ -92,22 +92,24 @@ def _against_training_mean(result: Result) -> bool:
     return is_split and is_whole and not request.scored_against_own_mean
 
 
-def headline(result: Result, output: int) -> tuple[str, str]:
-    """The one measure that heads a page, and its value: R², or for a class its AUC."""
+def leading_score(result: Result, output: int) -> tuple[str, float]:
+    """The one measure that every view leads with, and its value: R², or for a class its AUC."""
     scored = result.request.rows is None or result.request.rows_scored
     is_whole = result.rows is None and not result.gap
     if result.has_classes and scored and is_whole and Known.exists(result):
         auc = measures.auc(*Known.of(result).of_output(output))
         if not np.isnan(auc):
-            return score_name(result).replace("Brier skill", "AUC"), _auc(auc)
+            name = score_name(result).replace("Brier skill", "AUC")
+            if len(result.output_names) > 2:
+                name += f" for {result.output_names[output]}"
+            return name, auc
     whose = "the retrained models' " if result.fixed_model else "the whole run's "
-    return ("" if is_whole else whose) + score_name(result), findings.score(result)
+    return ("" if is_whole else whose) + score_name(result), result.score
 
 
-def _auc(value: float) -> str:
-    return (
-        numbers.rounded(min(value, 0.999), 3) if 0.995 <= value < 1 else numbers.rounded(value, 2)
-    )
+def headline(result: Result, output: int) -> tuple[str, str]:
+    name, value = leading_score(result, output)
+    return name, numbers.score(value)
 
 
 def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
@@ -128,7 +130,7 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
         if found["R²"] > 0:
             meaning = f"The model accounts for {percent(found['R²'])} of the variation of {units}"
             meaning += f" around {average}" if _against_training_mean(result) else ""
-        return [("R²", numbers.rounded(found["R²"], 2), f"{meaning}. 1 would be perfect."), typical]
+        return [("R²", numbers.score(found["R²"]), f"{meaning}. 1 would be perfect."), typical]
     known = Known.of(result)
     commonest = result.output_names[int((known.weights @ known.truth).argmax())]
     accuracy, guessing = (percent(found[f"accuracy{of}"]) for of in ("", " of guessing"))
@@ -144,7 +146,7 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
     return [
         (
             "AUC",
-            _auc(found["AUC"]),
+            numbers.score(found["AUC"]),
             f"A row with {units.name} gets a higher chance than one without {percent(found['AUC'])}"
             " of the time. A coin would manage 50%.",
         ),

@@ -1,11 +1,12 @@
 """Numbers that keep their significant digits, whether a target is near 0.001 or 1e9."""
 
-from math import floor, isfinite, log10
+from math import floor, isfinite, isnan, log10
 
 import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import level_name
+from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted, shortened
 
 MINUS = "−"
@@ -46,6 +47,23 @@ def effect(value: float, largest: float) -> str:
 def rounded(value: float, decimals: int) -> str:
     """For scores, which all lie on one scale."""
     return f"{value:z.{decimals}f}".replace("-", MINUS)
+
+
+def score(value: float) -> str:
+    """R² or AUC, never rounded up to perfect."""
+    if isnan(value):
+        return "undefined"
+    return rounded(min(value, 0.999), 3) if 0.995 <= value < 1 - 1e-9 else rounded(value, 2)
+
+
+def apportioned(parts: Floats, total: float, decimals: int) -> Floats:
+    """Rounded so that they add up to `total`, by the method of largest remainders."""
+    exact = parts * 10.0**decimals
+    whole = exact.round()
+    lacking = round(total * 10.0**decimals - whole.sum())
+    nearest = np.argsort(np.sign(lacking) * (whole - exact), kind="stable")
+    whole[nearest[: abs(lacking)]] += np.sign(lacking)
+    return whole / 10.0**decimals
 
 
 def plain(value: float) -> str:

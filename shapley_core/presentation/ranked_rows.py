@@ -22,6 +22,13 @@ def ranked(result: Result, output: int, order: str) -> Ints:
     return np.argsort(-misses, kind="stable")[: (~np.isnan(misses)).sum()]
 
 
+def list_title(result: Result, output: int, order: str) -> str:
+    units = Units.of(result, output)
+    if order == "wrong":
+        return f"Rows where {units} is predicted worst"
+    return f"Rows where {units} is predicted to be {order}"
+
+
 def reasons_of(result: Result, output: int, rows: Ints, count: int) -> dict[str, list[str]]:
     """A column for each row's largest effect, one for its second largest, and so on."""
     units, values = Units.of(result, output), result.values[rows, :, output]
@@ -49,7 +56,10 @@ def list_table(result: Result, output: int, rows: Ints, count: int = 3) -> pd.Da
         columns["ID"] = data[names[0]].to_numpy()
     predicted = result.predictions[rows, output]
     if result.has_classes:
-        columns["% chance"] = in_percent(predicted)
+        columns[f"% chance of {result.output_names[output]}"] = in_percent(predicted)
+        columns["predicted"] = np.array(result.output_names)[
+            result.predictions[rows].argmax(axis=1)
+        ]
     else:
         columns["prediction"] = predicted
     if (actual := data.get(result.target)) is not None and actual.notna().any():

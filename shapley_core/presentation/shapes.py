@@ -1,6 +1,8 @@
 """A feature's average effect along its own values, and that shape in a sentence."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil, log10
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,9 @@ from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import left_to_right
 
-BANDS = 5
+MOST_BANDS, MOST_CUTS = 5, 100
+SMALLEST_BAND = 0.025  # of the rows
+WORTH_A_BAND = 0.015  # of the values' variance that all bands explain
 MOST_VALUES = 7  # up to which each value of a number is a band of its own
 FEW_ROWS, FEW_SHARE = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
@@ -30,6 +34,7 @@ class Shape:
     counts: Ints
     is_ordered: bool  # of numbers or dates
     has_blanks: bool
+    bands: Ints  # of each row; -1 for a row that counts for nothing
 
     @property
     def quotable(self) -> Ints:
@@ -50,6 +55,19 @@ class Shape:
         return bands[np.argsort(-self.effects[bands])][[0, 1, 2, -3, -2, -1]]
 
     @property
+    def extremes(self) -> tuple[int, int]:
+        """The quotable bands with the highest and the lowest effect."""
+        bands = self.quotable if self.direction == "by level" else self.along
+        return bands[self.effects[bands].argmax()], bands[self.effects[bands].argmin()]
+
+    def named(self, band: int) -> str:
+        """Such as "age up to 6", or "colour = red"."""
+        is_range = self.is_ordered and self.labels[band].startswith(
+            ("up to", "from", "over", "after")
+        )
+        return f"{self.column}{' ' if is_range else ' = '}{self.labels[band]}"
+
+    @property
     def direction(self) -> str:
         steps = np.diff(self.effects[self.along])
         if not self.is_ordered or not len(steps):
@@ -67,6 +85,12 @@ class Driver:
     direction: str
     sentence: str
     shape: Shape
+    has_pattern: bool  # whether the sentence quotes the shape's bands
+    reversal: str = ""  # in words, if the direction flips with the other columns held equal
+
+    @property
+    def full_sentence(self) -> str:
+        return f"{self.sentence} {self.reversal}".strip()
 
 
 def drivers_of(result: Result, output: int, most: int | None = None) -> list[Driver]:
@@ -75,35 +99,50 @@ def drivers_of(result: Result, output: int, most: int | None = None) -> list[Dri
     found = [f for f in result.ranking(output) if result.feature_names[f] in players]
     sizes = result.importances[:, output]
     features = [f for f in found if not noise[f] and sizes[f] > NEGLIGIBLE * sizes.max()]
-    return [_driver(result, feature, output) for feature in features[:most]]
+    return [driver_of(result, feature, output) for feature in features[:most]]
 
 
-def _driver(result: Result, feature: int, output: int) -> Driver:
+def driver_of(result: Result, feature: int, output: int) -> Driver:
     effects, units = result.values[:, feature, output], Units.of(result, output)
     name, size = result.feature_names[feature], float(result.importances[feature, output])
-    shapes = [_shape(result.data[c], effects, result.weights) for c in result.columns_of(feature)]
-    shape = max(shapes, key=lambda each: each.counts @ np.square(each.effects))
+    weights = np.ones(len(effects)) if result.weights is None else result.weights
+    shapes = [_shape(result.data[c], effects, weights) for c in result.columns_of(feature)]
     mean = float(result.average(effects))
-    between = np.average(np.square(shape.effects - mean), weights=shape.counts)
-    if len(shape.counts) == 1 or between <= TELLING * result.average(np.square(effects - mean)):
-        direction, sentence = "mixed", f"{name} {_moves(mean, units)} in these rows, on average."
-        if abs(mean) < size / 2:
-            sentence = (
-                f"{name} moves {units} by {units.size(size)} on average, "
-                "but which way depends on other columns."
-            )
-    else:
-        direction, sentence = shape.direction, _sentence(shape, units)
+
+    def explained(shape: Shape) -> float:
+        return float(result.average(np.square(shape.effects[shape.bands] - mean)))
+
+    shape = max(shapes, key=explained)
+    scatter = result.average(np.square(effects - mean))
+    has_pattern = len(shape.counts) > 1 and bool(explained(shape) > TELLING * scatter)
+    if has_pattern:
+        sentence = _sentence(shape, units)
         if name != shape.column:
             sentence = f"Through {name} as a whole, {sentence}"
-    return Driver(name, size, direction, left_to_right(sentence), shape)
+    elif abs(mean) >= size / 2:
+        sentence = f"In these rows, {name} goes with {units.effect(mean)} in {units}, on average."
+    else:
+        sentence = (
+            f"{name} moves the prediction by {units.size(size)} on average, but in no simple "
+            "pattern of its own. Which way may depend on other columns."
+        )
+    direction = shape.direction if has_pattern else "mixed"
+    return Driver(name, size, direction, left_to_right(sentence), shape, has_pattern)
+
+
+def of_reversal(shape: Shape, units: Units, held_equal: float, behind: str) -> str:
+    """`held_equal` is how the highest band then compares with the lowest."""
+    high, low = shape.extremes
+    return left_to_right(
+        f"That includes what it stands in for, above all {behind}. With the other columns held "
+        f"equal it is the reverse: {shape.named(high)} goes with about {units.effect(held_equal)} "
+        f"against {shape.labels[low]}."
+    )
 
 
 def _sentence(shape: Shape, units: Units) -> str:
-    """The band that adds most and the one that takes off most; for a hump, both of its ends."""
-    effects = shape.effects
-    bands = shape.along if shape.direction != "by level" else shape.quotable
-    quoted = [bands[effects[bands].argmax()], bands[effects[bands].argmin()]]
+    """The highest band and the lowest; for a hump, both of its ends."""
+    effects, bands, quoted = shape.effects, shape.along, list(shape.extremes)
     if shape.direction == "mixed":
         turn = max(quoted, key=lambda band: (band in bands[1:-1], abs(effects[band])))
         quoted = [turn, *quoted, bands[0], bands[-1]]
@@ -112,28 +151,19 @@ def _sentence(shape: Shape, units: Units) -> str:
     if shape.has_blanks and blank in shape.quotable and notable:
         quoted.append(blank)
     first, *others = dict.fromkeys(quoted)
-    label, amount = shape.labels[first], units.size(abs(effects[first]))
-    joint = (
-        " " if shape.is_ordered and label.startswith(("up to", "from", "over", "after")) else " = "
-    )
-    moves = f"adds {amount} to" if effects[first] > 0 else f"takes {amount} off"
-    rest = [f"{shape.labels[band]} {_moves(effects[band], units)}" for band in others]
-    return "; ".join([f"{shape.column}{joint}{label} {moves} {units}", *rest]) + "."
+    start = f"{shape.named(first)} goes with {units.effect(effects[first])} in {units}"
+    rest = [f"{shape.labels[band]} with {units.effect(effects[band])}" for band in others]
+    return "; ".join([start, *rest]) + "."
 
 
-def _moves(effect: float, units: Units) -> str:
-    return f"{'adds' if effect > 0 else 'takes off'} {units.size(abs(effect))}"
-
-
-def _shape(column: pd.Series, effects: Floats, weights: Floats | None) -> Shape:
+def _shape(column: pd.Series, effects: Floats, weights: Floats) -> Shape:
     is_ordered = kind_of(column) != "category"
     if is_ordered:
-        codes, labels = _bands(column)
+        codes, labels = _bands(column, effects, weights)
     else:
         levels = in_order(column).cat
         codes, labels = levels.codes.to_numpy(np.int64), list(levels.categories)
     codes, labels = np.where(codes < 0, len(labels), codes), [*labels, numbers.MISSING]
-    weights = np.ones(len(codes)) if weights is None else weights
     sizes, sums = (np.bincount(codes, weights * each, len(labels)) for each in (1, effects))
     used, counts = np.flatnonzero(sizes), np.bincount(codes, minlength=len(labels))
     return Shape(
@@ -143,17 +173,19 @@ def _shape(column: pd.Series, effects: Floats, weights: Floats | None) -> Shape:
         counts[used],
         is_ordered,
         bool(sizes[-1]),
+        np.where(sizes[codes] > 0, np.searchsorted(used, codes), -1),
     )
 
 
-def _bands(column: pd.Series) -> tuple[Ints, list[str]]:
-    """About fifths of the rows, each up to and with a round number. A blank is -1."""
+def _bands(column: pd.Series, effects: Floats, weights: Floats) -> tuple[Ints, list[str]]:
+    """Each up to and with a round number, cut where the effect changes. A blank is -1."""
     values, is_date = to_numbers(column), kind_of(column) == "date"
-    known = np.sort(values[~np.isnan(values)])
-    tops = distinct = np.unique(known)
+    known = ~np.isnan(values)
+    tops = distinct = np.unique(values[known])
     if len(distinct) > MOST_VALUES:
-        cuts = _round_cuts(known, distinct, is_date)
-        tops = np.append(cuts[(cuts >= known[0]) & (cuts < known[-1])], known[-1])
+        cuts = _round_cuts(np.sort(values[known]), distinct, is_date)
+        slices = np.searchsorted(cuts, values[known])
+        tops = np.append(cuts[_best_cuts(slices, effects[known], weights[known])], distinct[-1])
 
     def said(value: float) -> str:
         return numbers.cell((EPOCH + value * DAY).round("s") if is_date else value)
@@ -169,20 +201,48 @@ def _bands(column: pd.Series) -> tuple[Ints, list[str]]:
             labels.append(f"{'after' if is_date else 'over'} {said(below)}")
         else:
             labels.append(f"from {said(below + counting)} to {said(top)}")
-    return np.where(np.isnan(values), -1, np.searchsorted(tops, values)), labels
+    return np.where(known, np.searchsorted(tops, values), -1), labels
 
 
-def _round_cuts(known: Floats, distinct: Floats, is_date: bool) -> Floats:
-    fifths = known[np.arange(BANDS + 1) * (len(known) - 1) // BANDS]
-    # A value that fills a band, as zero often does, is kept apart from those around it.
-    crowded = fifths[1:][np.diff(fifths) == 0]
-    before = distinct[np.maximum(np.searchsorted(distinct, crowded) - 1, 0)]
-    closest = np.diff(np.unique(fifths)).min()
-    decimals = -int(np.floor(np.log10(closest / 2)))
-    if closest >= 1 if is_date else _are_counts(distinct):
-        decimals = 0
-    loose = np.setdiff1d(fifths[1:-1], crowded).round(decimals)
-    return np.unique(np.concatenate([loose, crowded, before]))
+def _round_cuts(ordered: Floats, distinct: Floats, is_date: bool) -> Floats:
+    """The roundest number between each two neighbouring values, or percentiles if they are many."""
+    edges = distinct
+    if len(distinct) > MOST_CUTS:
+        edges = np.unique(ordered[np.arange(MOST_CUTS + 1) * (len(ordered) - 1) // MOST_CUTS])
+    if is_date:
+        return edges[:-1]
+    cuts = []
+    for low, high in pairwise(edges.tolist()):
+        coarsest = -ceil(log10(max(abs(low), abs(high))))
+        tried = (round(end, d) for d in range(coarsest, coarsest + 17) for end in (low, high))
+        cuts.append(next((cut + 0.0 for cut in tried if low <= cut < high), low))
+    return np.array(cuts)
+
+
+def _best_cuts(slices: Ints, effects: Floats, weights: Floats) -> Ints:
+    """The slices that end a band, by Fisher's exact grouping: the least variance within bands.
+
+    A further band must explain more than chance would, and enough to be worth reading.
+    """
+    effects = effects - weights @ effects / (weights.sum() or 1)
+    totals = [
+        np.append(0, np.bincount(slices, x).cumsum()) for x in (None, weights, weights * effects)
+    ]
+    rows, sizes, sums = (total - total[:, None] for total in totals)  # (first slice, end)
+    is_band = (rows >= max(FEW_ROWS, SMALLEST_BAND * len(slices))) & (sizes > 0)
+    gains = np.where(is_band, np.square(sums) / np.where(is_band, sizes, 1), -np.inf)
+    best, starts = [gains[0]], []
+    for _ in range(MOST_BANDS - 1):
+        starts.append((best[-1][:, None] + gains).argmax(axis=0))
+        best.append((best[-1][:, None] + gains).max(axis=0))
+    explained = np.array(best)[:, -1]
+    most = max(explained.max(), 0)
+    by_chance = 2 * np.log(len(slices)) * (weights @ np.square(effects) - most) / len(slices)
+    n_cuts = np.argmax(explained - max(by_chance, WORTH_A_BAND * most) * np.arange(MOST_BANDS))
+    ends = [len(gains) - 1]
+    for start in reversed(starts[:n_cuts]):
+        ends.append(start[ends[-1]])
+    return np.array(ends[:0:-1], np.int64) - 1
 
 
 def _are_counts(distinct: Floats) -> bool:

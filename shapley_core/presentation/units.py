@@ -15,6 +15,11 @@ from shapley_core.support.words import shortened
 YES = re.compile(r"(?i)1|y|yes|t|true|positive|pos|present|ja|oui|s[ií]|sim")
 NO = re.compile(r"(?i)0|-1|n|no|f|false|negative|neg|absent|none|nein|non|não")
 NOT = re.compile(r"(?i)(not|non|no|did ?n.?t|un)[\W_]*(?P<rest>.+)")
+EVENT = re.compile(
+    r"(?i)(left|churn|attrit|exit|quit|cancel|fraud|default|bad|died|dead|death|fail|spam|malignant"
+    r"|sick)(e?d|ed customer|ure|ulent)?"
+)
+BALANCED = 0.4  # the smaller class's share, from which its being rarer says nothing
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,6 @@ class Units:
         """A prediction. `beside` is a difference that must stay visible."""
         return numbers.figure(value, beside=beside)
 
-    def observed(self, value: float, beside: float = 0) -> str:
-        """An average of the target itself."""
-        return self.level(value, beside)
-
     def predicts(self, level: str) -> str:
         return f"The predicted {self} is {level}"
 
@@ -64,14 +65,18 @@ class Units:
         """The difference that both ends of a waterfall must show, for its bars to add up."""
         return largest
 
-    def with_margin(self, value: float, margin: float, *, short: bool = False) -> str:
+    def decimals(self, largest: float) -> int:
+        """Of the stored numbers, for figures that must visibly add up."""
+        return int(np.clip(2 - floor(log10(largest)), 0, 12)) if largest > 0 else 2
+
+    def fixed_level(self, value: float, decimals: int) -> str:
+        return f"{value:z,.{decimals}f}".replace("-", numbers.MINUS)
+
+    def fixed_effect(
+        self, value: float, decimals: int, margin: float = 0, *, short: bool = False
+    ) -> str:
         """Such as "+35.9 ± 1.8". A margin that is not known is left off."""
-        if not margin > 0:
-            return self.effect(value, short=short)
-        decimals = max(0, -floor(log10(margin)))
-        if decimals < 6 and abs(value) < 1e6:
-            return _plus_minus(value, margin, decimals)
-        return f"{numbers.signed(value)} ± {numbers.figure(margin, 2)}"
+        return _plus_minus(value, margin, decimals)
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
         """An axis's labels by position, where the stored numbers would not do."""
@@ -88,9 +93,6 @@ class Chance(Units):
 
     def level(self, value: float, beside: float = 0) -> str:
         return chance(value, precise=0 < abs(beside) < 0.1)
-
-    def observed(self, value: float, beside: float = 0) -> str:
-        return f"{value:.1%}"
 
     def predicts(self, level: str) -> str:
         return f"This row has {with_article(level)} chance of {self.name}"
@@ -109,10 +111,16 @@ class Chance(Units):
     def visible_step(self, largest: float) -> float:
         return min(largest, 0.01)
 
-    def with_margin(self, value: float, margin: float, *, short: bool = False) -> str:
-        if not margin > 0:
-            return self.effect(value, short=short)
-        text = _plus_minus(100 * value, 100 * margin, max(1, -floor(log10(100 * margin))))
+    def decimals(self, largest: float) -> int:
+        return max(super().decimals(largest) - 1, 3)
+
+    def fixed_level(self, value: float, decimals: int) -> str:
+        return f"{super().fixed_level(100 * value, decimals - 2)}%"
+
+    def fixed_effect(
+        self, value: float, decimals: int, margin: float = 0, *, short: bool = False
+    ) -> str:
+        text = _plus_minus(100 * value, 100 * margin, decimals - 2)
         return f"{text} {self.short_unit if short else self.unit}"
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
@@ -123,7 +131,10 @@ class Chance(Units):
 
 
 def _plus_minus(value: float, margin: float, decimals: int) -> str:
-    return f"{value:+z,.{decimals}f} ± {margin:,.{decimals}f}".replace("-", numbers.MINUS)
+    text = f"{value:+z,.{decimals}f}".replace("-", numbers.MINUS)
+    if not round(value, decimals):
+        text = text.removeprefix("+")
+    return f"{text} ± {max(margin, 10.0**-decimals):,.{decimals}f}" if margin > 0 else text
 
 
 def _round_ticks(low: float, high: float) -> list[float]:
@@ -154,7 +165,7 @@ def with_article(amount: str) -> str:
 
 
 def usual_class(result: Result) -> Position:
-    """Of two, the one named as "yes", or else the rarer. Of more, that of the first row."""
+    """Of two, the event: the one named as "yes", or else the rarer. Of more, the first row's."""
     names = result.output_names
     if len(names) != 2:
         return Position(result.predictions[0].argmax())
@@ -164,4 +175,7 @@ def usual_class(result: Result) -> Position:
             denied and denied["rest"].casefold() in name.casefold()
         ):
             return Position(at)
+    events = [at for at, name in enumerate(names) if EVENT.fullmatch(name)]
+    if len(events) == 1 and result.base_values.min() >= BALANCED:
+        return Position(events[0])
     return Position(result.base_values[1] <= result.base_values[0])

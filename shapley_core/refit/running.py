@@ -146,8 +146,10 @@ def _score_warnings(job: Job, score: float, full: Floats) -> list[str]:
     if not job.scorer.exists or score > USELESS_SCORE or _ranks_classes(job, full):
         return []
     guess = "the class frequencies" if job.problem.has_classes else "the mean"
+    measure = "Brier skill" if job.problem.has_classes else "R²"
+    better = "hardly" if score > 0 else "no"
     return [
-        f"The model does no better than guessing {guess} (score {score:.2f}). "
+        f"The model does {better} better than guessing {guess} ({measure} {score:z.2f}). "
         "The values show what it did, but say little about the target."
     ]
 

@@ -4,7 +4,8 @@ import time
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
-from shapley_core.presentation.run import score_name
+from shapley_core.presentation import usual_class
+from shapley_core.presentation.model_quality import leading_score
 from shapley_core.refit.pace import Pace
 from shapley_core.refit.running import Preview
 from shapley_core.request import Request
@@ -70,6 +71,7 @@ class Run:
 
     def summary(self) -> Summary:
         request, result = self.request, self.result
+        measure, score = leading_score(result, usual_class(result)) if result else ("", None)
         return Summary(
             file=request.source.name,
             other_file=request.rows_source.name if request.rows_source else None,
@@ -80,8 +82,8 @@ class Run:
             state=self.state,
             error=self.error,
             first=self.first,
-            score=result.score if result and result.has_score else None,
-            score_name=score_name(result) if result else "",
+            score=score if result and result.has_score else None,
+            score_name=measure,
         )
 
     def size(self) -> int:

@@ -10,10 +10,10 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from shapley_core import ShapleyError, explain, followups, plots
-from shapley_core.presentation import findings, list_table, ranked
+from shapley_core.presentation import list_table, ranked, sides
 from tests.support import HOUSE_FEATURES, assert_adds_up, houses, numbers
 
-AMOUNT = r"(adds|takes off|takes) ([\d,.]+)"
+AMOUNT = r"(?: goes)? with ([+−][\d.]+)"
 
 
 @pytest.fixture(scope="module")
@@ -46,22 +46,22 @@ def test_drivers_have_directions_and_leave_noise_out(shapes):
     expected = {"up": "rises", "down": "falls", "hump": "mixed", "kind": "by level"}
     assert found["direction"].to_dict() == expected
     np.testing.assert_allclose(found["size"], shapes.to_frame().abs().mean().nlargest(4))
-    assert "missing takes off" in found.loc["up", "sentence"]
+    assert "missing with −" in found.loc["up", "sentence"]
     assert found.loc["hump", "sentence"].count(";") == 2
 
 
 def test_every_number_in_a_drivers_sentence_is_the_mean_of_the_rows_that_it_names(shapes):
     for name, sentence in followups.drivers(shapes)["sentence"].items():
         for clause in sentence.removesuffix(".").split("; "):
-            words, verb, amount, _ = re.split(AMOUNT, clause)
+            words, amount, _ = re.split(AMOUNT, clause)
             mean = shapes.to_frame()[name][rows_named(words, shapes.data[name])].mean()
-            assert float(amount) * (1 if verb == "adds" else -1) == pytest.approx(mean, rel=0.006)
+            assert float(amount.replace("−", "-")) == pytest.approx(mean, rel=0.006)
 
 
 def test_a_class_is_moved_in_points_by_the_weighted_mean(bands):
     harbour = bands.data["district"] == "harbour"
     mean = np.average(bands.to_frame("top")["district"][harbour], weights=bands.data["w"][harbour])
-    start = f"district = harbour adds {100 * mean:.0f} points to the chance of band = top; "
+    start = f"district = harbour goes with {100 * mean:+.0f} points in the chance of band = top; "
     assert followups.drivers(bands, "top").loc["district", "sentence"].startswith(start)
 
 
@@ -70,7 +70,7 @@ def test_a_feature_that_works_only_with_another_is_not_given_a_direction():
     found = followups.drivers(
         explain(table.assign(y=np.sign(table["x0"]) * table["x1"]), "y", task="regression")
     )
-    assert found["sentence"].str.endswith("depends on other columns.").all()
+    assert found["sentence"].str.endswith("depend on other columns.").all()
 
 
 @pytest.mark.parametrize(
@@ -172,9 +172,8 @@ def test_a_gap_is_the_difference_of_the_segments_means(shapes):
     actual = stats.ttest_ind(shapes.data["y"][b], shapes.data["y"][a], equal_var=False)
     low, high = actual.confidence_interval()
     assert gap.gap.actual_margin[0] == pytest.approx((high - low) / 2, rel=0.01)
-    assert (
-        f"a gap of {(low + high) / 2:+.1f} ± {(high - low) / 2:.1f}." in findings.of_gap(gap, 0)[0]
-    )
+    said = re.search(r"a gap of \+([\d.]+) ± ([\d.]+)\.", sides.of_gap(gap, 0)["Actual"]).groups()
+    assert list(map(float, said)) == pytest.approx([(low + high) / 2, (high - low) / 2], abs=0.011)
     assert plots.waterfall(gap).layout.yaxis.ticktext[0] == "kind = b: 0% → 100%"
 
 
@@ -204,9 +203,11 @@ def test_an_empty_or_misshapen_segment_is_a_plain_error(bands, mask, message):
         followups.gap(bands, mask, np.ones(400, bool))
 
 
-def test_a_feature_that_is_the_same_in_a_subset_just_adds_its_amount(shapes):
+def test_a_feature_that_is_the_same_in_a_subset_just_has_its_amount(shapes):
     part = shapes.subset(shapes.data["kind"] == "b")
-    expected = f"kind adds {part.to_frame()['kind'].mean():.2f} in these rows, on average."
+    expected = (
+        f"In these rows, kind goes with {part.to_frame()['kind'].mean():+.2f} in y, on average."
+    )
     assert followups.drivers(part).loc["kind", "sentence"] == expected
 
 

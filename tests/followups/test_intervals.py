@@ -74,7 +74,9 @@ def test_leaders_that_cannot_be_told_apart_are_said_to_be():
     result = explain(table, "y", model="linear")
     assert followups.intervals(result)["best_rank"].tolist() == [1, 1, 3, 3]
     assert "cannot tell the leaders apart" in findings.of_leaders(result)
-    assert '"x0" adds most' in findings.of_leaders(explain(numbers(400), "y", model="linear"))
+    assert '"x0" adds most to the score, and' in findings.of_leaders(
+        explain(numbers(400), "y", model="linear")
+    )
     spans = plots.performance(result).data[1]
     top = followups.intervals(result).sort_values("share").iloc[-1]
     assert spans.x[:2] == pytest.approx((top["low"], top["high"]))

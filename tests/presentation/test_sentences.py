@@ -104,7 +104,7 @@ def test_holding_rows_out_is_not_blamed_on_stand_ins():
         {"x": x, "near": x + random.normal(size=200), "y": random.normal(size=200)}
     )
     result = explain(table, "y", model="sklearn-forest", model_options={"n_estimators": 10})
-    assert "held each row out" in checks.of_comparison(
+    assert "held each of those out" in checks.of_comparison(
         result, followups.fixed_model_values(result), 0
     )
 
