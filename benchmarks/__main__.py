@@ -27,13 +27,19 @@ PARTS = {
     default="../shared/data",
     help="The folder of public tables that docs/performance.md lists.",
 )
-def main(parts: tuple[str, ...], data: Path) -> None:
+@click.option(
+    "--against",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The Python of another installed release, for `kernels` to time side by side.",
+)
+def main(parts: tuple[str, ...], data: Path, against: Path | None) -> None:
     print(f"{cpu_count()} cores")
     with tempfile.TemporaryDirectory() as home:
         os.environ["SHAPLEY_HOME"] = home
         for name in parts or [part for part in PARTS if part != "pace"]:  # that is for refitting
             print(f"\n## {name}\n")
-            for number, line in enumerate(PARTS[name].measure(data.resolve())):
+            options = {"against": against.absolute()} if against and name == "kernels" else {}
+            for number, line in enumerate(PARTS[name].measure(data.resolve(), **options)):
                 if number == 0:
                     print("| " + " | ".join(line) + " |\n" + "|---" * len(line) + "|")
                 print("| " + " | ".join(line.values()) + " |", flush=True)

@@ -1,5 +1,9 @@
 """Each kernel beside the plain scikit-learn loop over the same coalitions, on the same cores."""
 
+import json
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -30,9 +34,23 @@ CASES: list[tuple[str, dict[str, Any], int]] = [
 ]
 LOOP_COALITIONS = 24  # per core
 REPEATS = 3
+# It uses public names alone, so that any release can run it.
+ONE_RUN = """
+import json, sys, time
+import pandas as pd
+from shapley_core import explain
+
+frame, (target, settings) = pd.read_parquet(sys.argv[1]), json.loads(sys.argv[2])
+warm_up = pd.DataFrame({name: pd.Series(range(20)) ** 2 % (7 + ord(name)) for name in "abcdefghiy"})
+explain(warm_up, "y", model=settings.get("model", "forest"), task="regression", cache=False)
+start = time.perf_counter()
+explain(frame, target, cache=False, **settings)
+print(time.perf_counter() - start)
+"""
 
 
-def measure(data: Path) -> Iterator[Line]:
+def measure(data: Path, against: Path | None = None) -> Iterator[Line]:
+    """`against` is the Python of another installed release, to time side by side."""
     for name, settings, goal in CASES:
         frame, target = (
             made_up_table(100_000, 20) if name == "made up" else public_table(data, name)
@@ -40,7 +58,7 @@ def measure(data: Path) -> Iterator[Line]:
         ours = timed(frame, target, REPEATS, **settings)
         each, score, n_features = _loop(frame, target, settings)
         loop = each * ours.n_coalitions
-        yield {
+        line = {
             "case": f"{settings.get('model', 'forest')}, {name}, {len(frame):,} × {n_features}",
             "coalitions": f"{ours.n_coalitions:,}",
             "time": f"{ours.seconds:.2f} s",
@@ -51,6 +69,24 @@ def measure(data: Path) -> Iterator[Line]:
             "loop's score": f"{score:.3f}",
             "peak memory": f"{ours.megabytes:,.0f} MB",
         }
+        if against:
+            here, there = _side_by_side(against, frame, target, settings)
+            line |= {"other release": f"{there:.2f} s", "speed-up": f"{there / here:.2f}"}
+        yield line
+
+
+def _side_by_side(
+    other: Path, frame: pd.DataFrame, target: str, settings: dict[str, Any]
+) -> Floats:
+    """Our median seconds and the other's. They take turns, so a busy spell slows both alike."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_parquet(Path(folder) / "table.parquet")
+        arguments = ["-c", ONE_RUN, "table.parquet", json.dumps([target, settings])]
+
+        def seconds(python: Path | str) -> float:
+            return float(subprocess.check_output([python, *arguments], cwd=folder))
+
+        return np.median([[seconds(sys.executable), seconds(other)] for _ in range(REPEATS)], 0)
 
 
 def _loop(frame: pd.DataFrame, target: str, settings: dict[str, Any]) -> tuple[float, float, int]:

@@ -38,7 +38,7 @@ def sklearn_trees(features, target, held_out):
 
 @pytest.mark.parametrize("evaluation", ["held-out", "in-sample"])
 @pytest.mark.parametrize("blanks", [False, True])
-@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("classes", [0, 2, 3, 4])
 def test_every_coalition_gets_the_trees_that_sklearn_grows(evaluation, blanks, classes):
     # This many trees leave no row in every bag, and large, mixed nodes have no splits that tie.
     features, y = gridded(blanks)
@@ -60,6 +60,22 @@ def test_a_coalition_does_not_depend_on_which_others_share_its_block(target):
     together = model.predict(coalitions)
     for block in [*np.arange(64)[:, None], np.random.default_rng(0).permutation(64)[:23]]:
         np.testing.assert_array_equal(model.predict(coalitions[block]), together[block])
+
+
+def test_a_block_larger_than_the_kernel_takes_equals_its_parts():
+    model = model_of(numbers(60, 10), "y", model_options=QUICK)
+    coalitions = all_coalitions(10)[:-5]
+    parts = [model.predict(part) for part in np.array_split(coalitions, 9)]
+    np.testing.assert_array_equal(model.predict(coalitions), np.concatenate(parts))
+
+
+def test_leaves_larger_than_any_table_leave_only_the_root():
+    huge, whole = (
+        explain(numbers(), "y", model_options={**QUICK, "min_samples_leaf": size}).predictions
+        for size in (2**40, len(numbers()))
+    )
+    np.testing.assert_array_equal(huge, whole)
+    assert huge.std() < 0.1 * numbers()["y"].std()
 
 
 def test_a_coalition_equals_a_run_on_its_columns_alone_past_64_players():

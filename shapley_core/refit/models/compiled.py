@@ -9,8 +9,6 @@ from zlib import crc32
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 
 njit: Any = numba.njit  # its type stubs leave out the options below
 
@@ -43,35 +41,3 @@ def awaits_caching(compiled: Any) -> bool:
     """Whether a kernel has a folder to be cached in, and is not there yet."""
     folder = compiled.stats.cache_path
     return bool(folder) and not any(Path(folder).glob(f"*.{compiled.py_func.__qualname__}-*.nbc"))
-
-
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start fetching array[index] from memory, for a loop that will soon need it."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        to_read, keep_close, is_data = map(ir.IntType(32), (0, 3, 1))
-        given = [address, to_read, keep_close, is_data]
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in given])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), given)
-
-    return numba.void(array, index), emit
-
-
-def _add_pair(_: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
-    """Add to array[index] and the integer after it at once, which LLVM misses by itself."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        pair = ir.VectorType(ir.IntType(64), 2)(ir.Undefined)
-        for place, number in enumerate(arguments[2:]):
-            pair = builder.insert_element(pair, number, ir.IntType(32)(place))
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), pair.type.as_pointer())
-        builder.store(builder.add(builder.load(address, align=8), pair), address, align=8)
-
-    return numba.void(array, index, first, second), emit
-
-
-prefetch: Any = intrinsic(_prefetch)
-add_pair: Any = intrinsic(_add_pair)

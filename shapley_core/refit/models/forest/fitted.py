@@ -45,11 +45,11 @@ class FittedForest(FixedModel):
         self.grower = grower
         n_rows = len(grower.problem.target)
         work = grower.workspace(np.ones((1, grower.problem.n_players), bool), n_forks=2 * n_rows)
-        unused = np.zeros((n_rows, 1, grower.outputs))
+        unused = grower.zero_sums(1, n_rows)
         self.trees = []
         for tree in grower.trees():
             # The kernel skips branches that no query row reaches; the bag reaches them all.
-            whole = tree._replace(query_columns=tree.train_columns, query=tree.bag.copy())
+            whole = tree._replace(query_columns=tree.train_columns, query=tree.bag)
             n_nodes = kernel.grow(whole, work, unused)
             forks, weights = work.forks[:n_nodes].copy(), work.fork_weights[:n_nodes].copy()
             values = grower.in_target_units(work.fork_values[:n_nodes].copy())

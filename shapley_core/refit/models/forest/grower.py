@@ -12,6 +12,7 @@ from shapley_core.refit.problem import Column, Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 TOTAL_WEIGHT_BITS = 27
+KEPT_BYTES = 20_000_000
 
 Bins = NDArray[np.uint8]
 
@@ -62,6 +63,10 @@ class Grower:
             for position, column in enumerate(self.columns)
             if column.levels > 2
         }
+        # On a small table, laying a tree out for each task takes a good part of its time.
+        n_trees, rows = len(self.bootstraps), len(target) + problem.shape[0]
+        is_small = n_trees * rows * (20 + 2 * len(self.columns)) <= KEPT_BYTES
+        self.kept_trees = [self._laid_out(number) for number in range(n_trees) if is_small]
 
     def binned(self, columns: list[Floats] | Floats) -> Bins:
         """The problem's columns -> (the kernel's columns, rows)"""
@@ -83,6 +88,9 @@ class Grower:
         return map(self.tree, range(len(self.bootstraps)))
 
     def tree(self, number: int) -> layout.Tree:
+        return self.kept_trees[number] if self.kept_trees else self._laid_out(number)
+
+    def _laid_out(self, number: int) -> layout.Tree:
         weights = self.weights_in(self.bootstraps[number])
         tally, bag = weights + (1 << layout.COUNT_SHIFT), np.flatnonzero(weights)
         squares, drawn = (weights * self.squares).astype(np.int64), self.amount[bag]
@@ -96,7 +104,7 @@ class Grower:
             query=self.problem.evaluation.out_of_bag(self.bootstraps[number]).astype(np.uint32),
             players=self.players,
             max_depth=self.settings.max_depth,
-            min_leaf=self.settings.min_samples_leaf,
+            min_leaf=min(self.settings.min_samples_leaf, len(weights)),
             chance_gains=self.chance_gains,
             square_unit=self.square_unit,
             lowest=0.0 if self.problem.has_classes else float(drawn.min()),
@@ -104,32 +112,39 @@ class Grower:
         )
 
     def workspace(self, coalitions: Mask, n_forks: int = 0) -> layout.Workspace:
-        stack, n_fields = 2 * self.settings.max_depth + 1, 1 + self.outputs
+        """For up to GROUP x GROUPS coalitions."""
+        stack, n_pairs = 2 * self.settings.max_depth + 1, self.outputs // 2 + 1
         entries = sum(len(edges) + 2 for edges in self.edges) + 1
         held = np.pad(coalitions, ((0, 0), (0, 1)), constant_values=True)
-        padded = np.pad(held, ((0, 0), (0, -held.shape[1] % 64)))
-        words = np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view(np.int64)
+        padded = np.pad(held.T, ((0, 0), (0, layout.GROUP * layout.GROUPS - len(held))))
+        n_rows, n_query = len(self.amount), self.problem.shape[0]
         return layout.Workspace(
-            coalitions=words,
-            members=np.arange(len(coalitions), dtype=np.uint32),
-            owned=np.zeros(words.shape[1], np.int64),
+            holders=np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")),
+            members=np.zeros((stack, layout.GROUPS), np.uint8),
+            allowed=np.ones(len(padded), bool),
             nodes=np.zeros(stack, layout.NODE),
-            bags=np.zeros((self.settings.max_depth + 1, len(self.amount)), np.uint32),
-            totals=np.zeros((stack, n_fields), np.int64),
+            bags=np.zeros((stack, n_rows + layout.OVERRUN), np.uint32),
+            queries=np.zeros((stack, max(n_rows, n_query) + layout.OVERRUN), np.uint32),
+            totals=np.zeros((stack, 2 * n_pairs), np.int64),
             values=np.zeros((stack, self.outputs)),
             candidates=np.zeros((stack, len(self.columns)), layout.CANDIDATE),
-            bins=np.zeros((stack, entries), np.uint8),
-            sums=np.zeros((stack, entries * n_fields), np.int64),
+            entries=entries,
+            bins=np.zeros(stack * entries, np.uint8),
+            sums=np.zeros((n_pairs, 2 * stack * entries + layout.OVERRUN), np.int64),
             kept=np.zeros(len(self.columns), np.uint32),
             kept_from=np.zeros(len(self.columns), np.uint32),
-            counter=np.zeros(
-                layout.BLOCK * (layout.BLANK + 1 + layout.PADDING) * n_fields, np.int64
-            ),
-            running=np.zeros(n_fields, np.int64),
+            counter=np.zeros((n_pairs, layout.SPARE + layout.BLOCK, layout.PLACE), np.int64),
+            queued_at=np.zeros(layout.QUEUE, np.int64),
+            queued=_aligned_zeros(layout.QUEUE, layout.GROUP),
             forks=np.zeros(n_forks, layout.FORK),
             fork_weights=np.zeros(n_forks),
             fork_values=np.zeros((n_forks, self.outputs)),
         )
+
+    def zero_sums(self, n_coalitions: int, n_rows: int) -> Floats:
+        """For the kernel's predictions: (outputs, groups, rows, coalitions of a group)."""
+        width = min(n_coalitions, layout.GROUP)
+        return _aligned_zeros(self.outputs, -(-n_coalitions // width), n_rows, width)
 
     def in_target_units(self, means: Floats) -> Floats:
         """Turn the kernel's (..., outputs) into the problem's, in place where they agree."""
@@ -186,6 +201,14 @@ def rank_categories(codes: Bins, levels: int, weights: Ints, target: Floats) -> 
     lookup = np.full(layout.BLANK + 1, layout.BLANK, dtype=np.uint8)
     lookup[np.argsort(offsets[:, 0], kind="stable")] = np.arange(levels)
     return lookup
+
+
+def _aligned_zeros(*shape: int) -> Floats:
+    """They start on a cache line, and a vector may run past their end."""
+    size, line = int(np.prod(shape)), layout.GROUP
+    spacious = np.zeros(size + 2 * line)
+    start = -spacious.ctypes.data // spacious.itemsize % line
+    return spacious[start : start + size].reshape(shape)
 
 
 def _whole_weights(problem: Problem) -> Ints:

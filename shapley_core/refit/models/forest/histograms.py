@@ -1,129 +1,188 @@
 """A column's histogram at a node, and its best cut.
 
-Sums are integers, so a histogram found by subtraction is exact and no result depends on the order
-of rows.
+A histogram lists the occupied bins, each with the running sums up to it. Sums are integers, so a
+histogram found by subtraction is exact and no result depends on the order of rows.
 """
+
+from typing import Any
 
 import numpy as np
 
-from shapley_core.refit.models.compiled import add_pair, prefetch, step
+from shapley_core.refit.models.compiled import integer, step
+from shapley_core.refit.models.forest import simd
 from shapley_core.refit.models.forest.layout import (
-    AHEAD,
     BLANK,
-    BLOCK,
-    CACHED_BYTES,
     COUNT_SHIFT,
-    PADDING,
+    PLACE,
+    SPARE,
     UNSPLITTABLE,
     WEIGHT_MASK,
     Array,
     Record,
-    Tree,
-    Workspace,
 )
+from shapley_core.refit.models.forest.simd import add_at, keep_rolled, lane, load, store
+
+CHUNK_ROWS = 256  # stay in the processor's cache while all columns are counted
+UNZIPPED = np.array(simd.UNZIPPED, float)
 
 
 @step
-def count_rows(tree: Tree, work: Workspace, rows: Array, columns: Array, n_fields: int) -> None:
-    """Add the rows to one histogram of the counter for each of up to BLOCK columns."""
-    is_large = tree.train_bins.size > CACHED_BYTES
-    for position in range(len(rows)):
-        if is_large:
-            soon = rows[min(position + AHEAD, len(rows) - 1)]
-            prefetch(tree.train_bins[soon], columns[-1])
-            prefetch(tree.terms[soon], 0)
-        row = rows[position]
-        bins, tally, amount = tree.train_bins[row], tree.terms[row, 0], tree.terms[row, 1]
-        field = tree.terms[row, 2]
-        for place in range(len(columns)):
-            slot = (place * (BLANK + 1 + PADDING) + np.int64(bins[columns[place]])) * n_fields
-            if n_fields == 2:
-                add_pair(work.counter, slot, tally, amount)
-            else:
-                work.counter[np.uint64(slot)] += tally
-                work.counter[np.uint64(slot + field)] += amount
+def count_rows(table: Array, terms: Array, counter: Array, rows: Array, columns: Array) -> int:
+    """Add the rows to the counter, for up to BLOCK columns. Return the sum of their squares.
+
+    Columns are taken four at a time from the last. What is missing of the first four is made up
+    with copies, which land in the SPARE places.
+    """
+    keep_rolled()
+    squares = 0
+    for start in range(0, len(rows), CHUNK_ROWS):
+        chunk, of_chunk = rows[start : start + CHUNK_ROWS], 0
+        for last in range(len(columns) - 1, -1, -4):
+            a, b = columns[max(last - 3, 0)], columns[max(last - 2, 0)]
+            four = a, b, columns[max(last - 1, 0)], columns[last]
+            places, of_chunk = counter[0, last:], 0
+            if len(counter) == 1:
+                for position in range(len(chunk)):
+                    row = chunk[position]
+                    add_to_four(places, integer(0), table[row], four, load(terms, 4 * row, 2))
+                    of_chunk += lane(load(terms, 4 * row + 3, 1), 0)
+                continue
+            for position in range(len(chunk)):
+                row = chunk[position]
+                field = (terms[row, 2] >> 1) * counter[0].size + (terms[row, 2] & 1)
+                add_to_four(places, integer(0), table[row], four, load(terms, 4 * row, 1))
+                add_to_four(places, field, table[row], four, load(terms, 4 * row + 1, 1))
+                of_chunk += terms[row, 3]
+        squares += of_chunk
+    return squares
 
 
 @step
-def start_of(position: int, n_fields: int) -> int:
-    """Where the counter holds the histogram of the column at this position."""
-    return position % BLOCK * (BLANK + 1 + PADDING) * n_fields
+def add_to_four(places: Array, field: int, bins: Array, columns: Any, added: Any) -> None:
+    a, b, c, d = bins[columns[0]], bins[columns[1]], bins[columns[2]], bins[columns[3]]
+    add_at(places, field + 2 * a, added)
+    add_at(places, field + 2 * b + PLACE, added)
+    add_at(places, field + 2 * c + 2 * PLACE, added)
+    add_at(places, field + 2 * d + 3 * PLACE, added)
+
+
+@step
+def collect_histogram(counter: Array, place: int, bins: Array, sums: Array, start: int) -> int:
+    """Move one of the root's histograms out of the counter. Return where it stops."""
+    keep_rolled()
+    stop = start
+    for bin_ in range(BLANK + 1):
+        if counter[0, SPARE + place, 2 * bin_] > 0:
+            bins[stop] = bin_
+            for pair in range(len(sums)):
+                counted = counter[pair, SPARE + place]
+                added = load(counted, 2 * bin_, 2)
+                store(counted, 2 * bin_, added * 0)
+                if stop > start:
+                    added = added + load(sums[pair], 2 * stop - 2, 2)
+                store(sums[pair], 2 * stop, added)
+            stop += 1
+    return stop
 
 
 @step
 def divide_histogram(
-    work: Workspace, top: int, small: int, large: int, parent: Record, position: int, n_fields: int
-) -> None:
-    """The smaller child gets what was just counted; the larger gets the rest of the parent."""
-    counter, bins, sums = (
-        work.counter[start_of(position, n_fields) :],
-        work.bins[top],
-        work.sums[top],
-    )
-    small_bins, small_sums = work.bins[small], work.sums[small]
-    large_bins, large_sums = work.bins[large], work.sums[large]
-    small_start = in_small = work.candidates[small, position - 1].stop if position else 0
-    large_start = in_large = work.candidates[large, position - 1].stop if position else 0
-    for entry in range(parent.start, parent.stop):
-        bin_ = bins[np.uint64(entry)]
-        small_bins[np.uint64(in_small)] = large_bins[np.uint64(in_large)] = bin_
-        small_tally, tally = counter[np.uint64(bin_ * n_fields)], sums[np.uint64(entry * n_fields)]
-        for field in range(n_fields):
-            counted = counter[np.uint64(bin_ * n_fields + field)]
-            rest = sums[np.uint64(entry * n_fields + field)] - counted
-            counter[np.uint64(bin_ * n_fields + field)] = 0
-            small_sums[np.uint64(in_small * n_fields + field)] = counted
-            large_sums[np.uint64(in_large * n_fields + field)] = rest
-        in_small += small_tally > 0  # an empty entry is overwritten by the next
-        in_large += tally > small_tally
-    for child, start, stop in ((small, small_start, in_small), (large, large_start, in_large)):
-        candidate = work.candidates[child, position]
-        candidate.column, candidate.player = parent.column, parent.player
-        candidate.start, candidate.stop = start, stop
+    counter: Array, place: int, bins: Array, sums: Array, parent: Record, small: int, large: int
+) -> tuple[int, int]:
+    """The smaller child gets what was just counted, and the larger the rest of the parent.
+
+    `small` and `large` are where their histograms start; it returns where they stop. An entry that
+    turns out empty is overwritten by the next.
+    """
+    keep_rolled()
+    entries = range(np.uint64(parent.start), np.uint64(parent.stop))
+    first_counted, first_sums = counter[0, SPARE + place], sums[0]
+    zeros = load(first_counted, 0, 2) * 0
+    for pair in range(1, len(sums)):  # before the first pair, whose tallies say what is empty
+        counted, own = counter[pair, SPARE + place], sums[pair]
+        running, in_small, in_large, before = zeros, small, large, 0
+        for entry in entries:
+            slot = 2 * bins[entry]
+            running = running + load(counted, slot, 2)
+            store(counted, slot, zeros)
+            store(own, 2 * in_small, running)
+            store(own, 2 * in_large, load(own, 2 * entry, 2) - running)
+            added, tally = first_counted[slot], lane(load(first_sums, 2 * entry, 1), 0)
+            in_small += added != 0
+            in_large += added != tally - before
+            before = tally
+    running, rest_before = zeros, np.uint64(0)
+    for entry in entries:
+        bin_ = bins[entry]
+        found = load(first_counted, 2 * bin_, 2)
+        running = running + found
+        rest = load(first_sums, 2 * entry, 2) - running
+        bins[np.uint64(small)] = bins[np.uint64(large)] = bin_
+        store(first_counted, 2 * bin_, zeros)
+        store(first_sums, 2 * small, running)
+        store(first_sums, 2 * large, rest)
+        small += lane(found, 0) != 0
+        large += int(rest_before < np.uint64(lane(rest, 0)))
+        rest_before = np.uint64(lane(rest, 0))
+    return small, large
 
 
 @step
-def add_up(sums: Array, start: int, stop: int, total: Array) -> None:
-    for field in range(len(total)):
-        running = 0
-        for entry in range(start, stop):
-            running += sums[np.uint64(entry * len(total) + field)]
-        total[field] = running
-
-
-@step
-def find_split(work: Workspace, at: int, candidate: Record, min_leaf: int, n_fields: int) -> None:
-    """Try every cut of the column, with blanks on the right and then, if any, on the left."""
-    candidate.gain, candidate.tried = UNSPLITTABLE, 0
-    has_blanks = work.bins[at, candidate.stop - 1] == BLANK
-    for blank_left in range(1 + has_blanks):
-        gain, last_left = best_cut(work, at, candidate, blank_left, min_leaf, n_fields)
-        if gain > candidate.gain:
-            candidate.gain, candidate.last_left, candidate.blank_left = gain, last_left, blank_left
+def find_splits(candidates: Array, bins: Array, sums: Array, total: Array, min_leaf: int) -> None:
+    """Try every cut of each column, with blanks on the right and then, if any, on the left."""
+    keep_rolled()
+    whole = total[0], total[1]
+    for position in range(len(candidates)):
+        candidate = candidates[position]
+        start, last = candidate.start, candidate.stop - 1
+        gain, last_left = best_cut(sums, whole, start, last, integer(0), min_leaf)
+        candidate.gain, candidate.last_left = gain, last_left
+        candidate.blank_left = candidate.tried = 0
+        if bins[np.uint64(last)] == BLANK and last > start:
+            gain, last_left = best_cut(sums, whole, start, last, integer(1), min_leaf)
+            if gain > candidate.gain:
+                candidate.gain, candidate.last_left, candidate.blank_left = gain, last_left, 1
 
 
 @step
 def best_cut(
-    work: Workspace, at: int, candidate: Record, blank_left: int, min_leaf: int, n_fields: int
+    sums: Array, whole: Any, start: int, last: int, blank_left: int, min_leaf: int
 ) -> tuple[float, int]:
-    """The largest fall in squared error (times the node's weight), and the entry before the cut."""
-    sums, total, running = work.sums[at], work.totals[at], work.running
-    blanks = (candidate.stop - 1) * n_fields
-    tally, first = sums[blanks] * blank_left, sums[blanks + 1] * blank_left
-    for field in range(2, n_fields):
-        running[field] = sums[blanks + field] * blank_left
-    count, weight = total[0] >> COUNT_SHIFT, float(total[0] & WEIGHT_MASK)
-    best, last_left = UNSPLITTABLE, 0
-    for entry in range(candidate.start, candidate.stop - 1 - blank_left):
-        tally += sums[np.uint64(entry * n_fields)]
-        first += sums[np.uint64(entry * n_fields + 1)]
-        left_count, left_weight = tally >> COUNT_SHIFT, float(tally & WEIGHT_MASK)
-        spread = (first * weight - total[1] * left_weight) ** 2
-        for field in range(2, n_fields):
-            running[field] += sums[np.uint64(entry * n_fields + field)]
-            spread += (running[field] * weight - total[field] * left_weight) ** 2
-        gain = spread / (left_weight * (weight - left_weight))
-        gain = gain if min(left_count, count - left_count) >= min_leaf else UNSPLITTABLE
-        last_left = entry if gain > best else last_left
-        best = max(best, gain)
-    return best, last_left
+    """The largest fall in squared error (times the node's weight), and the entry before the cut.
+
+    It tries four cuts at a time. Of equal gains it takes the one with the most entries after it.
+    """
+    keep_rolled()
+    weight = float(whole[0] & WEIGHT_MASK)
+    too_few = (min_leaf << COUNT_SHIFT) - 1
+    too_many = ((whole[0] >> COUNT_SHIFT) - min_leaf + 1) << COUNT_SHIFT
+    lanes = load(UNZIPPED, 0, 4)
+    after = lanes * -1.0 + (last - start)
+    best = best_after = lanes * 0.0 + UNSPLITTABLE
+    for entry in range(start, last, 4):
+        tally, left = left_sums(sums[0], entry, last, blank_left)
+        left_weight = simd.to_floats(tally & WEIGHT_MASK)
+        gap = simd.to_floats(left) * weight - left_weight * whole[1]
+        spread = gap * gap
+        for pair in range(1, len(sums)):
+            both = left_sums(sums[pair], entry, last, blank_left)
+            totals = load(sums[pair], 2 * last, 2)
+            gap = simd.to_floats(both[0]) * weight - left_weight * lane(totals, 0)
+            other = simd.to_floats(both[1]) * weight - left_weight * lane(totals, 1)
+            spread = spread + gap * gap + other * other
+        gain = spread / (left_weight * (left_weight * -1.0 + weight))
+        better = (tally > too_few) & (tally < too_many) & (after > 0.0) & (gain > best)
+        best, best_after = simd.where(better, gain, best), simd.where(better, after, best_after)
+        after = after - 4
+    most = simd.largest(best)
+    return most, last - int(simd.largest(simd.where(best < most, lanes * 0.0, best_after)))
+
+
+@step
+def left_sums(sums: Array, entry: int, last: int, blank_left: int) -> tuple[Any, Any]:
+    """A pair of fields, left of each of four cuts. Blanks are a histogram's last entry."""
+    first, second = simd.unzip(load(sums, 2 * entry, 8))
+    if blank_left:
+        blanks = load(sums, 2 * last, 2) - load(sums, 2 * last - 2, 2)
+        return first + lane(blanks, 0), second + lane(blanks, 1)
+    return first, second

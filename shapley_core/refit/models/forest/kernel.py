@@ -5,98 +5,106 @@ coalitions that own the best column take that split together, the rest try the n
 left over make a leaf. So every coalition gets exactly the tree that it would have grown alone.
 """
 
+from typing import Any
+
 import numpy as np
 
 from shapley_core.refit.models.compiled import integer, kernel, step
-from shapley_core.refit.models.forest.layout import WEIGHT_MASK, Array, Record, Tree, Workspace
+from shapley_core.refit.models.forest import simd
+from shapley_core.refit.models.forest.layout import (
+    BITS_OF_BYTE,
+    GROUP,
+    GROUPS,
+    QUEUE,
+    WEIGHT_MASK,
+    Array,
+    Tree,
+    Workspace,
+)
 from shapley_core.refit.models.forest.nodes import (
-    divide_bag,
     divide_node,
-    has_player,
-    may_split,
     open_root,
     pass_columns_down,
     take_best,
 )
+from shapley_core.refit.models.forest.simd import keep_rolled, load, nonzero_lanes, store
 
 
 @kernel
 def grow(tree: Tree, work: Workspace, predictions: Array) -> int:
-    """Add the tree's leaves to predictions (query rows, coalitions, outputs); count its nodes."""
+    """Add the tree's leaves to predictions from `Grower.zero_sums`, and count its nodes."""
+    keep_rolled()
     open_root(tree, work)
-    work.nodes[0].members_from, work.nodes[0].members_to = 0, len(work.members)
-    top, n_nodes = integer(0), integer(1)
+    members, holders, queue = work.members, work.holders, (work.queued_at, work.queued)
+    store(members, 0, load(holders[-1], 0, GROUPS))  # every coalition holds the controls
+    top, n_nodes, turn = integer(0), integer(1), integer(0)
     while top >= 0:
-        node = work.nodes[top]
-        waiting = node.members_from < node.members_to and node.query_from < node.query_to
-        best = take_best(work.candidates[top, : node.n_candidates]) if waiting else -1
+        node, here = work.nodes[top], load(members, top * GROUPS, GROUPS)
+        waiting = nonzero_lanes(here) != 0 and node.n_query > 0
+        candidates = work.candidates[top, : node.n_candidates]
+        best = take_best(candidates) if waiting else -1
         if best < 0:
             if waiting:
-                credit_leaf(tree, work, top, predictions)
+                rows = work.queries[top, : node.n_query]
+                turn = credit_leaf(rows, members[top], work.values[top], predictions, queue, turn)
             if len(work.forks):
-                record_node(work, top)
+                work.fork_weights[node.serial] = work.totals[top, 0] & WEIGHT_MASK
+                for output in range(len(predictions)):
+                    work.fork_values[node.serial, output] = work.values[top, output]
             top -= 1
             continue
-        split = work.candidates[top, best]
-        n_owners = gather_owners(work, node, split.player)
-        if n_owners == 0:
+        split = candidates[best]
+        owners = here & load(holders, split.player * GROUPS, GROUPS)
+        if nonzero_lanes(owners) == 0:
             continue
+        store(members, top * GROUPS, here - owners)
         threshold, blank_left = divide_node(tree, work, top, split)
         for side in range(2):
-            child = work.nodes[top + 1 + side]
-            child.members_from, child.members_to = node.members_from, node.members_from + n_owners
-            child.serial = n_nodes + side
+            store(members, (top + 1 + side) * GROUPS, owners)
+            work.nodes[top + 1 + side].serial = n_nodes + side
         if len(work.forks):
             fork = work.forks[node.serial]
             fork.column, fork.threshold, fork.blank_left = split.column, threshold, blank_left
             fork.left = n_nodes
-        if may_split(tree, work, top + 1) or may_split(tree, work, top + 2):
-            small, large = divide_bag(tree, work, top, split.column, threshold, blank_left)
-            # With a constant field count, the usual case compiles to much tighter loops.
-            if len(work.running) == 2:
-                pass_columns_down(tree, work, top, small, large, integer(2))
-            else:
-                pass_columns_down(tree, work, top, small, large, len(work.running))
-        node.members_from += n_owners
+        if work.nodes[top + 1].may_split | work.nodes[top + 2].may_split:
+            for position in range(len(candidates)):
+                player = np.uint64(candidates[position].player)
+                work.allowed[player] = nonzero_lanes(owners & load(holders[player], 0, GROUPS)) != 0
+            pass_columns_down(tree, work, top, split.column, threshold, blank_left)
         top += 2
         n_nodes += 2
+    for turn in range(QUEUE):  # zeros push out what is still queued
+        add_later(predictions, integer(0), load(BITS_OF_BYTE, 0, GROUP), queue, turn)
     return n_nodes
 
 
 @step
-def gather_owners(work: Workspace, node: Record, player: int) -> int:
-    """Move the node's coalitions that hold this player to the front, and note all they hold."""
-    members, n_owners = work.members[node.members_from : node.members_to], 0
-    for position in range(len(members)):
-        member = members[position]
-        members[position], members[np.uint64(n_owners)] = members[np.uint64(n_owners)], member
-        n_owners += has_player(work.coalitions[member], player)
-    for word in range(len(work.owned)):
-        union = 0
-        for position in range(n_owners):
-            union |= work.coalitions[members[position], word]
-        work.owned[word] = union
-    return n_owners
-
-
-@step
-def credit_leaf(tree: Tree, work: Workspace, at: int, predictions: Array) -> None:
-    """The coalitions that are left at a node predict its value for its query rows."""
-    node = work.nodes[at]
-    rows = tree.query[node.query_from : node.query_to]
-    members = work.members[node.members_from : node.members_to]
-    for output in range(predictions.shape[2]):
-        value = work.values[at, output]
-        if value != 0:  # many classes are absent from many leaves
+def credit_leaf(
+    rows: Array, members: Array, values: Array, predictions: Array, queue: Any, turn: int
+) -> int:
+    """The coalitions that are left at a node predict its values. Return the queue's next turn."""
+    keep_rolled()
+    n_outputs, n_groups, n_rows, width = predictions.shape
+    for output in range(n_outputs):
+        value = values[output]
+        # Many classes are absent from many leaves.
+        groups = nonzero_lanes(load(members, 0, GROUPS)) if value != 0 else 0
+        while groups:
+            group = simd.lowest_bit(groups)
+            groups ^= 1 << group
+            added = load(BITS_OF_BYTE, members[np.uint64(group)] * GROUP, GROUP) * value
+            start = (output * n_groups + group) * n_rows
             for position in range(len(rows)):
-                of_row = predictions[rows[position]]
-                for member in range(len(members)):
-                    of_row[members[member], output] += value
+                add_later(predictions, (start + rows[position]) * width, added, queue, turn)
+                turn = (turn + 1) % QUEUE
+    return turn
 
 
 @step
-def record_node(work: Workspace, at: int) -> None:
-    serial = work.nodes[at].serial
-    work.fork_weights[serial] = work.totals[at, 0] & WEIGHT_MASK
-    for output in range(work.values.shape[1]):
-        work.fork_values[serial, output] = work.values[at, output]
+def add_later(predictions: Array, at: int, added: Any, queue: Any, turn: int) -> None:
+    """Predictions outgrow the cache, so fetch this one while the oldest in the queue is added."""
+    queued_at, queued = queue
+    simd.prefetch(predictions, at)
+    simd.add_at(predictions, queued_at[np.uint64(turn)], load(queued, turn * GROUP, GROUP))
+    queued_at[np.uint64(turn)] = at
+    store(queued, turn * GROUP, added)

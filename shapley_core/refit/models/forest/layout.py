@@ -12,20 +12,21 @@ BLANK = 255  # the bin of a missing value
 COUNT_SHIFT = 32  # a tally packs distinct rows above this bit and their bootstrap weight below
 WEIGHT_MASK = (1 << COUNT_SHIFT) - 1
 UNSPLITTABLE = -1.0
-CACHED_BYTES = 500_000  # a larger array outgrows the processor's cache
-AHEAD = 6  # rows are fetched this far ahead, which hides the wait for memory
-BLOCK = 32  # columns that are counted in one pass over the rows
-PADDING = 4  # spare bins, so that their histograms do not compete for the same cache lines
+BLOCK = 32  # columns that are counted before their histograms are divided
+SPARE = 3  # places at the counter's start, for counts that are never read
+PLACE = 2 * (BLANK + 5)  # in the counter; its spare bins keep columns off each other's cache lines
+GROUP = 8  # coalitions whose membership is one byte, and whose predictions are one cache line
+GROUPS = 64  # grown at once; more would reuse few more nodes, and outgrow the processor's cache
+QUEUE = 64  # additions that wait for their predictions to arrive from memory
+OVERRUN = 16  # vectors are read and written this far past the last row or entry
+BITS_OF_BYTE = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(float)
 
 
 def record(integers: str, floats: str = "") -> np.dtype[np.void]:
     return np.dtype([(n, "i8") for n in integers.split()] + [(n, "f8") for n in floats.split()])
 
 
-# Each from/to pair is a range of the array of that name.
-NODE = record(
-    "bag_from bag_to query_from query_to members_from members_to depth n_candidates serial squares"
-)
+NODE = record("n_bag n_query depth may_split n_candidates serial squares")
 # A column at a node: where its histogram lies, and its best split.
 CANDIDATE = record("column player start stop last_left blank_left", "gain tried")
 FORK = record("column threshold blank_left left")
@@ -52,24 +53,27 @@ class Tree(NamedTuple):
 class Workspace(NamedTuple):
     """Scratch arrays. Those that start with `stack` hold one entry per open node.
 
-    A histogram lists only occupied bins. An entry's fields are the tally, then one target sum
-    per output.
+    The fields of a sum are the tally, then the weighted target of each output. They are stored in
+    pairs, which one instruction adds; a field left over stays zero.
     """
 
-    coalitions: Array  # (coalitions, words): players as bits
-    members: Array  # coalition numbers, reordered as nodes divide them
-    owned: Array  # (words,): the players whose columns the next children may split on
+    holders: Array  # (players + 1, GROUPS): as bits, the coalitions that hold a player
+    members: Array  # (stack, GROUPS): as bits, the coalitions that are still at a node
+    allowed: Array  # (players + 1,): whether the next children may split on a player's columns
     nodes: Array  # (stack,) of NODE
-    bags: Array  # (depths, training rows): each node's rows stay in order, which memory favours
-    totals: Array  # (stack, fields)
+    bags: Array  # (stack, training rows): in order, which memory favours
+    queries: Array  # (stack, query rows)
+    totals: Array  # (stack, pairs x 2)
     values: Array  # (stack, outputs): what a node predicts
     candidates: Array  # (stack, columns) of CANDIDATE
-    bins: Array  # (stack, entries)
-    sums: Array  # (stack, entries x fields)
+    entries: int  # the most that one node's histograms need
+    bins: Array  # (stack x entries,)
+    sums: Array  # (pairs, stack x entries x 2)
     kept: Array  # (columns,): the columns that are being counted
     kept_from: Array  # (columns,): their places among the parent's candidates
-    counter: Array  # (BLOCK x padded bins x fields,): dense histograms, all zero between uses
-    running: Array  # (fields,)
+    counter: Array  # (pairs, SPARE + BLOCK, PLACE): dense histograms, all zero between uses
+    queued_at: Array  # (QUEUE,): places among the predictions
+    queued: Array  # (QUEUE, GROUP): what is to be added there
     forks: Array  # (nodes,) of FORK: the tree's shape, when it is asked for
     fork_weights: Array  # (nodes,)
     fork_values: Array  # (nodes, outputs)

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shapley_core.refit.models.compiled import step
-from shapley_core.refit.models.forest.layout import BLANK, CACHED_BYTES, Array, Record, Tree, record
-from shapley_core.refit.models.forest.nodes import partition
+from shapley_core.refit.models.forest.layout import BLANK, Array, Record, Tree, record
 
 # What happens at one place on the stack: its rows are divided by a cut, or credited with several.
 NOTE = record("node depth divides cuts_from cuts_to")
@@ -21,6 +20,7 @@ NOTE = record("node depth divides cuts_from cuts_to")
 CUT = record("column blank_left threshold players_from players_to")
 COUNTS = record("notes cuts players")
 MOST_NOTES = 4_000
+CACHED_BYTES = 500_000  # a larger array outgrows the processor's cache
 
 
 class Ledger(NamedTuple):
@@ -109,6 +109,18 @@ def play_back(tree: Tree, ledger: Ledger) -> None:
             elif start < stop:
                 credit_rows(tree, ledger, note, rows)
     used.notes = used.cuts = used.players = 0
+
+
+@step
+def partition(rows: Array, bins: Array, threshold: int, blank_left: bool) -> int:
+    """Move the rows that go left to the front and count them, without a branch to mispredict."""
+    shift = 1 if blank_left else 0  # wraps BLANK round to the first bin
+    n_left = 0
+    for position in range(len(rows)):
+        row = rows[position]
+        rows[position], rows[np.uint64(n_left)] = rows[np.uint64(n_left)], row
+        n_left += (bins[row] + shift) & BLANK <= threshold + shift
+    return n_left
 
 
 @step

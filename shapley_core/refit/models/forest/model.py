@@ -14,6 +14,7 @@ from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.forest import kernel
 from shapley_core.refit.models.forest.fitted import FittedForest
 from shapley_core.refit.models.forest.grower import Grower, TreeSettings, most_bins
+from shapley_core.refit.models.forest.layout import GROUP, GROUPS
 from shapley_core.refit.models.forest.walker import ForestWalker
 from shapley_core.refit.problem import Problem
 from shapley_core.request import REVISION
@@ -23,7 +24,7 @@ DEEPEST = 64  # stands for max_depth=None
 MOST_DAMPING = 100
 LONG_TABLE_ROWS = 50_000
 CACHED_ROWS = 100_000  # past this, a tree outgrows the processor's cache and each row costs more
-TASK_COALITIONS = 512  # more would save little, and no longer fit the processor's cache
+TASK_COALITIONS = GROUP * GROUPS
 
 
 def default_settings(n_rows: int, revision: int = REVISION) -> TreeSettings:
@@ -101,14 +102,19 @@ class Forest(Model):
         (_, grower), n = self.growers[-1], self.problem.n_players
         work = grower.workspace(np.ones((1, n), bool))
         stump = next(grower.trees())._replace(query=np.zeros(0, np.uint32))
-        kernel.grow(stump, work, np.zeros((0, 1, grower.outputs)))
+        kernel.grow(stump, work, grower.zero_sums(1, 1))
         return np.bincount(grower.players, work.candidates[0]["gain"])[:n].astype(float)
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
         predictions = np.empty((len(coalitions), *self.problem.shape))
         for rows, grower in self.growers:
             place = slice(None) if len(rows) == predictions.shape[1] else rows
-            predictions[:, place] = _averaged(grower, coalitions, stop).transpose(1, 0, 2)
+            for start in range(0, len(coalitions), TASK_COALITIONS):
+                sums, votes = _grown(grower, coalitions[start : start + TASK_COALITIONS], stop)
+                for group in range(sums.shape[1]):
+                    of_group = predictions[start + group * GROUP :][:GROUP]
+                    means = sums[:, group, :, : len(of_group)].T / votes[:, None]
+                    of_group[:, place] = grower.in_target_units(means)
         return predictions
 
     @cached_property
@@ -122,18 +128,17 @@ class Forest(Model):
         return FittedForest(Grower(self.problem, self.settings))
 
 
-def _averaged(grower: Grower, coalitions: Mask, stop: Event) -> Floats:
-    """The mean of the trees that may predict a row, as (query rows, coalitions, outputs)."""
+def _grown(grower: Grower, coalitions: Mask, stop: Event) -> tuple[Floats, Floats]:
+    """The summed predictions of the trees that may predict each query row, and their number."""
     work, n_rows = grower.workspace(coalitions), grower.problem.shape[0]
-    sums, votes = np.zeros((n_rows, len(coalitions), grower.outputs)), np.zeros(n_rows)
+    sums, votes = grower.zero_sums(len(coalitions), n_rows), np.zeros(n_rows)
     for tree in grower.trees():
         if stop.is_set():
             raise Stopped
         votes[tree.query] += 1
         if len(tree.query):
             kernel.grow(tree, work, sums)
-    sums /= votes[:, None, None]
-    return grower.in_target_units(sums)
+    return sums, votes
 
 
 def _checked(name: str, value: Any, defaults: TreeSettings) -> Any:

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from shapley_core.refit.models.compiled import integer, step
-from shapley_core.refit.models.forest.damping import fraction_kept, mean_of, step_down, sum_squares
+from shapley_core.refit.models.forest import simd
+from shapley_core.refit.models.forest.damping import fraction_kept, mean_of, step_down
 from shapley_core.refit.models.forest.histograms import (
-    add_up,
+    collect_histogram,
     count_rows,
     divide_histogram,
-    find_split,
-    start_of,
+    find_splits,
 )
 from shapley_core.refit.models.forest.layout import (
+    BITS_OF_BYTE,
     BLANK,
     BLOCK,
     COUNT_SHIFT,
@@ -23,46 +24,41 @@ from shapley_core.refit.models.forest.layout import (
     Tree,
     Workspace,
 )
+from shapley_core.refit.models.forest.simd import keep_rolled, load, store
+
+SET_BITS_FIRST = np.argsort(1 - BITS_OF_BYTE, kind="stable").astype(np.uint32)
 
 
 @step
 def open_root(tree: Tree, work: Workspace) -> None:
-    top = integer(0)
-    root, n_fields = work.nodes[top], len(work.running)
-    root.bag_from, root.bag_to = 0, len(tree.bag)
+    keep_rolled()
+    root, candidates, bins, sums = work.nodes[0], work.candidates[0], work.bins, work.sums
+    root.n_bag, root.n_query, root.n_candidates = len(tree.bag), len(tree.query), len(candidates)
     for position in range(len(tree.bag)):
         work.bags[0, position] = tree.bag[position]
-    root.query_from, root.query_to = 0, len(tree.query)
-    root.depth, root.serial, root.n_candidates = 0, 0, len(tree.players)
-    root.squares = sum_squares(tree, tree.bag)
-    for column in range(len(tree.players)):
+    for position in range(len(tree.query)):
+        work.queries[0, position] = tree.query[position]
+    for column in range(len(candidates)):
         work.kept[column] = column
     entry = integer(0)
-    for column in range(len(tree.players)):
-        candidate = work.candidates[0, column]
-        candidate.column, candidate.player = column, tree.players[column]
-        candidate.start = entry
+    for column in range(len(candidates)):
         if column % BLOCK == 0:
-            count_rows(tree, work, tree.bag, work.kept[column : column + BLOCK], n_fields)
-        counter = work.counter[start_of(column, n_fields) :]
-        for bin_ in range(BLANK + 1):
-            if counter[bin_ * n_fields] > 0:
-                work.bins[0, entry] = bin_
-                for field in range(n_fields):
-                    work.sums[0, entry * n_fields + field] = counter[bin_ * n_fields + field]
-                    counter[bin_ * n_fields + field] = 0
-                entry += 1
-        candidate.stop = entry
-        if column == 0:
-            add_up(work.sums[0], top, entry, work.totals[0])
-        find_split(work, top, candidate, tree.min_leaf, n_fields)
-    for output in range(n_fields - 1):
-        work.values[0, output] = mean_of(work, top, output)
+            block = work.kept[column : column + BLOCK]
+            root.squares = count_rows(tree.train_bins, tree.terms, work.counter, tree.bag, block)
+        candidate = candidates[column]
+        candidate.column, candidate.player, candidate.start = column, tree.players[column], entry
+        candidate.stop = entry = collect_histogram(work.counter, column % BLOCK, bins, sums, entry)
+    for pair in range(len(sums)):
+        store(work.totals, 2 * pair, load(sums[pair], 2 * entry - 2, 2))
+    for output in range(work.values.shape[1]):
+        work.values[0, output] = mean_of(work.totals[0], output)
+    find_splits(candidates, bins, sums, work.totals[0], tree.min_leaf)
 
 
 @step
 def take_best(candidates: Array) -> int:
     """The untried column that gains most, the earliest among equals; -1 if none gains."""
+    keep_rolled()
     best, most = -1, 0.0
     for position in range(len(candidates)):
         gain = candidates[position].gain * (1 - candidates[position].tried)
@@ -74,108 +70,109 @@ def take_best(candidates: Array) -> int:
 
 
 @step
-def has_player(words: Array, player: int) -> int:
-    return (words[np.uint64(player >> 6)] >> (player & 63)) & 1
-
-
-@step
 def divide_node(tree: Tree, work: Workspace, top: int, split: Record) -> tuple[int, bool]:
     """Put a split's two sides above `top` on the stack, with their predictions and query rows."""
+    keep_rolled()
     node, left, right = work.nodes[top], work.nodes[top + 1], work.nodes[top + 2]
-    threshold, blank_left = divide_totals(work, top, split)
-    kept = fraction_kept(tree, work, top, split)
-    for child in range(top + 1, top + 3):
-        work.nodes[child].depth, work.nodes[child].n_candidates = node.depth + 1, 0
-        step_down(tree, work, top, child, kept)
-    rows, bins = tree.query[node.query_from : node.query_to], tree.query_columns[split.column]
-    middle = node.query_from + partition(rows, bins, threshold, blank_left)
-    left.query_from, left.query_to = node.query_from, middle
-    right.query_from, right.query_to = middle, node.query_to
+    threshold, blank_left = divide_values(tree, work, top, split)
+    bins = tree.query_columns[split.column]
+    left.n_query = divide_rows(work.queries, top, node.n_query, bins, threshold, blank_left)
+    right.n_query = node.n_query - left.n_query
+    for at in range(top + 1, top + 3):
+        child = work.nodes[at]
+        child.depth, child.n_candidates = node.depth + 1, 0
+        child.n_bag = work.totals[at, 0] >> COUNT_SHIFT
+        is_roomy = (child.n_bag >= 2 * tree.min_leaf) & (child.depth < tree.max_depth)
+        child.may_split = is_roomy & (child.n_query > 0)
     return threshold, blank_left
 
 
 @step
-def divide_bag(
-    tree: Tree, work: Workspace, top: int, column: int, threshold: int, blank_left: bool
-) -> tuple[int, int]:
-    """Give both children their training rows; return the smaller child, then the larger."""
-    node, left, right = work.nodes[top], work.nodes[top + 1], work.nodes[top + 2]
-    rows, bins = work.bags[node.depth, node.bag_from : node.bag_to], tree.train_columns[column]
-    shift = 1 if blank_left else 0
-    middle = node.bag_from + (work.totals[top + 1, 0] >> COUNT_SHIFT)
-    below, on_left, on_right = work.bags[node.depth + 1], node.bag_from, middle
-    for position in range(len(rows)):
-        goes_left = (bins[rows[position]] + shift) & BLANK <= threshold + shift
-        below[np.uint64(on_right + goes_left * (on_left - on_right))] = rows[position]
-        on_left += goes_left
-        on_right += 1 - goes_left
-    left.bag_from, left.bag_to = node.bag_from, middle
-    right.bag_from, right.bag_to = middle, node.bag_to
-    left_is_smaller = work.totals[top + 1, 0] <= work.totals[top + 2, 0]
-    small, large = (top + 1, top + 2) if left_is_smaller else (top + 2, top + 1)
-    squares = sum_squares(tree, below[work.nodes[small].bag_from : work.nodes[small].bag_to])
-    work.nodes[small].squares, work.nodes[large].squares = squares, node.squares - squares
-    return small, large
-
-
-@step
-def divide_totals(work: Workspace, top: int, split: Record) -> tuple[Any, bool]:
-    """Total both children; return the last bin that goes left, and whether blanks do."""
+def divide_values(tree: Tree, work: Workspace, top: int, split: Record) -> tuple[Any, bool]:
+    """Total and value both children; return the last bin that goes left, and whether blanks do."""
+    keep_rolled()
     whole, left, right = work.totals[top], work.totals[top + 1], work.totals[top + 2]
-    bins, n_fields = work.bins[top], len(whole)
-    add_up(work.sums[top], split.start, split.last_left + 1, left)
-    for field in range(n_fields):
+    bins, sums, last = work.bins, work.sums, split.stop - 1
+    for pair in range(len(sums)):
+        of_all, on_left = load(sums[pair], 2 * last, 2), load(sums[pair], 2 * split.last_left, 2)
         if split.blank_left:
-            left[field] += work.sums[top, (split.stop - 1) * n_fields + field]
-        right[field] = whole[field] - left[field]
+            on_left = on_left + of_all - load(sums[pair], 2 * last - 2, 2)
+        store(left, 2 * pair, on_left)
+        store(right, 2 * pair, of_all - on_left)
+    chance = tree.chance_gains[split.column, last - split.start]
+    kept = fraction_kept(whole, work.nodes[top].squares * tree.square_unit, split.gain, chance)
+    for child in range(top + 1, top + 3):
+        step_down(work.totals, work.values, top, child, kept, tree.lowest, tree.highest)
     below, above = np.int64(bins[split.last_left]), np.int64(bins[split.last_left + 1])
-    threshold = BLANK - 1 if above == BLANK else (below + above) // 2
-    if bins[split.stop - 1] == BLANK:
+    threshold = BLANK - 1 if above == BLANK else (below + above) >> 1
+    if bins[last] == BLANK:
         return threshold, split.blank_left == 1
     # With no blank to learn from, a query row's blank joins the larger side.
     return threshold, left[0] >> COUNT_SHIFT > right[0] >> COUNT_SHIFT
 
 
 @step
-def partition(rows: Array, bins: Array, threshold: int, blank_left: bool) -> int:
-    """Move the rows that go left to the front and count them, without a branch to mispredict."""
-    shift = 1 if blank_left else 0  # wraps BLANK round to the first bin
-    n_left = 0
-    for position in range(len(rows)):
-        row = rows[position]
-        rows[position], rows[np.uint64(n_left)] = rows[np.uint64(n_left)], row
-        n_left += (bins[row] + shift) & BLANK <= threshold + shift
-    return n_left
+def divide_rows(
+    stack: Array, top: int, n_rows: int, bins: Array, threshold: int, blank_left: bool
+) -> int:
+    """Hand a node's rows to its children, eight at a time. Return how many go left.
 
-
-@step
-def may_split(tree: Tree, work: Workspace, at: int) -> bool:
-    node = work.nodes[at]
-    roomy = work.totals[at, 0] >> COUNT_SHIFT >= 2 * tree.min_leaf
-    return roomy and node.depth < tree.max_depth and node.query_from < node.query_to
+    Each child is written all eight with its own first, and the next eight overwrite the others.
+    Past a node's end lie rows of earlier nodes, which do no harm to look up.
+    """
+    keep_rolled()
+    here, shift = top * stack.shape[1], np.uint8(blank_left)  # wraps BLANK round to the first bin
+    start = left = here + stack.shape[1]
+    right = left + stack.shape[1]
+    seen = simd.take(bins, load(stack, here, 8))
+    for position in range(0, n_rows, 8):
+        rows, exist = load(stack, here + position, 8), (1 << min(n_rows - position, 8)) - 1
+        go_left = ~simd.nonzero_lanes(seen + shift > threshold + shift) & exist
+        seen = simd.take(bins, load(stack, here + position + 8, 8))
+        store(stack, left, simd.take(rows, load(SET_BITS_FIRST, 8 * go_left, 8)))
+        store(stack, right, simd.take(rows, load(SET_BITS_FIRST, 8 * (255 - go_left), 8)))
+        left += simd.count_bits(go_left)
+        right += 8 - simd.count_bits(go_left)
+    return left - start
 
 
 @step
 def pass_columns_down(
-    tree: Tree, work: Workspace, top: int, small: int, large: int, n_fields: int
+    tree: Tree, work: Workspace, top: int, column: int, threshold: int, blank_left: bool
 ) -> None:
-    """Give both children a histogram and a best split for each column that is still of use."""
-    smaller = work.nodes[small]
-    rows = work.bags[smaller.depth, smaller.bag_from : smaller.bag_to]
-    n_kept = integer(0)
-    for position in range(work.nodes[top].n_candidates):
-        parent = work.candidates[top, position]
-        if parent.gain != UNSPLITTABLE and has_player(work.owned, parent.player):
-            work.kept[n_kept], work.kept_from[n_kept] = parent.column, position
-            n_kept += 1
-    for position in range(n_kept):
-        if position % BLOCK == 0:
-            block = work.kept[position : min(position + BLOCK, n_kept)]
-            count_rows(tree, work, rows, block, n_fields)
-        parent = work.candidates[top, work.kept_from[position]]
-        divide_histogram(work, top, small, large, parent, position, n_fields)
+    """Give both children their rows, and a histogram and best split for each column of use."""
+    keep_rolled()
+    node, bins, sums, counter = work.nodes[top], work.bins, work.sums, work.counter
+    seen = tree.train_columns[column]
+    n_left = divide_rows(work.bags, top, node.n_bag, seen, threshold, blank_left)
+    right_is_smaller = 2 * n_left > node.n_bag
+    small, large = top + 1 + right_is_smaller, top + 2 - right_is_smaller
+    smaller, larger = work.nodes[small], work.nodes[large]
+    rows = work.bags[small, : smaller.n_bag]
+
+    parents, n_kept = work.candidates[top], np.uint64(0)
+    for position in range(node.n_candidates):
+        parent = parents[position]
+        work.kept[n_kept], work.kept_from[n_kept] = parent.column, position
+        n_kept += np.uint64((parent.gain != UNSPLITTABLE) & work.allowed[np.uint64(parent.player)])
+
+    kept, of_small, of_large = work.kept[:n_kept], work.candidates[small], work.candidates[large]
+    at_small, at_large = small * work.entries, large * work.entries
+    for position in range(len(kept)):
+        place = position % BLOCK
+        if place == 0:
+            block = kept[position : position + BLOCK]
+            smaller.squares = count_rows(tree.train_bins, tree.terms, counter, rows, block)
+        parent = parents[work.kept_from[position]]
+        one, other = of_small[position], of_large[position]
+        one.column, one.player, one.start = parent.column, parent.player, at_small
+        other.column, other.player, other.start = parent.column, parent.player, at_large
+        stops = divide_histogram(counter, place, bins, sums, parent, at_small, at_large)
+        one.stop, other.stop = at_small, at_large = stops
+    larger.squares = node.squares - smaller.squares
+
     for child in range(top + 1, top + 3):
-        if may_split(tree, work, child):
+        if work.nodes[child].may_split:
             work.nodes[child].n_candidates = n_kept
-            for position in range(n_kept):
-                find_split(work, child, work.candidates[child, position], tree.min_leaf, n_fields)
+            candidates = work.candidates[child, :n_kept]
+            find_splits(candidates, bins, sums, work.totals[child], tree.min_leaf)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from shapley_core.refit.models.compiled import integer, kernel, step
-from shapley_core.refit.models.forest.damping import fraction_kept, step_down
 from shapley_core.refit.models.forest.layout import Array, Tree, Workspace, record
 from shapley_core.refit.models.forest.ledger import (
     Ledger,
@@ -23,11 +22,8 @@ from shapley_core.refit.models.forest.ledger import (
     play_back,
 )
 from shapley_core.refit.models.forest.nodes import (
-    divide_bag,
     divide_node,
-    divide_totals,
-    has_player,
-    may_split,
+    divide_values,
     open_root,
     pass_columns_down,
     take_best,
@@ -96,7 +92,7 @@ def continue_walk(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: 
             choice = walk.choices[top, branch.n_choices - 1]
             if choice.probability > 0 and work.nodes[top].depth + 1 < tree.max_depth:
                 break
-            allow_player(work, choice.player)
+            work.allowed[choice.player] = True
             branch.n_choices -= 1
         if branch.n_choices < due:
             note_choices(tree, work, walk, ledger, top)
@@ -106,19 +102,14 @@ def continue_walk(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: 
 
         branch.n_choices -= 1
         choice = walk.choices[top, branch.n_choices]
-        allow_player(work, choice.player)
+        work.allowed[choice.player] = True
         split = work.candidates[top, choice.position]
         threshold, blank_left = divide_node(tree, work, top, split)
-        if not (may_split(tree, work, top + 1) or may_split(tree, work, top + 2)):
+        if not (work.nodes[top + 1].may_split or work.nodes[top + 2].may_split):
             continue
         add_cut(ledger, split.column, threshold, blank_left)
         add_note(ledger, top, work.nodes[top].depth, integer(1), ledger.used[0].cuts - 1)
-        small, large = divide_bag(tree, work, top, split.column, threshold, blank_left)
-        # With a constant field count, the usual case compiles to much tighter loops.
-        if len(work.running) == 2:
-            pass_columns_down(tree, work, top, small, large, integer(2))
-        else:
-            pass_columns_down(tree, work, top, small, large, len(work.running))
+        pass_columns_down(tree, work, top, split.column, threshold, blank_left)
         walk.held[choice.player] = 1
         for side in range(2):
             child = walk.branches[top + 1 + side]
@@ -153,10 +144,7 @@ def note_step(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int,
     split = work.candidates[top, choice.position]
     weight, threshold, blank_left = 0j, 0, False
     if choice.step_probability > 0:
-        threshold, blank_left = divide_totals(work, top, split)
-        kept = fraction_kept(tree, work, top, split)
-        for child in range(top + 1, top + 3):
-            step_down(tree, work, top, child, kept)
+        threshold, blank_left = divide_values(tree, work, top, split)
         weight = complex(1, np.sqrt(1 - choice.step_probability)) * (1 / choice.step_probability)
     add_cut(ledger, split.column, threshold, blank_left)
     held, avoided = branch.held + choice.is_new, branch.avoided + rank
@@ -189,7 +177,7 @@ def draw_splits(work: Workspace, walk: Walk, at: int) -> None:
         if position < 0:
             break
         player = work.candidates[at, position].player
-        if not has_player(work.owned, player):  # another column of a group that is now in B
+        if not work.allowed[player]:  # another column of a group that is now in B
             continue
         choice = walk.choices[at, count]
         choice.position, choice.player, choice.is_new = position, player, 1 - walk.held[player]
@@ -210,15 +198,10 @@ def draw_splits(work: Workspace, walk: Walk, at: int) -> None:
         descents_due -= descents_due >= 1
         if not choice.is_new:  # every coalition that is left has this player
             break
-        work.owned[player >> 6] &= ~(1 << (player & 63))
+        work.allowed[player] = False
     for undrawn in range(branch.n_choices, count):
-        allow_player(work, walk.choices[at, undrawn].player)
+        work.allowed[walk.choices[at, undrawn].player] = True
     branch.credited_from = branch.n_choices
-
-
-@step
-def allow_player(work: Workspace, player: int) -> None:
-    work.owned[player >> 6] |= 1 << (player & 63)
 
 
 @step

@@ -64,7 +64,6 @@ class ForestWalker(Walker):
             query=np.arange(len(query), dtype=np.uint32),
         )
         work = grower.workspace(np.ones((1, n), bool))
-        work.owned[:] = -1
         stack, outputs = work.values.shape
         walk = Walk(
             effort=float(task.effort),
