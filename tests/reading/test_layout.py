@@ -154,3 +154,7 @@ def test_blocks_around_the_table_are_skipped(content, read):
 
 def test_a_small_first_block_of_other_rows_is_data(read):
     assert len(read(HEADER + "Fir,5,0.5\n\n" + HEADER + BODY * 3)) == 13
+
+
+def test_a_row_with_a_stray_word_after_an_empty_line_is_no_header(read):
+    assert read("tree,age\nOak,10\n\nElm,old\n" + "Oak,10\nElm,20\n" * 6).shape == (14, 2)

@@ -57,7 +57,7 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[Sto
         check_unpacked_bytes(2 * sum(file.text_bytes().values()))  # as stored, and as typed
     table, columns, unusable = file.read([]), [], file.nested
     described = (table.schema.pandas_metadata or {}).get("columns", [])
-    categorical = {each["name"] for each in described if each["pandas_type"] == "categorical"}
+    categorical = {each["name"] for each in described if each.get("pandas_type") == "categorical"}
     for field, chunks in zip(table.schema, table.columns, strict=True):
         values, length = chunks.combine_chunks(), _period_length(field)
         is_index = field.name.startswith("__index_level_")

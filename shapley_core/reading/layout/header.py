@@ -44,13 +44,14 @@ def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
 def _below_look_up(grid: Grid, survey: Survey, top: int, first: int) -> int:
     """The real header, if the data from row `first` are only a small block above the table."""
     for row in range(first + 1, min(first + LOOK_UP_ROWS, len(grid) // 3, EDGE_ROWS)):
-        fit = survey.fit(row)
-        if grid.after_gap[row] and fit.labels == survey.typed.sum() and _is_wide(grid, survey, row):
-            below = range(row + 1, min(len(grid), MOST_SEARCHED))
-            if any(grid.row(other) == grid.row(first) for other in below):
-                return row
-            if grid.row(row) != grid.row(top) and fit.labels > 1 and not _recurs(grid, row):
-                return row
+        labels = survey.fit(row).labels
+        like_header = labels == survey.typed.sum() and _is_wide(grid, survey, row)
+        if not (grid.after_gap[row] and like_header) or _recurs(grid, row):
+            continue
+        other_names = grid.row(row) != grid.row(top) and labels > 1
+        below = map(grid.row, range(row + 1, min(len(grid), MOST_SEARCHED)))
+        if other_names or grid.row(first) in below:
+            return row
     return top
 
 
