@@ -59,11 +59,12 @@ def suggest_features(
 def propose_features(table: pd.DataFrame, target: str) -> tuple[list[str], dict[str, str]]:
     """The dashboard also leaves out codes, of which `explain` and the command only warn."""
     features, left_out = suggest_features(table, target)
-    codes = {
-        name: f"it looks like {what}; to use it, set its type to category"
-        for name, what in find_codes(table[features]).items()
-    }
-    return [name for name in features if name not in codes], left_out | codes
+    for name, what in find_codes(table[features]).items():
+        features.remove(name)
+        left_out[name] = f"it looks like {what}"
+        if table[name].nunique() <= table[name].count() / 2:
+            left_out[name] += "; to use it, set its type to category"
+    return features, left_out
 
 
 def suggest_label(table: pd.DataFrame, used: list[str]) -> str | None:
