@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
 
 # Without stored bytecode, every process that the tests start would compile pandas again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -9,11 +9,11 @@ unexport PYTHONDONTWRITEBYTECODE
 PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # What starts browsers or other processes, or tries many cases.
-SLOW := browser cli test_docs.py pages/test_scheduler.py runs/test_queue.py \
+SLOW := browser cli test_docs.py pages/test_scheduler.py runs/test_queue.py runs/test_on_a_cluster.py \
 	reading/test_limits.py reading/test_properties.py followups/test_intervals.py \
 	$(patsubst %,refit/test_%.py,cache compiled estimators forest sampling workers)
 
-.PHONY: run test quick lint kernels bench browser
+.PHONY: run test quick lint kernels bench browser lock
 
 run: .venv/.run
 	$(BIN)/shapley
@@ -48,15 +48,20 @@ browser: .venv/.dev
 	else command -v chromium || command -v chromium-browser || command -v google-chrome || \
 	$(BIN)/playwright install chromium; fi
 
+# Keeps the versions that still fit. ARGS=--upgrade takes the newest.
+lock: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 \
+		--fork-strategy fewest --no-header --no-annotate --output-file requirements.lock $(ARGS)
+
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12 ...")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock uv
 
-.venv/.run: requirements.txt pyproject.toml | $(BIN)/uv
+.venv/.run: requirements.lock requirements.txt pyproject.toml | $(BIN)/uv
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.dev: requirements.txt pyproject.toml | $(BIN)/uv
+.venv/.dev: requirements.lock requirements.txt pyproject.toml | $(BIN)/uv
 	$(INSTALL) --editable ".[dev]"
 	touch $@ .venv/.run

@@ -23,8 +23,9 @@ def _place() -> dict[str, str]:
 def read_address(*, on_data: bool) -> None:
     """On arrival, and after Back or Forward. A click can carry an address that is out of date."""
     queue()
-    context = get_script_run_ctx()
-    if "place" not in st.session_state or (context and context.is_history_navigation):
+    # The field is private. Without it, only Back and Forward stop restoring the selection.
+    went_back = getattr(get_script_run_ctx(), "is_history_navigation", False)
+    if "place" not in st.session_state or went_back:
         address = st.query_params.to_dict()
         draft = address.pop("draft", None)
         if on_data:

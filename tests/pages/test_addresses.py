@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 
 from shapley_core import explain
 from tests.support import numbers
@@ -51,3 +52,16 @@ def test_a_damaged_an_expired_and_an_unknown_run_say_so_and_block_nothing(
     assert "cannot be opened" in session.open(f"export?run={damaged}").text()
     assert "cannot be opened" in session.go("Data").text()
     assert session.press("Restaurant tips").explain().title("waterfall") == "Row 1"
+
+
+def test_pages_work_without_streamlits_private_field(session, store, monkeypatch):
+    monkeypatch.setattr("pages.ui.state.get_script_run_ctx", object)
+    token = store(explain(numbers(), "y", model="linear"))
+    assert session.open(f"explore?run={token}").click_row(5).title("waterfall") == "Row 6"
+
+
+def test_a_page_says_when_its_run_was_made_under_other_libraries(session, store):
+    result = explain(numbers(), "y", model="linear")
+    assert "instead of" not in session.open(f"explore?run={store(result)}").text()
+    older = store(replace(result, libraries={"scikit-learn": "1.0.2"}))
+    assert "instead of 1.0.2" in session.open(f"explore?run={older}").text()

@@ -16,12 +16,15 @@ njit: Any = numba.njit  # its type stubs leave out the options below
 integer: Any = np.int64
 
 # Kernels allocate nothing, so reference counting (_nrt) can go: it costs more than a small node.
+# The option is private, and a Numba without it is only slower.
+_options = getattr(numba.core.cpu, "CPUTargetOptions", None)
+UNCOUNTED = {"_nrt": False} if hasattr(_options, "_nrt") else {}
 step = njit(
     error_model="numpy",
-    _nrt=False,
     forceinline=True,
     no_cpython_wrapper=True,
     no_cfunc_wrapper=True,
+    **UNCOUNTED,
 )
 
 
@@ -31,7 +34,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     # It names its files after the function, so a name that holds their checksum is never stale.
     sources = [Path(__file__), *sorted(Path(getfile(function)).parent.glob("*.py"))]
     function.__qualname__ += f"_{crc32(b''.join(map(Path.read_bytes, sources))):08x}"
-    compiled = njit(nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
+    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **UNCOUNTED)(function)
     with suppress(RuntimeError):  # no folder can be written to, so each process compiles anew
         compiled.enable_caching()
     return compiled
