@@ -3,10 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
-from shapley_core import limits
 from shapley_core.errors import ShapleyError
 from shapley_core.reading.formats.foreign import refusal
 from shapley_core.reading.formats.text import decoded, start_of
@@ -26,9 +24,9 @@ def is_json(data: bytes) -> bool:
 
 
 def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> Grid | list[StoredColumn]:
-    documents = list(
-        islice(_documents(decoded(data, options.encoding, notes)), limits.MAX_ROWS + 1)
-    )
+    for line_end in (b"}\n{", b"}\r\n{", b"]\n[", b"]\r\n["):  # of JSON Lines, before any is parsed
+        check_shape(data.count(line_end), 1)
+    documents = list(_documents(decoded(data, options.encoding, notes)))
     rows = _rows(documents[0] if len(documents) == 1 else documents, notes)
     if not rows:
         raise refusal("JSON without a list of records")
