@@ -5,7 +5,19 @@ from pathlib import Path
 import click
 from joblib import cpu_count
 
-from benchmarks import damping, dashboard, defaults, honesty, kernels, pace, scaling, wide
+from benchmarks import (
+    accuracy,
+    blend,
+    damping,
+    dashboard,
+    defaults,
+    honesty,
+    kernels,
+    pace,
+    scaling,
+    truth,
+    wide,
+)
 
 PARTS = {
     "kernels": kernels,
@@ -13,6 +25,9 @@ PARTS = {
     "wide": wide,
     "pace": pace,
     "defaults": defaults,
+    "accuracy": accuracy,
+    "blend": blend,
+    "truth": truth,
     "damping": damping,
     "honesty": honesty,
     "dashboard": dashboard,

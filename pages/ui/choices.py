@@ -16,8 +16,8 @@ from shapley_core.runs import EVALUATIONS, METHODS, MODELS, ROLES, TASKS, Choice
 MOST_REASONS = 4
 
 METHODS_HELP = (
-    "**auto** is exact where that is quick. Otherwise it estimates: the forest from a sample of "
-    "its **branches**, and other models from **sampled** combinations of features."
+    "**auto** is exact where that is quick. Otherwise it estimates: the first three models from "
+    "a sample of their **branches**, and others from **sampled** combinations of features."
 )
 
 

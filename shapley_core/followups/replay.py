@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.cache import LIBRARIES
-from shapley_core.refit.game import RefitGame, Resources
+from shapley_core.refit.game import RefitGame, Resources, full_predictions
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import MODELS, make_model
@@ -84,6 +84,7 @@ def check_retrained(result: Result) -> None:
 
 
 def full_model(result: Result) -> FixedModel:
+    tuned_options(result)  # through the cache
     return _full_model(result.request)
 
 
@@ -103,8 +104,15 @@ def _full_model(request: Request) -> FixedModel:
 
 
 def model_for(result: Result, problem: Problem) -> Model:
-    settings = job_of(result).request.settings
-    return make_model(problem, settings.model, settings.model_options)
+    """The run's own model, with all that it tuned, on other rows or with other players."""
+    job = job_of(result)
+    return make_model(
+        problem, job.request.settings.model, job.model.options | tuned_options(result)
+    )
+
+
+def tuned_options(result: Result) -> dict[str, Any]:
+    return job_of(result).model.tuned_options(lambda part: full_predictions(part, or_default(None)))
 
 
 def query_rows(result: Result, rows: Ints) -> Ints:

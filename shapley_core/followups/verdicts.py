@@ -8,6 +8,7 @@ its copies' gains. Holm's correction keeps the chance of any false verdict in a 
 from dataclasses import replace
 from itertools import compress, islice
 from math import inf
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -93,13 +94,22 @@ def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.Da
     return table.iloc[rows]
 
 
-class PermutationTest:
-    """Least squares judges its own runs, and the forest all others, as it needs no refits."""
+def _judge(result: Result) -> tuple[str, dict[str, Any]]:
+    """A quick model and its options, that can find whatever the run's own model finds."""
+    settings = result.request.settings
+    if settings.model == "blend":
+        weight = min(replay.tuned_options(result)["forest_weight"][-1], 0.5)
+        terms = {"max_terms": settings.model_options["max_terms"]}
+        return "blend", FOREST | terms | {"forest_weight": weight}
+    if settings.model == "smooth" or (settings.model == "linear" and not result.has_classes):
+        return settings.model, settings.model_options
+    return "forest", FOREST
 
+
+class PermutationTest:
     def __init__(self, result: Result, top_features: Ints, resources: Resources | None) -> None:
         settings = result.request.settings
-        linear = settings.model == "linear" and not result.has_classes
-        self.model = ("linear", {}) if linear else ("forest", FOREST)
+        self.model = _judge(result)
         table = _sample(result.request.table, settings, result.has_classes)
         request = replace(result.request, table=table, rows=None, rows_scored=False)
         task = "classification" if result.has_classes else "regression"

@@ -119,5 +119,5 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
         return sentence
     ways = [] if plan.method == "sampled" else ["drop or group features"]
     ways += [] if plan.method == "branches" else ["set fewer coalitions under Advanced settings"]
-    ways += [] if settings.model == "forest" else ["use the fast forest"]
+    ways += [] if settings.model in ("forest", "blend", "smooth") else ["use the fast forest"]
     return f"{sentence} To make it quicker, {', or '.join(ways)}."

@@ -71,13 +71,20 @@ class Evaluation:
         """(training rows, query rows) of each fit: a period, less a fold of units at a time."""
         if not self.holds_units_out:
             return self.by_period
-        fold_of = np.append(self._fold_of_units(), NO_UNIT)
-        folds, avoided = fold_of[self.units], fold_of[self.query_units]
+        folds, avoided = self.folds
         return [
             (train[folds[train] != fold], query[avoided[query] == fold])
             for train, query in self.by_period
             for fold in np.unique(avoided[query])
         ]
+
+    @cached_property
+    def folds(self) -> tuple[Ints, Ints]:
+        """Of the training rows, and the one that each query row avoids; NO_UNIT for none."""
+        if not self.holds_units_out:
+            return np.zeros_like(self.units), self.query_units
+        fold_of = np.append(self._fold_of_units(), NO_UNIT)
+        return fold_of[self.units], fold_of[self.query_units]
 
     def bootstraps(self, n_trees: int) -> Counts:
         """How often each tree draws each unit, as (trees, units); as scikit-learn draws rows."""

@@ -1,13 +1,13 @@
-"""The refit game: answers from the cache, and has the rest trained."""
+"""The refit game, in which a coalition is worth the predictions of its own model."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import inf
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 import numpy as np
@@ -54,11 +54,64 @@ class RefitGame:
     """Use it in a `with` block. `expected` is how many coalitions will be asked for in all."""
 
     def __init__(self, model: Model, resources: Resources, expected: int) -> None:
+        self.n_players, self.shape = model.problem.n_players, model.problem.shape
+        self.parts = model.parts(lambda part: full_predictions(part, resources, expected))
+        first, *others = (part.model for part in self.parts)
+        self.trainers = [Trainer(first, resources, expected)]
+        # The first part does most of the work, so it alone counts as progress.
+        quietly = replace(resources, progress=lambda *_: self.heartbeat())
+        self.trainers += [Trainer(model, quietly, expected, keeps=False) for model in others]
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as opening:
+            for trainer in self.trainers:
+                opening.enter_context(trainer)
+            self._open = opening.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+
+    @property
+    def n_fitted(self) -> int:
+        return self.trainers[0].n_fitted
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.trainers[0].warnings
+
+    def __call__(self, coalitions: Mask) -> Floats:
+        total, *others = (trainer(coalitions) for trainer in self.trainers)
+        for part, predictions in zip(self.parts[1:], others, strict=True):
+            predictions -= total
+            predictions *= part.weights[:, None]
+            total += predictions
+        return total
+
+    def heartbeat(self) -> None:
+        self.trainers[0].heartbeat()
+
+
+def full_predictions(model: Model, resources: Resources, expected: int = 1) -> Floats:
+    """On this machine. Whoever listens for progress hears none, but can stop it."""
+    waiting = replace(resources, scheduler=None, progress=lambda *_: resources.report(0, expected))
+    with RefitGame(model, waiting, 1) as game:
+        return game(np.ones((1, game.n_players), bool))[0]
+
+
+class Trainer:
+    """One part's coalitions: read from the cache, or else trained by workers and kept there."""
+
+    def __init__(
+        self, model: Model, resources: Resources, expected: int, *, keeps: bool = True
+    ) -> None:
+        """`keeps` is false for a part that is quicker to train again than to read from disk."""
         self.model, self.resources, self.expected = model, resources, expected
         self.n_players, self.shape = model.problem.n_players, model.problem.shape
         self.n_done = self.n_fitted = 0
         self.cache: tuple[Keys, CacheFolder] | None = None
-        if resources.cache and model.fingerprint:
+        if keeps and resources.cache and model.fingerprint:
             keys = Keys(model)
             self.cache = keys, CacheFolder(resources.cache, keys.folder)
         self._n_local = count_workers(resources.n_jobs)
@@ -70,7 +123,7 @@ class RefitGame:
             self._workers = Cluster(self.model, self.resources.scheduler)
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._workers:
             self._workers.close()
 
@@ -101,13 +154,14 @@ class RefitGame:
         workers = self._workers = self._workers or self._start()
         futures = (workers.submit(work, argument) for argument in arguments)
         running = deque(islice(futures, min(workers.count + 2, at_once)))
-        while running:
-            if wait([running[0]], HEARTBEAT_SECONDS).done:
-                yield workers.result(running.popleft())
-                running.extend(islice(futures, 1))
-            else:
-                workers.check()
-            self.heartbeat()
+        with threadpool_limits(1, "blas"):  # the tasks already fill the cores
+            while running:
+                if wait([running[0]], HEARTBEAT_SECONDS).done:
+                    yield workers.result(running.popleft())
+                    running.extend(islice(futures, 1))
+                else:
+                    workers.check()
+                self.heartbeat()
 
     def _keep(self, coalitions: Mask, predictions: Floats) -> None:
         if self.cache:

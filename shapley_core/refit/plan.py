@@ -89,7 +89,8 @@ def _branches_plan(model: Model, settings: Settings, on_cluster: bool) -> Plan:
         raise ShapleyError(f'Only the method "branches" takes an effort, not "{settings.method}".')
     if not model.walker:
         raise ShapleyError(
-            'The method "branches" needs the model "forest". Use it, or the method "sampled".'
+            'The method "branches" needs the model "forest", "blend" or "smooth". '
+            'Use one of them, or the method "sampled".'
         )
     if (budget := settings.budget) is None:
         fewest, most = SHARES_BUDGETS

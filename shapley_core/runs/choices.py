@@ -11,11 +11,12 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import Notice, Request, Settings
 
 ROLES = ("hold_out_by", "time", "weights", "controls")
+PROPOSED = {"model": "blend"}  # where the dashboard knows better than the API's fixed defaults
 DEFAULTS = {
     name: value
     for name, value in asdict(Settings("", {})).items()
     if name not in ("target", "players", "label")
-}
+} | PROPOSED
 # Settings that have no control, and last only as long as the choice that they were made for.
 HIDDEN_SETTINGS = {"model": ["model_options"], "method": ["effort", "tolerance"]}
 
@@ -73,7 +74,7 @@ class Choices:
             for column in group.columns
             if column in features
         }
-        return make_request(table, target, grouped(features, group_of), **self.settings)
+        return make_request(table, target, grouped(features, group_of), **PROPOSED | self.settings)
 
     def with_target(self, target: str) -> Self:
         return replace(self, target=target)

@@ -41,7 +41,8 @@ class WarmUp:
 
     def is_ready(self, job: Job) -> bool:
         """If compiling failed over there, the run simply compiles for itself."""
-        for name in (job.request.settings.model, job.plan.method):
+        model = job.request.settings.model
+        for name in ("forest" if model == "blend" else model, job.plan.method):
             if name in KERNELS and (compiling := self._start(name)) and not compiling.done():
                 return False
         return True

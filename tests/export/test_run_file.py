@@ -67,8 +67,8 @@ def test_a_version_1_file_opens_whole():
 
 
 def test_a_newer_file_says_so():
-    manifest = json.loads(ZipFile(VERSION_1).read("run.json")) | {"version": 3}
-    with pytest.raises(ShapleyError, match="format version 3"):
+    manifest = json.loads(ZipFile(VERSION_1).read("run.json")) | {"version": 4}
+    with pytest.raises(ShapleyError, match="format version 4"):
         load(with_member("run.json", json.dumps(manifest)))
 
 
@@ -114,7 +114,7 @@ def test_a_run_file_pins_the_models_options_plan_and_revision(tmp_path):
     manifest = json.loads(ZipFile(tmp_path / "run.zip").read("run.json"))
     options = manifest["settings"]["model_options"]
     assert set(options) >= {"n_estimators", "max_depth", "min_samples_leaf", "damping"}
-    assert (manifest["version"], manifest["plan"]["method"]) == (2, "sampled")
+    assert (manifest["version"], manifest["plan"]["method"]) == (3, "sampled")
     script = load(tmp_path / "run.zip").to_python()
     assert all(part in script for part in [repr(options), "revision=2", "budget=60"])
 

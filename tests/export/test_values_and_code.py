@@ -36,7 +36,7 @@ def test_no_cell_of_the_csv_is_a_formula(tmp_path):
     explain(table, table.columns[-1], model="linear").save(tmp_path / "values.csv")
     with (tmp_path / "values.csv").open(encoding="utf-8-sig") as file:
         cells = {cell for line in csv.reader(file) for cell in line}
-    assert {"'=SUM(A1:A9)", "'@x", "'-2+3", "'\t=1", "value: =1+1", "</script><i>y</i>"} <= cells
+    assert {"'=SUM(A1:A9)", "'@x", "'-2+3", "'\t'=1", "value: =1+1", "</script><i>y</i>"} <= cells
 
 
 @pytest.mark.parametrize(

@@ -195,7 +195,7 @@ def test_follow_ups_on_a_derived_result_are_about_its_own_row(model, tmp_path):
     np.testing.assert_allclose(
         shapley_values(followups.row_game(changed, 0)), changed.values[0, :, 0]
     )
-    np.testing.assert_allclose(shapley_values(followups.row_game(fixed, 0)), result.values[7, :, 0])
+    np.testing.assert_allclose(followups.what_if(fixed, 0, {}).values, fixed.values)
     both = followups.what_if(result, 7, {"x0": 2.0, "x1": -1.0})
     np.testing.assert_allclose(followups.what_if(changed, 0, {"x1": -1.0}).values, both.values)
     np.testing.assert_array_equal(

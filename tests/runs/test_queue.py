@@ -65,11 +65,11 @@ def test_cancel_frees_the_cores_and_spares_another_run(restart, model):
     queue, process = restart(), psutil.Process()
     before = set(process.children())
     doomed = queue.submit(endless(model))
-    until(lambda: doomed.done or len(set(process.children()) - before) >= 2)
+    until(lambda: (doomed.pace and doomed.pace.done) or len(set(process.children()) - before) >= 2)
     other = queue.submit(quick())
     queue.stop(doomed)
     assert (ended(doomed).state, ended(other).state) == (State.CANCELLED, State.DONE)
-    assert doomed.done < 10_000
+    assert doomed.pace.done < 0.5
     workers = [child for child in process.children() if "LokyProcess" in " ".join(child.cmdline())]
     assert not set(workers) - before
     until(lambda: process.cpu_percent(0.3) < 20)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from threading import Event
 from typing import Any, ClassVar
 
@@ -19,6 +20,15 @@ PROCESS_START_SECONDS = 3
 
 class Stopped(Exception):
     """Ends a task whose result nobody is waiting for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A model is a weighted sum of parts, and most are their own only part."""
+
+    model: "Model"
+    weights: Floats  # (query rows,)
+    per_effort: float = 1  # its walker's effort, for each unit of the whole model's
 
 
 class Model(ABC):
@@ -66,6 +76,14 @@ class Model(ABC):
         """For a model whose Shapley values can be sampled branch by branch."""
         return None
 
+    def parts(self, predict_full: Callable[["Model"], Floats]) -> list[Part]:
+        """Each is trained and cached by itself. `predict_full` trains a model on all features."""
+        return [Part(self, np.ones(self.problem.shape[0]))]
+
+    def tuned_options(self, predict_full: Callable[["Model"], Floats]) -> dict[str, Any]:
+        """What was fitted once for all coalitions, as options that fix it."""
+        return {}
+
     def closed_form_seconds(self) -> float | None:
         """One core's time for `closed_form`; None if the model has none."""
         return None
@@ -95,6 +113,9 @@ class Model(ABC):
         """Positions of the coalitions, in batches of about half a second each."""
         wanted = max(2 * self.seconds(len(coalitions)), 4 * n_workers)
         return np.array_split(np.arange(len(coalitions)), int(min(wanted, len(coalitions))))
+
+    def predict_full(self) -> Floats:
+        return self.predict(np.ones((1, self.problem.n_players), bool))[0]
 
     def predict(self, coalitions: Mask, stop: Event = NEVER) -> Floats:
         filled = coalitions.any(axis=1)

@@ -19,7 +19,9 @@ class Entry:
 
 
 MODELS = {
+    "blend": Entry("Forest and smooth curves", "blend:Blend"),
     "forest": Entry("Forest (fast)", "forest.model:Forest"),
+    "smooth": Entry("Smooth curves", "smooth.model:Smooth"),
     "linear": Entry("Linear or logistic", "linear.model:linear_model"),
     "boosting": Entry("Gradient boosting", "built_in:Boosting"),
     "sklearn-forest": Entry("scikit-learn's forest (slow)", "built_in:SklearnForest"),

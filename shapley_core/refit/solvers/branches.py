@@ -1,11 +1,12 @@
 """A sample of the trees' branches for the values, and a few coalitions for the score."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from shapley_core.refit.game import RefitGame
+from shapley_core.refit.models.base import Part
 from shapley_core.refit.plan import by_branches
 from shapley_core.refit.shares import ScoreSheetFromValues
 from shapley_core.refit.solvers.task import Solution, Task
@@ -33,7 +34,13 @@ def solve(task: Task) -> Iterator[Solution]:
     with RefitGame(model, replace(task.resources, progress=progress.of_coalitions), count) as game:
         ends = game(np.array([[False], [True]]).repeat(game.n_players, axis=1))
         sheet = ScoreSheetFromValues(task.scorer, model.problem.lineup, ends, task.explained)
-        trees = TreeSums(game, sheet.wanted, sheet.factors())
+        parts = [
+            (
+                part,
+                TreeSums(trainer, sheet.wanted, sheet.factors() * part.weights[sheet.wanted, None]),
+            )
+            for part, trainer in zip(game.parts, game.trainers, strict=True)
+        ]
         explained = slice(-len(range(game.shape[0])[task.explained]), None)
 
         def solution() -> Solution:
@@ -44,12 +51,12 @@ def solve(task: Task) -> Iterator[Solution]:
                 sheet.of_values(values, linear_errors),
                 by_branches(model, effort, sheet.count),
                 game.n_fitted,
-                game.warnings or trees.warnings,
+                game.warnings or parts[0][1].warnings,
             )
 
         while True:
             progress.begin(effort)
-            values, errors, linear_errors = trees.estimate(effort, progress.of_trees)
+            values, errors, linear_errors = _estimate(parts, effort, progress.of_trees)
             following = _next_effort(effort, most, values[explained], errors[explained], task)
             if task.watched and (following or count > 2):
                 yield solution()
@@ -61,6 +68,33 @@ def solve(task: Task) -> Iterator[Solution]:
             sheet.note(pairs[start : start + step], game(pairs[start : start + step]))
         yield solution()
         task.resources.report(STEPS, STEPS)
+
+
+def _estimate(
+    parts: list[tuple[Part, TreeSums]], effort: float, advance: Callable[[float], None]
+) -> tuple[Floats, Floats, Floats]:
+    """The parts' weighted sum. They are sampled independently, so their variances add up."""
+    seconds = np.cumsum(
+        [0, *(sums.walker.seconds(effort * part.per_effort) for part, sums in parts)]
+    )
+    found = []
+    for (part, sums), start, end in zip(parts, seconds, seconds[1:], strict=False):
+        span = np.array([start, end]) / seconds[-1]
+        values, errors, linear_errors = sums.estimate(
+            effort * part.per_effort,
+            lambda done: advance(np.interp(done, [0, 1], span)),  # noqa: B023
+        )
+        values *= part.weights[sums.wanted, None, None]
+        errors *= part.weights[sums.wanted, None, None]
+        found.append((values, errors, linear_errors))
+    values, errors, linear_errors = found[0]
+    for other in found[1:]:
+        values += other[0]
+        errors, linear_errors = (
+            np.hypot(errors, other[1], out=errors),
+            np.hypot(linear_errors, other[2]),
+        )
+    return values, errors, linear_errors
 
 
 def _pairs(n: int, count: int, seed: int) -> Mask:

@@ -18,15 +18,17 @@ from shapley_core.theory.scores import CoalitionScores
 
 def exact(task: Task) -> Iterator[Solution]:
     count = task.plan.n_coalitions
-    with RefitGame(task.model, task.resources, count) as game:
-        for_preview = min(max(count // 64, 64), 1024)
-        if task.previews and smallest_budget(game.n_players) <= for_preview <= count // 8:
-            game.expected += for_preview
+    for_preview = min(max(count // 64, 64), 1024)
+    fewest = smallest_budget(task.model.problem.n_players)
+    if not (task.previews and fewest <= for_preview <= count // 8):
+        for_preview = 0
+    with RefitGame(task.model, task.resources, count + for_preview) as game:
+        if for_preview:
             yield from _estimates(game, task, [for_preview])
         explained = ExplainedGame(game, task, exact=True)
-        values = exact_shapley(explained, task.model.player_order())
+        values = exact_shapley(explained, game.parts[0].model.player_order())
         yield explained.solution(values, None, explained.sheet.of_all())
-        task.resources.report(game.expected, game.expected)
+        task.resources.report(count + for_preview, count + for_preview)
 
 
 def sampled(task: Task) -> Iterator[Solution]:
@@ -35,7 +37,7 @@ def sampled(task: Task) -> Iterator[Solution]:
         # Without a reason to look early, one large round lets the forest reuse the most.
         in_rounds = task.previews or task.tolerance > 0
         yield from _estimates(game, task, rounds(game.n_players, budget) if in_rounds else [budget])
-        task.resources.report(game.expected, game.expected)
+        task.resources.report(budget, budget)
 
 
 def _estimates(game: RefitGame, task: Task, sizes: list[int]) -> Iterator[Solution]:

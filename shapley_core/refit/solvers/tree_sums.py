@@ -9,7 +9,7 @@ import numpy as np
 
 from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import CacheFolder, folder_for_whole
-from shapley_core.refit.game import RefitGame
+from shapley_core.refit.game import Trainer
 from shapley_core.refit.models.base import NEVER, Model
 from shapley_core.refit.models.walker import Credits, TreeTask
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -24,15 +24,15 @@ class TreeSums:
     of the rows' values whose error is also needed: rows on one branch err together.
     """
 
-    def __init__(self, game: RefitGame, wanted: Mask, factors: Floats) -> None:
-        assert game.model.walker
-        self.game, self.walker = game, game.model.walker
+    def __init__(self, trainer: Trainer, wanted: Mask, factors: Floats) -> None:
+        assert trainer.model.walker
+        self.trainer, self.walker = trainer, trainer.model.walker
         self.wanted, self.factors = wanted, factors
-        self.shape = len(factors), game.n_players, factors.shape[1]
+        self.shape = len(factors), trainer.n_players, factors.shape[1]
         self.places = np.cumsum(wanted) - 1
         self.folder: CacheFolder | None = None
-        if game.cache and game.resources.cache:
-            self.folder = folder_for_whole(game.resources.cache, game.model, wanted, factors)
+        if trainer.resources.cache:
+            self.folder = folder_for_whole(trainer.resources.cache, trainer.model, wanted, factors)
 
     @property
     def warnings(self) -> list[str]:
@@ -50,7 +50,7 @@ class TreeSums:
         votes = self._votes[:, None, None]
         errors = _standard_error(noise, squares, votes)
         errors /= votes
-        by_tree = by_tree.reshape(-1, self.walker.trees_per_period, self.game.n_players)
+        by_tree = by_tree.reshape(-1, self.walker.trees_per_period, self.trainer.n_players)
         of_periods = _standard_error(
             by_tree.sum(1), np.square(by_tree).sum(1), np.array(by_tree.shape[1])
         )
@@ -62,17 +62,17 @@ class TreeSums:
         Its last entry counts the trees that are done.
         """
         n_trees, cells, key = self.walker.n_trees, int(np.prod(self.shape)), f"sums at {effort!r}"
-        size = 3 * cells + n_trees * self.game.n_players + 1
+        size = 3 * cells + n_trees * self.trainer.n_players + 1
         stored = self.folder.get(key, size) if self.folder else None
         state = np.zeros(size) if stored is None else stored.copy()
         first, saved = int(state[-1]), time.monotonic()
         if first < n_trees:
             left = 1 - first / n_trees
-            self.game.resources.check_patience(left * self.walker.seconds(effort))
+            self.trainer.resources.check_patience(left * self.walker.seconds(effort))
             tasks = (TreeTask(tree, effort, self.wanted) for tree in range(first, n_trees))
             at_once = max(BYTES_IN_FLIGHT // (16 * cells), 2)
             try:
-                for credits in self.game.each(_walk, tasks, at_once):
+                for credits in self.trainer.each(_walk, tasks, at_once):
                     self._add(state, credits)
                     advance(state[-1] / n_trees)
                     if time.monotonic() - saved > CHECKPOINT_SECONDS:
@@ -105,7 +105,7 @@ class TreeSums:
         """Sums of the estimates, the noise and its squares; each tree's weighted noise."""
         by_row, by_tree = np.split(state[:-1], [3 * int(np.prod(self.shape))])
         sums, noise, squares = by_row.reshape(3, *self.shape)
-        return sums, noise, squares, by_tree.reshape(-1, self.game.n_players)
+        return sums, noise, squares, by_tree.reshape(-1, self.trainer.n_players)
 
     def _rows_of(self, tree: int) -> Ints:
         rows = self.walker.rows_of(tree)

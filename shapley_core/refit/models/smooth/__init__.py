@@ -1,0 +1,1 @@
+"""An additive ridge regression: a smooth curve for each number, and a step for each category."""

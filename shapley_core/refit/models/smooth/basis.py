@@ -1,0 +1,162 @@
+"""Columns as the terms of a penalised spline (P-spline), with the penalty on their coefficients.
+
+No term looks at the target, and no penalty at another column, so one Gram matrix and one penalty
+serve every coalition. The constants decide numbers, so they never change.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shapley_core.refit.problem import Column
+from shapley_core.support.arrays import Floats, Ints
+
+KNOTS = 8
+TAIL = 0.005  # of the rows at each end, and at least one, that may be wild
+REACH = 1.0  # how far the line goes on past the rest, as a multiple of their range
+LINE_PENALTY = 1.0
+BEND_PENALTY = 3.0  # times the cube root of the rows
+TREND_PENALTY = 0.1  # times their square root
+STIFFNESSES = np.array([0.3, 1, 3, 10, 30])  # multiples of those two, equally likely beforehand
+LEVEL_PENALTY = 2.0
+FEW_LEVELS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Of one column's terms over the rows of one fit, whose weights have a mean of one."""
+
+    sums: Floats  # (terms,)
+    gram: Floats  # (terms, terms), centred
+    cross: Floats  # (terms, outputs): inner products with the centred target
+    spread: float  # the target's sum of squares
+    n_rows: int
+
+
+class Curve:
+    """A number: a straight line, hat functions at quantile knots, and a marker for blanks."""
+
+    def __init__(self, values: Floats, most_terms: int) -> None:
+        known = np.sort(values[~np.isnan(values)])
+        distinct, counts = np.unique(known, return_counts=True)
+        self.marks_blanks = 0 < len(known) < len(values)
+        self.knots, self.limits, self.centre, self.spread = distinct[:0], (0.0, 0.0), 0.0, 1.0
+        if len(distinct) > 1:
+            wild = max(int(TAIL * len(known)), 1)
+            low, high = known[[wild, -1 - wild]]
+            if not low < high:  # nearly constant, so its few other values are all that it has
+                low, high = known[[0, -1]]
+            self.limits = low - REACH * (high - low), high + REACH * (high - low)
+            line = np.clip(known, *self.limits)
+            self.centre, self.spread = line.mean(), line.std() or 1.0
+            inside = (low <= distinct) & (distinct <= high)
+            self.knots = _knots(distinct[inside], counts[inside], min(KNOTS, most_terms - 1))
+        self.size = max(len(self.knots), 1) + self.marks_blanks
+        self.for_blanks = np.zeros(self.size)
+        if len(known):
+            self.for_blanks = self.terms(distinct).T @ counts / len(known)
+        self.for_blanks[-1] += self.marks_blanks
+
+        self._penalty = np.eye(self.size) * LEVEL_PENALTY
+        self._penalty[0, 0] = LINE_PENALTY
+        if count := len(self.knots):  # the first hat is left out, as all of them add up to one
+            bends, trend = np.diff(np.eye(count), 2, axis=0), np.linspace(-1, 1, count)
+            of_hats = BEND_PENALTY * len(values) ** (1 / 3) * bends.T @ bends
+            of_hats += TREND_PENALTY * len(values) ** 0.5 * np.outer(trend, trend) / (trend @ trend)
+            self._penalty[1:count, 1:count] = of_hats[1:, 1:]
+
+    def terms(self, values: Floats) -> Floats:
+        terms, blank = np.zeros((self.size, len(values))), np.isnan(values)
+        if len(self.knots):
+            place = np.interp(values, self.knots, np.arange(len(self.knots)))
+            hats = terms[1 : len(self.knots)]
+            np.subtract(place, np.arange(1, len(self.knots))[:, None], out=hats)
+            np.maximum(1 - np.abs(hats), 0, out=hats)
+        terms[0] = (np.clip(values, *self.limits) - self.centre) / self.spread
+        terms[:, blank] = self.for_blanks[:, None]
+        return terms.T
+
+    def penalty(self, seen: Moments) -> Floats:
+        """Stiffer where the column alone shows no bend: empirical Bayes, by marginal likelihood."""
+        hats = slice(1, max(len(self.knots), 1))
+        tried = np.array([self._penalty] * len(STIFFNESSES))
+        tried[:, hats, hats] *= STIFFNESSES[:, None, None]
+        explained = (np.linalg.solve(seen.gram + tried, seen.cross) * seen.cross).sum(axis=(1, 2))
+        deviance = seen.n_rows * np.log(np.maximum(seen.spread - explained, 1e-300))
+        deviance += np.linalg.slogdet(seen.gram + tried)[1] - np.linalg.slogdet(tried)[1]
+        likelihood, penalty = np.exp((deviance.min() - deviance) / 2), self._penalty.copy()
+        penalty[hats, hats] *= np.exp(np.average(np.log(STIFFNESSES), weights=likelihood))
+        return penalty
+
+
+def _knots(distinct: Floats, counts: Ints, most: int) -> Floats:
+    """Rows and distinct values count alike, so that a crowded value leaves room for knots."""
+    if min(len(distinct), most) < 3:
+        return distinct[:0]
+    if len(distinct) <= most:
+        return distinct
+    ranks = (counts.cumsum() - counts / 2) / counts.sum() + np.linspace(0, 1, len(distinct))
+    places = np.interp(np.linspace(ranks[0], ranks[-1], most), ranks, np.arange(len(distinct)))
+    return distinct[np.unique(np.rint(places).astype(int))]
+
+
+class Steps:
+    """A category: a 0/1 term for each of its commonest levels, of which blank may be one."""
+
+    def __init__(self, values: Floats, most_terms: int) -> None:
+        levels, first, counts = np.unique(
+            np.nan_to_num(values, nan=-1), return_index=True, return_counts=True
+        )
+        self.levels = levels[np.lexsort((first, -counts))[:most_terms]]
+        self.size = len(self.levels)
+
+    def terms(self, values: Floats) -> Floats:
+        return (np.nan_to_num(values, nan=-1) == self.levels[:, None]).T
+
+    def penalty(self, seen: Moments) -> Floats:
+        """That of a random effect, which keeps many levels of noise from getting credit.
+
+        Few levels keep a low one: their effect may show only beside other columns.
+        """
+        most = LEVEL_PENALTY * max(self.size / FEW_LEVELS, 1) ** 3
+        return np.eye(self.size) * np.clip(_variance_ratio(seen), LEVEL_PENALTY, most)
+
+
+def _variance_ratio(seen: Moments) -> float:
+    """The variance within levels over the true variance between them, by one-way ANOVA."""
+    sizes, cross, n = seen.sums[seen.sums > 0], seen.cross[seen.sums > 0], seen.n_rows
+    if not 1 < len(sizes) < n:
+        return np.inf
+    between = (np.square(cross).sum(axis=1) / sizes).sum()
+    within = (seen.spread - between) / (n - len(sizes))
+    excess = between - (len(sizes) - 1) * within
+    return within * (n - sizes @ sizes / n) / excess if excess > 0 else np.inf
+
+
+class Basis:
+    """The terms of these columns, in their order, as learnt from their training rows."""
+
+    def __init__(self, columns: Sequence[Column], most_terms: int) -> None:
+        self.parts = [(Steps if c.levels else Curve)(c.train, most_terms) for c in columns]
+        sizes = [part.size for part in self.parts]
+        self.features = np.repeat([column.feature for column in columns], sizes)
+        ends = np.cumsum(sizes)
+        self.places = list(map(slice, ends - sizes, ends))
+        self.size = len(self.features)
+
+    def terms(self, columns: Sequence[Floats] | Floats) -> Floats:
+        """Each column's values -> (rows, terms)"""
+        terms = np.empty((self.size, len(columns[0])))
+        for part, place, values in zip(self.parts, self.places, columns, strict=True):
+            terms[place] = part.terms(values).T
+        return terms.T
+
+    def penalty(self, sums: Floats, centred: Floats, n_rows: int) -> Floats:
+        """From the sums and centred inner products of the terms and then the target's outputs."""
+        penalty, target = np.zeros((self.size, self.size)), slice(self.size, None)
+        spread = centred[target, target].trace()
+        for part, own in zip(self.parts, self.places, strict=True):
+            seen = Moments(sums[own], centred[own, own], centred[own, target], spread, n_rows)
+            penalty[own, own] = part.penalty(seen)
+        return penalty

@@ -1,0 +1,99 @@
+"""The smooth model, as the refit game sees it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from numbers import Integral
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from shapley_core.errors import ShapleyError, unknown
+from shapley_core.refit.models.base import Model, Stopped
+from shapley_core.refit.models.smooth.basis import KNOTS
+from shapley_core.refit.models.smooth.chances import MOST_ROWS
+from shapley_core.refit.models.smooth.fit import FittedSmooth, SmoothFit
+from shapley_core.refit.models.smooth.walker import SmoothWalker
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Ints, Mask
+
+MOST_TERMS = 100  # of one column
+TERMS_IN_ALL = 1_000  # past this, every column gets fewer
+TASK_COALITIONS = 512
+
+
+class Smooth(Model):
+    def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
+        super().__init__(problem)
+        for name in set(options) - {"max_terms"}:
+            raise unknown("smooth option", name, ["max_terms"])
+        widths = np.array([column.levels or KNOTS for column in problem.columns])
+        fitting = [m for m in range(MOST_TERMS + 1) if np.minimum(widths, m).sum() <= TERMS_IN_ALL]
+        self.most_terms = options.get("max_terms", max(fitting[-1], 2))
+        if not (isinstance(self.most_terms, Integral) and 2 <= int(self.most_terms) <= MOST_TERMS):
+            raise ShapleyError(f"max_terms must be a whole number from 2 to {MOST_TERMS}.")
+        self.n_terms = int(np.minimum(widths, self.most_terms).sum())
+
+    @property
+    def fingerprint(self) -> str:
+        return f"smooth {self.most_terms}"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"max_terms": int(self.most_terms)}
+
+    @cached_property
+    def fits(self) -> list[tuple[Ints, SmoothFit]]:
+        """The query rows of each period, and its fit."""
+        return [(rows, SmoothFit(own, self.most_terms)) for rows, own in self.problem.by_period()]
+
+    def prepare(self) -> None:
+        self.fits  # noqa: B018
+
+    @cached_property
+    def n_fits(self) -> int:
+        evaluation = self.problem.evaluation
+        return len(evaluation.by_period) * (5 if evaluation.holds_units_out else 1)
+
+    @property
+    def predicting_seconds(self) -> float:
+        """For one coalition, once its coefficients are known."""
+        problem, rows = self.problem, self.problem.shape[0]
+        if problem.has_classes:
+            rows += 2 * self.n_fits * min(len(problem.target), MOST_ROWS)
+        return rows * problem.outputs.n_free * (1e-8 + 8e-11 * self.n_terms)
+
+    def seconds(self, n_coalitions: int) -> float:
+        terms, is_dense = self.n_terms, 2**self.problem.n_players <= 16 * n_coalitions
+        setup = len(self.problem.target) * terms * (1e-8 + 4e-11 * terms)
+        solving = 1e-7 * terms if is_dense else 2e-5 + 3e-9 * terms**2 + 6e-12 * terms**3
+        return setup + n_coalitions * (5e-5 + self.n_fits * solving + self.predicting_seconds)
+
+    def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
+        """Coalitions that agree on most players share most of their elimination."""
+        count = max(n_workers, -(-len(coalitions) // TASK_COALITIONS))
+        count = max(count, int(len(coalitions) * self.predicting_seconds))
+        return np.array_split(np.lexsort(coalitions.T), min(count, len(coalitions)))
+
+    def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
+        problem = self.problem
+        predictions = np.empty((len(coalitions), problem.shape[0], problem.outputs.n_free))
+        for rows, fit in self.fits:
+            if stop.is_set():
+                raise Stopped
+            place = slice(None) if len(rows) == problem.shape[0] else rows
+            coefficients = fit.equations.solve(problem.lineup.held_by(coalitions))
+            predictions[:, place] = fit.predict(coefficients)
+        return problem.outputs.predictions(predictions)
+
+    @cached_property
+    def walker(self) -> SmoothWalker:
+        return SmoothWalker(
+            self.problem, self.n_terms, self.n_fits, self.predicting_seconds, self._fits
+        )
+
+    def _fits(self) -> list[tuple[Ints, SmoothFit]]:
+        return self.fits
+
+    def full_model(self) -> FittedSmooth:
+        return FittedSmooth(self.problem, self.most_terms)

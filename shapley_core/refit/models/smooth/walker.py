@@ -1,0 +1,123 @@
+"""The smooth model's values on a wide table, by sampling Owen's multilinear extension.
+
+A Shapley value is the mean marginal contribution to a coalition that holds each other player with
+probability p, over p from 0 to 1. One coalition's inverse gives every player's contribution to it.
+Independent replicates take the place of a forest's trees, and their spread gives the errors.
+"""
+
+from collections.abc import Callable
+from threading import Event
+
+import numpy as np
+
+from shapley_core.refit.models.base import Stopped
+from shapley_core.refit.models.smooth.fit import SmoothFit
+from shapley_core.refit.models.walker import Credits, TreeTask, Walker
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.theory.game import members
+from shapley_core.theory.weights import weights_by_size
+
+REPLICATES = 12
+STUDENT = 1.12  # Student's quantile over the normal one, as so few replicates give a rough spread
+SMALL_FIRST = 2.0  # p is a uniform number to this power: small coalitions vary most and cost least
+DEFAULT_SECONDS = 5  # of one core, or more on a long table
+DRAWS = 4, 64  # the fewest and the most in a replicate, by default
+
+
+class SmoothWalker(Walker):
+    """The effort is the number of coalitions in each replicate."""
+
+    trees_per_period = n_trees = REPLICATES
+
+    def __init__(
+        self,
+        problem: Problem,
+        n_terms: int,
+        n_fits: int,
+        predicting_seconds: float,
+        fits: Callable[[], list[tuple[Ints, SmoothFit]]],
+    ) -> None:
+        self.problem, self.fits, n = problem, fits, problem.n_players
+        self.draw_seconds = 5e-5 * n + n_fits * (6e-9 * n_terms**2 + 1e-11 * n_terms**3)
+        if problem.has_classes:
+            self.draw_seconds += n * predicting_seconds
+        self.replicate_seconds = n * predicting_seconds
+
+    def default_effort(self) -> float:
+        seconds = DEFAULT_SECONDS * max(self.problem.shape[0] / 10_000, 1)
+        return float(np.clip(np.rint(seconds / REPLICATES / self.draw_seconds), *DRAWS))
+
+    def seconds(self, effort: float) -> float:
+        draws = min(REPLICATES * effort, 2.0**self.problem.n_players)
+        return draws * self.draw_seconds + REPLICATES * self.replicate_seconds
+
+    def rows_of(self, tree: int) -> Ints:
+        return np.arange(self.problem.shape[0])
+
+    def walk(self, task: TreeTask, stop: Event) -> Credits:
+        problem, n = self.problem, self.problem.n_players
+        if is_exact := REPLICATES * task.effort >= 2**n:
+            coalitions = members(np.arange(task.tree, 2**n, REPLICATES), n)
+            weights = REPLICATES * ~coalitions * weights_by_size(n)[1][coalitions.sum(axis=1), None]
+        else:
+            random = np.random.default_rng([problem.seed, task.tree])
+            coalitions, weights = _draw(n, int(np.ceil(task.effort)), random)
+        values = np.empty((problem.shape[0], n, problem.outputs.n_free))
+        for rows, fit in self.fits():
+            values[rows] = self._values(fit, coalitions, weights, stop).swapaxes(0, 1)
+        values = values if task.wanted.all() else values[task.wanted]
+        return Credits(values, values * (0 if is_exact else STUDENT))
+
+    def _values(self, fit: SmoothFit, coalitions: Mask, weights: Floats, stop: Event) -> Floats:
+        """As (players, query rows, free outputs)."""
+        lineup, equations, n = self.problem.lineup, fit.equations, self.problem.n_players
+        none, alone = equations.marginals(lineup.held_by(np.zeros(n, bool)))
+        (full,) = equations.solve(lineup.held_by(np.ones((1, n), bool)))
+        of_chances = np.zeros((n, fit.problem.shape[0], fit.target.shape[1]))
+        of_coefficients = np.zeros((n, *full.shape))
+        for coalition, weight in zip(coalitions, weights, strict=True):
+            if stop.is_set():
+                raise Stopped
+            own, changes = equations.marginals(lineup.held_by(coalition))
+            changes, signs = changes[lineup.playing], np.where(coalition, -1, 1)
+            if self.problem.has_classes:
+                found = fit.predict(np.vstack([[own], own + signs[:, None, None, None] * changes]))
+                of_chances += (signs * weight)[:, None, None] * (found[1:] - found[0])
+            else:  # predictions are linear in the coefficients, so those can be summed first
+                of_coefficients += np.reshape(weight, (-1, 1, 1, 1)) * changes
+        if self.problem.has_classes:
+            values, (empty, whole) = of_chances, fit.predict(np.array([none, full]))
+        else:
+            found = fit.predict(np.vstack([[0 * none, none, full], of_coefficients]))
+            values, (empty, whole) = found[3:], found[1:3]
+            values -= found[0]
+        # What is missing from the sum is zero on average. It goes to those who gain most alone,
+        # as their contributions vary most.
+        gains = np.einsum("pfto,fto->p", alone[lineup.playing], equations.cross).clip(0) + 1e-300
+        missing = whole - empty - values.sum(axis=0)
+        # Any feature at all moves the base value to the fit's own.
+        to_fit = 0 if lineup.has_controls else empty - self.problem.outputs.free(self.problem.base)
+        for of_player, part in zip(values, gains / gains.sum(), strict=True):
+            of_player += part * missing + to_fit / n
+        return values
+
+
+def _draw(n: int, count: int, random: np.random.Generator) -> tuple[Mask, Floats]:
+    """Coalitions with stratified p, and the width of each one's stratum.
+
+    Ordered pivotal sampling spreads each player evenly over coalitions of like size.
+    """
+    edges = np.linspace(0, 1, count + 1) ** SMALL_FIRST
+    chances = edges[:-1] + np.diff(edges) * random.random(count)
+    coalitions, players = np.zeros((count, n), bool), np.arange(n)
+    open_at, carried = np.zeros(n, np.int64), 0.0
+    for at, p in enumerate(chances):
+        if carried + p < 1:
+            moves = random.random(n) * (carried + p) <= p
+        else:
+            moves = random.random(n) * (2 - carried - p) < 1 - p
+            coalitions[np.where(moves, open_at, at), players] = True
+        open_at, carried = np.where(moves, at, open_at), (carried + p) % 1
+    coalitions[open_at, players] = random.random(n) < carried
+    return coalitions, np.diff(edges)
