@@ -56,9 +56,11 @@ class WarmUp:
     def _load(self) -> None:
         for name in KERNELS:
             if compiling := self._start(name):
+                import_module("sklearn.model_selection")  # for the blend's folds, meanwhile
                 wait([compiling])
             _exercise(name)
             if name == "forest":
+                explain(_table(), "0", ["1"], model="blend", n_jobs=1, cache=False)
                 time.sleep(FIRST_RUN_SECONDS)
         import_module("shap")
 
@@ -88,5 +90,8 @@ def _compile_elsewhere(name: str) -> Future[None] | None:
 
 
 def _exercise(name: str) -> None:
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 10)))
-    explain(table, "0", n_jobs=1, cache=False, **KERNELS[name][1])
+    explain(_table(), "0", n_jobs=1, cache=False, **KERNELS[name][1])
+
+
+def _table() -> pd.DataFrame:
+    return pd.DataFrame(np.random.default_rng(0).normal(size=(12, 10)))

@@ -43,7 +43,7 @@ def run(model, table=TABLE, target="price", features=THREE, **settings):
 
 def plain_refit(problem, columns):
     """One ridge regression for each fold, on the rows themselves and these columns alone."""
-    own = basis.Basis([problem.columns[at] for at in columns], 100)
+    own = basis.Basis([problem.columns[at] for at in columns], 100, problem.has_classes)
     terms = own.terms([problem.columns[at].train for at in columns])
     predictions = np.empty(problem.shape)
     for train, query in problem.evaluation.splits:

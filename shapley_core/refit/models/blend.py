@@ -22,6 +22,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 
 WEIGHT_STEP = 0.05  # finer would gain nothing, and a part with less is not worth training
 MOST_FOR_CHANCES = 0.95  # a forest alone can say 0% or 100%
+FOR_SMOOTH = 0.15  # its time on a wide table, as a fraction of the forest's
 FINER_FROM_ROWS, FINER_UP_TO_COLUMNS = 5_000, 16
 
 
@@ -74,7 +75,10 @@ class Blend(Model):
     def parts(self, predict_full: Callable[[Model], Floats]) -> list[Part]:
         by_period = self.tuned_options(predict_full)["forest_weight"]
         weights = np.take(by_period, self.problem.evaluation.query_periods - 1, mode="clip")
-        per_effort = self.smooth.walker.default_effort() / self.walker.default_effort()
+        effort = self.walker.default_effort()
+        per_effort = (
+            self.smooth.walker.effort_for(FOR_SMOOTH * self.walker.seconds(effort)) / effort
+        )
         parts = Part(self.forest, weights), Part(self.smooth, 1 - weights, per_effort)
         return [part for part in parts if part.weights.any()]
 

@@ -13,10 +13,11 @@ from shapley_core.refit.problem import Column
 from shapley_core.support.arrays import Floats, Ints
 
 KNOTS = 8
+BY_RANGE = 3.0  # how much more than rows a number's range counts in placing the knots
 TAIL = 0.005  # of the rows at each end, and at least one, that may be wild
 REACH = 1.0  # how far the line goes on past the rest, as a multiple of their range
 LINE_PENALTY = 1.0
-BEND_PENALTY = 3.0  # times the cube root of the rows
+BEND_PENALTY = 2.5  # times the cube root of the rows
 TREND_PENALTY = 0.1  # times their square root
 STIFFNESSES = np.array([0.3, 1, 3, 10, 30])  # multiples of those two, equally likely beforehand
 LEVEL_PENALTY = 2.0
@@ -35,9 +36,9 @@ class Moments:
 
 
 class Curve:
-    """A number: a straight line, hat functions at quantile knots, and a marker for blanks."""
+    """A number: a straight line, hat functions at its knots, and a marker for blanks."""
 
-    def __init__(self, values: Floats, most_terms: int) -> None:
+    def __init__(self, values: Floats, most_terms: int, by_range: float) -> None:
         known = np.sort(values[~np.isnan(values)])
         distinct, counts = np.unique(known, return_counts=True)
         self.marks_blanks = 0 < len(known) < len(values)
@@ -51,7 +52,8 @@ class Curve:
             line = np.clip(known, *self.limits)
             self.centre, self.spread = line.mean(), line.std() or 1.0
             inside = (low <= distinct) & (distinct <= high)
-            self.knots = _knots(distinct[inside], counts[inside], min(KNOTS, most_terms - 1))
+            most = min(KNOTS, most_terms - 1)
+            self.knots = _knots(distinct[inside], counts[inside], most, by_range)
         self.size = max(len(self.knots), 1) + self.marks_blanks
         self.for_blanks = np.zeros(self.size)
         if len(known):
@@ -90,13 +92,14 @@ class Curve:
         return penalty
 
 
-def _knots(distinct: Floats, counts: Ints, most: int) -> Floats:
-    """Rows and distinct values count alike, so that a crowded value leaves room for knots."""
+def _knots(distinct: Floats, counts: Ints, most: int, by_range: float) -> Floats:
+    """Evenly along a mix of rows, distinct values and range: tails and crowds both get some."""
     if min(len(distinct), most) < 3:
         return distinct[:0]
     if len(distinct) <= most:
         return distinct
     ranks = (counts.cumsum() - counts / 2) / counts.sum() + np.linspace(0, 1, len(distinct))
+    ranks += by_range * (distinct - distinct[0]) / np.ptp(distinct)
     places = np.interp(np.linspace(ranks[0], ranks[-1], most), ranks, np.arange(len(distinct)))
     return distinct[np.unique(np.rint(places).astype(int))]
 
@@ -137,8 +140,12 @@ def _variance_ratio(seen: Moments) -> float:
 class Basis:
     """The terms of these columns, in their order, as learnt from their training rows."""
 
-    def __init__(self, columns: Sequence[Column], most_terms: int) -> None:
-        self.parts = [(Steps if c.levels else Curve)(c.train, most_terms) for c in columns]
+    def __init__(self, columns: Sequence[Column], most_terms: int, for_classes: bool) -> None:
+        by_range = 0 if for_classes else BY_RANGE  # a chance is flat in the tails
+        self.parts = [
+            Steps(c.train, most_terms) if c.levels else Curve(c.train, most_terms, by_range)
+            for c in columns
+        ]
         sizes = [part.size for part in self.parts]
         self.features = np.repeat([column.feature for column in columns], sizes)
         ends = np.cumsum(sizes)

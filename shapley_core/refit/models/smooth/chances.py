@@ -51,7 +51,10 @@ def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Fl
     mass = mass.sum(axis=1)
     usual = hits.sum(axis=1) / total
     penalties = SLOPE_PENALTY * penalties * usual * (1 - usual) + 1e-9
-    intercept, slope = np.log(usual / (1 - usual)), np.zeros(len(fits))
+    # Newton's method starts from the linear discriminant, which is close unless classes are apart.
+    cross, squares = np.vecdot(hits, nodes), np.vecdot(mass * nodes, nodes)
+    within = np.maximum(usual * (1 - usual) * squares - cross**2 / total, squares / 50)
+    intercept, slope = np.log(usual / (1 - usual)), cross / (within + penalties)
     for _ in range(STEPS):
         chances = chance(intercept[:, None] + slope[:, None] * nodes, largest=500)
         missed, curvature = hits - mass * chances, mass * chances * (1 - chances)
@@ -64,7 +67,7 @@ def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Fl
         moved /= np.sqrt(hits.sum(axis=1))
         intercept += up / np.maximum(moved / 2, 1)
         slope += steeper / np.maximum(moved / 2, 1)
-        if moved.max() < 1e-6:  # the next step would be its square
+        if moved.max() < 1e-5:  # the next step would be its square
             break
     return np.array([intercept, slope])
 

@@ -22,7 +22,7 @@ class SmoothFit:
     """One fit for each fold that has query rows. `left_out` names them; NO_UNIT is no fold."""
 
     def __init__(self, problem: Problem, most_terms: int, left_out: Ints | None = None) -> None:
-        self.problem, self.basis = problem, Basis(problem.columns, most_terms)
+        self.problem, self.basis = problem, Basis(problem.columns, most_terms, problem.has_classes)
         self.folds, query_folds = problem.evaluation.folds
         self.left_out = np.unique(query_folds) if left_out is None else left_out
         self.fold_of_query = np.searchsorted(self.left_out, query_folds)
@@ -61,6 +61,14 @@ class SmoothFit:
     def _chunks(self, rows: Ints) -> list[Ints]:
         step = max(CHUNK_CELLS // self.basis.size, 1)
         return [rows[start : start + step] for start in range(0, len(rows), step)]
+
+    @cached_property
+    def ends(self) -> tuple[Floats, Floats, Floats]:
+        """The empty and the full coalition's coefficients, and what each player explains alone."""
+        lineup, everyone = self.problem.lineup, np.ones(self.problem.n_players, bool)
+        none, alone = self.equations.marginals(lineup.held_by(~everyone))
+        gains = np.einsum("pfto,fto->p", alone[lineup.playing], self.equations.cross)
+        return none, self.equations.solve(lineup.held_by(everyone[None]))[0], gains.clip(1e-300)
 
     def query_terms(self) -> Iterator[tuple[int, Ints, Floats]]:
         """(fold, query rows, their centred terms), kept unless the table is large."""

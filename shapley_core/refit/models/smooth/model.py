@@ -18,7 +18,7 @@ from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 MOST_TERMS = 100  # of one column
-TERMS_IN_ALL = 1_000  # past this, every column gets fewer
+TERMS_IN_ALL = 200, 1_000  # half the rows, within these; past that, every column gets fewer
 TASK_COALITIONS = 512
 
 
@@ -28,7 +28,8 @@ class Smooth(Model):
         for name in set(options) - {"max_terms"}:
             raise unknown("smooth option", name, ["max_terms"])
         widths = np.array([column.levels or KNOTS for column in problem.columns])
-        fitting = [m for m in range(MOST_TERMS + 1) if np.minimum(widths, m).sum() <= TERMS_IN_ALL]
+        in_all = np.clip(len(problem.target) // 2, *TERMS_IN_ALL)
+        fitting = [m for m in range(MOST_TERMS + 1) if np.minimum(widths, m).sum() <= in_all]
         self.most_terms = options.get("max_terms", max(fitting[-1], 2))
         if not (isinstance(self.most_terms, Integral) and 2 <= int(self.most_terms) <= MOST_TERMS):
             raise ShapleyError(f"max_terms must be a whole number from 2 to {MOST_TERMS}.")

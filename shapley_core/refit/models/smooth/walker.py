@@ -45,7 +45,9 @@ class SmoothWalker(Walker):
         self.replicate_seconds = n * predicting_seconds
 
     def default_effort(self) -> float:
-        seconds = DEFAULT_SECONDS * max(self.problem.shape[0] / 10_000, 1)
+        return self.effort_for(DEFAULT_SECONDS * max(self.problem.shape[0] / 10_000, 1))
+
+    def effort_for(self, seconds: float) -> float:
         return float(np.clip(np.rint(seconds / REPLICATES / self.draw_seconds), *DRAWS))
 
     def seconds(self, effort: float) -> float:
@@ -72,8 +74,7 @@ class SmoothWalker(Walker):
     def _values(self, fit: SmoothFit, coalitions: Mask, weights: Floats, stop: Event) -> Floats:
         """As (players, query rows, free outputs)."""
         lineup, equations, n = self.problem.lineup, fit.equations, self.problem.n_players
-        none, alone = equations.marginals(lineup.held_by(np.zeros(n, bool)))
-        (full,) = equations.solve(lineup.held_by(np.ones((1, n), bool)))
+        none, full, gains = fit.ends
         of_chances = np.zeros((n, fit.problem.shape[0], fit.target.shape[1]))
         of_coefficients = np.zeros((n, *full.shape))
         for coalition, weight in zip(coalitions, weights, strict=True):
@@ -94,7 +95,6 @@ class SmoothWalker(Walker):
             values -= found[0]
         # What is missing from the sum is zero on average. It goes to those who gain most alone,
         # as their contributions vary most.
-        gains = np.einsum("pfto,fto->p", alone[lineup.playing], equations.cross).clip(0) + 1e-300
         missing = whole - empty - values.sum(axis=0)
         # Any feature at all moves the base value to the fit's own.
         to_fit = 0 if lineup.has_controls else empty - self.problem.outputs.free(self.problem.base)
