@@ -30,9 +30,10 @@ class Smooth(Model):
         widths = np.array([column.levels or KNOTS for column in problem.columns])
         in_all = np.clip(len(problem.target) // 2, *TERMS_IN_ALL)
         fitting = [m for m in range(MOST_TERMS + 1) if np.minimum(widths, m).sum() <= in_all]
-        self.most_terms = options.get("max_terms", max(fitting[-1], 2))
-        if not (isinstance(self.most_terms, Integral) and 2 <= int(self.most_terms) <= MOST_TERMS):
+        most = options.get("max_terms", max(fitting[-1], 2))
+        if not (isinstance(most, Integral) and 2 <= int(most) <= MOST_TERMS):
             raise ShapleyError(f"max_terms must be a whole number from 2 to {MOST_TERMS}.")
+        self.most_terms = int(most)
         self.n_terms = int(np.minimum(widths, self.most_terms).sum())
 
     @property
@@ -41,7 +42,7 @@ class Smooth(Model):
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"max_terms": int(self.most_terms)}
+        return {"max_terms": self.most_terms}
 
     @cached_property
     def fits(self) -> list[tuple[Ints, SmoothFit]]:
@@ -71,8 +72,8 @@ class Smooth(Model):
         return setup + n_coalitions * (5e-5 + self.n_fits * solving + self.predicting_seconds)
 
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
-        """Coalitions that agree on most players share most of their elimination."""
-        count = max(n_workers, -(-len(coalitions) // TASK_COALITIONS))
+        """Like coalitions go together, whatever the number of workers, which changes no digit."""
+        count = max(2, -(-len(coalitions) // TASK_COALITIONS))
         count = max(count, int(len(coalitions) * self.predicting_seconds))
         return np.array_split(np.lexsort(coalitions.T), min(count, len(coalitions)))
 

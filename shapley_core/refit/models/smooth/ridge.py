@@ -22,7 +22,7 @@ class NormalEquations:
         return np.bincount(self.features)
 
     def solve(self, coalitions: Mask) -> Floats:
-        varying = coalitions.any(axis=0) & ~coalitions.all(axis=0)
+        varying = (coalitions != coalitions[0]).sum(axis=0) > 0
         if len(coalitions) > 1 and 2 ** int(varying.sum()) <= 16 * len(coalitions):
             return self._eliminate(coalitions, varying)
         coefficients = np.zeros((len(coalitions), *self.cross.shape))
