@@ -17,7 +17,7 @@ def assert_shows(visitor, expected, row, output=0):
 
 
 def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
-    expected = explain(read_table(houses_csv), "price")
+    expected = explain(read_table(houses_csv), "price", model="blend")
     assert_shows(visitor.explain(houses_csv), expected, 0)
     for row, x in [(4, 300), (9, 18), (4, 300), (2, 450)]:  # 18 is the checkbox
         visitor.click_row(row, x)
@@ -43,7 +43,7 @@ def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
 
 
 def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, server, houses_csv):
-    expected = explain(read_table(houses_csv), "price")
+    expected = explain(read_table(houses_csv), "price", model="blend")
     row = int((expected.predictions[:10, 0] < expected.base_values).argmax())  # its bars point left
     visitor.open(f"explore?run={server.store(expected)}").click_row(row)
     assert_shows(visitor, expected, row)
@@ -93,4 +93,4 @@ def test_deep_links_work_on_a_cold_server_and_after_a_restart(visitor, houses_cs
         visitor.page.goto("about:blank")  # or the tab would be the next server's first visitor
     with server:
         visitor.open(f"explore?run={token}&row=7")
-        assert_shows(visitor, explain(read_table(houses_csv), "price"), 6)
+        assert_shows(visitor, explain(read_table(houses_csv), "price", model="blend"), 6)

@@ -68,7 +68,7 @@ def test_dependence_gives_the_rows_dot_and_its_shap_value(session, store, result
 
 def test_classes_what_if_and_a_search(session, tmp_path):
     houses().drop(columns="price").to_csv(tmp_path / "bands.csv", index=False)
-    expected = explain(read_table(tmp_path / "bands.csv"), "band")
+    expected = explain(read_table(tmp_path / "bands.csv"), "band", model="blend")
     assert_shows(session.explain(tmp_path / "bands.csv").choose("Class", "top"), expected, 0, 2)
     assert "No row matches" in session.enter("Search", "moon").text()
     assert " of 150 rows" in session.enter("Search", "77").text()
@@ -83,4 +83,4 @@ def test_a_run_file_restores_a_run_and_delete_removes_it(session, houses_csv, tm
     assert "no run at this address" in session.open(f"explore?run={token}").text()
     (tmp_path / "run.zip").write_bytes(saved)
     session.open().upload(tmp_path / "run.zip")
-    assert_shows(session, explain(read_table(houses_csv), "price"), 0)
+    assert_shows(session, explain(read_table(houses_csv), "price", model="blend"), 0)

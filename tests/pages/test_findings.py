@@ -33,7 +33,9 @@ def test_one_click_takes_each_suggestion(session, tmp_path):
     assert "looks like an ID" not in session.press("Read -999 as a missing value").text()
     assert 'from none with the same "customer"' in session.explain().text()
     features = {"height + inches": ["height", "inches"], "age": ["age"], "visit": ["visit"]}
-    expected = explain(read_table(path, missing=[-999]), "spend", features, hold_out_by="customer")
+    expected = explain(
+        read_table(path, missing=[-999]), "spend", features, hold_out_by="customer", model="blend"
+    )
     bars = session.figure("waterfall")["data"][0]
     np.testing.assert_allclose(sorted(bars["x"]), sorted(expected.values[0, :, 0]))
 
