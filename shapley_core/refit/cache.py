@@ -93,8 +93,7 @@ class CacheFolder:
         try:
             self._reserve(_on_disk(len(data) + 4))
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with atomically(self.folder / key) as file:
-                file.writelines([data, _checksum(key, data)])
+            _write(self.folder / key, [data, _checksum(key, data)])
             self._in_use.add(key)
         except OSError as error:
             self.warning = (
@@ -145,6 +144,20 @@ def _size_limit() -> int:
     if not setting.isdecimal():
         raise ShapleyError(f'SHAPLEY_CACHE_MB must be a whole number, not "{setting}".')
     return int(setting) * MEGABYTE
+
+
+def _write(path: Path, parts: list[bytes | memoryview]) -> None:
+    """A new entry skips the slow renaming, since its checksum exposes it while it is half there."""
+    if path.exists():
+        with atomically(path) as file:
+            file.writelines(parts)
+        return
+    try:
+        with path.open("wb") as file:
+            file.writelines(parts)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
 
 
 def _checksum(key: str, data: memoryview) -> bytes:
