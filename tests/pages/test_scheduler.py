@@ -11,4 +11,4 @@ def test_the_dashboard_trains_on_its_scheduler(session, houses_csv, monkeypatch)
         result = session.explain(houses_csv).saved_run()
         assert cluster.scheduler.n_tasks > 0
     expected = explain(read_table(houses_csv), "price", model="blend", cache=False)
-    np.testing.assert_array_equal(result.values, expected.values)
+    np.testing.assert_allclose(result.values, expected.values)

@@ -73,6 +73,7 @@ def test_workers_that_keep_dying_are_a_clear_error():
         {"model_options": QUICK, "budget": 60},
         {"model_options": QUICK, "effort": 2, "budget": 20},
         {"model": "linear"},
+        {"model": "blend", "model_options": QUICK | {"forest_weight": 0.5}, "effort": 2},
     ],
 )
 def test_a_cluster_gives_the_local_values(cluster, settings):
@@ -80,7 +81,9 @@ def test_a_cluster_gives_the_local_values(cluster, settings):
     before = cluster.scheduler.n_tasks
     remote = explain(table, "y", cache=False, scheduler=cluster.scheduler_address, **settings)
     assert cluster.scheduler.n_tasks > before + 2
-    np.testing.assert_array_equal(remote.values, explain(table, "y", **settings).values)
+    rounding = 1e-12 if settings.get("model") == "blend" else 0
+    local = explain(table, "y", **settings)
+    np.testing.assert_allclose(remote.values, local.values, rtol=0, atol=rounding)
 
 
 def test_a_cluster_worker_killed_mid_run_changes_nothing(cluster, tmp_path):

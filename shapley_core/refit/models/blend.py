@@ -22,7 +22,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 
 WEIGHT_STEP = 0.05  # finer would gain nothing, and a part with less is not worth training
 MOST_FOR_CHANCES = 0.95  # a forest alone can say 0% or 100%
-FOR_SMOOTH = 0.15  # its time on a wide table, as a fraction of the forest's
+FOR_SMOOTH = 0.4, 0.05  # its time over the forest's, as the forest's weight goes from 0 to 1
 FINER_FROM_ROWS, FINER_UP_TO_COLUMNS = 5_000, 16
 
 
@@ -75,11 +75,13 @@ class Blend(Model):
     def parts(self, predict_full: Callable[[Model], Floats]) -> list[Part]:
         by_period = self.tuned_options(predict_full)["forest_weight"]
         weights = np.take(by_period, self.problem.evaluation.query_periods - 1, mode="clip")
-        effort = self.walker.default_effort()
-        per_effort = (
-            self.smooth.walker.effort_for(FOR_SMOOTH * self.walker.seconds(effort)) / effort
+        # On a wide table, the effort goes where the weight is.
+        effort, heaviest = self.walker.default_effort(), max(by_period)
+        seconds = np.interp(heaviest, [0, 1], FOR_SMOOTH) * self.walker.seconds(effort)
+        parts = (
+            Part(self.forest, weights, heaviest**0.6),
+            Part(self.smooth, 1 - weights, self.smooth.walker.effort_for(seconds) / effort),
         )
-        parts = Part(self.forest, weights), Part(self.smooth, 1 - weights, per_effort)
         return [part for part in parts if part.weights.any()]
 
     def _stacked(self, predict_full: Callable[[Model], Floats]) -> list[float]:

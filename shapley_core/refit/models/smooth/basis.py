@@ -81,7 +81,9 @@ class Curve:
 
     def penalty(self, seen: Moments) -> Floats:
         """Stiffer where the column alone shows no bend: empirical Bayes, by marginal likelihood."""
-        hats = slice(1, max(len(self.knots), 1))
+        if not len(self.knots):
+            return self._penalty
+        hats = slice(1, len(self.knots))
         tried = np.array([self._penalty] * len(STIFFNESSES))
         tried[:, hats, hats] *= STIFFNESSES[:, None, None]
         explained = (np.linalg.solve(seen.gram + tried, seen.cross) * seen.cross).sum(axis=(1, 2))

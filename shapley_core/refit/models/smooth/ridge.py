@@ -1,6 +1,7 @@
 """Solves one set of normal equations for many coalitions. Every array has all folds at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,7 +27,8 @@ class NormalEquations:
         if len(coalitions) > 1 and 2 ** int(varying.sum()) <= 16 * len(coalitions):
             return self._eliminate(coalitions, varying)
         coefficients = np.zeros((len(coalitions), *self.cross.shape))
-        for found, used in zip(coefficients, coalitions[:, self.features], strict=True):
+        for found, coalition in zip(coefficients, coalitions, strict=True):
+            used = np.flatnonzero(coalition[self.features])
             found[:, used] = np.linalg.solve(self._among(used), self.cross[:, used])
         return coefficients
 
@@ -66,27 +68,38 @@ class NormalEquations:
         complement for the others.
         """
         used = coalition[self.features]
-        rows, inverse = self.gram[:, used], np.linalg.inv(self._among(used))
-        own = inverse @ self.cross[:, used]
+        members = np.flatnonzero(used)
+        with_members = self.gram.take(members, axis=1)  # (folds, members, terms)
+        inverse = np.linalg.inv(with_members.take(members, axis=2))
         # Row j says how the members' coefficients move with term j.
-        moves = np.empty_like(rows.mT, order="C")
-        moves[:, used], moves[:, ~used] = inverse, -(rows[:, :, ~used].mT @ inverse)
+        moves = -(with_members.mT @ inverse)
+        moves[:, members] = inverse
         coefficients = np.zeros_like(self.cross)
-        coefficients[:, used] = own
-        left_over = np.where(used[:, None], coefficients, self.cross - rows.mT @ own)
+        coefficients[:, members] = own = inverse @ self.cross[:, members]
+        left_over = np.where(used[:, None], coefficients, self.cross - with_members.mT @ own)
+        steps, place = np.empty_like(left_over), used.cumsum() - 1
+        for features, terms, gram in self._by_width:
+            held, blocks = coalition[features], np.empty_like(gram)
+            inside, outside = place[terms[held]], terms[~held]
+            blocks[:, held] = inverse[:, inside[:, :, None], inside[:, None]]
+            blocks[:, ~held] = gram[:, ~held] + moves[:, outside] @ with_members.mT[:, outside].mT
+            steps[:, terms] = np.linalg.solve(blocks, left_over[:, terms])
         changes = np.zeros((len(coalition), *self.cross.shape))
-        of_members = np.empty((len(coalition), *own.shape))
-        start = member = 0
-        for feature, width in enumerate(self.widths):
-            terms = slice(start, start := start + width)
-            if coalition[feature]:
-                block = moves[:, terms, member : (member := member + width)]
-            else:
-                block = self.gram[:, terms, terms] + moves[:, terms] @ rows[:, :, terms]
-            step = np.linalg.solve(block, left_over[:, terms])
-            of_members[feature], changes[feature, :, terms] = moves[:, terms].mT @ step, step
-        changes[:, :, used] = of_members
+        changes[self.features, :, np.arange(len(used))] = steps.swapaxes(0, 1)
+        for features, terms, _ in self._by_width:
+            of_members = moves[:, terms].mT @ steps[:, terms]  # (folds, features, members, outputs)
+            changes[features[:, None], :, members] = of_members.transpose(1, 2, 0, 3)
         return coefficients, changes
 
-    def _among(self, terms: Ints | Mask) -> Floats:
-        return self.gram[:, terms][:, :, terms]
+    @cached_property
+    def _by_width(self) -> list[tuple[Ints, Ints, Floats]]:
+        """Features with equally many terms, to be solved at once: they, their terms and blocks."""
+        found, starts = [], self.widths.cumsum() - self.widths
+        for width in np.unique(self.widths):
+            features = np.flatnonzero(self.widths == width)
+            terms = starts[features, None] + np.arange(width)
+            found.append((features, terms, self.gram[:, terms[:, :, None], terms[:, None]]))
+        return found
+
+    def _among(self, terms: Ints) -> Floats:
+        return self.gram.take(terms, axis=1).take(terms, axis=2)
