@@ -20,7 +20,8 @@ carData/Prestige prestige census; carData/Mroz lfp lwg; AER/Affairs affairs; dat
 MASS/UScrime y; MASS/cpus perf estperf; Ecdat/Computers price; carData/Salaries salary;
 ISLR/Wage logwage wage; datasets/trees Volume; datasets/attitude rating; MASS/fgl type;
 ISLR/OJ Purchase; datasets/quakes mag; MASS/Melanoma status time; datasets/ToothGrowth len;
-MASS/nlschools lang
+MASS/nlschools lang; carData/Arrests released; carData/Cowles volunteer; AER/SmokeBan smoker;
+DAAG/spam7 yesno; DAAG/frogs pres.abs
 """
 REPORTED_ON = """
 AER/CASchools read math district; AER/CreditCard card share expenditure;

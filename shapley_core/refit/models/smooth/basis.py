@@ -20,6 +20,7 @@ LINE_PENALTY = 1.0
 BEND_PENALTY = 2.5  # times the cube root of the rows
 TREND_PENALTY = 0.1  # times their square root
 STIFFNESSES = np.array([0.3, 1, 3, 10, 30])  # multiples of those two, equally likely beforehand
+YES_NO_STIFFNESS = 15  # the logistic curve that follows does most of the bending
 LEVEL_PENALTY = 2.0
 FEW_LEVELS = 5
 
@@ -38,7 +39,9 @@ class Moments:
 class Curve:
     """A number: a straight line, hat functions at its knots, and a marker for blanks."""
 
-    def __init__(self, values: Floats, most_terms: int, by_range: float) -> None:
+    def __init__(self, values: Floats, most_terms: int, for_classes: bool) -> None:
+        self.for_classes = for_classes
+        by_range = 0 if for_classes else BY_RANGE  # a chance is flat in the tails
         known = np.sort(values[~np.isnan(values)])
         distinct, counts = np.unique(known, return_counts=True)
         self.marks_blanks = 0 < len(known) < len(values)
@@ -84,13 +87,15 @@ class Curve:
         if not len(self.knots):
             return self._penalty
         hats = slice(1, len(self.knots))
-        tried = np.array([self._penalty] * len(STIFFNESSES))
-        tried[:, hats, hats] *= STIFFNESSES[:, None, None]
+        is_yes_no = self.for_classes and seen.cross.shape[1] == 1
+        stiffnesses = STIFFNESSES * (YES_NO_STIFFNESS if is_yes_no else 1)
+        tried = np.array([self._penalty] * len(stiffnesses))
+        tried[:, hats, hats] *= stiffnesses[:, None, None]
         explained = (np.linalg.solve(seen.gram + tried, seen.cross) * seen.cross).sum(axis=(1, 2))
         deviance = seen.n_rows * np.log(np.maximum(seen.spread - explained, 1e-300))
         deviance += np.linalg.slogdet(seen.gram + tried)[1] - np.linalg.slogdet(tried)[1]
         likelihood, penalty = np.exp((deviance.min() - deviance) / 2), self._penalty.copy()
-        penalty[hats, hats] *= np.exp(np.average(np.log(STIFFNESSES), weights=likelihood))
+        penalty[hats, hats] *= np.exp(np.average(np.log(stiffnesses), weights=likelihood))
         return penalty
 
 
@@ -143,9 +148,8 @@ class Basis:
     """The terms of these columns, in their order, as learnt from their training rows."""
 
     def __init__(self, columns: Sequence[Column], most_terms: int, for_classes: bool) -> None:
-        by_range = 0 if for_classes else BY_RANGE  # a chance is flat in the tails
         self.parts = [
-            Steps(c.train, most_terms) if c.levels else Curve(c.train, most_terms, by_range)
+            Steps(c.train, most_terms) if c.levels else Curve(c.train, most_terms, for_classes)
             for c in columns
         ]
         sizes = [part.size for part in self.parts]
