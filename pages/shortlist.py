@@ -6,12 +6,20 @@ import numpy as np
 import streamlit as st
 
 from pages.ui import downloads, results, segment, shell, state, text
+from pages.ui.rows import Listing, browse
 from pages.ui.widgets import showing
 from shapley_core.export import to_csv_file
-from shapley_core.presentation import ORDERS, counted, decimals_for, list_table, list_title, ranked
+from shapley_core.presentation import (
+    ORDERS,
+    RowsTable,
+    counted,
+    decimals_for,
+    list_table,
+    list_title,
+    ranked,
+)
 from shapley_core.runs import Result
 
-SHOWN_ROWS = 200
 LONGEST_SUFFIX = 80
 
 
@@ -43,7 +51,7 @@ def show() -> None:
         )
     st.subheader(text.literal(list_title(result, output, order)), anchor=False)
     if len(rows):
-        show_list(result, output, rows, positions)
+        browse(whole, output, lambda: listing(whole, output, positions[rows]), "shortlist")
     else:
         text.inform(f'None of these rows has a value for "{result.target}" to be wrong about.')
 
@@ -65,27 +73,15 @@ def only_unknown(result: Result) -> np.ndarray | None:
     return blank if on else None
 
 
-def show_list(result: Result, output: int, rows: np.ndarray, positions: np.ndarray) -> None:
-    table = list_table(result, output, rows[:SHOWN_ROWS])
-    decimals = 1 if result.has_classes else decimals_for(result.predictions)
-    number = st.column_config.NumberColumn(format=f"%,.{decimals}f")
-    numeric = table.select_dtypes("number").columns.difference(["row", "ID"])
-    chosen = st.dataframe(
-        table,
-        key=f"list-{hash((state.token(), output, table.index.to_numpy().tobytes()))}",
-        hide_index=True,
-        height=min(38 + 35 * len(table), 563),
-        column_config=dict.fromkeys(numeric, number),
-        placeholder="",
-        on_select="rerun",
-        selection_mode="single-cell",
-        alt="The rows in order, with their reasons",
-    )
-    first = f"The first {SHOWN_ROWS} rows. " if len(rows) > SHOWN_ROWS else ""
-    st.caption(f"{first}A reason is one of a row's largest effects. Click a row for its waterfall.")
-    for place, _ in chosen.selection.cells:
-        state.select("row", positions[rows[place]])
-        st.switch_page(shell.page_named("explore"))
+def listing(whole: Result, output: int, order: np.ndarray) -> Listing:
+    decimals = 1 if whole.has_classes else decimals_for(whole.predictions)
+
+    def table_of(rows: np.ndarray) -> RowsTable:
+        frame = list_table(whole, output, rows)
+        amounts = frame.select_dtypes("number").columns.difference(["row", "ID"])
+        return RowsTable(frame, list(amounts), decimals, ["row", "ID"])
+
+    return Listing(order, table_of, "A reason is one of a row's largest effects.")
 
 
 shell.serve(show)

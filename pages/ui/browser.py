@@ -1,4 +1,4 @@
-"""What only the visitor's browser can do or keep. Each part is a script that draws nothing."""
+"""What only the visitor's browser can do or keep. Each part is a script."""
 
 import re
 import secrets
@@ -16,9 +16,9 @@ RUNS_COOKIE, OWNER_COOKIE, MOST_RUNS = "shapley-runs", "shapley-owner", 30
 
 
 @cache
-def _script(name: str) -> Callable[..., Any]:
-    source = Path(__file__).with_name("scripts").joinpath(f"{name}.js").read_text()
-    return st.components.v2.component(name, js=source, isolate_styles=False)
+def script(name: str, library: str = "", style: str | None = None) -> Callable[..., Any]:
+    source = Path(__file__).with_name("scripts").joinpath(f"{name}.js").read_text("utf-8")
+    return st.components.v2.component(name, js=library + source, css=style, isolate_styles=False)
 
 
 def install() -> None:
@@ -28,7 +28,7 @@ def install() -> None:
         "owner": {"cookie": OWNER_COOKIE, "secret": owner()},
         "days": KEEP_DAYS,
     }
-    _script("visitor")(key="unseen-visitor", data=data, on_reconnected_change=lambda: None)
+    script("visitor")(key="unseen-visitor", data=data, on_reconnected_change=lambda: None)
 
 
 def owner() -> str:
@@ -60,28 +60,23 @@ def width(name: str, enough: int) -> int:
     if found := st.session_state.get(key, {}).get("width"):
         widths[name] = found  # for the next visit to this page too
     drawn = min(widths.get(name, enough), enough)
-    _script("width")(key=key, data={"drawn": drawn, "enough": enough}, on_width_change=lambda: None)
+    script("width")(key=key, data={"drawn": drawn, "enough": enough}, on_width_change=lambda: None)
     return drawn
-
-
-def show_row(table: str, position: int, rows: int) -> None:
-    """Brings a row into view in the dataframe whose key is `table`."""
-    _script("show_row")(key="unseen-row", data={"table": table, "position": position, "rows": rows})
 
 
 def recall(name: str) -> str | None:
     """What `store` left in this tab, even before a refresh. None until the browser answers."""
-    answer = _script("tab_storage")(
+    answer = script("tab_storage")(
         key=f"unseen-recall-{name}", data={"name": name, "text": None}, on_found_change=lambda: None
     )
     return (answer.found["text"] or "") if answer.found else None
 
 
 def store(name: str, text: str) -> None:
-    _script("tab_storage")(key=f"unseen-store-{name}", data={"name": name, "text": text})
+    script("tab_storage")(key=f"unseen-store-{name}", data={"name": name, "text": text})
 
 
 def save_file(name: str, content: bytes) -> None:
     """Unlike a download button's, the content is made after the click, so it has the last edit."""
     data = {"name": name, "text": content.decode(), "press": uuid4().hex}
-    _script("save_file")(key="unseen-file", data=data)
+    script("save_file")(key="unseen-file", data=data)

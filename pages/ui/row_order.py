@@ -26,34 +26,18 @@ def edit_search() -> None:
 def sort(result: Result, output: int) -> tuple[str, bool]:
     """The column, and whether its largest values come first. By default, the row numbers."""
     table, asked = table_of(result, output), state.kept("sort") or state.kept("sort-down")
-    if result.has_classes and asked in [f"P({name})" for name in result.output_names]:
+    chances = [
+        text for name in result.output_names for text in (rows.chance_of(name), f"P({name})")
+    ]
+    if result.has_classes and asked in chances and asked not in table.frame:
         asked = table.computed[0]  # the table has the probability of one class at a time
     return asked if asked in table.frame else "", bool(state.kept("sort-down"))
 
 
-def sort_by(name: str | None, *, descending: bool) -> None:
-    state.keep("sort", "" if descending else name or "")
-    state.keep("sort-down", (name or "") if descending else "")
+def sort_by(name: str, *, descending: bool) -> None:
+    state.keep("sort", "" if descending else name)
+    state.keep("sort-down", name if descending else "")
     st.session_state["just_sorted"] = True
-
-
-def edit_sort(result: Result, output: int) -> None:
-    name, descending = sort(result, output)
-    with st.popover("Sort", icon=":material/swap_vert:"):
-        st.selectbox(
-            "Sort by",
-            table_of(result, output).frame.columns,
-            None,
-            placeholder="The table's own order",
-            width=260,
-            **showing("sort-by", name or None, lambda new: sort_by(new, descending=descending)),
-        )
-        st.toggle(
-            "Largest first",
-            disabled=not name,
-            **showing("sort-down", descending, lambda down: sort_by(name, descending=down)),
-        )
-        st.caption("A click on a heading sorts too.")
 
 
 def listed(result: Result, output: int, row_filter: RowFilter) -> np.ndarray:

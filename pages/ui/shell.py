@@ -14,20 +14,20 @@ from pages.ui.text import errors_shown
 
 Arguments = ParamSpec("Arguments")
 
-# Menu, title and icon. The findings have no menu: they stand in the bar itself.
+# Menu, title and icon. The main charts and the findings have no menu: they stand in the bar itself.
 PAGES = {
     "data": ("", "Data", "upload_file"),
     "explore": ("", "Explore", "waterfall_chart"),
+    "importance": ("", "Importance", "leaderboard"),
+    "beeswarm": ("", "Beeswarm", "grain"),
     "summary": ("", "Summary", "summarize"),
     "segments": ("", "Segments", "difference"),
     "shortlist": ("", "Shortlist", "checklist"),
     "export": ("", "Export", "download"),
-    "importance": ("Features", "Importance", "leaderboard"),
-    "beeswarm": ("Features", "Beeswarm", "grain"),
-    "dependence": ("Features", "Dependence", "show_chart"),
-    "coalitions": ("The working", "Coalitions", "hub"),
-    "compare": ("The working", "Compare with SHAP", "compare_arrows"),
-    "games": ("The working", "Games", "casino"),
+    "dependence": ("More", "Dependence", "show_chart"),
+    "coalitions": ("More", "Coalitions", "hub"),
+    "compare": ("More", "Compare with SHAP", "compare_arrows"),
+    "games": ("More", "Games", "casino"),
 }
 ICON = Path(__file__).with_name("icon.svg")
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui import drafts, text
-from pages.ui.row_picker import column_formats
+from pages.ui.widgets import column_formats
 from shapley_core import limits
 from shapley_core.data import EXAMPLES, kind_of
 from shapley_core.reading import COLUMN_TYPES, DATE_ORDERS

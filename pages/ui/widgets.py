@@ -6,7 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from shapley_core.data import kind_of
+from shapley_core.presentation import decimals_for
+
 MOST_LINES_IN_SIGHT = 20
+WIDEST_NAME = 26
 
 
 def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -30,3 +34,18 @@ def edit_table(key: str, table: pd.DataFrame, **options: Any) -> pd.DataFrame:
         start, key=key, height=height, hide_index=True, placeholder="", **options
     )
     return edited.reset_index(drop=True)
+
+
+def column_formats(frame: pd.DataFrame) -> dict[Any, Any]:
+    """Dates without midnight, and small numbers without being rounded away. Long texts are cut."""
+    formats: dict[Any, Any] = {}
+    for name, column in frame.items():
+        known = column.dropna()
+        if kind_of(column) == "date" and (known == known.dt.normalize()).all():
+            formats[name] = st.column_config.DateColumn(format="YYYY-MM-DD")
+        elif column.dtype.kind == "f" and (decimals := decimals_for(known)) > 4:
+            formats[name] = st.column_config.NumberColumn(format=f"%.{decimals}f")
+        texts = [name, *known.astype("str")] if kind_of(column) == "category" else [name]
+        if max(map(len, texts)) > WIDEST_NAME:
+            formats[name] = formats.get(name, {}) | {"width": 180}
+    return formats

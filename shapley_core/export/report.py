@@ -1,20 +1,24 @@
 """One HTML file that needs nothing installed and no network."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from shapley_core import plots
 from shapley_core.errors import ShapleyError
+from shapley_core.export.row_browser import ROWS_SCRIPT, ROWS_STYLE, listed_rows, view_of
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
 from shapley_core.followups.references import with_verdicts
 from shapley_core.plots import theme
 from shapley_core.plots.quality import quality_charts
-from shapley_core.plots.waterfall import MOST_BARS, waterfall_spec
-from shapley_core.presentation import findings, numbers, run
-from shapley_core.presentation.rows_table import rows_table
+from shapley_core.plots.waterfall import MOST_BARS
+from shapley_core.presentation import findings, run
+from shapley_core.presentation.rows_table import rows_table, sorted_rows
 from shapley_core.result import Choice, Position, Result
 from shapley_core.support.arrays import Ints, some_rows
 
@@ -22,6 +26,7 @@ MOST_WATERFALLS = 2_000
 MOST_ROWS = 1_000
 MOST_CLASSES = 8
 MOST_COLUMNS = 30
+PHONE_WIDTH = 340
 
 
 def report(result: Result, output: Choice = None) -> str:
@@ -49,28 +54,39 @@ def report(result: Result, output: Choice = None) -> str:
         views=[_view(result, rows, output) for output in outputs],
         template=theme.TEMPLATE.to_plotly_json(),
         config=theme.CONFIG,
+        full_width=plots.FULL_WIDTH,
+        rows_script=ROWS_SCRIPT,
+        rows_style=ROWS_STYLE,
         plotly_js=get_plotlyjs(),
     )
 
 
 def _view(result: Result, rows: Ints, output: Position) -> dict[str, Any]:
     table = rows_table(result, output)
-    frame = table.frame.iloc[rows, :MOST_COLUMNS]
-    texts = [
-        [f"{cell:,.{table.decimals}f}" if cell == cell else "" for cell in column]
-        if name in table.computed
-        else list(map(numbers.cell, column))
-        for name, column in frame.items()
-    ]
-    order = frame.apply(lambda column: column.astype(object).rank(method="min")).fillna(0)
+    table = replace(table, frame=table.frame.iloc[rows, :MOST_COLUMNS])
     figures = {"bar": plots.bar(result, output), "beeswarm": plots.beeswarm(result, output)}
     figures |= quality_charts(result, output)
-    return {
-        "columns": list(frame),
-        "cells": list(zip(*texts, strict=True)),
-        "order": order.astype(int).to_numpy().tolist(),
-        "waterfalls": [waterfall_spec(result, row, output, MOST_BARS) for row in rows],
-        "sentences": [findings.of_row(result, row, output) for row in rows],
+    return view_of(result, output, table) | {
+        "rows": listed_rows(result, output, rows, table, MOST_BARS),
+        "ranks": [_ranks(column) for _, column in table.frame.items()],
         "importance": findings.of_importance(result, output),
-        **{name: json.loads(figure.to_json()) for name, figure in figures.items()},
+        **{name: _at_both_widths(figure) for name, figure in figures.items()},
     }
+
+
+def _ranks(column: pd.Series) -> list[int | None]:
+    """Equal cells have equal ranks, and blanks none."""
+    order = sorted_rows(column)
+    ranks = pd.factorize(column.iloc[order])[0][np.argsort(order)]
+    return [None if rank < 0 else rank for rank in ranks.tolist()]
+
+
+def _at_both_widths(figure: go.Figure) -> dict[str, Any]:
+    """Of the narrow figure's data, only what differs is kept."""
+    wide = json.loads(figure.to_json())
+    narrow = json.loads(plots.narrowed(figure, PHONE_WIDTH).to_json())
+    narrow["data"] = [
+        {key: value for key, value in trace.items() if value != usual.get(key)}
+        for trace, usual in zip(narrow["data"], wide["data"], strict=True)
+    ]
+    return wide | {"narrow": narrow}

@@ -51,7 +51,8 @@ def _shortened(labels: tuple[str, ...], characters: int) -> list[str]:
 def _put_labels_above(figure: go.Figure) -> None:
     """Each label goes above its row, so the marks get the whole width."""
     axis, labels = figure.layout.yaxis, figure.layout.yaxis.ticktext
-    if max(len(line) for label in labels for line in label.split("<br>")) <= 12:
+    is_waterfall = figure.data[0].type == "waterfall"  # whose labels change from row to row
+    if not is_waterfall and max(len(line) for text in labels for line in text.split("<br>")) <= 12:
         return
     room = DOTS_ROOM if axis.showgrid else BAR_ROOM
     above = LINE * max(label.count("<br>") + 1 for label in labels)
@@ -72,7 +73,7 @@ def _put_labels_above(figure: go.Figure) -> None:
     axis.update(showticklabels=False, range=[bottom, min(top, -1)])
     needed = round((bottom - min(top, -1)) * (room + above)) + 130
     figure.layout.height = max(figure.layout.height, needed)
-    if figure.data[0].type == "waterfall":  # its bars can be far from their labels
+    if is_waterfall:  # its bars can be far from their labels
         line: dict[str, object] = {
             "type": "line",
             "xref": "paper",

@@ -4,6 +4,7 @@ from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.numbers import decimals_for, duration, plain
 from shapley_core.presentation.ranked_rows import ORDERS, list_table, list_title, ranked
 from shapley_core.presentation.row_filter import Condition, RowFilter
+from shapley_core.presentation.rows_table import RowsTable
 from shapley_core.presentation.run import EVALUATIONS, NOT_CAUSAL, how_held_out, settings_of
 from shapley_core.presentation.units import Units, usual_class
 from shapley_core.support.words import counted, left_to_right
@@ -14,6 +15,7 @@ __all__ = [
     "ORDERS",
     "Condition",
     "RowFilter",
+    "RowsTable",
     "Units",
     "counted",
     "decimals_for",

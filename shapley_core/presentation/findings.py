@@ -38,6 +38,8 @@ def feature_labels(result: Result, rows: Ints, feature: int) -> list[str]:
         name = f"{name}: {shortened(str(column.name))}"
     if result.gap:
         return [name + result.gap.typical[feature]]
+    if len(rows) == 1:  # several times quicker
+        return [f"{name} = {cell(column.iloc[rows[0]])}"]
     codes, cells = pd.factorize(column.iloc[rows], use_na_sentinel=False)
     return np.array([f"{name} = {cell(value)}" for value in cells], object)[codes].tolist()
 

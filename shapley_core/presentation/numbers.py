@@ -1,5 +1,6 @@
 """Numbers that keep their significant digits, whether a target is near 0.001 or 1e9."""
 
+import re
 from math import floor, isfinite, isnan, log10
 
 import numpy as np
@@ -12,6 +13,7 @@ from shapley_core.support.words import counted, shortened
 MINUS = "−"
 MISSING = "missing"
 SUFFIXES = {12: "T", 9: "B", 6: "M"}
+IDLE_ZEROS = re.compile(r"(?:\.|(\.\d*[1-9]))0+(?=[MBT]?$)")
 
 
 def figure(value: float, digits: int = 3, *, beside: float = 0) -> str:
@@ -66,10 +68,9 @@ def apportioned(parts: Floats, total: float, decimals: int) -> Floats:
     return whole / 10.0**decimals
 
 
-def plain(value: float) -> str:
-    """Six significant digits, without zeros that say nothing."""
-    text = figure(value, 6)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+def plain(value: float, digits: int = 6) -> str:
+    """Significant digits, without zeros that say nothing."""
+    return IDLE_ZEROS.sub(r"\1", figure(value, digits))
 
 
 def decimals_for(values: object, digits: int = 3) -> int:

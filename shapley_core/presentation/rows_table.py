@@ -1,17 +1,19 @@
 """The table of explained rows, as the Explore page and the report show it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
-from shapley_core.presentation.numbers import decimals_for
+from shapley_core.presentation.numbers import MINUS, cell, decimals_for
 from shapley_core.presentation.units import Units, in_percent
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints, Mask
+from shapley_core.support.words import left_to_right
 
 NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.(?P<decimals>\d+))?")
 DATE = re.compile(r"\d{4}(-\d\d){0,2}")
@@ -22,6 +24,28 @@ class RowsTable:
     frame: pd.DataFrame  # indexed by position
     computed: list[str]  # the columns in the predictions' units
     decimals: int  # that those need
+    identities: list[str]  # the columns that name a row, whose numbers are no amounts
+
+    def of_rows(self, rows: Ints) -> Self:
+        return replace(self, frame=self.frame.iloc[rows])
+
+    def texts(self) -> list[tuple[str, ...]]:
+        """By row, each cell as it is shown. A blank is empty."""
+        columns = [
+            [self._text(name, value) for value in column.tolist()]
+            for name, column in self.frame.items()
+        ]
+        return list(zip(*columns, strict=True))
+
+    def _text(self, name: str, value: Any) -> str:
+        if pd.isna(value):
+            return ""
+        if name in self.computed:
+            return f"{value:z,.{self.decimals}f}".replace("-", MINUS)
+        is_whole = isinstance(value, int | float) and value % 1 == 0
+        return left_to_right(
+            level_name(value) if is_whole and name in self.identities else cell(value)
+        )
 
 
 def rows_table(result: Result, output: int) -> RowsTable:
@@ -39,7 +63,7 @@ def rows_table(result: Result, output: int) -> RowsTable:
             columns[own("actual")] = data[result.target].map(level_name, na_action="ignore")
         columns[own("predicted")] = np.array(result.output_names)[result.predictions.argmax(axis=1)]
         predicted = in_percent(predicted)
-        computed = {own(_chance_of(result.output_names[output])): predicted}
+        computed = {own(chance_of(result.output_names[output])): predicted}
     else:
         computed = {own("actual"): result.actual(output)} if result.target in data else {}
         computed[own("predicted")] = predicted
@@ -50,13 +74,14 @@ def rows_table(result: Result, output: int) -> RowsTable:
     features = {name: data[name] for name in (*names, *settings.role_columns) if name in data}
     present = {name: column for name, column in columns.items() if column is not None}
     frame = pd.DataFrame(present | computed | features, copy=False)
-    return RowsTable(frame, list(computed), 1 if result.has_classes else decimals_for(predicted))
+    decimals = 1 if result.has_classes else decimals_for(predicted)
+    return RowsTable(frame, list(computed), decimals, list(present))
 
 
 def column_named(result: Result, output: int, name: str) -> pd.Series:
     """A column of the table, or the probability of a class that the table does not show."""
     frame = rows_table(result, output).frame
-    others = list(map(_chance_of, result.output_names)) if result.has_classes else []
+    others = list(map(chance_of, result.output_names)) if result.has_classes else []
     if name in frame:
         return frame[name]
     if name in others:
@@ -64,7 +89,7 @@ def column_named(result: Result, output: int, name: str) -> pd.Series:
     raise unknown("column", name, frame)
 
 
-def _chance_of(level: str) -> str:
+def chance_of(level: str) -> str:
     return f"% chance of {level}"
 
 

@@ -124,7 +124,7 @@ class Chance(Units):
         return f"{text} {self.short_unit if short else self.unit}"
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
-        ticks = _round_ticks(low, high)
+        ticks = round_ticks(low, high)
         if effects:
             return {tick: numbers.plain(100 * tick) for tick in ticks}
         return {tick: f"{numbers.plain(100 * tick)}%" for tick in ticks if 0 <= tick <= 1}
@@ -137,10 +137,11 @@ def _plus_minus(value: float, margin: float, decimals: int) -> str:
     return f"{text} ± {max(margin, 10.0**-decimals):,.{decimals}f}" if margin > 0 else text
 
 
-def _round_ticks(low: float, high: float) -> list[float]:
+def round_ticks(low: float, high: float) -> list[float]:
     rough = (high - low) / 6 or 0.01
     step = next(s for m in (1, 2, 5, 10) if (s := m * 10 ** np.floor(np.log10(rough))) >= rough)
-    return (np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step).round(12).tolist()
+    ticks = np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
+    return ticks.round(2 - floor(log10(step))).tolist()
 
 
 def chance(probability: float, *, precise: bool = False) -> str:

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from urllib.parse import parse_qs, urlparse
 
+import numpy as np
 from playwright.sync_api import BrowserContext, Error, expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -17,7 +18,11 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from pages.ui.shell import PAGES
 from tests.support import PATIENCE, ROOT, store_run
 
-ROWS, ROW_HEIGHT = "[class*=st-key-rows-] canvas", 35
+ROWS, ROW_HEIGHT = ".row-browser tbody", 35
+BARS = """bars => bars.map(bar => {
+    const {width, attributes: {fill}} = bar.querySelector('.effect');
+    return [Number(bar.dataset.feature), width.baseVal.value * (fill.value === '#008bfb' ? -1 : 1)];
+})"""
 MESSAGES = {
     "rerun": BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
     "started": ForwardMsg.NEW_SESSION_FIELD_NUMBER,
@@ -159,7 +164,7 @@ class Visitor:
         if target:
             self.choose("Target", target)
         self.page.get_by_role("button", name="Explain", exact=True).click()
-        self.settle().page.wait_for_selector(".st-key-waterfall .gtitle")
+        self.settle().page.wait_for_selector(".waterfall .gtitle")
         return self.settle()
 
     def go(self, title):
@@ -174,20 +179,45 @@ class Visitor:
         kind = "stTopNavDropdownLink" if menu else "stTopNavLink"
         return self.page.get_by_test_id(kind).filter(has_text=title).first
 
-    def click_row(self, position, x=200):
+    def row(self, place):
+        """A line of the table on Explore, on Shortlist or in a report, counted from 0."""
+        return self.page.locator(f"{ROWS} tr[aria-rowindex='{place + 2}']")
+
+    def click_row(self, place):
+        self.row(place).get_by_role("gridcell").first.click()
+
+    def tap_row(self, place):
+        self.row(place).get_by_role("gridcell").first.tap()
+
+    def sort_by(self, name):
+        self.page.get_by_role("columnheader").get_by_text(name, exact=True).click()
+        return self.settle()
+
+    def cells(self):
+        """Those in the page: the rows in sight, and a few more."""
+        return self.page.locator(f"{ROWS} td")
+
+    def bars(self):
+        """The waterfall as it is drawn: by feature, a bar's length in pixels, with its sign."""
+        return dict(self.chart("waterfall").locator(".bar").evaluate_all(BARS))
+
+    def assert_shows(self, result, row, output=0):
+        """That row's waterfall, with every bar to scale within a pixel."""
+        expect(self.chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
+        bars = self.bars()
+        own = [feature for feature in bars if feature >= 0]
+        values = result.values[row, :, output]
+        effects = np.append(values[own], np.delete(values, own).sum())[: len(bars)]
+        lengths = np.array(list(bars.values()))
+        assert abs(lengths).max() > 20
+        scale = abs(lengths).max() / abs(effects).max()
+        np.testing.assert_allclose(lengths, effects * scale, atol=1.01)
+        return self
+
+    def click_grid(self, position, x):
+        """A line of one of Streamlit's own tables."""
         box = self.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
         self.page.mouse.click(box["x"] + x, box["y"] + ROW_HEIGHT * (position + 1.5))
-
-    def tap_row(self, position):
-        box = self.page.locator(ROWS).first.bounding_box()
-        self.page.touchscreen.tap(200, box["y"] + ROW_HEIGHT * (position + 1.5))
-
-    def cells(self, selector="td"):
-        """Of Explore's table. The grid keeps a copy of those in sight for screen readers."""
-        return self.page.locator(f"{ROWS} {selector}")
-
-    def rows_sent(self):
-        return int(self.cells("table").get_attribute("aria-rowcount")) - 1
 
     def type_in_last_column(self, table, position, words):
         box = table.locator("canvas").first.bounding_box()
@@ -219,6 +249,8 @@ class Visitor:
         return started.value.path()
 
     def chart(self, name):
+        if name == "waterfall":
+            return self.page.locator(".waterfall")
         return self.page.locator(f".st-key-{name} .js-plotly-plot").first  # briefly two
 
     def figure(self, name):

@@ -2,7 +2,6 @@
 
 from urllib.parse import quote
 
-import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -19,12 +18,21 @@ APART = """() => {
     return boxes.length >= 32 && boxes.every((a, at) => boxes.slice(0, at).every(b =>
         a.left >= b.right || b.left >= a.right || a.top >= b.bottom || b.top >= a.bottom));
 }"""
+RECORD_TITLES = """() => {
+    const chart = document.querySelector('.waterfall');
+    window.shownRows = [];
+    new MutationObserver(() => shownRows.push(+chart.querySelector('.gtitle').textContent.slice(4)))
+        .observe(chart, {childList: true});
+}"""
+TITLE_RIGHT_AFTER_A_CLICK = "row => (row.click(), document.querySelector('.gtitle').textContent)"
 FITS = """count => {
-    const plots = [...document.querySelectorAll('.js-plotly-plot')];
+    const plots = [...document.querySelectorAll('.js-plotly-plot, .waterfall')];
     return plots.length === count && plots.every(plot => {
-        const box = plot.getBoundingClientRect(), isNarrow = plot.layout.title.font.size < 16;
+        const box = plot.getBoundingClientRect();
+        const isLaidOut = plot.layout ? plot.layout.title.font.size < 16 === box.width < 500
+            : plot.firstChild?.getAttribute('width') == plot.clientWidth;
         const texts = [...plot.querySelectorAll('text')].filter(text => text.textContent);
-        return box.right <= innerWidth && isNarrow === box.width < 500 && texts.length &&
+        return box.right <= innerWidth && isLaidOut && texts.length &&
             texts.map(text => text.getBoundingClientRect()).every(text => !text.width ||
                 text.left > box.left - 1 && text.right < box.right + 1 && text.top > box.top - 1);
     });
@@ -62,17 +70,21 @@ def enter(visitor, label, words):
 def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, runs):
     keys = visitor.open(f"explore{runs['houses'][1]}").page.keyboard
     order = HOUSES["area"].sort_values(ascending=False, kind="stable").index
-    visitor.page.get_by_role("button", name="Sort").press("Enter")
-    visitor.page.get_by_role("combobox", name="Sort by").press_sequentially("area")
+    grid = visitor.page.get_by_role("grid")
+    visitor.page.get_by_label("Search").press("Tab")
+    keys.press("ArrowDown")
+    assert_row(visitor, 1).page.keyboard.press("Tab")
+    names = visitor.page.get_by_role("columnheader").all_inner_texts()
+    for _ in range(names.index("area")):
+        keys.press("ArrowRight")
     keys.press("Enter")
     assert_row(visitor, HOUSES["area"].idxmin())
-    visitor.page.get_by_label("Largest first").press("Space")
-    assert_row(visitor, order[0])
-    keys.press("Escape")
-    visitor.click_row(1)
+    keys.press("Space")
+    assert_row(visitor, order[0]).click_row(1)
     assert_row(visitor, order[1])
     keys.press("k")
-    assert_row(visitor, order[0]).click_row(1)  # the very click that the table reported last
+    expect(grid).to_be_focused()
+    assert_row(visitor, order[0]).click_row(1)
     assert_row(visitor, order[1])
 
     visitor.press("Filter").choose("Column", "area")
@@ -101,15 +113,36 @@ def test_a_far_row_is_brought_into_view_and_the_tail_opens(visitor, runs):
     result, address = runs["wide"]
     assert_row(visitor.open(f"explore{address}&row=2000&filter={quote('{cut')}"), 1999)
     expect(visitor.page.get_by_text("filter in this address is damaged")).to_be_visible()
-    expect(visitor.cells().get_by_text("2000", exact=True)).to_be_attached()
-    assert visitor.rows_sent() == 1_000  # no more is sent
+    expect(visitor.row(1999)).to_be_in_viewport()
+    assert visitor.page.get_by_role("row").count() < 50  # no more are drawn
     visitor.page.keyboard.press("j")
-    bars = assert_row(visitor, 2000).figure("waterfall")["data"][0]
-    expect(visitor.cells().first).to_have_text("2001")
-    visitor.click_at("waterfall", bars["base"], 11)
+    visitor.assert_shows(result, 2000).chart("waterfall").get_by_text(
+        "3 other features"
+    ).last.click()
     expect(visitor.chart("waterfall")).not_to_contain_text("other features")
-    effects = visitor.settle().figure("waterfall")["data"][0]["x"]
-    np.testing.assert_allclose(sorted(effects), sorted(result.values[2000, :, 0]))
+    assert len(visitor.assert_shows(result, 2000).bars()) == 14
+    visitor.page.get_by_role("grid").press("Home")
+    visitor.assert_shows(result, 0).page.get_by_role("grid").evaluate(
+        "grid => grid.scrollTop = 1e6"
+    )
+    visitor.click_row(2099)
+    assert visitor.assert_shows(result, 2099).settle().address("row") == "2100"
+
+
+def test_a_row_needs_no_answer_and_a_late_one_puts_no_older_row_back(visitor, runs):
+    result, address = runs["wide"]
+    page = visitor.delay_messages(200).open(f"explore{address}").page
+    page.evaluate(RECORD_TITLES)
+    page.get_by_role("grid").focus()
+    for step in range(90):
+        page.keyboard.down("ArrowDown")
+        if step % 9 == 0:  # so that answers about earlier rows are on their way
+            page.keyboard.up("ArrowDown")
+            page.wait_for_timeout(40)
+    assert assert_row(visitor, 90).assert_shows(result, 90).address("row") == "91"
+    shown = page.evaluate("shownRows")
+    assert shown == sorted(shown)
+    assert visitor.row(89).evaluate(TITLE_RIGHT_AFTER_A_CLICK) == "Row 90"
 
 
 def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, server, runs):
@@ -119,11 +152,19 @@ def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, serve
     visitor.settle().tap_row(2)
     expect(assert_row(visitor, 2).chart("waterfall")).to_be_in_viewport(ratio=0.9)
 
-    before = visitor.figure("waterfall")["layout"]["xaxis"]["range"]
-    top, touch = (
-        visitor.chart("waterfall").bounding_box()["y"],
-        visitor.context.new_cdp_session(page),
-    )
+    visitor.press("Filter").choose("Column", "area")
+    top = page.get_by_role("grid").bounding_box()["y"]
+    assert_row(enter(visitor, "From", "190"), (HOUSES["area"] >= 190).argmax())
+    expect(page.get_by_label("From", exact=True)).to_be_in_viewport()
+    assert page.get_by_role("grid").bounding_box()["y"] >= top  # the page has not scrolled away
+    page.keyboard.press("Escape")
+    visitor.chart("waterfall").get_by_role("link").first.tap()
+    expect(visitor.chart("lattice")).to_be_visible()
+
+    chart = visitor.open(f"beeswarm{runs['houses'][1]}").chart("beeswarm")
+    chart.evaluate("chart => chart.scrollIntoView()")
+    before = visitor.figure("beeswarm")["layout"]["xaxis"]["range"]
+    top, touch = chart.bounding_box()["y"], visitor.context.new_cdp_session(page)
     for kind, step in [
         ("touchStart", 0),
         *(("touchMove", n) for n in range(1, 9)),
@@ -131,10 +172,8 @@ def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, serve
     ]:
         points = [{"x": 200 + 3 * step, "y": top + 120 + 15 * step}] * (kind != "touchEnd")
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    assert visitor.settle().figure("waterfall")["layout"]["xaxis"]["range"] == before
-    assert visitor.chart("waterfall").bounding_box()["y"] > top + 50
-    visitor.chart("waterfall").locator(".nsewdrag").tap()
-    expect(visitor.chart("lattice")).to_be_visible()
+    assert visitor.settle().figure("beeswarm")["layout"]["xaxis"]["range"] == before
+    assert chart.bounding_box()["y"] > top + 50
     visitor.context.close()
 
 

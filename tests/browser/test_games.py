@@ -39,7 +39,7 @@ def test_what_was_typed_outlives_a_slip_a_tab_switch_and_a_refresh(visitor):
 
 
 def test_a_download_has_the_cell_that_is_still_being_typed(visitor):
-    visitor.open("games").click_row(6, 330)
+    visitor.open("games").click_grid(6, 330)
     visitor.settle().page.keyboard.press("Enter")
     visitor.page.locator("#portal textarea").fill("27")
     assert visitor.download("Download").read_text().endswith("Designer + Engineer + Seller,27\n")

@@ -53,10 +53,16 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
     visitor.page.goto((tmp_path / "report.html").as_uri())
     first = followups.drivers(result)["sentence"].iloc[0]
     expect(visitor.page.get_by_text(first)).to_be_visible()
-    visitor.page.get_by_role("cell", name="</script><i>y</i>").first.click()
-    expect(visitor.page.locator("#waterfall .gtitle")).to_have_text("Row 2")
-    effects = visitor.page.locator("#waterfall").evaluate("plot => plot.data[0].x")
-    assert sorted(effects) == sorted(result.values[1, :, 0])
+    visitor.page.get_by_role("gridcell", name="</script><i>y</i>").first.click()
+    visitor.assert_shows(result, 1).page.keyboard.press("ArrowDown")
+    visitor.assert_shows(result, 2).page.emulate_media(media="print")
+    expect(visitor.chart("waterfall")).to_be_visible()
+    expect(visitor.row(0)).to_be_hidden()
+    visitor.page.emulate_media(media="screen")
+    for _ in range(2):
+        visitor.sort_by("predicted")
+    visitor.assert_shows(result, result.predictions[:, 0].argmax())
+    expect(visitor.resize(390).page.locator("#beeswarm .ytick")).to_have_count(0)  # but above
     expect(visitor.page.locator("#beeswarm")).to_contain_text(NAMES[2])
     expect(visitor.page.get_by_role("heading").first).to_contain_text(NAMES[-1])
     assert [
@@ -67,9 +73,8 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
 
 def test_an_example_runs_and_its_chart_saves_as_svg(visitor):
     visitor.open().press("Restaurant tips").explain().go("Export").press("SVG").go("Explore")
-    visitor.chart("waterfall").hover()
     with visitor.page.expect_download() as started:
-        visitor.chart("waterfall").get_by_role("button").click()
+        visitor.page.get_by_role("button", name="Download the picture").click()
     assert "base value" in started.value.path().read_text()
 
 
@@ -80,7 +85,7 @@ def test_no_header_turns_a_number_around_or_widens_the_report(browser, tmp_path)
     explain(table, table.columns[-1], model="linear").save(tmp_path / "report.html")
     page = Visitor(browser, "").page
     page.goto((tmp_path / "report.html").as_uri())
-    labels = page.locator("#waterfall .ytick text")
+    labels = page.locator(".waterfall .label")
     expect(labels).to_have_count(3)
     sign_comes_first = """labels => labels.map(label => {
         const at = label.textContent.indexOf('−0.502');

@@ -3,13 +3,12 @@
 from playwright.sync_api import expect
 
 from shapley_core import explain
-from tests.browser.driver import ROW_HEIGHT, Server
+from tests.browser.driver import Server
 from tests.support import numbers
 
 
 def type_in(visitor, line, x, words):
-    box = visitor.page.locator("[data-testid=stDataFrame] canvas").first.bounding_box()
-    visitor.page.mouse.click(box["x"] + x, box["y"] + ROW_HEIGHT * (line + 1.5))
+    visitor.click_grid(line, x)
     editor = visitor.settle().page.locator("#portal textarea")
     if not editor.count():
         visitor.page.keyboard.press("Enter")
@@ -25,7 +24,7 @@ def test_a_fourth_voter_can_be_typed_and_a_voter_deleted(visitor):
     type_in(visitor, 3, 290, "21")
     lines = ["player,votes,quota", "A,30,51", "B,49,51", "C,1,51", "D,21,51"]
     assert visitor.download("Download").read_text("utf-8-sig").split() == lines
-    visitor.click_row(2, 15)
+    visitor.click_grid(2, 15)
     visitor.settle().page.keyboard.press("Delete")
     expect(visitor.chart("payoffs").locator(".ytick")).to_have_count(3)
     page.reload()

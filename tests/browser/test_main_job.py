@@ -10,17 +10,14 @@ from tests.support import houses, numbers
 
 
 def assert_shows(visitor, expected, row, output=0):
-    expect(visitor.settle().chart("waterfall").locator(".gtitle")).to_have_text(f"Row {row + 1}")
-    bars = visitor.settle().figure("waterfall")["data"][0]
-    np.testing.assert_allclose(bars["x"], expected.values[row, bars["customdata"], output])
-    assert bars["base"] + sum(bars["x"]) == pytest.approx(expected.predictions[row, output])
+    visitor.settle().assert_shows(expected, row, output).settle()
 
 
 def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
     expected = explain(read_table(houses_csv), "price", model="blend")
     assert_shows(visitor.explain(houses_csv), expected, 0)
-    for row, x in [(4, 300), (9, 18), (4, 300), (2, 450)]:  # 18 is the checkbox
-        visitor.click_row(row, x)
+    for row in [4, 9, 4, 2]:
+        visitor.click_row(row)
         assert_shows(visitor, expected, row)
     assert visitor.page.get_by_test_id("stMain").evaluate("m => m.scrollHeight <= m.clientHeight")
 
@@ -30,8 +27,7 @@ def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
     visitor.click_row(2)
     assert_shows(visitor, expected, 2)
 
-    visitor.click_row(-1, 110)  # the heading "actual"
-    visitor.settle().click_row(0)
+    visitor.sort_by("actual").click_row(0)
     cheapest = int(houses()["price"].argmin())
     assert_shows(visitor, expected, cheapest)
     assert visitor.address("row") == str(cheapest + 1)
@@ -47,11 +43,11 @@ def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, server
     row = int((expected.predictions[:10, 0] < expected.base_values).argmax())  # its bars point left
     visitor.open(f"explore?run={server.store(expected)}").click_row(row)
     assert_shows(visitor, expected, row)
-    bars = visitor.figure("waterfall")["data"][0]
-    visitor.click_at("waterfall", bars["base"] + bars["x"][0] + bars["x"][1] / 2, 1)
+    second = expected.values[row, list(visitor.bars())[1], 0]
+    visitor.chart("waterfall").get_by_role("link").nth(1).click()
     expect(visitor.chart("lattice")).to_be_visible()
     total = re.search(r"add up to the bar: (\S+)\.", visitor.settle().text())[1]
-    assert float(total.replace(",", "").replace("−", "-")) == pytest.approx(bars["x"][1], abs=1)
+    assert float(total.replace(",", "").replace("−", "-")) == pytest.approx(second, abs=1)
 
     visitor.press("Open this row as a game")
     expect(visitor.chart("payoffs")).to_be_visible()

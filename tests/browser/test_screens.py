@@ -42,11 +42,17 @@ def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(visitor, server
     expect(page.get_by_role("button", name="Search")).to_be_visible()
     download = page.get_by_label("Download as CSV")
     assert (download.count(), download.is_visible()) == (1, False)
-    visitor.go("Shortlist").page.get_by_test_id("stDataFrame").hover()
-    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
+
+
+def test_shortlist_explains_a_row_in_place_and_a_heading_or_tab_chooses_none(visitor, server):
+    result = explain(numbers(), "y", model="linear")
+    *_, second, first = result.predictions[:, 0].argsort()
+    visitor.open(f"shortlist?run={server.store(result)}&row=7").assert_shows(result, first)
+    visitor.sort_by("prediction").page.keyboard.press("Tab")
+    assert visitor.settle().assert_shows(result, first).address("row") == "7"
     visitor.click_row(1)
-    second = result.predictions[:, 0].argsort()[-2]
-    expect(visitor.chart("waterfall").locator(".gtitle")).to_have_text(f"Row {second + 1}")
+    assert visitor.settle().assert_shows(result, second).text().startswith("Shortlist")
+    visitor.go("Explore").assert_shows(result, second)
 
 
 def test_the_findings_fit_a_phone(visitor, server):

@@ -14,6 +14,7 @@ from unittest.mock import patch
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
+import pandas as pd
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 from streamlit.runtime.media_file_manager import MediaFileManager
@@ -150,13 +151,36 @@ class Session:
         return self.send(editor, string_value=json.dumps(edits))
 
     def rows(self):
-        """The table on Explore or Shortlist, as a frame."""
-        return self.app.dataframe[0].value
+        """The table on Explore or Shortlist: the rows that were last sent, by their places."""
+        sent = self.rows_sent()
+        rows = {start + at: row for start, rows in sent["blocks"] for at, row in enumerate(rows)}
+        columns = sent["view"]["columns"]
+        cells = [row["cells"] for row in rows.values()]
+        table = pd.DataFrame(cells, list(rows), [column["name"] for column in columns])
+        for name in (column["name"] for column in columns if column["isNumber"]):
+            table[name] = pd.to_numeric(table[name].str.replace(",", "").str.replace("−", "-"))
+        return table
 
-    def click_row(self, position):
-        table = self.app.dataframe[0]
-        selection = {"rows": [], "columns": [], "cells": [[position, table.value.columns[0]]]}
-        return self.send(table, string_value=json.dumps({"selection": selection}))
+    def _row_browser(self):
+        scripts = self.app.get("bidi_component")
+        return next((one for one in scripts if one.proto.component_name == "rows"), None)
+
+    def rows_sent(self):
+        return json.loads(self._row_browser().proto.json)
+
+    def tell(self, **changes):
+        """A message from scripts/rows.js, which asks for the first rows unless told otherwise."""
+        message = {
+            "id": secrets.token_hex(4),
+            "view": self.rows_sent()["view"]["id"],
+            "blocks": [0],
+        }
+        return self.send(self._row_browser(), json_value=json.dumps({"message": message | changes}))
+
+    def click_row(self, place):
+        block, at = divmod(place, self.rows_sent()["view"]["block"])
+        ((_, rows),) = self.tell(blocks=[block]).rows_sent()["blocks"]
+        return self.tell(blocks=[block], row=rows[at]["row"])
 
     def click_mark(self, name, x):
         """The mark of a chart that is nearest to this x."""
@@ -196,7 +220,17 @@ class Session:
         return self.files.get_file(Path(url).name).content
 
     def figure(self, name):
-        """A chart's `data` and `layout`, as Plotly gets them."""
+        """A chart's `data` and `layout`, as Plotly gets them; the row's waterfall likewise."""
+        if name == "waterfall":
+            sent = self.rows_sent()
+            steps = sent["chosen"]["steps"]
+            bars = {"base": steps["start"]["at"], "x": steps["effects"], "text": steps["texts"]}
+            layout = {
+                "title": {"text": steps["title"], "subtitle": {"text": sent["view"]["subtitle"]}},
+                "xaxis": {"title": {"text": sent["view"]["axis"]}},
+                "yaxis": {"ticktext": steps["labels"]},
+            }
+            return {"data": [bars | {"customdata": steps["features"]}], "layout": layout}
         return json.loads(self.app.get_by_key(name).proto.spec, object_hook=_unpacked)
 
     def title(self, name):
@@ -216,6 +250,8 @@ class Session:
             body = getattr(node.proto, "body", "")
             lines.append(plain(getattr(node, "label", "")))
             lines.append(text_of(body) if node.type == "html" else plain(body))
+        if self._row_browser():
+            lines += [self.rows_sent()["view"]["note"], self.rows_sent()["chosen"]["sentence"]]
         return "\n".join(filter(None, lines))
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from shapley_core import explain, followups, read_table
-from tests.support import QUICK, dear_houses, houses
+from tests.support import QUICK, dear_houses, houses, numbers
 
 HOUSES = dear_houses()
 
@@ -74,6 +74,27 @@ def test_classes_what_if_and_a_search(session, tmp_path):
     assert " of 150 rows" in session.enter("Search", "77").text()
     assert_shows(session, expected, 76, 2)
     assert "area = 199" in session.press("What if").enter("area", 199).labels("what-if")
+
+
+def test_a_sort_by_chance_outlives_a_change_of_class(session, store, result):
+    session.open(f"explore?run={store(result)}&class=2").tell(sort=["% chance of 2", True])
+    assert_shows(session, result, result.predictions[:, 1].argmax(), 1)
+    chances = session.choose("Class", "1").tell().rows()["% chance of 1"]
+    expected = np.sort(100 * result.predictions[:, 0])[::-1]
+    np.testing.assert_allclose(chances, expected[: len(chances)], atol=0.1)
+    assert session.rows_sent()["chosen"]["steps"]["actual"]["amount"] == "2"
+
+
+def test_rows_are_sent_in_blocks_as_the_table_shows_them(session, store):
+    table = numbers(12_000, 2).round(2)
+    table.loc[11_999, ["x0", "x1"]] = np.nan, -1234.5
+    session.open(f"explore?run={store(explain(table, 'y', model='linear'))}&row=12000")
+    assert len(session.rows()) < 100
+    assert list(session.rows().loc[11_990, ["row", "x0"]]) == [11_991, table["x0"][11_990]]
+    sent = session.rows_sent()
+    names = [column["name"] for column in sent["view"]["columns"]]
+    cells = dict(zip(names, sent["chosen"]["cells"], strict=True))
+    assert [cells["row"], cells["x0"], cells["x1"]] == ["12000", "", "−1,234.5"]
 
 
 def test_a_run_file_restores_a_run_and_delete_removes_it(session, houses_csv, tmp_path):

@@ -66,9 +66,7 @@ def test_a_report_opens_on_the_class_asked_for_and_draws_each_as_itself(name):
     views = json.loads(re.search(r"const views = (.*), template = ", page)[1])
     for view, level in zip(views, "12", strict=True):
         assert f"y = {level}" in view["bar"]["layout"]["xaxis"]["title"]["text"]
-        assert sorted(view["waterfalls"][0]["data"][0]["x"]) == sorted(
-            result.to_frame(level).iloc[0]
-        )
+        assert sorted(view["rows"][0]["steps"]["effects"]) == sorted(result.to_frame(level).iloc[0])
 
 
 def test_numbers_as_the_names_of_features_change_no_figure():

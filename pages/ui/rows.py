@@ -1,0 +1,97 @@
+"""The table and waterfall that the browser draws. A click needs no answer from here: the rows near
+the view were sent with their waterfalls, and the page is told of the choice afterwards.
+"""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from pages.ui import browser, row_order, shell, state
+from shapley_core.export import ROWS_SCRIPT, ROWS_STYLE, listed_rows, view_of
+from shapley_core.plots import MOST_BARS
+from shapley_core.presentation import RowsTable
+from shapley_core.runs import Result
+
+BLOCK, MOST_BLOCKS = 32, 8  # rows that are sent together, and blocks in one answer
+ROWS_AROUND = 15  # the selected one, which are sent unasked
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    order: np.ndarray  # the positions of the rows, from first to last
+    table_of: Callable[[np.ndarray], RowsTable]  # for any of those
+    note: str
+    sort: tuple[str, bool] | None = None  # as row_order.sort gives it; None if the order is fixed
+
+
+@st.fragment
+@shell.guarded
+def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: str) -> None:
+    """A list with a fixed order opens on its first row, and any other on the selected one."""
+    if st.session_state.pop("bar_clicked", False):
+        st.switch_page(shell.page_named("coalitions"))
+    listing, message = list_rows(), st.session_state.get(key, {}).get("message") or {}
+    order, row, count = listing.order, state.row(result), len(result.feature_names)
+    contents = f"{state.token()} {output} {listing.sort} {zlib.crc32(order.tobytes())}"
+    if listing.sort is None and st.session_state.get("picked") != (contents, row):
+        row = int(order[0])
+    unfolded = bool(state.kept("bars"))
+
+    def described(rows: np.ndarray) -> list[dict[str, Any]]:
+        most = count if unfolded else MOST_BARS
+        return listed_rows(result, output, rows, listing.table_of(rows), most)
+
+    table = listing.table_of(np.array([row]))
+    names = list(table.frame)
+    view = view_of(result, output, table) | {
+        "id": f"{contents} {unfolded}",
+        "count": len(order),
+        "block": BLOCK,
+        "note": listing.note,
+        "format": st.session_state.get("image_format", "PNG").lower(),
+        "unfolded": unfolded,
+    }
+    if count > MOST_BARS:
+        view["unfold"] = "Show fewer" if unfolded else f"Show all {count} features"
+    if listing.sort:
+        name, down = listing.sort
+        view |= {
+            "names": names,
+            "sort": {"column": names.index(name) if name else None, "down": down},
+        }
+
+    place = next(iter(np.flatnonzero(order == row).tolist()), None)
+    if message.get("view") == view["id"]:
+        blocks = message["blocks"][:MOST_BLOCKS]
+    else:
+        blocks = {max((place or 0) + side, 0) // BLOCK for side in (-ROWS_AROUND, ROWS_AROUND)}
+    starts = [BLOCK * block for block in sorted(blocks) if 0 <= BLOCK * block < len(order)]
+    data = {
+        "view": view,
+        "blocks": [(start, described(order[start : start + BLOCK])) for start in starts],
+        "chosen": described(np.array([row]))[0] | {"place": place},
+        "heard": message.get("id"),
+    }
+    browser.script("rows", ROWS_SCRIPT, ROWS_STYLE)(
+        key=key, data=data, on_message_change=lambda: _hear(key, contents, listing.sort)
+    )
+    state.write_address()
+
+
+def _hear(key: str, contents: str, sort: tuple[str, bool] | None) -> None:
+    message = st.session_state[key]["message"]
+    if "sort" in message and tuple(message["sort"]) != sort:
+        name, descending = message["sort"]
+        row_order.sort_by(name, descending=descending)
+    if "unfolded" in message:
+        state.keep("bars", "all" if message["unfolded"] else "")
+    if "row" in message:
+        state.select("row", message["row"])
+        st.session_state["picked"] = contents, message["row"]
+    if "feature" in message:
+        state.select("feature", message["feature"])
+        st.session_state["bar_clicked"] = True
