@@ -75,7 +75,7 @@ def rows_table(result: Result, output: int) -> RowsTable:
     present = {name: column for name, column in columns.items() if column is not None}
     frame = pd.DataFrame(present | computed | features, copy=False)
     decimals = 1 if result.has_classes else decimals_for(predicted)
-    return RowsTable(frame, list(computed), decimals, list(present))
+    return RowsTable(frame, list(computed), decimals, list(filter(None, present)))
 
 
 def column_named(result: Result, output: int, name: str) -> pd.Series:

@@ -82,7 +82,15 @@ def test_a_sort_by_chance_outlives_a_change_of_class(session, store, result):
     chances = session.choose("Class", "1").tell().rows()["% chance of 1"]
     expected = np.sort(100 * result.predictions[:, 0])[::-1]
     np.testing.assert_allclose(chances, expected[: len(chances)], atol=0.1)
-    assert session.rows_sent()["chosen"]["steps"]["actual"]["amount"] == "2"
+    row, actual = (
+        result.predictions[:, 1].argmax(),
+        session.rows_sent()["chosen"]["steps"]["actual"],
+    )
+    assert_shows(session, result, row, 0)
+    assert (actual["amount"], actual["at"]) == (
+        str(HOUSES["price"][row]),
+        HOUSES["price"][row] == 1,
+    )
 
 
 def test_rows_are_sent_in_blocks_as_the_table_shows_them(session, store):

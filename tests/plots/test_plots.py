@@ -29,8 +29,8 @@ def test_the_waterfall_runs_from_base_to_prediction_largest_first(result):
     assert list(bars.x) == sorted(result.values[17, :, 0], key=abs, reverse=True)
     assert (bars.increasing.marker.color, bars.decreasing.marker.color) == ("#fb0655", "#008bfb")
     assert "area = missing" in chart.layout.yaxis.ticktext
-    marked = [bars.base, result.predictions[17, 0], houses()["price"][17]]
-    assert [note.x for note in chart.layout.annotations[:3]] == marked
+    marked = [bars.base, result.predictions[17, 0]]
+    assert [note.x for note in chart.layout.annotations[:2]] == marked
 
 
 def test_the_actual_value_is_marked_only_where_a_row_has_one_and_never_flattens_the_bars():
@@ -41,6 +41,8 @@ def test_the_actual_value_is_marked_only_where_a_row_has_one_and_never_flattens_
     assert "actual" not in str(blank.annotations)
     assert [note.text for note in far.annotations[2:]] == ["▶", "actual <b>900.00</b>"]
     assert far.annotations[2].x == far.xaxis.range[1] < 100
+    near = np.nanargmin(abs(result.predictions[:, 0] - table["y"]))
+    assert plots.waterfall(result, near).layout.annotations[2].x == table["y"][near]
     changed = followups.what_if(result, 2, {"x0": 1})
     assert "actual" not in str(plots.waterfall(changed).layout.annotations)
 

@@ -110,7 +110,7 @@ def test_a_filter_that_does_not_fit_says_why(result, text, message):
     ],
 )
 def test_search_finds_words_numbers_and_dates(text, rows):
-    assert list(PEOPLE["row"][searched(RowsTable(PEOPLE, ["predicted"], 3), text)]) == rows
+    assert list(PEOPLE["row"][searched(RowsTable(PEOPLE, ["predicted"], 3, ["row"]), text)]) == rows
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,13 @@ function wrap(text, font, width, most) {
   return [...lines, text];
 }
 
+// In a long label, the name is cut before the row's value is.
+function wrapLabel(label, font, width) {
+  const lines = wrap(label, font, width, 3), split = label.indexOf(" = ") + 1;
+  if (lines.length < 3 || !split) return lines;
+  return [...wrap(label.slice(0, split), font, width, 3), ...wrap(label.slice(split), font, width, 2)];
+}
+
 function shape(parent, tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -84,7 +91,7 @@ function drawWaterfall(steps, { subtitle, axis }, { width, family, longest = "" 
   let y = top + 26, level = steps.start.at, lastEdge = top + 19;
   mark(steps.start, x(level), top + 14);
   steps.effects.forEach((effect, at) => {
-    const label = wrap(steps.labels[at], font, labelRoom, 3), tall = LINE * label.length;
+    const label = wrapLabel(steps.labels[at], font, labelRoom), tall = LINE * label.length;
     const height = isNarrow ? room + tall + 4 : Math.max(room, tall + 4);
     const middle = isNarrow ? y + height - room / 2 - 2 : y + height / 2, edge = middle - thickness / 2;
     const from = x(level), to = x((level += effect)), sign = effect < 0 ? -1 : 1;
