@@ -20,17 +20,20 @@ from benchmarks import (
 )
 
 PARTS = {
-    "kernels": kernels,
-    "scaling": scaling,
-    "wide": wide,
-    "pace": pace,
-    "defaults": defaults,
-    "accuracy": accuracy,
-    "blend": blend,
-    "truth": truth,
-    "damping": damping,
-    "honesty": honesty,
-    "dashboard": dashboard,
+    "kernels": kernels.measure,
+    "scaling": scaling.measure,
+    "wide": wide.measure,
+    "pace": pace.measure,
+    "defaults": defaults.measure,
+    "accuracy": accuracy.measure,
+    "blend": blend.measure,
+    "truth": truth.measure,
+    "damping": damping.measure,
+    "intervals": honesty.intervals,
+    "verdicts": honesty.verdicts,
+    "reversals": honesty.reversals,
+    "decomposition": honesty.decomposition,
+    "dashboard": dashboard.measure,
 }
 
 
@@ -54,7 +57,7 @@ def main(parts: tuple[str, ...], data: Path, against: Path | None) -> None:
         for name in parts or [part for part in PARTS if part != "pace"]:  # that is for refitting
             print(f"\n## {name}\n")
             options = {"against": against.absolute()} if against and name == "kernels" else {}
-            for number, line in enumerate(PARTS[name].measure(data.resolve(), **options)):
+            for number, line in enumerate(PARTS[name](data.resolve(), **options)):
                 if number == 0:
                     print("| " + " | ".join(line) + " |\n" + "|---" * len(line) + "|")
                 print("| " + " | ".join(line.values()) + " |", flush=True)

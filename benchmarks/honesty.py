@@ -1,4 +1,4 @@
-"""How often intervals cover the truth, and how often noise is called real, on made-up tables."""
+"""How often ranges cover the truth, and how often a finding is false, on made-up tables."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cases import Line
-from shapley_core import explain, followups
+from shapley_core import Explanation, explain, followups
+from shapley_core.followups.reversals import checked_drivers
 
-TABLES, VERDICT_TABLES = 200, 100
+TABLES, FEWER_TABLES = 200, 100
 KINDS: dict[str, dict[str, Any]] = {
     "independent rows": {},
     "groups of 5": {"hold_out_by": "group"},
@@ -20,9 +21,12 @@ KINDS: dict[str, dict[str, Any]] = {
 }
 FEATURES = ["strong", "stand-in", "weak", "4% flag", "noise"]
 NOISE = ["normal", "skewed", "yes/no", "50 levels"]
+NOISE_TABLES = {8: TABLES, 40: FEWER_TABLES}  # by width
+COLUMNS = ["occupation", "experience", "age", "hours", "commute", "noise"]
+PENALTY, POPULATION = -1.0, 100_000
 
 
-def measure(_: Path) -> Iterator[Line]:
+def intervals(_: Path) -> Iterator[Line]:
     for kind, settings in KINDS.items():
         results = [
             explain(_for_intervals(seed, kind), "y", FEATURES, seed=seed, cache=False, **settings)
@@ -32,13 +36,92 @@ def measure(_: Path) -> Iterator[Line]:
         truth = found["share"].groupby(level=0).transform("mean")
         covered = truth.between(found["low"], found["high"]).groupby(level=0, sort=False).mean()
         yield _line(f"intervals cover, {kind}", covered)
+
+
+def verdicts(_: Path) -> Iterator[Line]:
     for kind, settings in KINDS.items():
         features, real = ["strong", "R² of 0.04", *NOISE], []
-        for seed in range(VERDICT_TABLES):
-            table = _for_verdicts(seed, kind)
-            result = explain(table, "y", features, seed=seed, cache=False, **settings)
-            real.append(followups.intervals(result)["real"].to_numpy())
-        yield _line(f"called real, {kind}", pd.Series(np.mean(real, axis=0), features)[1:])
+        for seed in range(FEWER_TABLES):
+            result = _rough_run(_for_verdicts(seed, kind), features, seed, settings)
+            real.append(followups.with_verdicts(result).real)
+        found = pd.DataFrame(real, columns=features)
+        rates = {"R² of 0.04": found["R² of 0.04"], "any noise": found[NOISE].any(axis=1)}
+        yield _line(f"called real, {kind}", pd.DataFrame(rates).mean())
+    for width, count in NOISE_TABLES.items():
+        alarms = []
+        for seed in range(count):
+            table = pd.DataFrame(np.random.default_rng(seed).normal(size=(300, width + 1)))
+            table = table.add_prefix("x").rename(columns={"x0": "y"})
+            result = _rough_run(table, list(table)[1:], seed, {})
+            alarms.append(len(followups.drivers(result)) > 0)
+        yield _line(f"pure noise, 300 x {width}", pd.Series({"any driver": np.mean(alarms)}))
+
+
+def reversals(_: Path) -> Iterator[Line]:
+    """Without verdicts, so that even noise gets its chance to be flagged."""
+    for case, (related, own) in {
+        "independent columns": (0, 0.1),
+        "a stand-in with no effect of its own": (0.8, 0),
+        "a stand-in whose own effect is the reverse": (0.8, -0.3),
+    }.items():
+        flagged = []
+        for seed in range(FEWER_TABLES):
+            strong, apart, weak, noise, error = np.random.default_rng(seed).normal(size=(5, 600))
+            other = related * strong + np.sqrt(1 - related**2) * apart
+            table = pd.DataFrame({"strong": strong, "other": other, "weak": weak, "noise": noise})
+            target = 1.5 * strong + own * other + 0.2 * weak + error
+            result = _rough_run(table.assign(y=target), list(table), seed, {})
+            flagged.append(any(driver.reversal for driver in checked_drivers(result, 0)))
+        yield _line(case, pd.Series({"any reversal": np.mean(flagged)}))
+
+
+def decomposition(_: Path) -> Iterator[Line]:
+    """The truth is the planted penalty, or for the other bars what a very long table gives."""
+    for kind, settings in (KINDS | {"yes/no": {}}).items():
+        truth = _decomposed(TABLES, POPULATION, kind, settings)["amount"]
+        if kind not in ("least squares", "yes/no"):  # their models cannot fit the planted curve
+            truth.iloc[-1] = PENALTY
+        found = [_decomposed(seed, 500, kind, settings) for seed in range(FEWER_TABLES)]
+        covered = pd.concat([truth.between(f["low"], f["high"]) for f in found], axis=1)
+        rests = pd.Series([frame["amount"].iloc[-1] for frame in found])
+        yield _line(f"ranges cover, {kind}", covered.mean(axis=1)) | {
+            "last bar": f"{rests.mean():.3f} ± {1.96 * rests.sem():.3f}, of {truth.iloc[-1]:.3f}"
+        }
+
+
+def _rough_run(
+    table: pd.DataFrame, features: list[str], seed: int, settings: dict[str, Any], trees: int = 20
+) -> Explanation:
+    """For follow-ups that train models of their own, and so hardly depend on the run's."""
+    if "model" not in settings:
+        settings = settings | {"model_options": {"n_estimators": trees}}
+        if len(features) > 8:
+            settings |= {"effort": 2, "budget": 10}
+    return explain(table, "y", features, seed=seed, cache=False, n_jobs=1, **settings)
+
+
+def _decomposed(seed: int, n: int, kind: str, settings: dict[str, Any]) -> pd.DataFrame:
+    """Two sides in different occupations. Age stands in for experience; commute only differs."""
+    random = np.random.default_rng(seed)
+    job, experience, apart, hours, commute, noise, error = (
+        _normal(random, n, kind) for _ in range(7)
+    )
+    second = np.arange(n) >= n // 2
+    occupation = np.digitize(job + 1.2 * (0.5 - second), np.linspace(-1.5, 1.5, 7))
+    experience = experience - 0.5 * second
+    pay = np.array([0, 1, 0.5, 2, 1.5, 3, 4, 3.5])[occupation] + hours + PENALTY * second
+    pay += experience - 0.25 * experience**2 + 1.5 * error
+    columns = (
+        occupation.astype(str),
+        experience,
+        0.8 * experience + 0.6 * apart,
+        hours,
+        commute + 0.5 * second,
+        noise,
+    )
+    target = pay > 1 if kind == "yes/no" else pay
+    table = _with_roles({**dict(zip(COLUMNS, columns, strict=True)), "y": target}, random)
+    return followups.decompose(_rough_run(table, COLUMNS, seed, settings, trees=3), ~second, second)
 
 
 def _line(what: str, rates: pd.Series) -> Line:

@@ -26,11 +26,15 @@ def show_dots(part: segment.Segment, row: int, feature: int, output: int) -> Non
     colours = [n for at, n in enumerate(result.feature_names) if result.column_of(at) is not None]
     colour = state.kept("colour") if state.kept("colour") in colours else None
     figure = plots.dependence(result, feature, output, colour=colour, row=part.place_of(row))
+    if reversal := progress.quickly(lambda: followups.reversal_of(result, feature, output)):
+        figure.layout.title.subtitle.text += "; it reverses with other columns held equal"
     charts.draw(figure, "dependence", selects="row", zoom=True, rows=part.rows)
     text.say(
         f"Each dot is a row: its {name}, and what knowing that adds to its prediction, with "
         "whatever it stands in for. Click one to select it."
     )
+    if reversal:
+        text.warn(reversal)
     st.selectbox(
         "Colour by",
         colours,

@@ -1,14 +1,29 @@
 """Why one segment of the rows differs from another."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from pages.ui import charts, filter_editor, results, segment, shell, state, text
+from pages.ui import (
+    charts,
+    downloads,
+    filter_editor,
+    progress,
+    results,
+    segment,
+    shell,
+    state,
+    text,
+)
+from pages.ui.widgets import showing
 from shapley_core import followups, plots
+from shapley_core.export import to_csv_file
 from shapley_core.presentation import RowFilter, sides
 from shapley_core.runs import Result
 
 FEWEST_ROWS = 3
+VIEWS = {"": "Why they differ", "model": "As the model sees it"}
 
 
 def show() -> None:
@@ -21,20 +36,21 @@ def show() -> None:
         if not these:
             text.inform("Choose some rows, such as one kind of customer, to see why they differ.")
             return
-        if min(a.sum(), b.sum()) < FEWEST_ROWS:
-            text.inform(f"Each side needs at least {FEWEST_ROWS} rows. Widen the smaller one.")
-            return
-        segment.warn_if_few(a, b)
-        names = "those rows" if those else "the rest", "these rows"
-        gap = followups.gap(result, a, b, names=names)
-        for name, words in sides.of_gap(gap, output).items():
-            st.markdown(f"**{name}:** {text.literal(words)}")
-        st.caption(
-            "Each bar is how much more a feature adds for these rows than for the others, and its "
-            "label compares the two sides. It is what the model relies on, which may be no cause."
-        )
-    with right:
-        charts.draw(plots.waterfall(gap, 0, output), "gap")
+    view = VIEWS.get(state.kept("view"), VIEWS[""])
+    right.segmented_control(
+        "View",
+        list(VIEWS.values()),
+        required=True,
+        label_visibility="collapsed",
+        **showing(
+            "view", view, lambda new: state.keep("view", "" if new == VIEWS[""] else "model")
+        ),
+    )
+    with left, text.errors_shown(gently=True):
+        if view == VIEWS[""]:
+            show_decomposition(result, output, these, those, right)
+        else:
+            show_gap(result, output, a, b, sides.names_of(result, these, those), right)
 
 
 def choose(
@@ -52,6 +68,80 @@ def choose(
             if row_filter or (rest is not None and rest.any()):
                 segment.show_count(mask)
     return row_filter, mask
+
+
+def show_decomposition(
+    result: Result, output: int, these: RowFilter, those: RowFilter, beside: DeltaGenerator
+) -> None:
+    swapped = bool(state.kept("swap"))
+    with beside, st.spinner("Comparing the two sides…"):
+        frame = progress.quickly(lambda: _decomposition(result, output, these, those, swapped))
+    segment.warn_if_few(*frame.attrs["counts"])
+    for warning in frame.attrs["warnings"]:
+        text.warn(warning)
+    show_lines(sides.of_decomposition(frame))
+    text.caption(sides.of_method(frame))
+    with beside:
+        charts.draw(plots.decomposition(frame), "decomposition")
+        with st.container(horizontal=True):
+            st.button(
+                "Swap the reference",
+                icon=":material/swap_horiz:",
+                on_click=state.keep,
+                args=("swap", "" if swapped else "yes"),
+            )
+            st.download_button(
+                "Download the table",
+                lambda: to_csv_file(sides.decomposition_table(frame)),
+                downloads.file_name(result, "decomposition.csv"),
+                on_click="ignore",
+                icon=":material/download:",
+            )
+
+
+@followups.remembered
+def _decomposition(
+    result: Result, output: int, these: RowFilter, those: RowFilter, swapped: bool
+) -> pd.DataFrame:
+    (a, b), (first, second) = (
+        sides.masks_of(result, output, these, those),
+        sides.names_of(result, these, those),
+    )
+    if swapped:
+        a, b, first, second = b, a, second, first
+    without = sides.defining_columns(result, these, those)
+    return followups.decompose(result, a, b, output, without=without, names=(first, second))
+
+
+def show_gap(
+    result: Result,
+    output: int,
+    a: np.ndarray,
+    b: np.ndarray,
+    names: tuple[str, str],
+    beside: DeltaGenerator,
+) -> None:
+    if min(a.sum(), b.sum()) < FEWEST_ROWS:
+        text.inform(f"Each side needs at least {FEWEST_ROWS} rows. Widen the smaller one.")
+        return
+    segment.warn_if_few(int(a.sum()), int(b.sum()))
+    judged = progress.patiently(
+        "Tell real features from noise", lambda r: followups.with_verdicts(result, resources=r)
+    )
+    gap = followups.gap(judged or result, a, b, names=names)
+    show_lines(sides.of_gap(gap, output))
+    st.caption(
+        "Each bar is how much more a feature adds to the predictions on one side than the other. "
+        "The column that defines the sides gets a bar too, so this shows what the model relies on, "
+        "not why they differ."
+    )
+    with beside:
+        charts.draw(plots.waterfall(gap, 0, output), "gap")
+
+
+def show_lines(lines: dict[str, str]) -> None:
+    for name, words in lines.items():
+        st.markdown(f"**{name}:** {text.literal(words)}")
 
 
 shell.serve(show)

@@ -241,9 +241,10 @@ class Result:
         """
         return self.of_rows(np.flatnonzero(self.checked_mask(mask)))
 
-    def checked_mask(self, mask: ArrayLike) -> Mask:
-        """A Series may also be one over the whole table, of which some rows are explained."""
-        index = self.data.index
+    def checked_mask(self, mask: ArrayLike, index: pd.Index | None = None) -> Mask:
+        """Over the explained rows, or those of `index`. A Series may also be one over more rows."""
+        weights = self.weights if index is None else None
+        index = self.data.index if index is None else index
         chosen = _aligned(mask, index) if isinstance(mask, pd.Series) else np.asarray(mask)
         if chosen.dtype != bool or chosen.shape != (len(index),):
             raise ShapleyError(
@@ -251,7 +252,7 @@ class Result:
             )
         if not chosen.any():
             raise ShapleyError("No row is in this segment. Widen it.")
-        if self.weights is not None and not self.weights[chosen].any():
+        if weights is not None and not weights[chosen].any():
             raise ShapleyError("Every row of this segment has a weight of zero. Widen it.")
         return chosen
 

@@ -38,7 +38,7 @@ def chosen(result: Result, output: int) -> Segment:
     except ShapleyError as error:
         text.inform(str(error))
         st.stop()
-    warn_if_few(mask)
+    warn_if_few(int(mask.sum()))
     return Segment(part, np.flatnonzero(mask), False)
 
 
@@ -47,8 +47,8 @@ def show_count(mask: np.ndarray) -> None:
     st.caption(f"All {total}" if mask.all() else f"{mask.sum():,} of {total}", width="content")
 
 
-def warn_if_few(*masks: np.ndarray) -> None:
-    if (fewest := min(int(mask.sum()) for mask in masks)) < FEW_ROWS:
+def warn_if_few(*counts: int) -> None:
+    if (fewest := min(counts)) < FEW_ROWS:
         text.warn(f"A segment of only {counted(fewest, 'row')} says little about others like them.")
 
 

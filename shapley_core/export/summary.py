@@ -6,10 +6,11 @@ import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from shapley_core.errors import ShapleyError, quoted
+from shapley_core.followups.reversals import checked_drivers
 from shapley_core.plots import theme
 from shapley_core.presentation import findings, run
 from shapley_core.presentation.model_quality import headline, quality_lines
-from shapley_core.presentation.shapes import Shape, drivers_of
+from shapley_core.presentation.shapes import Shape
 from shapley_core.presentation.units import Units
 from shapley_core.result import Result
 from shapley_core.support.words import counted, left_to_right
@@ -26,7 +27,7 @@ TEMPLATES = Environment(
 
 def drivers_html(result: Result, output: int) -> str:
     """The result must have its verdicts."""
-    units, drivers = Units.of(result, output), drivers_of(result, output, MOST_DRIVERS)
+    units, drivers = Units.of(result, output), checked_drivers(result, output, MOST_DRIVERS)
     reach = max((np.abs(d.shape.effects[d.shape.pictured]).max() for d in drivers), default=0)
     lines = [
         {

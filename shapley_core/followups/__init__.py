@@ -4,6 +4,7 @@ The names in `__all__` are public. The others are for the dashboard.
 """
 
 from shapley_core.followups.changes import what_if
+from shapley_core.followups.decomposition import decompose
 from shapley_core.followups.fixed_model import equation as equation
 from shapley_core.followups.fixed_model import fixed_model_values
 from shapley_core.followups.noise import with_noise_floor
@@ -13,6 +14,7 @@ from shapley_core.followups.references import with_references as with_references
 from shapley_core.followups.references import with_verdicts as with_verdicts
 from shapley_core.followups.replay import other_libraries as other_libraries
 from shapley_core.followups.replay import remembered as remembered
+from shapley_core.followups.reversals import reversal_of as reversal_of
 from shapley_core.followups.rivals import rivals as rivals
 from shapley_core.followups.rows import can_list_all as can_list_all
 from shapley_core.followups.rows import contributions, row_game
@@ -22,6 +24,7 @@ from shapley_core.followups.summaries import drivers, quality, reasons
 
 __all__ = [
     "contributions",
+    "decompose",
     "drivers",
     "fixed_model_values",
     "gap",

@@ -50,10 +50,10 @@ def gap(
         known /= known.sum(axis=1, keepdims=True)
     truth, clusters = np.nan_to_num(result.truth), clusters_of(result.data, result.request.settings)
     actual, predicted = known @ truth, known @ result.predictions
-    actual_margin = _margin(truth, known, clusters)
-    error_margin = _margin(truth - result.predictions, known, clusters)
+    actual_margin = margin_of_gap(truth, known, clusters)
+    error_margin = margin_of_gap(truth - result.predictions, known, clusters)
     if result.has_classes:
-        actual_margin = np.maximum(actual_margin, margin_of_shares(actual, known))
+        actual_margin = np.hypot(actual_margin, few_events_margin(actual, known))
         variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
         error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))
     columns = map(result.column_of, range(len(result.feature_names)))
@@ -82,14 +82,15 @@ def clusters_of(data: pd.DataFrame, settings: Settings) -> list[Ints]:
     return found or [np.arange(len(data))]
 
 
-def margin_of_shares(means: Floats, shares: Floats) -> Floats:
-    """Agresti and Caffo's, for the gap between two sides' proportions: wide even at 0% or 100%."""
+def few_events_margin(means: Floats, shares: Floats) -> Floats:
+    """What Agresti and Caffo's interval adds for two proportions. At 0%, rows show no spread."""
     sizes = 1 / np.square(shares).sum(axis=1, keepdims=True)
     nudged = (means * sizes + 1) / (sizes + 2)
-    return NORMAL_95 * np.sqrt((nudged * (1 - nudged) / (sizes + 2)).sum(axis=0))
+    extra = nudged * (1 - nudged) / (sizes + 2) - means * (1 - means) / sizes
+    return NORMAL_95 * np.sqrt(np.maximum(extra, 0).sum(axis=0))
 
 
-def _margin(by_row: Floats, shares: Floats, clusters: list[Ints]) -> Floats:
+def margin_of_gap(by_row: Floats, shares: Floats, clusters: list[Ints]) -> Floats:
     """Cluster-robust, for a difference of two means. NaN where a side is one row or cluster."""
     first, second = (of[:, None] * (by_row - of @ by_row) for of in shares)
     margins = []

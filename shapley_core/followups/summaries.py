@@ -6,9 +6,9 @@ import pandas as pd
 
 from shapley_core.errors import ShapleyError
 from shapley_core.followups.references import with_verdicts
+from shapley_core.followups.reversals import checked_drivers
 from shapley_core.presentation.model_quality import quality_of
 from shapley_core.presentation.ranked_rows import ranked, reasons_of
-from shapley_core.presentation.shapes import drivers_of
 from shapley_core.result import Choice, Result
 
 
@@ -23,7 +23,8 @@ def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
     Returns
     -------
     A frame by feature: `size`, the mean absolute value; `direction`, which is "rises", "falls",
-    "mixed" or "by level"; and `sentence`.
+    "mixed" or "by level"; `sentence`; and `reverses`, which is true where that direction flips once
+    the other columns are held equal.
 
     Examples
     --------
@@ -32,11 +33,10 @@ def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
     """
     if result.gap:
         raise ShapleyError("A gap is made of averages. Ask this of the run, or of a subset.")
-    found = drivers_of(with_verdicts(result), result.output_index(output))
-    lines = [(driver.size, driver.direction, driver.sentence) for driver in found]
-    return pd.DataFrame(
-        lines, [driver.feature for driver in found], ["size", "direction", "sentence"]
-    )
+    found = checked_drivers(with_verdicts(result), result.output_index(output))
+    lines = [(each.size, each.direction, each.full_sentence, bool(each.reversal)) for each in found]
+    columns = ["size", "direction", "sentence", "reverses"]
+    return pd.DataFrame(lines, [each.feature for each in found], columns).astype({"reverses": bool})
 
 
 def quality(result: Result, output: Choice = None) -> pd.Series:

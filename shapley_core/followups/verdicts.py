@@ -25,10 +25,11 @@ from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 from shapley_core.theory.intervals import margins, share_influences
 
 TOP_FEATURES = 4
-COPIES = 4, 12, 34, 70  # by round
+# By round: the copies that it adds, and how many of all so far may beat a feature that goes on.
+ROUNDS = (4, 0), (12, 1), (34, 1), (70, 2), (280, 8)
 FAMILY_ERROR = 0.04  # under 1 in 20, as a tail can be a little heavier than the one fitted
-EARLY = 0.1  # of the level, at which the remaining copies are spared
-FEWEST_IN_TAIL, TAIL_SHARE = 4, 0.1
+EARLY, HOPELESS = 0.1, 5  # multiples of the level, at which the last rounds are spared
+FEWEST_PEAKS = 4
 PLAINLY = 0.99  # the least coverage of an interval that settles it without copies
 FOREST = {"n_estimators": 30, "max_depth": 5}  # shallow trees fit less noise, and so see more
 FEWEST_ROWS, MOST_CELLS = 3_000, 150_000
@@ -62,12 +63,12 @@ def _plainly(n_features: int) -> float:
     return max(PLAINLY, 1 - FAMILY_ERROR / n_features)
 
 
-def _tail_chance(own: Floats, copies: Floats) -> Floats:
+def tail_chance(own: Floats, copies: Floats) -> Floats:
     """Of a copy gaining as much, from an exponential tail fitted to the peaks over a threshold.
 
     Counting alone would take thousands of copies to reach the level of a wide table.
     """
-    k = max(FEWEST_IN_TAIL, round(TAIL_SHARE * len(copies)))
+    k = max(FEWEST_PEAKS, round(0.6 * len(copies) ** 0.5))
     threshold, *peaks = np.sort(copies, axis=0)[-k - 1 :]
     excess = (peaks - threshold).sum(axis=0) + ROUNDING
     return (k + 1) / (len(copies) + 1) * (1 + np.maximum(own - threshold, 0) / excess) ** -k
@@ -128,22 +129,22 @@ class PermutationTest:
         own = dict(zip(features, parts.sum(axis=(2, 3)), strict=True))
         real = dict.fromkeys(compress(features, self._plainly_gain(parts[:, 0])), True)
         seen = {feature: np.zeros((0, 2)) for feature in features}
-        for count in COPIES:
-            for_now = [feature for feature in features if feature not in real]
-            copies = [(f, len(seen[f]) + 1 + number) for f in for_now for number in range(count)]
+        for number, (count, may_beat) in enumerate(ROUNDS):
+            for_now, to_come = [f for f in features if f not in real], len(ROUNDS) - 1 - number
+            copies = [(f, len(seen[f]) + 1 + copy) for f in for_now for copy in range(count)]
             found = self._gains(copies).sum(axis=(2, 3)).reshape(-1, count, 2)
             for feature, new in zip(for_now, found, strict=True):
                 gains = seen[feature] = np.vstack([seen[feature], new])
-                ahead = own[feature] > gains.max(axis=0) + ROUNDING
-                level = FAMILY_ERROR / 2 / (len(features) - sum(real.values()))
-                if len(gains) < sum(COPIES):
-                    level *= EARLY
+                ahead = (gains >= own[feature] - ROUNDING).sum(axis=0) <= may_beat
                 if not ahead.any():
                     real[feature] = False
-                elif (
-                    len(gains) > COPIES[0] and min(_tail_chance(own[feature], gains)[ahead]) < level
-                ):
-                    real[feature] = True
+                elif len(gains) > FEWEST_PEAKS:
+                    level = FAMILY_ERROR / 2 / (len(features) - sum(real.values()))  # for each gain
+                    times_level = tail_chance(own[feature], gains)[ahead].min() / level
+                    if times_level < (EARLY if to_come else 1):
+                        real[feature] = True
+                    elif to_come == 1 and times_level > HOPELESS:
+                        real[feature] = False
         return [real.get(feature, False) for feature in features]
 
     def _plainly_gain(self, alone: Floats) -> Mask:

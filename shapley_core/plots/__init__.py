@@ -5,6 +5,7 @@ from shapley_core.plots.beeswarm import beeswarm
 from shapley_core.plots.best_subsets import best_subsets
 from shapley_core.plots.by_size import by_size
 from shapley_core.plots.comparison import comparison
+from shapley_core.plots.decomposition import decomposition
 from shapley_core.plots.dependence import dependence
 from shapley_core.plots.interactions import interactions
 from shapley_core.plots.lattice import MOST_PLAYERS as MOST_PLAYERS
@@ -28,6 +29,7 @@ __all__ = [
     "best_subsets",
     "by_size",
     "comparison",
+    "decomposition",
     "dependence",
     "interactions",
     "lattice",

@@ -15,7 +15,7 @@ from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import left_to_right
 
 MOST_BANDS, MOST_CUTS = 5, 100
-SMALLEST_BAND = 0.025  # of the rows
+END_BAND, INNER_BAND = 0.025, 0.1  # the least share of the rows
 WORTH_A_BAND = 0.015  # of the values' variance that all bands explain
 MOST_VALUES = 7  # up to which each value of a number is a band of its own
 FEW_ROWS, FEW_SHARE = 5, 0.005  # a band with less is too thin to quote
@@ -134,7 +134,7 @@ def of_reversal(shape: Shape, units: Units, held_equal: float, behind: str) -> s
     """`held_equal` is how the highest band then compares with the lowest."""
     high, low = shape.extremes
     return left_to_right(
-        f"That includes what it stands in for, above all {behind}. With the other columns held "
+        f"Here {shape.column} stands in for other columns, above all {behind}. With those held "
         f"equal it is the reverse: {shape.named(high)} goes with about {units.effect(held_equal)} "
         f"against {shape.labels[low]}."
     )
@@ -229,7 +229,9 @@ def _best_cuts(slices: Ints, effects: Floats, weights: Floats) -> Ints:
         np.append(0, np.bincount(slices, x).cumsum()) for x in (None, weights, weights * effects)
     ]
     rows, sizes, sums = (total - total[:, None] for total in totals)  # (first slice, end)
-    is_band = (rows >= max(FEW_ROWS, SMALLEST_BAND * len(slices))) & (sizes > 0)
+    least = np.full(rows.shape, INNER_BAND)
+    least[0] = least[:, -1] = END_BAND
+    is_band = (rows >= np.maximum(FEW_ROWS, least * len(slices))) & (sizes > 0)
     gains = np.where(is_band, np.square(sums) / np.where(is_band, sizes, 1), -np.inf)
     best, starts = [gains[0]], []
     for _ in range(MOST_BANDS - 1):

@@ -1,11 +1,45 @@
 """Two sides of a table in words, with figures that visibly add up."""
 
-import numpy as np
+from dataclasses import dataclass, fields
 
-from shapley_core.presentation.numbers import apportioned
+import numpy as np
+import pandas as pd
+
+from shapley_core.errors import ShapleyError, quoted
+from shapley_core.presentation.numbers import apportioned, cell
+from shapley_core.presentation.row_filter import RowFilter
 from shapley_core.presentation.units import Units
 from shapley_core.result import Result
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, Mask
+
+SAME_MAKE_UP = "at the same make-up"
+
+
+@dataclass(frozen=True)
+class Sides:
+    """What a decomposition's frame holds in its `attrs`, as plain data. The reference is first."""
+
+    names: list[str]
+    means: list[float]
+    counts: list[int]
+    units: list[str]
+    labels: dict[str, str]  # of features, with their averages on each side
+    gap_margin: float
+    make_up_margin: float
+    exact: bool  # else orderings were sampled
+    left_out: list[str]  # columns
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "Sides":
+        names, attrs = [field.name for field in fields(cls)], getattr(frame, "attrs", {})
+        if set(names) <= set(attrs) and list(frame.index[-1:]) == [SAME_MAKE_UP]:
+            (first, second), amounts = attrs["means"], frame["amount"]
+            if abs(first + amounts.sum() - second) <= 1e-9 * (abs(first) + amounts.abs().sum()):
+                return cls(**{name: attrs[name] for name in names})
+        raise ShapleyError(
+            "This needs the whole frame that followups.decompose gave, in its order."
+        )
 
 
 class Rounding:
@@ -33,7 +67,7 @@ class Rounding:
     def between(self, levels: Floats, names: tuple[str, str], margin: float = 0) -> str:
         first, second = self.rounded(levels)
         return (
-            f"{self.level(second)} for {names[1]} and {self.level(first)} for {names[0]}, "
+            f'{self.level(second)} for "{names[1]}" and {self.level(first)} for "{names[0]}", '
             f"a gap of {self.effect(second - first, margin)}."
         )
 
@@ -66,3 +100,110 @@ def of_gap(result: Result, output: int) -> dict[str, str]:
         missed = abs(error) > max(margin, 1.5 * 10.0**-rounding.decimals)
         verdict = " The model misjudges this gap." if missed else " That may be chance."
     return lines | {"The model's error": f"{rounding.effect(error, margin)}.{verdict}"}
+
+
+def margins_of(frame: pd.DataFrame) -> Floats:
+    return (frame["high"] - frame["amount"]).to_numpy()
+
+
+def rounded_split(frame: pd.DataFrame) -> tuple[Rounding, float, float]:
+    """With the part of the gap that is due to make-up, and the rest."""
+    sides, amounts = Sides.of(frame), frame["amount"].to_numpy()
+    rounding = Rounding(Units.restored(*sides.units), sides.means[0], amounts)
+    if len(amounts) == 1:
+        return rounding, 0.0, rounding.end - rounding.start
+    make_up, rest = rounding.parts(np.array([amounts[:-1].sum(), amounts[-1]]))
+    return rounding, make_up, rest
+
+
+def of_decomposition(frame: pd.DataFrame) -> dict[str, str]:
+    """The gap and its two parts, by their headings."""
+    sides, (rounding, make_up, rest) = Sides.of(frame), rounded_split(frame)
+    (first, second), margin = sides.names, margins_of(frame)[-1]
+
+    def chance(amount: float, margin: float) -> str:
+        return " It may be chance." if abs(amount) <= margin else ""
+
+    ends = np.array([rounding.start, rounding.end])
+    return {
+        "The gap": rounding.between(ends, (first, second), sides.gap_margin)
+        + chance(rounding.end - rounding.start, sides.gap_margin),
+        "Different make-up": (
+            f"{rounding.effect(make_up, sides.make_up_margin)}. That is the gap to expect from the "
+            f'columns alone, if they counted for "{second}" as they do for "{first}".'
+        ),
+        SAME_MAKE_UP.capitalize(): (
+            f"{rounding.effect(rest, margin)}.{chance(rest, margin)} This is what these columns "
+            "cannot account for, not a proof of any cause."
+        ),
+    }
+
+
+def of_method(frame: pd.DataFrame) -> str:
+    sides = Sides.of(frame)
+    sentences = [
+        f"From the {sides.counts[1]:,} and {sides.counts[0]:,} rows with a target. "
+        f'The reference is "{sides.names[0]}": the models learn from it alone.'
+    ]
+    if sides.left_out:
+        sentences.append(f"Left out, as defining the sides: {quoted(sides.left_out)}.")
+    if not sides.exact:
+        sentences.append("The features' bars are estimates; their sum is exact.")
+    if np.isnan(sides.gap_margin):
+        sentences.append("There are no ranges, as one side lies within a single group or period.")
+    return " ".join(sentences)
+
+
+def decomposition_table(frame: pd.DataFrame) -> pd.DataFrame:
+    """For a spreadsheet: the parts, between the two averages."""
+    sides = Sides.of(frame)
+    units = Units.restored(*sides.units)
+    ends = [
+        pd.DataFrame({"amount": mean}, [f"average for {name}"])
+        for name, mean in zip(sides.names, sides.means, strict=True)
+    ]
+    table = units.scale * pd.concat([ends[0], frame, ends[1]])
+    return table.rename_axis(
+        f"{units}, in {units.unit}" if units.unit else f"part of {units}"
+    ).reset_index()
+
+
+def table_behind(result: Result) -> pd.DataFrame:
+    """The explained rows, with any that a split or a time leaves unexplained."""
+    if result.rows is not None:
+        return result.data
+    return result.request.table if result.request.rows is None else result.request.rows
+
+
+def masks_of(result: Result, output: int, these: RowFilter, those: RowFilter) -> tuple[Mask, Mask]:
+    """The others, then these: over the whole table, unless a condition is on a prediction."""
+    table = table_behind(result)
+    is_plain = all(each.column in table for each in (*these.conditions, *those.conditions))
+
+    def mask(row_filter: RowFilter) -> Mask:
+        if not is_plain:
+            return row_filter.mask(result, output)
+        return np.all(
+            [each.holds_in(table[each.column]) for each in row_filter.conditions if each], 0
+        )
+
+    return mask(those) if those else ~mask(these), mask(these)
+
+
+def names_of(result: Result, these: RowFilter, those: RowFilter) -> tuple[str, str]:
+    """The others, then these. Where the rest have one value, they are called by it."""
+    if those:
+        return str(those), str(these)
+    table, (condition, *more) = table_behind(result), these.conditions
+    if not more and condition.column in table:
+        column = table[condition.column]
+        rest = column[~condition.holds_in(column)]
+        if not rest.hasnans and rest.nunique() == 1:
+            return f"{condition.column} is {cell(rest.iloc[0])}", str(these)
+    return "the rest", str(these)
+
+
+def defining_columns(result: Result, these: RowFilter, those: RowFilter) -> list[str]:
+    """A condition that both sides have only narrows them."""
+    differing = {condition.column for condition in set(these.conditions) ^ set(those.conditions)}
+    return [name for name in result.request.settings.columns if name in differing]

@@ -39,6 +39,14 @@ class Units:
             return Chance(f"{shortened(result.target)} = {shortened(result.output_names[output])}")
         return Units(shortened(result.target))
 
+    def stored(self) -> list[str]:
+        """As plain data, for `restored`."""
+        return [type(self).__name__, self.name]
+
+    @staticmethod
+    def restored(kind: str, name: str) -> "Units":
+        return {each.__name__: each for each in (Units, *Units.__subclasses__())}[kind](name)
+
     def __str__(self) -> str:
         """What is predicted."""
         return self.name

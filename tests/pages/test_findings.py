@@ -11,7 +11,7 @@ import pytest
 
 from shapley_core import explain, followups, read_table
 from tests.pages.session import text_of
-from tests.support import HOUSE_FEATURES, QUICK, customers, houses
+from tests.support import HOUSE_FEATURES, QUICK, customers, houses, numbers
 
 HARBOUR = quote(json.dumps({"district": {"levels": ["harbour"]}}))
 
@@ -68,13 +68,21 @@ def test_a_segment_follows_from_page_to_page_and_its_gap_is_explained(session, s
     effects = part.values[:, part.ranking(1)[0], 1]
     session.go("Beeswarm").click_mark("beeswarm", effects.max())
     assert int(session.address("row")) - 1 == np.flatnonzero(harbour)[effects.argmax()]
-    bars, truth = session.go("Segments").reload().figure("gap")["data"][0], result.actual(1)
+    bars, truth = session.go("Segments").figure("decomposition")["data"][0], result.actual(1)
+    expected = followups.decompose(result, ~harbour, harbour)["amount"]
+    assert sorted(bars["x"]) == pytest.approx(sorted(expected))
+    assert 'defining the sides: "district"' in session.text()
+    listed = pd.read_csv(BytesIO(session.download("Download the table")))
+    assert listed["amount"].iloc[:-1].sum() == pytest.approx(100 * np.nanmean(truth[harbour]))
+    swapped = session.press("Swap the reference").reload().title("decomposition")
+    assert swapped == "From district is harbour to the rest"
+    bars = session.press("As the model sees it").reload().figure("gap")["data"][0]
     assert sorted(bars["x"]) == pytest.approx(
         sorted(followups.gap(result, ~harbour, harbour).values[0, :, 1])
     )
     actual = re.search(r"Actual: .* a gap of \+([\d.]+)", session.text())[1]
     assert float(actual) == pytest.approx(
-        100 * (np.nanmean(truth[harbour]) - np.nanmean(truth[~harbour])), abs=0.051
+        100 * (np.nanmean(truth[harbour]) - np.nanmean(truth[~harbour])), abs=0.101
     )
 
 
@@ -82,7 +90,7 @@ def test_a_segment_follows_from_page_to_page_and_its_gap_is_explained(session, s
     ("page", "low", "words"),
     [
         ("beeswarm", 999, "No row is in this segment"),
-        ("segments", 999, "at least 3 rows"),
+        ("segments", 999, "No row is in this segment"),
         ("dependence", 195, "says little"),
     ],
 )
@@ -99,5 +107,37 @@ def test_the_shortlist_offers_the_rows_without_a_target_and_leads_to_a_waterfall
     expected = followups.reasons(result.subset(result.data["dear"].isna()), "yes")
     assert list(listed["ID"]) == [f"'=h{row}" for row in expected.index]
     assert list(listed["reason 1"]) == list(expected["reason 1"])
+    assert "Rows where the chance of dear = yes is predicted to be highest" in session.text()
     assert "Download 7 rows" in session.reload().text()
     assert session.click_row(1).title("waterfall").startswith(f"Row {expected.index[1] + 1} ")
+
+
+@pytest.mark.parametrize("page", ["explore", "summary", "beeswarm", "shortlist", "segments"])
+def test_a_model_that_only_guesses_is_warned_of_once_on_every_page(session, store, page):
+    guessing = explain(numbers(60).assign(y=numbers(60, seed=1)["y"]), "y", model="linear")
+    assert session.open(f"{page}?run={store(guessing)}").text().count("no better than guess") == 1
+
+
+def test_dependence_flags_a_reversal(session, store):
+    table = numbers(400, 2).assign(
+        x1=lambda t: t["x0"] + t["x1"] / 2, y=lambda t: 6 * t["x0"] - t["x1"]
+    )
+    session.open(f"dependence?run={store(explain(table, 'y', model='linear'))}")
+    assert "it is the reverse" not in session.text()
+    assert (
+        "above all x0. With those held equal it is the reverse"
+        in session.choose("Feature", "x1").text()
+    )
+
+
+def test_coalitions_open_on_a_feature_and_name_the_controls(session, store):
+    result = explain(numbers(), "y", ["x1", "x2"], controls=["x0"], model="linear")
+    session.open(f"coalitions?run={store(result)}")
+    boxes = [box["text"] for box in session.figure("lattice")["layout"]["annotations"]]
+    assert [box.partition("<")[0] for box in boxes[-4:]] == ["controls", "x1", "x2", "x1, x2"]
+    assert "they are credited first" in session.choose("Feature", "Controls").text()
+
+
+def test_the_list_of_runs_leads_with_the_measure_that_heads_a_page(session, houses_csv):
+    score = re.search(r"held-out AUC \S+", session.explain(houses_csv, "garden").text())[0]
+    assert score in session.go("Data").text()

@@ -1,0 +1,108 @@
+"""Simpson's paradox: drivers whose direction flips once the other columns are held equal.
+
+An additive regression of the target compares a driver's highest band with its lowest. The column
+behind a flip is the one whose own terms differ most between the two, as in Gelbach's decomposition.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.followups import replay
+from shapley_core.followups.additive import Additive, jackknife_margins, with_target
+from shapley_core.presentation.shapes import Driver, driver_of, drivers_of, of_reversal
+from shapley_core.presentation.units import Units
+from shapley_core.request import Request
+from shapley_core.result import Result
+from shapley_core.support.arrays import Floats, some_rows
+
+FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 30_000, 5_000_000
+COVERAGE = 0.99
+NOTABLE = 0.1  # of the difference that the driver's sentence gives
+
+
+@dataclass(frozen=True, eq=False)
+class HeldEqual:
+    model: Additive
+    coefficients: Floats  # (terms, outputs)
+    refits: list[Floats]  # for each way to cluster the rows: (blocks, terms, outputs)
+
+
+def checked_drivers(result: Result, output: int, most: int | None = None) -> list[Driver]:
+    return _checked(result, output, drivers_of(result, output, most))
+
+
+@replay.remembered
+def reversal_of(result: Result, feature: int, output: int) -> str:
+    """In words; empty if there is none."""
+    return _checked(result, output, [driver_of(result, feature, output)])[0].reversal
+
+
+def _checked(result: Result, output: int, drivers: list[Driver]) -> list[Driver]:
+    if not any(driver.has_pattern for driver in drivers) or not (fit := _fit_for(result)):
+        return drivers
+    rows = some_rows(len(result.data), min(MOST_ROWS, MOST_CELLS // fit.model.basis.size))
+    terms = fit.model.basis.terms(fit.model.encode(result.data.iloc[rows]))
+    weights = np.ones(len(rows)) if result.weights is None else result.weights[rows]
+    checked = []
+    for driver in drivers:
+        high, low = (weights * (driver.shape.bands[rows] == band) for band in driver.shape.extremes)
+        if driver.has_pattern and high.any() and low.any():
+            shift = (high / high.sum() - low / low.sum()) @ terms
+            driver = replace(driver, reversal=_reversal(result, output, driver, fit, shift))
+        checked.append(driver)
+    return checked
+
+
+def _reversal(result: Result, output: int, driver: Driver, fit: HeldEqual, shift: Floats) -> str:
+    """`shift` is the terms' mean in the driver's highest band less that in its lowest."""
+    shape, features = driver.shape, fit.model.basis.features
+    high, low = shape.extremes
+    by_feature = np.bincount(features, shift * fit.coefficients[:, output])
+    feature = result.feature_names.index(driver.feature)
+    contrast = shift * (features == feature)
+    margin = max(
+        jackknife_margins(refits[:, :, output] @ contrast, len(refits) - 1, COVERAGE)
+        for refits in fit.refits
+    )
+    stated = shape.effects[high] - shape.effects[low]
+    if not -by_feature[feature] > max(margin, NOTABLE * stated) or by_feature.max() <= 0:
+        return ""
+    behind = result.feature_names[by_feature.argmax()]
+    return of_reversal(shape, Units.of(result, output), by_feature[feature], behind)
+
+
+def _fit_for(result: Result) -> HeldEqual | None:
+    """A subset is judged by its own rows, as a direction can differ from segment to segment."""
+    if result.rows is None:
+        return _fit_of_table(result.request, tuple(result.output_names))
+    return _fit(result.request, result.data, result.output_names)
+
+
+@replay.remembered
+def _fit_of_table(request: Request, outputs: tuple[str, ...]) -> HeldEqual | None:
+    return _fit(request, request.table, list(outputs))
+
+
+def _fit(request: Request, data: pd.DataFrame, outputs: list[str]) -> HeldEqual | None:
+    rows, features = (
+        np.flatnonzero(with_target(data, request.settings, outputs)),
+        request.settings.features,
+    )
+    if len(rows) < FEWEST_ROWS or len(features) < 2:
+        return None
+    data = data.iloc[rows[some_rows(len(rows), MOST_ROWS)]]
+    model = Additive(request, data, outputs, list(features.values()))
+    if not all(blocks.any() for blocks in model.clusterings):  # one block shows no spread
+        return None
+    whole = model.learnt
+
+    def fitted(products: Floats) -> Floats:
+        return model.coefficients(model.moments(products))
+
+    refits = [
+        np.array([fitted(whole - model.products(blocks == block)) for block in np.unique(blocks)])
+        for blocks in model.clusterings
+    ]
+    return HeldEqual(model, fitted(whole), refits)

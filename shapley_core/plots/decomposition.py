@@ -1,0 +1,58 @@
+"""From one side's actual mean to another's."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from shapley_core.plots import theme
+from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Steps, figure_of
+from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, margins_of, rounded_split
+from shapley_core.support.arrays import fold_tail
+
+LONGEST_NAME = 28
+
+
+def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Figure:
+    """A bar for each feature's different make-up, then one for what differs at the same make-up.
+
+    Parameters
+    ----------
+    frame : from `followups.decompose`.
+    max_display : the most bars of features. The smallest amounts are folded into the last.
+
+    Returns
+    -------
+    A Plotly figure.
+
+    Examples
+    --------
+    >>> harbour = result.data["district"] == "harbour"
+    >>> plots.decomposition(followups.decompose(result, ~harbour, harbour)).layout.title.text
+    'From A to B'
+    """
+    sides, amounts, margins = Sides.of(frame), frame["amount"].to_numpy(), margins_of(frame)
+    features, tail = fold_tail(amounts[:-1], max_display)
+    labels = [theme.wrapped(sides.labels.get(name, name)) for name in frame.index[features]]
+    effects, reach = amounts[features], margins[features]
+    if len(tail):
+        labels.append(f"{len(tail)} other features")
+        effects, reach = np.append(effects, amounts[tail].sum()), np.append(reach, 0)
+
+    rounding, make_up, rest = rounded_split(frame)
+    shown = np.append(rounding.parts(effects, make_up), rest)
+    steps = Steps(
+        rounding.units,
+        levels=(sides.means[0], sides.means[1]),
+        names=(sides.names[0], sides.names[1]),
+        amounts=(rounding.level(rounding.start), rounding.level(rounding.end)),
+        labels=[*labels, f"<b>{SAME_MAKE_UP}</b>"],
+        effects=np.append(effects, amounts[-1]),
+        texts=[
+            rounding.effect(amount, margin, short=True)
+            for amount, margin in zip(shown, [*reach, margins[-1]], strict=True)
+        ],
+        features=np.pad(features, (0, len(shown) - len(features)), constant_values=FOLDED),
+    )
+    title = "From {} to {}".format(*(theme.shortened(name, LONGEST_NAME) for name in sides.names))
+    subtitle = "actual averages; ± is the 95% range in another sample of rows"
+    return figure_of(steps.spec(title, subtitle, "", room=0.42))
