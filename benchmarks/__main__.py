@@ -1,5 +1,6 @@
 import os
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import click
@@ -18,8 +19,9 @@ from benchmarks import (
     truth,
     wide,
 )
+from benchmarks.cases import Line
 
-PARTS = {
+PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "kernels": kernels.measure,
     "scaling": scaling.measure,
     "wide": wide.measure,

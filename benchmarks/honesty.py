@@ -77,7 +77,8 @@ def reversals(_: Path) -> Iterator[Line]:
 
 def decomposition(_: Path) -> Iterator[Line]:
     """The truth is the planted penalty, or for the other bars what a very long table gives."""
-    for kind, settings in (KINDS | {"yes/no": {}}).items():
+    for kind in (*KINDS, "yes/no"):
+        settings = KINDS.get(kind, {})
         truth = _decomposed(TABLES, POPULATION, kind, settings)["amount"]
         if kind not in ("least squares", "yes/no"):  # their models cannot fit the planted curve
             truth.iloc[-1] = PENALTY

@@ -24,7 +24,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 BLOCKS, WIDE_TERMS = (64, 32), 200  # with up to that many terms, and with more
 MOST_TERMS, TERMS_IN_ALL = 100, 600  # of one column, and of all
 # Of the smooth model's penalty. What suits single predictions would bias a difference of averages.
-OF_CURVES, OF_LEVELS = 0.3, 0.05
+OF_CURVES, OF_LEVELS = 0.2, 0.01
 JITTER = 1e-9  # per row, so that a term which the others explain entirely adds nothing
 CHUNK_ROWS = 5_000
 
@@ -123,7 +123,7 @@ class Additive:
 
     def coefficients(self, moments: RowMoments) -> Floats:
         """As (terms, outputs)."""
-        return np.linalg.solve(moments.gram + self.penalty, moments.cross)
+        return np.asarray(np.linalg.solve(moments.gram + self.penalty, moments.cross), float)
 
 
 class Lines:

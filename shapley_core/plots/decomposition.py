@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
-from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Steps, figure_of
+from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Staircase, figure_of
 from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, margins_of, rounded_split
 from shapley_core.support.arrays import fold_tail
 
@@ -40,7 +40,7 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
 
     rounding, make_up, rest = rounded_split(frame)
     shown = np.append(rounding.parts(effects, make_up), rest)
-    steps = Steps(
+    steps = Staircase(
         rounding.units,
         levels=(sides.means[0], sides.means[1]),
         names=(sides.names[0], sides.names[1]),

@@ -74,7 +74,7 @@ def subtitle_of(result: Result) -> str:
     return basis_of(result) + ("" if result.exact else theme.WHISKERS)
 
 
-def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Steps"]:
+def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Staircase"]:
     """Each row's bars, with labels in plain text. Many rows at once take little longer than one."""
     units, base = Units.of(result, output), float(result.base_values[output])
     labels_of = cache(lambda feature: _labels(result, rows, feature))
@@ -90,7 +90,7 @@ def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Steps"
             effects = np.append(effects, values[tail].sum())
         end, largest = float(result.predictions[row, output]), float(np.abs(values).max())
         fine = units.visible_step(largest)
-        steps = Steps(
+        steps = Staircase(
             units,
             (base, end),
             ("base value", "prediction"),
@@ -118,7 +118,7 @@ def _actual(
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class Staircase:
     """Labelled bars that lead from one level to another."""
 
     units: Units

@@ -45,7 +45,7 @@ class Units:
 
     @staticmethod
     def restored(kind: str, name: str) -> "Units":
-        return {each.__name__: each for each in (Units, *Units.__subclasses__())}[kind](name)
+        return {each.__name__: each for each in Units.__subclasses__()}.get(kind, Units)(name)
 
     def __str__(self) -> str:
         """What is predicted."""
