@@ -30,7 +30,10 @@ def edit_game() -> Description:
     if described.rule == TYPED:
         _name_players(described)
     if described.rule == VOTING:
-        st.text_input("Quota", **showing(game_state.key("quota"), described.quota, _set_quota))
+        st.text_input(
+            "Quota, in votes or as a share such as 2/3",
+            **showing(game_state.key("quota"), described.quota, _set_quota),
+        )
     first, *numbers = described.table.columns
     number = st.column_config.TextColumn(width=100, alignment="right")
     table = edit_table(

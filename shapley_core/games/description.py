@@ -8,6 +8,7 @@ import pandas as pd
 from shapley_core.errors import ShapleyError
 from shapley_core.games import sheet
 from shapley_core.games.amounts import amounts_in, note_on
+from shapley_core.presentation.numbers import plain
 from shapley_core.theory import rules
 from shapley_core.theory.table_game import TableGame
 
@@ -35,9 +36,7 @@ class Description:
             raise ShapleyError(f"Player {players.index('') + 1} has no name. Give each one a name.")
         numbers = [amounts_in(table[column]).tolist() for column in COLUMNS[self.rule]]
         if self.rule == VOTING:
-            return rules.weighted_voting(
-                players, numbers[0], amounts_in(pd.Series([self.quota]))[0]
-            )
+            return rules.weighted_voting(players, numbers[0], self.votes_needed())
         return (rules.gloves if self.rule == GLOVES else rules.shared_cost)(players, *numbers)
 
     def votes(self) -> list[float] | None:
@@ -45,10 +44,31 @@ class Description:
             return None
         return amounts_in(sheet.filled_lines(self.table)["votes"]).tolist()
 
+    def quota_share(self) -> float | None:
+        """Of all votes, for a quota such as 2/3, 67% or 0.6, unless the votes are like that too."""
+        votes, amount = self.table["votes"], float(amounts_in(pd.Series([self.quota]))[0])
+        if "%" in self.quota:
+            return None if votes.str.contains("%").any() else amount / 100
+        are_counts = all(count % 1 == 0 for count in self.votes() or [])
+        return (
+            amount if are_counts and (amount < 1 or ("/" in self.quota and amount == 1)) else None
+        )
+
+    def votes_needed(self) -> float:
+        if (share := self.quota_share()) is None:
+            return amounts_in(pd.Series([self.quota]))[0]
+        return share * sum(self.votes() or [])
+
     def notes(self) -> str:
         """How any number that is not a plain one was read."""
         columns = [self.table[name] for name in self.table.columns[1:]]
-        return " ".join(filter(None, map(note_on, [*columns, pd.Series([self.quota])])))
+        notes = list(map(note_on, columns))
+        if (votes := self.votes()) and self.quota_share():
+            needed, total = plain(self.votes_needed(), 4), plain(sum(votes))
+            notes.append(f"Read {self.quota} as a share: at least {needed} of the {total} votes.")
+        else:
+            notes.append(note_on(pd.Series([self.quota])))
+        return " ".join(filter(None, notes))
 
     def with_players(self, players: list[str]) -> Self:
         """A typed game's coalitions for other players. Renamed ones keep their values."""

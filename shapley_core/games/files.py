@@ -4,13 +4,14 @@ import io
 import re
 from typing import IO
 
+import numpy as np
 import pandas as pd
 
 from shapley_core.errors import ShapleyError
 from shapley_core.export.spreadsheet import to_csv_file
 from shapley_core.games.amounts import amounts_in
-from shapley_core.games.description import COLUMNS, TYPED, VOTING, Description
-from shapley_core.games.sheet import MOST_TYPED_PLAYERS, filled_lines
+from shapley_core.games.description import COLUMNS, COST, TYPED, VOTING, Description
+from shapley_core.games.sheet import MOST_TYPED_PLAYERS, filled_lines, names_in
 from shapley_core.limits import MEGABYTE
 from shapley_core.reading import read_table
 from shapley_core.reading.layout.footer import REMARK
@@ -18,6 +19,10 @@ from shapley_core.reading.table import read_grid
 
 MOST_BYTES = 2 * MEGABYTE
 FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")  # the apostrophe that to_csv_file adds
+OF_COALITIONS = re.compile(r"(?i)coalition|value|worth")
+VOTES = re.compile(r"(?i)vote|seat|weight|shares|mandat|delegate")
+NEEDS = re.compile(r"(?i)need|cost")
+TOTAL = re.compile(r"(?i)(grand )?total|sum|all")
 RULE_OF = {("player", *names): rule for rule, names in COLUMNS.items()}
 
 
@@ -31,6 +36,8 @@ def read_game(file: IO[bytes], story: str = "") -> Description:
     lines = _lines(file)
     headings = [cell.casefold() for cell in lines[0]]
     rule = RULE_OF.get(tuple(name for name in headings if name != "quota"), TYPED)
+    if rule == TYPED and (listed := _listed_players(lines, story)):
+        return listed
     names = ["coalition", "value"] if rule == TYPED else headings
     if (widest := max(map(len, lines))) > len(names):
         raise ShapleyError(
@@ -48,6 +55,35 @@ def read_game(file: IO[bytes], story: str = "") -> Description:
     if len(quotas) > 1:
         raise ShapleyError("The file gives several quotas. Keep one.")
     return Description(story, rule, table, "".join(quotas))
+
+
+def _listed_players(lines: list[list[str]], story: str) -> Description | None:
+    """A file such as Party,Seats: a number for each player, under headings of its own."""
+    if len(lines) < 3 or any(len(line) != 2 for line in lines):
+        return None
+    (first, heading), *body = lines
+    if _is_amount(heading) or OF_COALITIONS.search(f"{first} {heading}"):
+        return None
+    groups = [names_in(name) for name, _ in body]
+    alone = {group[0] for group in groups if len(group) == 1}
+    # A name may have a comma or a plus in it; a coalition is of players who are also listed alone.
+    joins_players = any(len(group) > 1 and alone & set(group) for group in groups)
+    is_of_singles = all(len(group) == 1 for group in groups) and len(alone) == len(groups)
+    if joins_players or not (is_of_singles or VOTES.search(heading)):
+        return None
+    amounts = amounts_in(pd.Series([amount for _, amount in body]))
+    if TOTAL.fullmatch(body[-1][0]) and np.isclose(amounts[-1], amounts[:-1].sum()):
+        body, amounts = body[:-1], amounts[:-1]
+        story += " Its total is left out."
+    rule = COST if NEEDS.search(heading) else VOTING
+    table = pd.DataFrame(body, columns=["player", *COLUMNS[rule]], dtype="str")
+    if rule == COST:
+        return Description(f"{story} Each number is read as what a player needs.", rule, table)
+    story += " Each number is read as a player's votes. The file has no quota, so"
+    if (amounts % 1 == 0).all():
+        majority = f"{amounts.sum() // 2 + 1:.0f}"
+        return Description(f"{story} a majority is proposed.", rule, table, majority)
+    return Description(f"{story} type one.", rule, table)
 
 
 def _lines(file: IO[bytes]) -> list[list[str]]:

@@ -69,6 +69,47 @@ def test_every_ready_made_game_survives_a_file_and_a_refresh(name):
         assert again.table.to_dict("list") == described.table.to_dict("list")
 
 
+@pytest.mark.parametrize(
+    ("votes", "quota", "needed"),
+    [
+        ("50 30 10", "2/3", 60),
+        ("50 30 10", "67%", 60.3),
+        ("50 30 10", "0.5", 45),
+        ("50 30 10", "100 %", 90),
+        ("50 30 10", "1", 1),
+        ("50 30 10", "121/2", 60.5),
+        ("50% 30% 10%", "51%", 51),
+        ("1/2 1/4 1/8", "2/3", 2 / 3),
+    ],
+)
+def test_a_quota_may_be_a_share_of_the_votes(votes, quota, needed):
+    lines = [f"{name},{count},{quota}" for name, count in zip("ABC", votes.split(), strict=True)]
+    described = read_game(BytesIO("\n".join(["player,votes,quota", *lines]).encode()))
+    a, b, c = described.votes()
+    totals = [0, a, b, a + b, c, a + c, b + c, a + b + c]
+    assert list(described.game().worth) == [total >= needed for total in totals]
+    assert ("as a share: at least" in described.notes()) == (needed in (60, 60.3, 45, 90))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"Party,Seats\nRed,45\nBlue,40\nGreen,15\n",
+        b"Party,Seats\nRed + Pink,45\nBlue,40\nGreen,15\nTotal,100\n",
+        b"Partei,Sitze\nRed,45\nBlue,40\nGreen,15\n",
+    ],
+)
+def test_a_list_of_players_with_a_number_each_is_a_vote_by_majority(content):
+    described = read_game(BytesIO(content))
+    assert (described.quota, list(described.game().worth)) == ("51", [0, 0, 0, 1, 0, 1, 1, 1])
+    assert "a majority is proposed" in described.story
+
+
+def test_a_list_of_costs_is_a_shared_cost():
+    game = read_game(BytesIO(b"Plane,Runway cost\nSmall,8\nLarge,11\n")).game()
+    assert list(game.worth) == [0, 8, 11, 11]
+
+
 def test_voters_named_like_a_blank_or_a_sum_are_voters():
     game = read_game(BytesIO(b"Player;Votes;Quota\nNA;1;3\nB;1;\nTotal;2;\n")).game()
     assert (game.players, list(game.worth)) == (["NA", "B", "Total"], [0, 0, 0, 0, 0, 1, 1, 1])
