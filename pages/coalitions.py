@@ -26,16 +26,17 @@ def show() -> None:
 
     def ask(resources: Resources) -> tuple[Contributions, TableGame | None]:
         terms = followups.contributions(result, row, name, output, resources=resources)
-        if not can_list_all(result) or name not in result.request.settings.players:
+        if not can_list_all(result, name) or name not in result.request.settings.players:
             return terms, None
-        return terms, followups.row_game(result, row, output, resources=resources)
+        return terms, followups.row_game(result, row, output, feature=name, resources=resources)
 
     with text.errors_shown(gently=True):
         answer = progress.patiently("Train the models that this needs", ask)
         if answer is None:
             return
         terms, game = answer
-        drift = followups.drift_of(result, row, output)
+        is_later = result.lineup.stage_of(feature) > 0
+        drift = 0 if is_later else followups.drift_of(result, row, output)
         reading = checks.of_contributions(result, row, output, terms, drift)
         if name not in result.request.settings.players:
             text.inform(f"{reading} Choose another feature to see its coalitions.")
@@ -50,6 +51,9 @@ def show() -> None:
         if result.has_classes:
             text.caption(f"Predictions are {units}, in percent. Differences are in points.")
         empty = "controls" if result.lineup.has_controls else None
+        if is_later:
+            empty = "earlier stages"
+            st.caption("These are the coalitions of its stage. Each also has all earlier stages.")
         working.draw_coalitions(shown, game, empty)
         st.markdown(f"**{text.literal(checks.of_sum(result, row, output, terms))}**")
         working.show_terms(shown, empty)

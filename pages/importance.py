@@ -21,6 +21,8 @@ def show() -> None:
             offer_groups(result, "pairs")
             charts.draw(plots.interactions(result), "interactions")
             text.say(findings.of_interactions(result))
+            if result.lineup.order:
+                st.caption("Only features of the same stage are compared, beside all earlier ones.")
         return
     with subsets if subsets.open else overall:
         main = st.container()
@@ -77,6 +79,8 @@ def show_subsets(result: Result) -> None:
             "Picking the best of many sets flatters its score. Expect a little less on new data. "
             + findings.of_measure(result)
         )
+        if result.lineup.order:
+            st.caption("Only sets that hold all earlier stages were tried.")
         kept = findings.enough_features(result)
         if 0 < len(kept) < len(result.feature_names) and st.button("Run again with only these"):
             results.start(result.request.keeping(kept), same_rows=True)

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from pages.ui import charts, downloads, progress, results, shell, state, text
-from shapley_core.export import drivers_html, quality_html
-from shapley_core.followups import rivals, with_verdicts
+from shapley_core.export import MOST_DRIVERS, drivers_html, quality_html
+from shapley_core.followups import checked_drivers, rivals, with_verdicts
 from shapley_core.plots import quality_charts
 from shapley_core.presentation import NOT_CAUSAL, Units
 from shapley_core.runs import Result
@@ -24,6 +24,7 @@ def show() -> None:
         )
         if judged:
             st.html(drivers_html(judged, output))
+            offer_stages(judged, output)
         st.subheader("How good is the model?", anchor=False)
         show_rivals(result, output)
         measures, figures = st.container(), quality_charts(result, output)
@@ -33,6 +34,15 @@ def show() -> None:
             with place:
                 charts.draw(figures[name], name)
         st.caption(NOT_CAUSAL)
+
+
+def offer_stages(result: Result, output: int) -> None:
+    """The remedy for a driver that only stands in for another."""
+    behind = dict.fromkeys(d.put_first for d in checked_drivers(result, output, MOST_DRIVERS))
+    with st.container(horizontal=True):
+        for name in filter(None, behind):
+            if st.button(text.literal(f"Run again with {name} credited first")):
+                results.start(result.request.with_first(name), same_rows=True)
 
 
 def show_rivals(result: Result, output: int) -> None:

@@ -35,6 +35,7 @@ def explain(
     time: str | None = None,
     weights: str | None = None,
     controls: Iterable[str] | None = None,
+    order: Iterable[Iterable[str] | str] | None = None,
     method: str = "auto",
     budget: int | None = None,
     effort: float | None = None,
@@ -62,6 +63,7 @@ def explain(
     time : a column. A row is predicted only by models trained on earlier times.
     weights : a column that says how much each row counts.
     controls : columns that every coalition's model has.
+    order : stages of features. Earlier ones get their credit first, and those not listed are last.
     method : "auto", "exact", "branches" (the forest's estimate) or "sampled".
     budget, effort : the most coalitions to sample, and how densely to sample branches.
     tolerance : the relative error at which sampling stops early.
@@ -107,6 +109,7 @@ def explain(
         time=time,
         weights=weights,
         controls=controls,
+        order=order,
         revision=revision,
     )
     if undamped:

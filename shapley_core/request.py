@@ -1,5 +1,6 @@
 """What was asked for: everything that decides a run's numbers, as plain data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any
@@ -27,10 +28,24 @@ class Lineup:
     """Maps the features that a result lists to the players that a coalition can hold or lack.
 
     Any controls are one more feature, the first. Every coalition has them, so they are no player.
+    Players can enter in stages. Each stage is a game of its own, with all before it as controls.
     """
 
     players: tuple[str, ...]
     has_controls: bool = False
+    order: tuple[int, ...] = ()  # each player's stage from 0; empty if there is only one
+
+    @property
+    def stages(self) -> list[Ints]:
+        """The players of each."""
+        order = np.array(self.order or [0] * len(self.players))
+        return [np.flatnonzero(order == stage) for stage in range(order.max() + 1)]
+
+    def stage_of(self, feature: int) -> int:
+        """The controls come before stage 0."""
+        if feature < self.playing.start:
+            return -1
+        return self.order[feature - self.playing.start] if self.order else 0
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -78,6 +93,7 @@ class Settings:
     time: str | None = None
     weights: str | None = None
     controls: list[str] = field(default_factory=list)
+    order: list[list[str]] = field(default_factory=list)  # players by stage; the rest come last
     revision: int = REVISION
 
     def __post_init__(self) -> None:
@@ -107,12 +123,22 @@ class Settings:
 
     @property
     def lineup(self) -> Lineup:
-        return Lineup(tuple(self.players), bool(self.controls))
+        listed = {name: at for at, stage in enumerate(self.order) for name in stage}
+        places = [listed.get(name, len(self.order)) for name in self.players]
+        stages = sorted(set(places))
+        order = tuple(map(stages.index, places)) if len(stages) > 1 else ()
+        return Lineup(tuple(self.players), bool(self.controls), order)
+
+    @property
+    def stages(self) -> list[list[str]]:
+        """The players' names by stage, with the last stage too."""
+        names = list(self.players)
+        return [[names[player] for player in stage] for stage in self.lineup.stages]
 
     @property
     def features(self) -> dict[str, list[str]]:
         """Each feature's columns."""
-        return {name: self.players.get(name, self.controls) for name in self.lineup.features}
+        return ({CONTROLS: self.controls} if self.controls else {}) | self.players
 
     @property
     def columns(self) -> list[str]:
@@ -142,6 +168,19 @@ class Plan:
     n_coalitions: int  # before a sampled run, the most
     seconds: float  # of one core, nominally
     effort: float | None = None  # of the walk over branches; before a run, the most
+    stages: tuple["Plan", ...] = ()  # if there are several; the other fields then sum them up
+
+    @classmethod
+    def of_stages(cls, stages: Sequence["Plan"]) -> "Plan":
+        if len(stages) == 1:
+            return stages[0]
+        return cls(
+            next((stage.method for stage in stages if not stage.exact), "exact"),
+            sum(stage.n_coalitions for stage in stages),
+            sum(stage.seconds for stage in stages),
+            max((stage.effort for stage in stages if stage.effort), default=None),
+            tuple(stages),
+        )
 
     @property
     def exact(self) -> bool:
@@ -203,9 +242,21 @@ class Request:
         """The same run with some lone columns in groups, each where its first column was."""
         group_of = {column: name for name, columns in groups.items() for column in columns}
         names = (group_of.get(cols[0], name) for name, cols in self.settings.players.items())
-        return self._with_players({name: (self.settings.players | groups)[name] for name in names})
+        players = {name: (self.settings.players | groups)[name] for name in names}
+        # A group enters with the earliest of its columns.
+        old = self.settings.players
+        order = [[group_of.get(old[n][0], n) for n in stage] for stage in self.settings.stages[:-1]]
+        return self.changed(order=order)._with_players(players)
+
+    def with_first(self, feature: str) -> "Request":
+        """The same run with one feature as a stage of its own, before all others."""
+        order = [[feature], *self.settings.stages[:-1]]
+        return self.changed(order=order)._with_players(self.settings.players)
 
     def _with_players(self, players: dict[str, list[str]]) -> "Request":
-        return self.changed(
-            players=players, method="auto", budget=None, effort=None, tolerance=TOLERANCE
-        )
+        left, order = dict(players), []
+        for stage in self.settings.order:  # each player once, in its earliest stage
+            if names := [name for name in stage if left.pop(name, None)]:
+                order.append(names)
+        anew = {"method": "auto", "budget": None, "effort": None, "tolerance": TOLERANCE}
+        return self.changed(players=players, order=order, **anew)

@@ -96,6 +96,7 @@ def shapley() -> None:
 @click.option("--time", help="A row is predicted only from earlier values of this column.")
 @click.option("--weights", help="A column that says how much each row counts.")
 @click.option("--control", "controls", multiple=True, help="A column that every model has.")
+@click.option("--stage", "order", multiple=True, metavar="A,B", help="Features to credit first.")
 @click.option("--method", default="auto", help="auto, exact, branches or sampled.")
 @click.option("--budget", type=int, help="The most coalitions to sample.")
 @click.option("--effort", type=float, help="How many branches to sample, such as 30.")

@@ -42,6 +42,11 @@ def explain_file(
         free = frame.drop(columns=set(columns_with_roles(*roles)) - {target}, errors="ignore")
         columns = chosen or suggest_features(free, target, options["revision"] or REVISION)[0]
         chosen = grouped(columns, {column: name for name, column in groups})
+    known = {*frame, *(name for name, _ in groups)}  # a name can hold a comma itself
+    options["order"] = [
+        [stage] if stage in known else [name.strip() for name in stage.split(",") if name.strip()]
+        for stage in options["order"]
+    ]
     with tqdm(bar_format="{l_bar}{bar}| {remaining} left", leave=False, disable=None) as bar:
 
         def progress(done: int, total: int) -> None:

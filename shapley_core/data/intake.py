@@ -1,7 +1,7 @@
 """Checks a caller's table, target and features, and turns them into a request."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -48,6 +48,7 @@ def make_request(
             raise ShapleyError(f"No usable features; name the ones to use. {' '.join(notes[:4])}")
         source = replace(source, notes=source.notes + notes)
     players = _checked_players(features, table, target, roles["controls"])
+    settings["order"] = _checked_order(settings.get("order"), players, roles["controls"])
     chosen = Settings(target, players, **settings | roles)
     chosen = replace(chosen, label=suggest_label(table, chosen.kept_columns))
     request = Request(
@@ -175,6 +176,29 @@ def _checked_players(
             "Drop some, or put related columns in a group, which counts as one."
         )
     return dict(groups)
+
+
+def _checked_order(
+    order: Any, players: dict[str, list[str]], controls: list[str]
+) -> list[list[str]]:
+    """A lone name is a stage of one. A set has no order, so it could give any values."""
+    if isinstance(order, Mapping | Set):
+        raise ShapleyError('The stages must be a list, such as [["age"], ["job", "town"]].')
+    is_one = isinstance(order, str) or not isinstance(order, Iterable)
+    stages = [_names(stage) for stage in ([order] if is_one else order) if stage is not None]
+    group_of = {column: name for name, columns in players.items() for column in columns}
+    for name in (name for stage in stages for name in stage if name not in players):
+        if name in controls:
+            raise ShapleyError(f'"{name}" is a control, which comes before every stage already.')
+        if name in group_of:
+            raise ShapleyError(
+                f'"{name}" is in the group "{group_of[name]}", which enters as one. '
+                "Give the group a stage instead."
+            )
+        raise unknown("feature", name, players)
+    if repeated := _repeated(name for stage in stages for name in stage):
+        raise ShapleyError(f"{quoted(repeated)} is in more than one stage. Give it one.")
+    return [stage for stage in stages if stage]
 
 
 def _names(columns: Any) -> list[str]:

@@ -5,10 +5,11 @@ from shapley_core.export.row_browser import ROWS_SCRIPT, ROWS_STYLE, listed_rows
 from shapley_core.export.run_file import read_run
 from shapley_core.export.script import script
 from shapley_core.export.spreadsheet import to_csv_file
-from shapley_core.export.summary import drivers_html, quality_html
+from shapley_core.export.summary import MOST_DRIVERS, drivers_html, quality_html
 
 __all__ = [
     "FORMATS",
+    "MOST_DRIVERS",
     "ROWS_SCRIPT",
     "ROWS_STYLE",
     "drivers_html",

@@ -72,7 +72,8 @@ def read_run(source: File) -> Result:
             "rows": (rows,),
         }
         arrays: dict[str, Any] = dict.fromkeys(["interactions", "by_block", "unlearnt"])
-        facts["plan"] = Plan(**manifest["plan"])
+        stages = tuple(Plan(**own | {"stages": ()}) for own in manifest["plan"].get("stages", ()))
+        facts["plan"] = Plan(**manifest["plan"] | {"stages": stages})
         if facts["plan"].exact or manifest["kind"] == "shap":
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
         arrays |= {name: _array(archive, name, shapes[name]) for name in manifest["arrays"]}

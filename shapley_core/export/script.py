@@ -25,6 +25,7 @@ def script(result: Result) -> str:
         "time": settings.time,
         "weights": settings.weights,
         "controls": settings.controls or None,
+        "order": settings.stages[:-1] or None,
         "method": "exact" if plan.exact else plan.method,
         "budget": None if plan.exact else plan.n_coalitions,
         "effort": plan.effort,
@@ -32,6 +33,8 @@ def script(result: Result) -> str:
         "seed": int(settings.seed),
         "revision": int(settings.revision),
     }
+    if plan.stages and not plan.exact:  # each stage found its own effort, so ask as the run did
+        options |= {n: getattr(settings, n) for n in ("method", "budget", "effort", "tolerance")}
     arguments = {name: repr(value) for name, value in options.items() if value is not None}
     lines = ["from shapley_core import explain, read_table", "", f"frame = {_read(request.source)}"]
     if settings.model not in MODELS:

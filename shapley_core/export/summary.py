@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.plots import theme
-from shapley_core.presentation import findings, run
+from shapley_core.presentation import findings, run, stages
 from shapley_core.presentation.model_quality import headline, quality_lines
 from shapley_core.presentation.shapes import Shape
 from shapley_core.presentation.units import Units
@@ -32,6 +32,7 @@ def drivers_html(result: Result, output: int) -> str:
     lines = [
         {
             "name": theme.shortened(driver.feature, LONGEST_NAME),
+            "stage": _stage_of(result, driver.feature),
             "size": units.size(driver.size),
             "sentence": driver.sentence,
             "reversal": driver.reversal,
@@ -44,6 +45,7 @@ def drivers_html(result: Result, output: int) -> str:
         drivers=lines,
         average=average,
         drifts=abs(result.drift) >= findings.VISIBLE_DRIFT and not result.fixed_model,
+        has_stages=stages.are_shown(result),
         has_controls=result.lineup.has_controls,
         over_time=bool(result.request.settings.time) and not result.fixed_model,
         rest=_rest(result, output, len(drivers)),
@@ -81,6 +83,11 @@ def notebook_html(result: Result) -> str:
         bars=bars,
         colour=theme.ACCENT,
     )
+
+
+def _stage_of(result: Result, name: str) -> str:
+    stage = result.lineup.stage_of(result.feature_index(name))
+    return f"stage {stage + 1} · " if stages.are_shown(result) else ""
 
 
 def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:

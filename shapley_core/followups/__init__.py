@@ -14,6 +14,7 @@ from shapley_core.followups.references import with_references as with_references
 from shapley_core.followups.references import with_verdicts as with_verdicts
 from shapley_core.followups.replay import other_libraries as other_libraries
 from shapley_core.followups.replay import remembered as remembered
+from shapley_core.followups.reversals import checked_drivers as checked_drivers
 from shapley_core.followups.reversals import reversal_of as reversal_of
 from shapley_core.followups.rivals import rivals as rivals
 from shapley_core.followups.rows import can_list_all as can_list_all

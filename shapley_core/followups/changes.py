@@ -63,9 +63,8 @@ def _what_if(
     like = replay.query_rows(before, FIRST).repeat(2)
     problem = replay.job_of(result).problem.with_query(both, like)
     model, unscored = replay.model_for(result, problem), Scorer.of_no_rows(problem.base)
-    found = next(
-        solve(Task(model, unscored, slice(None), result.plan, 0, for_few_rows(model, resources)))
-    )
+    task = Task(model, unscored, slice(None), result.plan, 0, for_few_rows(model, resources))
+    found = next(solve(task))
     # As a change from the known values, so that sampling error does not pose as an effect.
     moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
     errors = before.standard_errors if found.errors is None else found.errors[1:]

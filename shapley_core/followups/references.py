@@ -73,9 +73,11 @@ def _completed(result: Result, resources: Resources | None) -> Result:
 
 @replay.remembered
 def _with_blocks(result: Result, resources: Resources | None) -> Result:
-    job, n = replay.job_of(result), len(result.request.settings.players)
-    count = max(BLOCK_COALITIONS, 2 * smallest_budget(n))
-    plan = Plan("exact", 2**n, 0) if 2**n <= count else Plan("sampled", count, 0)
+    job, plans = replay.job_of(result), []
+    for n in map(len, result.lineup.stages):
+        count = max(BLOCK_COALITIONS, 2 * smallest_budget(n))
+        plans.append(Plan("exact", 2**n, 0) if 2**n <= count else Plan("sampled", count, 0))
+    plan = Plan.of_stages(plans)
     task = Task(job.model, job.scorer, slice(0, 1), plan, 0, replay.or_default(resources))
     by_block = next(solve(task)).scores.by_block
     return replace(result, scores=replace(result.scores, by_block=by_block))
@@ -84,7 +86,8 @@ def _with_blocks(result: Result, resources: Resources | None) -> Result:
 def _with_strongest_sets(result: Result, resources: Resources) -> Result:
     """A random sample rarely holds the strongest few features together."""
     job, n = replay.job_of(result), len(result.request.settings.players)
-    ranks = np.argsort(np.argsort(-result.scores.shares[result.lineup.playing]))
+    shares = result.scores.shares[result.lineup.playing]
+    ranks = np.argsort(np.lexsort((-shares, result.lineup.order or [0] * n)))
     nested = ranks < np.arange(1, min(n, MOST_NESTED) + 1)[:, None]
     scores = replay.predicted(job.model, nested, resources, job.scorer.scores)
     return replace(result, scores=result.scores.with_tried(result.lineup.held_by(nested), scores))

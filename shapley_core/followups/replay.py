@@ -15,7 +15,7 @@ from shapley_core.refit.cache import LIBRARIES
 from shapley_core.refit.game import RefitGame, Resources, full_predictions
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
-from shapley_core.refit.models.catalogue import MODELS, make_model
+from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.problem import Problem
 from shapley_core.request import Request
@@ -105,10 +105,7 @@ def _full_model(request: Request) -> FixedModel:
 
 def model_for(result: Result, problem: Problem) -> Model:
     """The run's own model, with all that it tuned, on other rows or with other players."""
-    job = job_of(result)
-    return make_model(
-        problem, job.request.settings.model, job.model.options | tuned_options(result)
-    )
+    return job_of(result).model.for_problem(problem, tuned_options(result))
 
 
 def tuned_options(result: Result) -> dict[str, Any]:

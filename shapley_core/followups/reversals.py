@@ -50,12 +50,14 @@ def _checked(result: Result, output: int, drivers: list[Driver]) -> list[Driver]
         high, low = (weights * (driver.shape.bands[rows] == band) for band in driver.shape.extremes)
         if driver.has_pattern and high.any() and low.any():
             shift = (high / high.sum() - low / low.sum()) @ terms
-            driver = replace(driver, reversal=_reversal(result, output, driver, fit, shift))
+            driver = _with_reversal(result, output, driver, fit, shift)
         checked.append(driver)
     return checked
 
 
-def _reversal(result: Result, output: int, driver: Driver, fit: HeldEqual, shift: Floats) -> str:
+def _with_reversal(
+    result: Result, output: int, driver: Driver, fit: HeldEqual, shift: Floats
+) -> Driver:
     """`shift` is the terms' mean in the driver's highest band less that in its lowest."""
     shape, features = driver.shape, fit.model.basis.features
     high, low = shape.extremes
@@ -68,9 +70,11 @@ def _reversal(result: Result, output: int, driver: Driver, fit: HeldEqual, shift
     )
     stated = shape.effects[high] - shape.effects[low]
     if not -by_feature[feature] > max(margin, NOTABLE * stated) or by_feature.max() <= 0:
-        return ""
+        return driver
     behind = result.feature_names[by_feature.argmax()]
-    return of_reversal(shape, Units.of(result, output), by_feature[feature], behind)
+    reversal = of_reversal(shape, Units.of(result, output), by_feature[feature], behind)
+    comes_first = result.lineup.stage_of(int(by_feature.argmax())) < result.lineup.stage_of(feature)
+    return replace(driver, reversal=reversal, put_first="" if comes_first else behind)
 
 
 def _fit_for(result: Result) -> HeldEqual | None:

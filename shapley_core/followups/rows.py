@@ -20,12 +20,20 @@ MOST_LISTED_FEATURES = 14
 SAMPLED_CONTRIBUTIONS = 200
 
 
-def can_list_all(result: Result) -> bool:
-    return result.plan.exact and len(result.request.settings.players) <= MOST_LISTED_FEATURES
+def can_list_all(result: Result, feature: Choice = None) -> bool:
+    """The coalitions of the feature's stage."""
+    stage = _stage(result, feature)
+    plan = result.plan.stages[stage] if result.plan.stages else result.plan
+    return plan.exact and len(result.lineup.stages[stage]) <= MOST_LISTED_FEATURES
 
 
 def row_game(
-    result: Result, row: int, output: Choice = None, *, resources: Resources | None = None
+    result: Result,
+    row: int,
+    output: Choice = None,
+    *,
+    feature: Choice = None,
+    resources: Resources | None = None,
 ) -> TableGame:
     """One row as a game, in which a coalition is worth its model's prediction.
 
@@ -34,10 +42,11 @@ def row_game(
     result : an exact run of up to 14 features.
     row : a position from 0.
     output : a class, by name or position; by default the last.
+    feature : with stages, the game is that of this one's stage; by default the most important's.
 
     Returns
     -------
-    A TableGame. Any controls are in every coalition, so they are no player.
+    A TableGame. Any controls and earlier stages are in every coalition, so they are no player.
 
     Examples
     --------
@@ -45,12 +54,13 @@ def row_game(
     ['area', 'district', 'garden', 'built']
     """
     replay.check_retrained(result)
-    if not can_list_all(result):
+    if not can_list_all(result, feature):
         raise ShapleyError(
             f"Listing every coalition needs an exact run of up to {MOST_LISTED_FEATURES} features."
         )
-    worth = _every_prediction(result, result.row_index(row), resources=resources)
-    return TableGame(result.request.settings.players, worth[:, result.output_index(output)])
+    stage = _stage(result, feature)
+    worth = _every_prediction(result, result.row_index(row), stage, resources=resources)
+    return TableGame(result.request.settings.stages[stage], worth[:, result.output_index(output)])
 
 
 def contributions(
@@ -82,12 +92,14 @@ def contributions(
     replay.check_retrained(result)
     row, output = result.row_index(row), result.output_index(output)
     name = result.feature_names[result.feature_index(feature)]
-    if name not in (players := list(result.request.settings.players)):  # the controls come first
+    stage = _stage(result, name)
+    if name not in (players := result.request.settings.stages[stage]):  # the controls come first
         ends = result.base_values[output] + np.array([0, result.values[row, 0, output]])
         return Contributions.of(TableGame([CONTROLS], ends), name)
-    if can_list_all(result):
-        return Contributions.of(row_game(result, row, output, resources=resources), name)
-    others, both = _some_predictions(result, row, players.index(name), resources=resources)
+    if can_list_all(result, name):
+        game = row_game(result, row, output, feature=name, resources=resources)
+        return Contributions.of(game, name)
+    others, both = _some_predictions(result, row, stage, players.index(name), resources=resources)
     before, after = both[:, output].reshape(2, -1)
     return Contributions(players, players.index(name), others, before, after)
 
@@ -101,6 +113,10 @@ def drift_of(result: Result, row: int, output: int) -> float:
     return float((problem.mean_of(problem.evaluation.periods < period) - problem.base)[output])
 
 
+def _stage(result: Result, feature: Choice) -> int:
+    return max(result.lineup.stage_of(result.feature_index(feature)), 0)
+
+
 def for_few_rows(model: Model, resources: Resources | None) -> Resources:
     if model.quick_for_one_row:  # quicker than the disk, and than its estimate for all rows
         return replace(replay.or_default(resources), cache=None, patience=inf)
@@ -108,31 +124,32 @@ def for_few_rows(model: Model, resources: Resources | None) -> Resources:
 
 
 @replay.remembered
-def _every_prediction(result: Result, row: int, resources: Resources | None) -> Floats:
-    coalitions = all_coalitions(len(result.request.settings.players))
-    return _predictions(result, row, coalitions, resources)
+def _every_prediction(result: Result, row: int, stage: int, resources: Resources | None) -> Floats:
+    coalitions = all_coalitions(len(result.lineup.stages[stage]))
+    return _predictions(result, row, stage, coalitions, resources)
 
 
 @replay.remembered
 def _some_predictions(
-    result: Result, row: int, position: int, resources: Resources | None
+    result: Result, row: int, stage: int, position: int, resources: Resources | None
 ) -> tuple[Mask, Floats]:
-    n = len(result.request.settings.players)
+    n = len(result.lineup.stages[stage])
     wanted = SAMPLED_CONTRIBUTIONS // (1 if replay.job_of(result).model.quick_for_one_row else 8)
     others = sample_others(n, position, max(wanted // n, 1), result.request.settings.seed)
     joined = others | (np.arange(n) == position)
-    return others, _predictions(result, row, np.vstack([others, joined]), resources)
+    return others, _predictions(result, row, stage, np.vstack([others, joined]), resources)
 
 
-def _predictions(result: Result, row: int, coalitions: Mask, resources: Resources | None) -> Floats:
+def _predictions(
+    result: Result, row: int, stage: int, coalitions: Mask, resources: Resources | None
+) -> Floats:
     """(coalitions, outputs), by asking about this row alone or else from the run's cache."""
     model, rows = replay.job_of(result).model, np.array([row])
     query, table = replay.query_rows(result, rows), replay.encoded(result, rows)
     as_it_ran = np.array_equal(table, model.problem.query_table(query), equal_nan=True)
     if model.quick_for_one_row or not as_it_ran:
-        model, query = (
-            replay.model_for(result, model.problem.with_query(table, query)),
-            np.array([0]),
-        )
+        model = replay.model_for(result, model.problem.with_query(table, query))
+        query = np.array([0])
+    model = model.by_stage(replay.tuned_options(result))[stage]
     resources = for_few_rows(model, resources)
     return replay.predicted(model, coalitions, resources, lambda block: block[:, query][:, 0])

@@ -42,10 +42,13 @@ def real_features(result: Result, resources: Resources | None = None) -> Mask:
     """By feature. Controls are given rather than found, so any positive share will do for them."""
     playing, shares = result.lineup.playing, result.scores.shares
     real = _plainly_positive(result)[playing]
-    if undecided := np.flatnonzero(~real).tolist():
-        strength = shares if result.has_score else result.importances.sum(axis=1)
-        top_features = np.argsort(-strength[playing], kind="stable")[:TOP_FEATURES]
-        real[undecided] = PermutationTest(result, top_features, resources).verdicts(undecided)
+    strength = (shares if result.has_score else result.importances.sum(axis=1))[playing]
+    n_undecided = int((~real).sum())
+    for stage, players in enumerate(result.lineup.stages):  # each beside all earlier ones
+        if undecided := np.flatnonzero(~real[players]).tolist():
+            top_features = np.argsort(-strength[players], kind="stable")[:TOP_FEATURES]
+            test = PermutationTest(result, stage, top_features, resources)
+            real[players[undecided]] = test.verdicts(undecided, len(undecided) / n_undecided)
     return result.lineup.by_feature(real, shares[0] > 0)
 
 
@@ -108,13 +111,18 @@ def _judge(result: Result) -> tuple[str, dict[str, Any]]:
 
 
 class PermutationTest:
-    def __init__(self, result: Result, top_features: Ints, resources: Resources | None) -> None:
+    def __init__(
+        self, result: Result, stage: int, top_features: Ints, resources: Resources | None
+    ) -> None:
         settings = result.request.settings
         self.model = _judge(result)
         table = _sample(result.request.table, settings, result.has_classes)
         request = replace(result.request, table=table, rows=None, rows_scored=False)
         task = "classification" if result.has_classes else "regression"
         request = request.changed(task=task, evaluation="held-out", revision=REVISION)
+        stages = [{name: settings.players[name] for name in names} for names in settings.stages]
+        earlier = [name for before in stages[:stage] for own in before.values() for name in own]
+        request = request.changed(players=stages[stage], controls=settings.controls + earlier)
         self.job = Job(request.with_model(*self.model))
         self.values = [code(table[name]) for name, code in self.job.encoders.items()]
         self.top_features = top_features.tolist()
@@ -122,7 +130,8 @@ class PermutationTest:
             replay.or_default(resources), cache=None, patience=inf, scheduler=None
         )
 
-    def verdicts(self, features: list[int]) -> list[bool]:
+    def verdicts(self, features: list[int], part: float) -> list[bool]:
+        """`part` is how much of the table's chance of a false verdict these features may use."""
         if not self.job.scorer.exists:
             return [False] * len(features)
         parts = self._gains([(feature, 0) for feature in features])
@@ -139,7 +148,9 @@ class PermutationTest:
                 if not ahead.any():
                     real[feature] = False
                 elif len(gains) > FEWEST_PEAKS:
-                    level = FAMILY_ERROR / 2 / (len(features) - sum(real.values()))  # for each gain
+                    level = (
+                        part * FAMILY_ERROR / 2 / (len(features) - sum(real.values()))
+                    )  # a gain's
                     times_level = tail_chance(own[feature], gains)[ahead].min() / level
                     if times_level < (EARLY if to_come else 1):
                         real[feature] = True

@@ -1,9 +1,11 @@
 """Mean absolute values."""
 
+import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars, shown_of
+from shapley_core.presentation import stages
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
@@ -33,14 +35,17 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
     """
     output = result.output_index(output)
     top, units = result.ranking(output)[: max(max_display, 1)], Units.of(result, output)
+    top = stages.in_stages(result, np.array(top)).tolist()
     sizes = result.importances[top, output]
     figure = ranked_bars(
         "How far each feature moves predictions",
-        basis_of(result) + shown_of(len(top), len(result.feature_names)),
+        basis_of(result)
+        + stages.key_to_marks(result)
+        + shown_of(len(top), len(result.feature_names)),
         "mean absolute effect on",
-        names=[result.feature_names[feature] for feature in top],
+        names=[stages.marked(result, feature, result.feature_names[feature]) for feature in top],
         lengths=sizes,
-        texts=[units.size(size * (size > ROUNDING * sizes[0]), short=True) for size in sizes],
+        texts=[units.size(size * (size > ROUNDING * sizes.max()), short=True) for size in sizes],
         colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise(output)[top]],
         errors=None if result.exact else result.average(result.standard_errors[:, top, output]),
         units=units,
@@ -55,7 +60,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
             y=1,
             yref="paper",
             yanchor="bottom",
-            xanchor="right" if floor > sizes[0] / 2 else "left",
+            xanchor="right" if floor > sizes.max() / 2 else "left",
             text=f"random numbers reach {units.size(floor, short=True)}",
             font={"size": 12, "color": theme.MUTED},
             showarrow=False,

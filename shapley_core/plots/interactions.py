@@ -39,7 +39,8 @@ def interactions(result: Result) -> go.Figure:
             "Run it again with fewer features, so that it is exact."
         )
     if np.isnan(index).all():
-        raise ShapleyError("A run with one feature has no pairs to compare.")
+        alone = "in each stage" if result.lineup.order else "only"
+        raise ShapleyError(f"A run with one feature {alone} has no pairs to compare.")
     order = np.argsort(-result.scores.shares, kind="stable")
     order = order[~np.isnan(index[order]).all(axis=1)]  # controls are in every coalition
     labels = [theme.wrapped(result.feature_names[feature]) for feature in order]

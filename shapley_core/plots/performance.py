@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation import findings, numbers, stages
 from shapley_core.presentation.run import basis_of_plan, score_name
 from shapley_core.result import Result
 from shapley_core.support.arrays import fold_tail
@@ -53,7 +53,7 @@ def performance(result: Result, *, max_display: int = 20) -> go.Figure:
         TITLE,
         basis_of_plan(result.plan) + ("" if errors is None else theme.WHISKERS),
         f"share of {score_name(result)}",
-        names=[result.feature_names[f] for f in kept]
+        names=[stages.marked(result, f, result.feature_names[f]) for f in kept]
         + [f"{len(tail)} other features"] * len(folded),
         lengths=lengths,
         texts=texts,

@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
-from shapley_core.presentation import findings
+from shapley_core.presentation import findings, stages
 from shapley_core.presentation.numbers import cell, plain
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.sides import rounding_of_gap
@@ -71,7 +71,7 @@ def figure_of(spec: dict[str, Any]) -> go.Figure:
 
 
 def subtitle_of(result: Result) -> str:
-    return basis_of(result) + ("" if result.exact else theme.WHISKERS)
+    return basis_of(result) + stages.key_to_marks(result) + ("" if result.exact else theme.WHISKERS)
 
 
 def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Staircase"]:
@@ -82,6 +82,7 @@ def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Stairc
     for at, row in enumerate(rows):
         values = result.values[row, :, output]
         features, tail = fold_tail(values, most)
+        features = stages.in_stages(result, features)
         labels = [labels_of(feature)[at] for feature in features.tolist()]
         effects, errors = values[features], result.standard_errors[row, features, output]
         if len(tail):  # errors of different features are not independent, so the sum shows none
@@ -232,7 +233,8 @@ def _labels(result: Result, rows: Ints, feature: int) -> list[str]:
     """A very long name is cut, so that the row's value is still there."""
     name = theme.shortened(result.feature_names[feature])
     short = theme.shortened(name, LONGEST_NAME)
-    return [text.replace(name, short, 1) for text in findings.feature_labels(result, rows, feature)]
+    labels = findings.feature_labels(result, rows, feature)
+    return [stages.marked(result, feature, label.replace(name, short, 1)) for label in labels]
 
 
 def _plain_ticks(low: float, high: float) -> dict[float, str]:

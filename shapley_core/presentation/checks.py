@@ -36,13 +36,20 @@ def of_contributions(
         )
         means[0] -= drift
     alone = "to the controls alone" if result.lineup.has_controls else "alone"
+    within = " in its stage" if result.lineup.order else ""
+    if result.lineup.stage_of(result.feature_index(name)) > 0:
+        alone = "to the earlier stages alone"
     if np.abs(means).max() <= NEGLIGIBLE * largest:
         sentence = f"{name} itself adds next to nothing for this row, at any size of coalition."
     elif len(means) == 1:
-        sentence = f"{name} adds {units.effect(means[0])} {alone}, and there is no other feature."
+        sentence = (
+            f"{name} adds {units.effect(means[0])} {alone}, and there is no other feature{within}."
+        )
     else:
         first, last = (units.effect(mean, largest) for mean in means[[0, -1]])
-        sentence = f"{name} adds {first} {alone}, and {last} to all the others{_reading(means)}."
+        sentence = (
+            f"{name} adds {first} {alone}, and {last} to all the others{within}{_reading(means)}."
+        )
     return left_to_right(sentence + caveat)
 
 
@@ -146,6 +153,8 @@ def _traded_credit(refit: Result, fixed: Result, output: int, feature: int) -> s
     partner = int(np.where(trades, together, 0).argmin())
     pair = f"{refit.feature_names[feature]} and {refit.feature_names[partner]}"
     why = "retraining shares it between stand-ins, while SHAP follows what its one model uses"
+    if refit.lineup.stage_of(feature) != refit.lineup.stage_of(partner):
+        why = "here the earlier stage is credited first, while SHAP treats all features alike"
     if refit.lineup.has_controls and 0 in (feature, partner):
         why = "here the controls are credited first, while SHAP treats them as any other feature"
     return (

@@ -109,10 +109,13 @@ def of_performance(result: Result) -> str:
     if not result.has_score:
         return ""
     sentence = f"The shares add up to the {score_name(result)} of {score(result.score)}."
+    if result.lineup.order:
+        sentence += " Each is what a feature adds to all earlier stages."
     if abs(result.drift) >= VISIBLE_DRIFT:
+        which = "every share in the first stage" if result.lineup.order else "every share"
         return (
             f"{sentence} These rows lie at another level than those that the models learnt from, "
-            f"which moves every share by {rounded(result.drift, 3)}: a feature that adds nothing "
+            f"which moves {which} by {rounded(result.drift, 3)}: a feature that adds nothing "
             "ends near the dashed line."
         )
     if (result.performance.round(3) < 0).any():
@@ -170,8 +173,9 @@ def of_subsets(result: Result) -> str:
     if not kept:
         beyond = " beyond the controls" if result.lineup.has_controls else ""
         return f"No feature is shown to predict {result.target}{beyond}, so no set of them will do."
+    all_tried = result.plan.exact and not result.lineup.order
     if len(kept) == n:
-        tried = "" if result.plan.exact else " that was tried"
+        tried = "" if all_tried else " that was tried"
         return f"No smaller set of features{tried} comes within noise of the full model's score."
     dropped = quoted([name for name in result.feature_names if name not in kept], 12)
     best, error = result.scores.best_size, f"± {result.score_error:.3f}"
@@ -183,7 +187,7 @@ def of_subsets(result: Result) -> str:
         return f"{start}, against {rounded(result.score, 3)} {error} with all of them."
     against = f", against {rounded(scores[best], 3)} {error} for the best set, of {best}"
     if best == len(kept):
-        against = ", the best of any set" + ("" if result.plan.exact else " that was tried")
+        against = ", the best of any set" + ("" if all_tried else " that was tried")
     return f"{start}{against}. All of them together score {rounded(result.score, 3)}."
 
 
@@ -192,7 +196,9 @@ def of_interactions(result: Result) -> str:
     index, names = result.scores.interactions, np.array(result.feature_names)
     if index is None or np.isnan(index).all():
         return ""
-    index = np.nan_to_num(index + result.drift * len(names) / (len(names) - 1))
+    first = np.isin(names, result.request.settings.stages[0])  # only these carry any drift
+    drift = result.drift * first.sum() / max(first.sum() - 1, 1)
+    index = np.nan_to_num(index + drift * np.outer(first, first))
     least = max(np.abs(index).max() / 20, result.score_error / 2, NOTICEABLE_SCORE)
     overlap, sentences = np.where(related_features(result) > 0, -index, 0), []
     for amounts, words in (

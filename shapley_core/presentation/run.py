@@ -1,6 +1,7 @@
 """How a run was made, or will be."""
 
 from shapley_core.errors import quoted
+from shapley_core.presentation import stages
 from shapley_core.presentation.numbers import duration
 from shapley_core.request import Plan, Settings
 from shapley_core.result import Result
@@ -96,6 +97,8 @@ def _with_extras(start: str, result: Result) -> str:
         sentences.append(f'Rows count by their "{settings.weights}".')
     if settings.controls:
         sentences.append(f"Every model has the controls: {quoted(settings.controls)}.")
+    if stages.are_shown(result):
+        sentences.append(stages.of_stages(settings))
     return " ".join(sentences)
 
 
@@ -103,6 +106,9 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
     """What will be trained, how long that takes, and what would make it quicker."""
     if plan.exact:
         what = f"Exact: {plan.n_coalitions:,} models, one for every combination of features"
+        what += " within a stage" if plan.stages else ""
+    elif plan.stages:
+        what = "Estimated, with error bars, as a stage has too many features to try all together"
     elif plan.method == "branches":
         what = (
             f"Estimated, with error bars: the 2^{len(settings.players)} combinations of features "

@@ -87,6 +87,7 @@ class Driver:
     shape: Shape
     has_pattern: bool  # whether the sentence quotes the shape's bands
     reversal: str = ""  # in words, if the direction flips with the other columns held equal
+    put_first: str = ""  # the feature behind a reversal, which an earlier stage would mend
 
     @property
     def full_sentence(self) -> str:

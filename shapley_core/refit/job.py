@@ -106,7 +106,7 @@ class Job:
         if self.request.rows is not None:
             values = np.append(values, self._encoded(self.request.rows[name]))
         train, query = _take(values, self.trained), _take(values, self.queried)
-        return Column(feature, encoder.levels, train, query)
+        return Column(feature, encoder.levels, train, query, name)
 
     def _scorer(self, scored: Ints) -> Scorer:
         """Of these query rows."""

@@ -70,9 +70,8 @@ class RefittedByName(Refitted):
         known, asked = self.train.iloc[train], self.query.iloc[rows]
 
         def prepared(coalition: Mask) -> tuple[Any, Any, Any]:
-            names = list(
-                known.columns[self.problem.lineup.held_by(coalition)[self.problem.features]]
-            )
+            held = self.problem.lineup.held_by(coalition)
+            names = [column.name for column in self.problem.columns if held[column.feature]]
             estimator = configured(self.function(list(names)), self.options, self.problem)
             return estimator, known[names], asked[names]
 

@@ -4,6 +4,8 @@ These rules and the models' nominal `seconds` decide numbers, so they stay as th
 that people are told comes from `pace`, which may be refitted at any time.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from shapley_core.errors import ShapleyError
@@ -26,6 +28,17 @@ ONE_BY_ONE_CELLS = 1_000_000  # below this, even a closed form is passed over fo
 
 
 def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> Plan:
+    if not model.problem.lineup.order:
+        return _plan_of_game(model, settings, on_cluster)
+    plans, left_alone = [], replace(settings, budget=None, effort=None)
+    for stage in model.by_stage({}):
+        # Under `auto`, a budget or an effort is only for the stages that need an estimate.
+        usual = _plan_of_game(stage, left_alone, on_cluster)
+        plans.append(usual if usual.exact else _plan_of_game(stage, settings, on_cluster))
+    return Plan.of_stages(plans)
+
+
+def _plan_of_game(model: Model, settings: Settings, on_cluster: bool) -> Plan:
     n = model.problem.n_players
     exact = _exact_plan(model)
     if settings.method == "branches" or settings.effort is not None:
@@ -67,6 +80,11 @@ def plan_warnings(plan: Plan, settings: Settings) -> list[str]:
 
 def refined(request: Request, done: Plan) -> Request | None:
     """The same run with smaller errors, if there is one."""
+    if rough := [stage for stage in done.stages if not stage.exact]:
+        better = refined(
+            request, max(rough, key=lambda stage: (stage.effort or 0, stage.n_coalitions))
+        )
+        return better and better.changed(method=request.settings.method)
     budget = min(REFINE_FACTOR * done.n_coalitions, LARGEST_BUDGET)
     if done.effort and done.effort < LARGEST_EFFORT and done.seconds < REFINED_UP_TO_SECONDS:
         budget, effort = max(budget, SHARES_BUDGETS[0]), REFINE_FACTOR * done.effort

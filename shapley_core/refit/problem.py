@@ -20,6 +20,7 @@ class Column:
     levels: int  # 0 for numbers
     train: Floats
     query: Floats
+    name: str = ""
 
     @cached_property
     def rank(self) -> int:
@@ -137,7 +138,16 @@ class Problem:
         first = 1 + max((column.feature for column in kept), default=-1)
         names = (*self.lineup.features[:first][self.lineup.playing], *["added"] * len(added))
         new = [replace(c, feature=first + at) for at, own in enumerate(added) for c in own]
-        return replace(self, lineup=replace(self.lineup, players=names), columns=(*kept, *new))
+        return replace(self, lineup=Lineup(names, self.has_controls), columns=(*kept, *new))
+
+    def of_stage(self, stage: int) -> "Problem":
+        """A stage's own game: all before it are its controls, and all after it are gone."""
+        whole, players = self.lineup, self.lineup.stages[stage]
+        lineup = Lineup(tuple(whole.players[p] for p in players), self.has_controls or stage > 0)
+        places = {whole.feature_of(p): lineup.feature_of(at) for at, p in enumerate(players)}
+        columns = [c for c in self.columns if whole.stage_of(c.feature) <= stage]
+        renumbered = tuple(replace(c, feature=places.get(c.feature, 0)) for c in columns)
+        return replace(self, lineup=lineup, columns=renumbered)
 
     def query_table(self, rows: Ints) -> Floats:
         return np.column_stack([column.query[rows] for column in self.columns])

@@ -103,7 +103,7 @@ def _drift(job: Job) -> float:
     guesses = np.empty((1, *problem.shape))
     for train, query in problem.evaluation.by_period:
         guesses[0, query] = problem.mean_of(train)
-    return float(job.scorer.scores(guesses)[0] / problem.n_players)
+    return float(job.scorer.scores(guesses)[0] / len(problem.lineup.stages[0]))
 
 
 def _far_outside(job: Job, result: Result) -> list[str]:

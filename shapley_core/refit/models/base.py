@@ -1,7 +1,7 @@
 """What the refit game needs from a family of models."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from threading import Event
 from typing import Any, ClassVar
@@ -83,6 +83,17 @@ class Model(ABC):
     def tuned_options(self, predict_full: Callable[["Model"], Floats]) -> dict[str, Any]:
         """What was fitted once for all coalitions, as options that fix it."""
         return {}
+
+    def for_problem(self, problem: Problem, options: Mapping[str, Any]) -> "Model":
+        """The same family on other rows or columns, with `options` on top of its own."""
+        family: Any = type(self)
+        return family(problem, self.options | dict(options))
+
+    def by_stage(self, options: Mapping[str, Any]) -> list["Model"]:
+        if not self.problem.lineup.order:
+            return [self]
+        stages = range(len(self.problem.lineup.stages))
+        return [self.for_problem(self.problem.of_stage(stage), options) for stage in stages]
 
     def closed_form_seconds(self) -> float | None:
         """One core's time for `closed_form`; None if the model has none."""

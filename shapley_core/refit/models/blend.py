@@ -52,7 +52,7 @@ class Blend(Model):
         self.given = {k: v for k, v in options.items() if k == "forest_weight"}
         self.by_period = _checked_weights(options.get("forest_weight"))
         self._usual, self._default = Forest(problem, {}), Forest(problem, defaults)
-        self._usual.bits = self._default.bits = self.forest.bits
+        self._usual.bits = self._default.bits = self.forest.bits  # the same, and slow to count
 
     @property
     def options(self) -> dict[str, Any]:

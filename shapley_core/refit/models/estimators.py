@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from pickle import PicklingError
 from threading import Event
@@ -48,6 +49,12 @@ class Refitted(Model):
     @property
     def options(self) -> dict[str, Any]:
         return self.given_options
+
+    def for_problem(self, problem: Problem, options: Mapping[str, Any]) -> Model:
+        """An estimator tunes nothing for all coalitions, so there are no further options."""
+        model = copy(self)
+        model.problem = problem
+        return model
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -159,10 +166,10 @@ def configured(estimator: Any, options: Mapping[str, Any], problem: Problem) -> 
         if option not in parameters:
             raise unknown("model option", option, parameters)
     unseeded = [k for k, v in parameters.items() if k.endswith("random_state") and v is None]
-    copy = clone(estimator).set_params(**{**dict.fromkeys(unseeded, problem.seed), **options})
-    if problem.weights is not None and not weight_keyword(copy):
+    seeded = clone(estimator).set_params(**{**dict.fromkeys(unseeded, problem.seed), **options})
+    if problem.weights is not None and not weight_keyword(seeded):
         raise ShapleyError(f"{name} takes no sample_weight. Choose another model, or no weights.")
-    return with_class_positions(copy, problem.output_names)
+    return with_class_positions(seeded, problem.output_names)
 
 
 def _code_of(part: Any) -> str:

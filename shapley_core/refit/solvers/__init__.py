@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from shapley_core.refit.solvers import branches, closed_form, coalitions
+from shapley_core.refit.solvers import branches, closed_form, coalitions, stages
 from shapley_core.refit.solvers.task import Solution, Task
 
 SOLVERS: dict[str, Callable[[Task], Iterator[Solution]]] = {
@@ -14,4 +14,4 @@ SOLVERS: dict[str, Callable[[Task], Iterator[Solution]]] = {
 
 
 def solve(task: Task) -> Iterator[Solution]:
-    return SOLVERS[task.plan.method](task)
+    return stages.solve(task, solve) if task.plan.stages else SOLVERS[task.plan.method](task)

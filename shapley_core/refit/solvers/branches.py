@@ -9,7 +9,7 @@ from shapley_core.refit.game import RefitGame
 from shapley_core.refit.models.base import Part
 from shapley_core.refit.plan import by_branches
 from shapley_core.refit.shares import ScoreSheetFromValues
-from shapley_core.refit.solvers.task import Solution, Task
+from shapley_core.refit.solvers.task import STEPS, Solution, Task
 from shapley_core.refit.solvers.tree_sums import TreeSums
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.game import all_coalitions, block_size
@@ -19,7 +19,6 @@ from shapley_core.theory.sampled import relative_error
 FIRST_FRACTION = 1 / 16  # of the effort, for a first estimate
 MOST_FIRST_EFFORT = 64
 ERROR_DECAY = 0.65  # errors fall at least as fast as this power of the effort
-STEPS = 1_000  # of progress, since branches and coalitions have no common unit
 
 
 def solve(task: Task) -> Iterator[Solution]:

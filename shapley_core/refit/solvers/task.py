@@ -10,6 +10,7 @@ from shapley_core.support.arrays import Floats
 from shapley_core.theory.scores import CoalitionScores
 
 PREVIEW_FROM_SECONDS = 22  # of one core
+STEPS = 1_000  # of progress, where the work has no common unit
 
 
 @dataclass(frozen=True, eq=False)

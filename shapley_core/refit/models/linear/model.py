@@ -21,16 +21,16 @@ def linear_model(problem: Problem, options: Mapping[str, Any]) -> Model:
         from shapley_core.refit.models.built_in import Logistic  # scikit-learn is slow to import
 
         return Logistic(problem, options)
-    if options:
-        raise ShapleyError("Least squares has no options. Pass an estimator such as Ridge().")
-    return LeastSquares(problem)
+    return LeastSquares(problem, options)
 
 
 class LeastSquares(Model):
     fingerprint = "least squares"
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
         super().__init__(problem)
+        if options:
+            raise ShapleyError("Least squares has no options. Pass an estimator such as Ridge().")
         check_size(problem)
         self.splits = problem.evaluation.splits
         self.players = problem.lineup.players_of(problem.features)

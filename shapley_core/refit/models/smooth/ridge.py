@@ -16,7 +16,7 @@ class NormalEquations:
 
     gram: Floats  # (folds, terms, terms): of the centred terms, plus the penalty
     cross: Floats  # (folds, terms, outputs)
-    features: Ints  # (terms,), in order
+    features: Ints  # (terms,)
 
     @property
     def widths(self) -> Ints:
@@ -94,10 +94,10 @@ class NormalEquations:
     @cached_property
     def _by_width(self) -> list[tuple[Ints, Ints, Floats]]:
         """Features with equally many terms, to be solved at once: they, their terms and blocks."""
-        found, starts = [], self.widths.cumsum() - self.widths
+        found = []
         for width in np.unique(self.widths):
             features = np.flatnonzero(self.widths == width)
-            terms = starts[features, None] + np.arange(width)
+            terms = np.array([np.flatnonzero(self.features == feature) for feature in features])
             found.append((features, terms, self.gram[:, terms[:, :, None], terms[:, None]]))
         return found
 

@@ -1,0 +1,42 @@
+"""Stages of features, as figures and sentences show them."""
+
+import numpy as np
+
+from shapley_core.errors import quoted
+from shapley_core.request import Settings
+from shapley_core.result import Result
+from shapley_core.support.arrays import Ints
+
+NUMERALS = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+
+
+def are_shown(result: Result) -> bool:
+    """SHAP knows no stages."""
+    return bool(result.lineup.order) and not result.fixed_model
+
+
+def in_stages(result: Result, features: Ints) -> Ints:
+    """Earlier stages first, and otherwise in the same order."""
+    if not are_shown(result):
+        return features
+    return features[np.argsort(list(map(result.lineup.stage_of, features)), kind="stable")]
+
+
+def marked(result: Result, feature: int, label: str) -> str:
+    stage = result.lineup.stage_of(feature)
+    return f"{_numeral(stage)} {label}" if are_shown(result) and stage >= 0 else label
+
+
+def key_to_marks(result: Result) -> str:
+    return " · ① is credited before ②" if are_shown(result) else ""
+
+
+def of_stages(settings: Settings) -> str:
+    *listed, last = settings.stages
+    steps = [f"{_numeral(at)} {quoted(names, 3)}" for at, names in enumerate(listed)]
+    rest = quoted(last) if len(last) < 3 else "the rest"
+    return f"Credit goes first to {', then '.join(steps)}, then {_numeral(len(listed))} {rest}."
+
+
+def _numeral(stage: int) -> str:
+    return NUMERALS[stage] if stage < len(NUMERALS) else f"({stage + 1})"

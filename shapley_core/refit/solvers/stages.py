@@ -1,0 +1,86 @@
+"""Asymmetric Shapley values (Frye, Rowat and Feige 2020): each stage solved as its own game.
+
+That is the average over just those orderings of the features that respect the stages.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from shapley_core.refit.game import full_predictions
+from shapley_core.refit.solvers.task import STEPS, Solution, Task
+from shapley_core.request import Lineup, Plan
+from shapley_core.theory.scores import CoalitionScores
+
+
+def solve(task: Task, solve_game: Callable[[Task], Iterator[Solution]]) -> Iterator[Solution]:
+    """Every stage gives a first solution before any goes on, so that there is a whole preview."""
+    resources, plans = task.resources, task.plan.stages
+    tuned = task.model.tuned_options(lambda part: full_predictions(part, resources, STEPS))
+    seconds, done = np.array([plan.seconds + 1e-9 for plan in plans]), np.zeros(len(plans))
+
+    def solving(stage: int) -> Iterator[Solution]:
+        def advance(steps: int, total: int) -> None:
+            done[stage] = steps / total
+            resources.report(int(np.average(done, weights=seconds) * (STEPS - 1)), STEPS)
+
+        own = replace(resources, progress=advance)
+        return solve_game(replace(task, model=models[stage], plan=plans[stage], resources=own))
+
+    models = task.model.by_stage(tuned)
+    solvers = list(map(solving, range(len(plans))))
+    found = list(map(next, solvers))
+    for stage, solver in enumerate(solvers):
+        if task.watched and not all(each.plan.exact for each in found):
+            yield _joined(task.model.problem.lineup, found)
+        found[stage] = [found[stage], *solver][-1]
+    yield _joined(task.model.problem.lineup, found)
+    resources.report(STEPS, STEPS)
+
+
+def _joined(lineup: Lineup, found: list[Solution]) -> Solution:
+    """The controls keep their values from the first stage; a later stage's are dropped."""
+    features = [lineup.feature_of(0) + players for players in lineup.stages]
+    features[0] = np.append(np.arange(lineup.playing.start), features[0])
+    places = np.argsort(np.concatenate(features))
+
+    def joined(parts: list[np.ndarray], axis: int) -> np.ndarray:
+        own = [p.take(np.arange(-len(f), 0), axis) for p, f in zip(parts, features, strict=True)]
+        return np.concatenate(own, axis).take(places, axis)
+
+    errors = [np.zeros_like(s.values) if s.errors is None else s.errors for s in found]
+    plan = Plan.of_stages([stage.plan for stage in found])
+    scores = [stage.scores for stage in found]
+    whole = replace(
+        _best_and_pairs(scores, features),
+        shares=joined([each.shares for each in scores], 0),
+        share_errors=joined([each.share_errors for each in scores], 0),
+    )
+    if len(blocks := [s.by_block for s in scores if s.by_block is not None]) == len(scores):
+        whole = replace(whole, by_block=np.vstack([blocks[0][:1], joined(blocks, 0)]))
+    return Solution(
+        values=joined([stage.values for stage in found], 1),
+        errors=None if plan.exact else joined(errors, 1),
+        full=found[-1].full,
+        scores=whole,
+        plan=plan,
+        n_fitted=sum(stage.n_fitted for stage in found),
+        warnings=list(dict.fromkeys(warning for stage in found for warning in stage.warnings)),
+    )
+
+
+def _best_and_pairs(scores: list[CoalitionScores], features: list[np.ndarray]) -> CoalitionScores:
+    """A best set holds all earlier stages, and only features of one stage form a pair."""
+    n = sum(map(len, features))
+    whole, pairs = CoalitionScores.undefined(n), np.full((n, n), np.nan)
+    earlier = np.zeros(n, bool)
+    for stage, own in zip(scores, features, strict=True):
+        count, coalitions = len(own), np.tile(earlier, (len(own) + 1, 1))
+        coalitions[:, own] = stage.best[-count - 1 :, -count:]
+        whole = whole.with_tried(coalitions, stage.best_scores[-count - 1 :])
+        if stage.interactions is not None:
+            pairs[np.ix_(own, own)] = stage.interactions[-count:, -count:]
+        earlier[own] = True
+    is_known = any(stage.interactions is not None for stage in scores)
+    return replace(whole, interactions=pairs if is_known else None)
