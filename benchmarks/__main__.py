@@ -33,6 +33,7 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "damping": damping.measure,
     "intervals": honesty.intervals,
     "verdicts": honesty.verdicts,
+    "blend-honesty": honesty.of_the_blend,
     "reversals": honesty.reversals,
     "decomposition": honesty.decomposition,
     "dashboard": dashboard.measure,

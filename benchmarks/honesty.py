@@ -1,6 +1,7 @@
 """How often ranges cover the truth, and how often a finding is false, on made-up tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,21 +33,14 @@ def intervals(_: Path) -> Iterator[Line]:
             explain(_for_intervals(seed, kind), "y", FEATURES, seed=seed, cache=False, **settings)
             for seed in range(TABLES)
         ]
-        found = pd.concat(result.scores.interval_table(FEATURES) for result in results)
-        truth = found["share"].groupby(level=0).transform("mean")
-        covered = truth.between(found["low"], found["high"]).groupby(level=0, sort=False).mean()
-        yield _line(f"intervals cover, {kind}", covered)
+        yield _line(f"intervals cover, {kind}", _coverage(results))
 
 
 def verdicts(_: Path) -> Iterator[Line]:
     for kind, settings in KINDS.items():
-        features, real = ["strong", "R² of 0.04", *NOISE], []
-        for seed in range(FEWER_TABLES):
-            result = _rough_run(_for_verdicts(seed, kind), features, seed, settings)
-            real.append(followups.with_verdicts(result).real)
-        found = pd.DataFrame(real, columns=features)
-        rates = {"R² of 0.04": found["R² of 0.04"], "any noise": found[NOISE].any(axis=1)}
-        yield _line(f"called real, {kind}", pd.DataFrame(rates).mean())
+        features, seeds = ["strong", "R² of 0.04", *NOISE], range(FEWER_TABLES)
+        runs = (_rough_run(_for_verdicts(seed, kind), features, seed, settings) for seed in seeds)
+        yield _line(f"called real, {kind}", _called_real(runs, features))
     for width, count in NOISE_TABLES.items():
         alarms = []
         for seed in range(count):
@@ -55,6 +49,39 @@ def verdicts(_: Path) -> Iterator[Line]:
             result = _rough_run(table, list(table)[1:], seed, {})
             alarms.append(len(followups.drivers(result)) > 0)
         yield _line(f"pure noise, 300 x {width}", pd.Series({"any driver": np.mean(alarms)}))
+
+
+def of_the_blend(_: Path) -> Iterator[Line]:
+    """Intervals and verdicts, on seeds and two kinds of table that no constant was fitted to."""
+    kinds = {kind: settings for kind, settings in KINDS.items() if "model" not in settings}
+    for kind, settings in (kinds | {"yes/no": {}, "skewed target": {}}).items():
+        for model in ("blend",) if kind in kinds else ("blend", "forest"):
+            run = partial(_reshaped_run, kind, model=model, **settings)
+            seeds, features = range(1_000, 1_000 + TABLES), ["strong", "R² of 0.04", *NOISE]
+            covered = _coverage([run(_for_intervals(s, kind), FEATURES, s) for s in seeds])
+            yield _line(f"{model}: intervals cover, {kind}", covered)
+            runs = (run(_for_verdicts(s, kind), features, s) for s in seeds[: FEWER_TABLES // 2])
+            yield _line(f"{model}: called real, {kind}", _called_real(runs, features))
+
+
+def _reshaped_run(
+    kind: str, table: pd.DataFrame, features: list[str], seed: int, **settings: Any
+) -> Explanation:
+    targets = {"yes/no": table["y"] > 0.5, "skewed target": np.exp(table["y"] / 3)}
+    table = table.assign(y=targets.get(kind, table["y"]))
+    return explain(table, "y", features, seed=seed, cache=False, **settings)
+
+
+def _coverage(results: list[Explanation]) -> pd.Series:
+    found = pd.concat(result.scores.interval_table(FEATURES) for result in results)
+    truth = found["share"].groupby(level=0).transform("mean")
+    return truth.between(found["low"], found["high"]).groupby(level=0, sort=False).mean()
+
+
+def _called_real(results: Iterable[Explanation], features: list[str]) -> pd.Series:
+    found = pd.DataFrame([followups.with_verdicts(r).real for r in results], columns=features)
+    rates = {"R² of 0.04": found["R² of 0.04"], "any noise": found[NOISE].any(axis=1)}
+    return pd.DataFrame(rates).mean()
 
 
 def reversals(_: Path) -> Iterator[Line]:
