@@ -34,6 +34,8 @@ def explain(
     hold_out_by: str | Iterable[str] | None = None,
     time: str | None = None,
     weights: str | None = None,
+    scale: str = "linear",
+    per: str | None = None,
     controls: Iterable[str] | None = None,
     order: Iterable[Iterable[str] | str] | None = None,
     method: str = "auto",
@@ -53,6 +55,7 @@ def explain(
     ----------
     frame, target : the table, and the column to predict.
     features : columns in order, or {name: columns} for groups. None takes the suggested ones.
+        "<date column>: weekday", "month" or "hour" is worked out from that date.
     task : "auto", "regression" or "classification".
     model : a built-in model's name, a scikit-learn estimator, or a function from a coalition's
         columns to an estimator, which then gets a DataFrame.
@@ -62,6 +65,8 @@ def explain(
     hold_out_by : a column, or several. Rows that agree in it are held out together.
     time : a column. A row is predicted only by models trained on earlier times.
     weights : a column that says how much each row counts.
+    scale : "log" fits the target's logarithm, and effects are shown as percentages.
+    per : a column. The target is a count or a total for that much of it, and the rate is explained.
     controls : columns that every coalition's model has.
     order : stages of features. Earlier ones get their credit first, and those not listed are last.
     method : "auto", "exact", "branches" (the forest's estimate) or "sampled".
@@ -108,6 +113,8 @@ def explain(
         hold_out_by=hold_out_by,
         time=time,
         weights=weights,
+        scale=scale,
+        per=per,
         controls=controls,
         order=order,
         revision=revision,

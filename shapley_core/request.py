@@ -15,6 +15,7 @@ from shapley_core.support.arrays import Ints, Mask
 TASKS = ("auto", "regression", "classification")
 EVALUATIONS = ("held-out", "in-sample", "split")
 METHODS = ("auto", "exact", "sampled", "branches")
+SCALES = ("linear", "log")
 TEST_FRACTION = 0.2
 TOLERANCE = 0.02
 # Raise it whenever a default changes a run's numbers, and keep the old way under the old number.
@@ -92,6 +93,9 @@ class Settings:
     hold_out_by: list[str] = field(default_factory=list)  # rows that agree in all are one group
     time: str | None = None
     weights: str | None = None
+    scale: str = "linear"  # "log" fits the target's logarithm
+    per: str | None = None  # the exposure: the target is divided by it, and rows count by it
+    calendar: list[str] = field(default_factory=list)  # the columns worked out from a date
     controls: list[str] = field(default_factory=list)
     order: list[list[str]] = field(default_factory=list)  # players by stage; the rest come last
     revision: int = REVISION
@@ -100,6 +104,8 @@ class Settings:
         for name, known in (("task", TASKS), ("evaluation", EVALUATIONS), ("method", METHODS)):
             if getattr(self, name) not in known:
                 raise unknown(name, getattr(self, name), known)
+        if self.scale not in SCALES:
+            raise unknown("scale", self.scale, SCALES)
         if not (isinstance(self.seed, Integral) and 0 <= self.seed < 2**32):
             raise ShapleyError("The seed must be a whole number from 0 to 4,294,967,295.")
         if not (isinstance(self.test_fraction, Real) and 0 < self.test_fraction < 1):
@@ -151,12 +157,22 @@ class Settings:
 
     @property
     def role_columns(self) -> list[str]:
-        return [name for name in (*self.hold_out_by, self.time, self.weights) if name]
+        return [name for name in (*self.hold_out_by, self.time, *self.weight_columns) if name]
+
+    @property
+    def weight_columns(self) -> list[str]:
+        """A row counts by their product."""
+        return [name for name in (self.per, self.weights) if name]
+
+    @property
+    def transforms_target(self) -> bool:
+        return self.scale == "log" or self.per is not None
 
     @property
     def kept_columns(self) -> list[str]:
         """All that a run needs of a table, in the order in which it is shown."""
-        names = dict.fromkeys([self.label, *self.columns, *self.role_columns, self.target])
+        dates = [name.rpartition(": ")[0] for name in self.calendar]
+        names = dict.fromkeys([self.label, *self.columns, *dates, *self.role_columns, self.target])
         return [name for name in names if name is not None]
 
 

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from shapley_core.data.columns import level_name, to_numbers
-from shapley_core.data.roles import filled
-from shapley_core.data.target import encode_like
+from shapley_core.data.columns import level_name
+from shapley_core.data.outcome import target_in, weights_in
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.request import Lineup, Plan, Request
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -179,8 +178,11 @@ class Result:
     @cached_property
     def weights(self) -> Floats | None:
         """Of the explained rows."""
-        column = self.data.get(self.request.settings.weights)
-        return None if column is None or not column.any() else filled(to_numbers(column))
+        settings = self.request.settings
+        if not any(name in self.data and self.data[name].any() for name in settings.weight_columns):
+            return None
+        weights = weights_in(self.data, settings)
+        return weights if weights.any() else None
 
     def average(self, by_row: Floats) -> Floats:
         """Over the first axis, which is that of the explained rows."""
@@ -220,7 +222,7 @@ class Result:
     @cached_property
     def truth(self) -> Floats:
         """The same for every output, as (rows, outputs)."""
-        return encode_like(self.data.get(self.target), self.output_names, len(self.data))
+        return target_in(self.data, self.request.settings, self.output_names)
 
     def subset(self, mask: ArrayLike) -> Self:
         """Some of the explained rows, as a result that every figure takes.

@@ -106,3 +106,18 @@ def customers(seed=0):
     table = pd.DataFrame({"customer": [f"C{n}" for n in range(20)], **each}).loc[np.arange(80) // 4]
     spend = random.normal(100, 30, 20).repeat(4) + random.normal(0, 3, 80)
     return table.assign(visit=random.normal(size=80), spend=spend).reset_index(drop=True)
+
+
+def policies(rows=120, seed=0):
+    """Groups of policies, a few without holders. `cost` multiplies, and `claims` is a count."""
+    random = np.random.default_rng(seed)
+    age, power = random.integers(20, 70, rows), random.uniform(40, 200, rows).round()
+    town = random.choice(["city", "suburb", "village"], rows)
+    holders = random.lognormal(5, 1, rows).round() * (np.arange(rows) % 40 != 7)
+    risk = np.exp(-0.02 * (age - 45) + 0.5 * (town == "city") + 0.003 * power)
+    table = pd.DataFrame({"age": age, "town": town, "power": power, "holders": holders})
+    return table.assign(
+        share=random.uniform(0.5, 2, rows),
+        claims=random.poisson(0.03 * risk * holders),
+        cost=(2_000 * risk * random.lognormal(0, 0.1, rows)).round(),
+    )

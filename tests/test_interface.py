@@ -18,7 +18,7 @@ explain(frame, target, features=None, *, task='auto', model='forest', model_opti
 explain(*, evaluation='held-out', test_fraction=0.2, rows=None, method='auto', budget=None)
 explain(*, tolerance=0.02, seed=0, n_jobs=-1, cache=True, scheduler=None, progress=None)
 explain(*, hold_out_by=None, time=None, weights=None, controls=None, effort=None, revision=None)
-explain(*, order=None)
+explain(*, order=None, scale='linear', per=None)
 load(source)
 read_table(source, *, sheet=None, encoding=None, separator=None, header_row=None, decimal=None)
 read_table(*, date_order=None, missing=(), types=None, like=None)
@@ -66,7 +66,7 @@ FLAGS = {
     "explain": f"""{OUTPUT_FLAGS} --target --feature --group --task --model --evaluation --rows
     --test-fraction --method --budget --seed --jobs --cache --no-cache --scheduler --sheet --type
     --encoding --separator --header-row --decimal --date-order --missing --hold-out-by --time
-    --stage --weights --control --effort --revision""",
+    --stage --scale --per --weights --control --effort --revision""",
 }
 ROUTES = """data explore importance beeswarm dependence coalitions compare export games summary
 segments shortlist"""

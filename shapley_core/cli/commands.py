@@ -95,6 +95,8 @@ def shapley() -> None:
 @click.option("--hold-out-by", multiple=True, help="Rows that share it are held out together.")
 @click.option("--time", help="A row is predicted only from earlier values of this column.")
 @click.option("--weights", help="A column that says how much each row counts.")
+@click.option("--scale", default="linear", help="linear, or log for effects in percent.")
+@click.option("--per", help="Explain the target as a rate, per this column.")
 @click.option("--control", "controls", multiple=True, help="A column that every model has.")
 @click.option("--stage", "order", multiple=True, metavar="A,B", help="Features to credit first.")
 @click.option("--method", default="auto", help="auto, exact, branches or sampled.")

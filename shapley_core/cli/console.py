@@ -38,7 +38,7 @@ def explain_file(
     new_rows = None if rows is None else read_table(rows, like=frame)
     chosen: Any = list(features) or None
     if groups and target in frame:
-        roles = (options[role] for role in ("hold_out_by", "time", "weights", "controls"))
+        roles = (options[role] for role in ("hold_out_by", "time", "weights", "controls", "per"))
         free = frame.drop(columns=set(columns_with_roles(*roles)) - {target}, errors="ignore")
         columns = chosen or suggest_features(free, target, options["revision"] or REVISION)[0]
         chosen = grouped(columns, {column: name for name, column in groups})

@@ -1,21 +1,27 @@
 """A typed table -> the roles of its columns, suggestions and cautions."""
 
+from shapley_core.data.calendar import calendar_columns, with_calendar
 from shapley_core.data.columns import in_order, kind_of, level_name, levels_of
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.data.intake import grouped, make_request, read_new_rows, with_rows
+from shapley_core.data.likely_units import likely_exposure, suggests_log
 from shapley_core.data.overlaps import overlapping
 from shapley_core.data.suggest import suggest_features
 
 __all__ = [
     "EXAMPLES",
+    "calendar_columns",
     "grouped",
     "in_order",
     "kind_of",
     "level_name",
     "levels_of",
+    "likely_exposure",
     "make_request",
     "overlapping",
     "read_new_rows",
     "suggest_features",
+    "suggests_log",
+    "with_calendar",
     "with_rows",
 ]

@@ -55,8 +55,9 @@ def lopsided(settings: Settings, scored_groups: Ints | None, *weights: Floats) -
     heaviest = max((each.max() / each.sum() for each in weights if len(each) > 2), default=0)
     if heaviest > 0.5:
         found.append(
-            f'One row\'s weight in "{settings.weights}" outweighs all the others together, so the '
-            "score and every average describe little else. Check its largest values."
+            f"One row's weight in {quoted(settings.weight_columns)} outweighs all the others "
+            "together, so the score and every average describe little else. Check its largest "
+            "values."
         )
     return found
 

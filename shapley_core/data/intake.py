@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.calendar import date_of, derived_among, with_calendar
 from shapley_core.data.columns import is_tidy, tidied
 from shapley_core.data.notices import notices
 from shapley_core.data.other_rows import respelt
+from shapley_core.data.outcome import learnt_target, target_in
 from shapley_core.data.suggest import suggest_features, suggest_label
-from shapley_core.data.target import encode_like, encode_target
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS, MIN_ROWS
 from shapley_core.reading.table import File, read_table
@@ -20,6 +21,8 @@ from shapley_core.request import CONTROLS, REVISION, Request, Settings, Source
 from shapley_core.support.words import counted
 
 Features = Iterable[Any] | Mapping[Any, Any]
+ROLES = ("hold_out_by", "time", "weights", "controls", "per")
+ONE_COLUMN = ("time", "weights", "per")
 
 
 def make_request(
@@ -40,6 +43,7 @@ def make_request(
     if table.shape[1] < 2:
         raise ShapleyError("The table has only one column. It needs a target and a feature.")
     roles = _checked_roles(settings, table, target)
+    table = with_calendar(table, [*roles["hold_out_by"], *roles["controls"]])
     if features is None:
         free = table.drop(columns=columns_with_roles(**roles))
         features, left_out = suggest_features(free, target, settings.get("revision", REVISION))
@@ -50,6 +54,8 @@ def make_request(
     players = _checked_players(features, table, target, roles["controls"])
     settings["order"] = _checked_order(settings.get("order"), players, roles["controls"])
     chosen = Settings(target, players, **settings | roles)
+    table = with_calendar(table, chosen.columns)
+    chosen = replace(chosen, calendar=derived_among(table, [*chosen.columns, *chosen.hold_out_by]))
     chosen = replace(chosen, label=suggest_label(table, chosen.kept_columns))
     request = Request(
         table[chosen.kept_columns], chosen, source=source, notices=notices(table, chosen)
@@ -59,16 +65,21 @@ def make_request(
 
 def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     """The same training, with other rows to explain."""
-    table = _checked_table(rows, "The table of new rows")
+    table = with_calendar(_checked_table(rows, "The table of new rows"), request.settings.calendar)
     if missing := [name for name in request.settings.columns if name not in table]:
+        calendar = request.settings.calendar
+        missing = [*dict.fromkeys(date_of(n) or n if n in calendar else n for n in missing)]
         raise ShapleyError(
             f"The new rows lack {counted(len(missing), 'column')}: {quoted(missing)}. "
             "Add them under the same names; their cells may be blank."
         )
     kept = table[[name for name in request.settings.kept_columns if name in table]]
     kept = respelt(kept, request.table)
-    _, classes = encode_target(request.table[request.settings.target], request.settings.task)
-    truth = encode_like(kept.get(request.settings.target), classes, len(kept))
+    _, outputs = learnt_target(request.table, request.settings)
+    try:
+        truth = target_in(kept, request.settings, outputs)
+    except ShapleyError as error:
+        raise ShapleyError(f"In the new rows: {error}") from None
     truth = truth[~np.isnan(truth[:, 0])]
     scored = len(truth) >= MIN_ROWS and bool(np.ptp(truth, axis=0).any())
     return replace(request, rows=kept, rows_source=source_of(rows), rows_scored=scored)
@@ -82,11 +93,15 @@ def read_new_rows(file: File, table: pd.DataFrame, source: Source) -> pd.DataFra
 
 
 def columns_with_roles(
-    hold_out_by: Sequence[str], time: str | None, weights: str | None, controls: Sequence[str]
+    hold_out_by: Sequence[str],
+    time: str | None,
+    weights: str | None,
+    controls: Sequence[str],
+    per: str | None = None,
 ) -> list[str]:
     """Those not to propose as features. Several columns that mark copies of a row are no ID."""
     identity = hold_out_by if len(hold_out_by) == 1 else []
-    return [name for name in dict.fromkeys([*identity, time, weights, *controls]) if name]
+    return [name for name in dict.fromkeys([*identity, time, weights, per, *controls]) if name]
 
 
 def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, list[str]]:
@@ -128,20 +143,23 @@ def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
 
 
 def _checked_roles(settings: dict[str, Any], table: pd.DataFrame, target: str) -> dict[str, Any]:
-    given = {role: settings.get(role) for role in ("hold_out_by", "time", "weights", "controls")}
+    given = {role: settings.get(role) for role in ROLES}
     named = {role: [] if columns is None else _names(columns) for role, columns in given.items()}
     for role, columns in named.items():
-        if isinstance(given[role], pd.Series) or (role in ("time", "weights") and len(columns) > 1):
+        if isinstance(given[role], pd.Series) or (role in ONE_COLUMN and len(columns) > 1):
             raise ShapleyError(f"{role} takes a column's name. Put its values in the table.")
         for column in columns:
-            if column not in table:
+            if column not in table and (role in ONE_COLUMN or date_of(column) not in table):
                 raise unknown("column", column, table)
             if column == target:
                 raise ShapleyError(f'The target "{target}" cannot also be given as {role}.')
+    if named["per"] and named["per"] == named["weights"]:
+        raise ShapleyError(
+            f'In a rate per "{named["per"][0]}", rows already count by that column. '
+            "Do not give it as the weights too."
+        )
     return {
-        role: next(iter(columns), None)
-        if role in ("time", "weights")
-        else [*dict.fromkeys(columns)]
+        role: next(iter(columns), None) if role in ONE_COLUMN else [*dict.fromkeys(columns)]
         for role, columns in named.items()
     }
 
@@ -164,7 +182,7 @@ def _checked_players(
     if empty := [name for name, group in groups if not group]:
         raise ShapleyError(f"The group {quoted(empty)} has no columns. Fill it or remove it.")
     for column in columns:
-        if column not in table:
+        if column not in table and date_of(column) not in table:
             raise unknown("column", column, table)
     if target in columns:
         raise ShapleyError(f'The target "{target}" is also among the features. Remove it there.')

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import kind_of, to_numbers
+from shapley_core.data.outcome import learnt_target
 from shapley_core.request import Notice, Settings
 from shapley_core.support.arrays import some_rows
 from shapley_core.support.words import counted
@@ -64,7 +65,11 @@ def survey_weight(column: pd.Series) -> bool:
 
 def notices(table: pd.DataFrame, settings: Settings) -> list[Notice]:
     """Only those that the settings have not already heeded."""
-    names, found = [name for name in table if name != settings.target], []
+    if settings.transforms_target:
+        table = table.copy(deep=False)
+        table[settings.target] = learnt_target(table, settings)[0][:, 0]
+    spoken_for = settings.target, settings.per, *settings.calendar
+    names, found = [name for name in table if name not in spoken_for], []
     if settings.evaluation != "in-sample":  # which holds nothing out in the first place
         if not settings.hold_out_by:
             found += _groups(table, names, settings.target) or _copies(table, settings)

@@ -50,6 +50,11 @@ def surprises(request: Request, *, has_classes: bool) -> list[str]:
             f"The models never saw the class {quoted(classes, 3)}, so they cannot predict it. "
             "Its rows are explained, but not scored."
         )
+    if settings.per and settings.target in rows and settings.per not in rows:
+        found.append(
+            f'These rows have no "{settings.per}", so their actual rates are not known. They are '
+            "explained, but not scored."
+        )
     for name in settings.columns:
         if kind_of(table[name]) != "category":
             if kind_of(rows[name]) == kind_of(table[name]) and (count := _far(rows, table, name)):

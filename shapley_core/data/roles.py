@@ -35,7 +35,7 @@ def times_of(column: pd.Series) -> Floats:
     return checked_numbers(column)
 
 
-def weights_of(column: pd.Series, needed: Mask) -> Floats:
+def check_weights(column: pd.Series, needed: Mask) -> None:
     """A row that is only predicted needs none, and then counts as an average one."""
     if kind_of(column) != "number" and column.notna().any():
         raise ShapleyError(f'The weights "{column.name}" must be numbers. Set its type to number.')
@@ -48,7 +48,6 @@ def weights_of(column: pd.Series, needed: Mask) -> Floats:
             )
     if needed.any() and not weights[needed].any():
         raise ShapleyError(f'The weights "{column.name}" are all zero, so no row would count.')
-    return filled(weights)
 
 
 def filled(weights: Floats) -> Floats:

@@ -24,6 +24,8 @@ def script(result: Result) -> str:
         "hold_out_by": groups[0] if len(groups := settings.hold_out_by) == 1 else groups or None,
         "time": settings.time,
         "weights": settings.weights,
+        "scale": None if settings.scale == "linear" else settings.scale,
+        "per": settings.per,
         "controls": settings.controls or None,
         "order": settings.stages[:-1] or None,
         "method": "exact" if plan.exact else plan.method,

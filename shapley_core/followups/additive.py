@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from shapley_core.data import roles
-from shapley_core.data.columns import Encoder, to_numbers
+from shapley_core.data.columns import Encoder
 from shapley_core.data.other_rows import without_unknown
-from shapley_core.data.target import encode_like
+from shapley_core.data.outcome import target_in, weights_in
 from shapley_core.followups.segments import clusters_of
 from shapley_core.refit.models.design import Style, Terms
 from shapley_core.refit.models.smooth.basis import KNOTS, Basis
@@ -60,7 +59,7 @@ class Additive:
         self.data, self.table = data, request.table
         self.weights = weights_in(data, request.settings)
         self.weights = self.weights / np.average(self.weights, weights=learns_from)
-        truth = encode_like(data[request.settings.target], outputs, len(data))
+        truth = target_in(data, request.settings, outputs)
         self.centre = truth.mean(axis=0)
         self.truth = truth - self.centre
         self.encoders = {name: Encoder.of(self.table[name]) for own in features for name in own}
@@ -143,14 +142,8 @@ class Lines:
         return terms.T
 
 
-def weights_in(data: pd.DataFrame, settings: Settings) -> Floats:
-    if settings.weights not in data:
-        return np.ones(len(data))
-    return roles.filled(to_numbers(data[settings.weights]))
-
-
 def with_target(data: pd.DataFrame, settings: Settings, outputs: list[str]) -> Mask:
-    truth = encode_like(data.get(settings.target), outputs, len(data))
+    truth = target_in(data, settings, outputs)
     return ~np.isnan(truth[:, 0]) & (weights_in(data, settings) > 0)
 
 

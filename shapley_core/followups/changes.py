@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_scalar
 
-from shapley_core.data.columns import tidied
+from shapley_core.data.calendar import date_of, with_calendar
+from shapley_core.data.columns import Encoder, tidied
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.followups import replay
@@ -32,7 +33,8 @@ def what_if(
     ----------
     result : a finished run.
     row : a position from 0.
-    changes : new values by column. None blanks a cell.
+    changes : new values by column. None blanks a cell. A date takes its weekday, month and hour
+        along, unless they are changed too.
 
     Returns
     -------
@@ -55,8 +57,12 @@ def _what_if(
     result: Result, row: int, changes: tuple[tuple[str, Any], ...], resources: Resources | None
 ) -> Result:
     before = result.of_rows(np.array([row]))
-    changed = tuple(dict.fromkeys([*result.changed, *dict(changes)]))
-    after = replace(before, data=_edited(before, dict(changes)), kind=WhatIf(changed))
+    cells = dict(changes)
+    settings = result.request.settings
+    calendar = [name for name in settings.calendar if name in settings.columns]
+    following = [name for name in calendar if date_of(name) in cells and name not in cells]
+    changed = tuple(dict.fromkeys([*result.changed, *cells, *following]))
+    after = replace(before, data=_edited(before, cells, following), kind=WhatIf(changed))
     if result.fixed_model:
         return fixed_model_values(after, 0)
     both = np.vstack([replay.encoded(version, FIRST) for version in (before, after)])
@@ -76,12 +82,16 @@ def _what_if(
     )
 
 
-def _edited(one_row: Result, changes: dict[str, Any]) -> pd.DataFrame:
+def _edited(one_row: Result, changes: dict[str, Any], following: list[str]) -> pd.DataFrame:
+    """`following` are the calendar's columns to work out again."""
     edited = one_row.data.drop(columns=one_row.target, errors="ignore")
-    encoders = replay.job_of(one_row).encoders
+    table, settings = one_row.request.table, one_row.request.settings
+    dates = {date: Encoder.of(table[date]) for date in map(date_of, settings.calendar) if date}
+    encoders = dates | replay.job_of(one_row).encoders
     for name, value in changes.items():
         if name not in encoders:
             raise unknown("feature column", name, encoders)
         edited[name] = tidied(pd.Series([value], edited.index))
         encoders[name](edited[name])  # refuses a category that the models never saw
-    return respelt(edited, one_row.request.table)
+    dated = with_calendar(edited.drop(columns=following, errors="ignore"), following)
+    return respelt(dated[[name for name in settings.kept_columns if name in dated]], table)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import kind_of, to_numbers
+from shapley_core.data.columns import to_numbers
 from shapley_core.followups import replay
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
@@ -83,8 +83,8 @@ def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.Da
     if len(table) <= most:
         return table
     usable = table[[name for name in (settings.target, settings.time) if name]].notna().all(axis=1)
-    if settings.weights and kind_of(table[settings.weights]) == "number":
-        usable &= to_numbers(table[settings.weights]) > 0
+    for name in settings.weight_columns:
+        usable &= to_numbers(table[name]) > 0
     table = table[usable.to_numpy()]
     outcomes = pd.factorize(table[settings.target])[0]
     if not has_classes:  # a quantity, too, can be the same in nearly every row

@@ -10,7 +10,7 @@ from shapley_core.data import roles
 from shapley_core.data.cautions import cautions, lopsided
 from shapley_core.data.columns import Encoder
 from shapley_core.data.other_rows import surprises, without_unknown
-from shapley_core.data.target import encode_like, encode_target
+from shapley_core.data.outcome import learnt_target, target_in, weights_in
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_VALUES
 from shapley_core.refit import holdout
@@ -62,7 +62,7 @@ class Job:
             columns=tuple(self._column(at, name) for at, names in features for name in names),
             output_names=tuple(output_names),
             target=rows.target[train],
-            weights=rows.weights[train] if settings.weights else None,
+            weights=rows.weights[train] if settings.weight_columns else None,
             evaluation=evaluation,
             revision=settings.revision,
         )
@@ -130,10 +130,10 @@ def _rows_of(request: Request) -> tuple[holdout.Rows, list[str]]:
             return [table[name]]
         return [table[name], others.get(name, pd.Series(absent, others.index))]
 
-    target, names = encode_target(table[settings.target], settings.task)
+    target, names = learnt_target(table, settings)
     if others is not None:
-        target = np.vstack([target, encode_like(others.get(settings.target), names, len(others))])
-    groups, times, weights = None, None, np.ones(len(target))
+        target = np.vstack([target, target_in(others, settings, names)])
+    groups, times = None, None
     if settings.hold_out_by:
         groups = roles.group_codes([columns(name, np.nan) for name in settings.hold_out_by])
     if settings.time:
@@ -141,7 +141,9 @@ def _rows_of(request: Request) -> tuple[holdout.Rows, list[str]]:
         times = np.concatenate([roles.times_of(c) for c in columns(settings.time, future)])
     if settings.weights:
         known = np.split(~np.isnan(target[:, 0]), [len(table)])
-        weights = np.concatenate(list(map(roles.weights_of, columns(settings.weights, 1), known)))
+        for column, needed in zip(columns(settings.weights, 1), known, strict=False):
+            roles.check_weights(column, needed)
+    weights = np.concatenate([weights_in(t, settings) for t in (table, others) if t is not None])
     return holdout.Rows(target, groups, times, weights), names
 
 
