@@ -8,7 +8,7 @@ from pages.ui import game_editor, game_state, game_views, shell, text
 from pages.ui.widgets import showing
 from shapley_core.games import Description
 
-TABS = ["Shares", "Both formulas", "The four axioms"]
+TABS = ["Payoffs", "Both formulas", "The four axioms"]
 
 
 def show() -> None:

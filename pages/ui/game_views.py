@@ -19,8 +19,8 @@ from shapley_core.games import (
     as_texts,
     note_on,
     orderings,
+    payoffs_of,
     shapley_fractions,
-    shares_of,
     sheet,
     team_bonus,
 )
@@ -132,7 +132,7 @@ def _choose_split(game: TableGame, votes: list[float] | None) -> Split:
     split: Split = "equal" if name == "own" else name
     if name == "proportional" and votes is not None:
         split = dict(zip(game.players, np.divide(votes, sum(votes)), strict=True))
-    table = pd.DataFrame({"player": game.players, "amount": shares_of(game, split)})
+    table = pd.DataFrame({"player": game.players, "amount": payoffs_of(game, split)})
     if name != "own":
         st.dataframe(table, hide_index=True)
         return split

@@ -5,7 +5,7 @@ from shapley_core.games.description import TYPED, VOTING, Description
 from shapley_core.games.files import read_game, write_game
 from shapley_core.games.presets import BLANKS, PRESETS
 from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
-from shapley_core.theory.axioms import Split, additivity_table, shares_of
+from shapley_core.theory.axioms import Split, additivity_table, payoffs_of
 from shapley_core.theory.contributions import MOST_ORDERED_PLAYERS, Contributions, orderings
 from shapley_core.theory.rules import team_bonus
 from shapley_core.theory.table_game import TableGame, shapley_fractions
@@ -26,9 +26,9 @@ __all__ = [
     "as_texts",
     "note_on",
     "orderings",
+    "payoffs_of",
     "read_game",
     "shapley_fractions",
-    "shares_of",
     "sheet_of",
     "team_bonus",
     "write_game",

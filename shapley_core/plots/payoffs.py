@@ -26,7 +26,7 @@ def payoffs(game: TableGame) -> go.Figure:
     """
     values = shapley_values(game).to_numpy()
     return ranked_bars(
-        "Each player's share",
+        "Each player's payoff",
         f"exact, from all {len(game.worth):,} coalitions",
         "Shapley value",
         names=game.players,

@@ -60,7 +60,7 @@ def check_axioms(
     >>> bool(check_axioms(idle, "equal").loc["null player", "holds"])
     False
     """
-    shares = shares_of(game, split)
+    shares = payoffs_of(game, split)
     second = other or team_bonus(game.players, game.players[:1], abs(_surplus(game)) or 1)
     verdicts = {
         "efficiency": _efficiency(game, shares),
@@ -71,7 +71,7 @@ def check_axioms(
     return pd.DataFrame(list(verdicts.values()), list(verdicts), ["holds", "evidence"], object)
 
 
-def shares_of(game: TableGame, split: Split) -> Floats:
+def payoffs_of(game: TableGame, split: Split) -> Floats:
     if isinstance(split, str):
         if split not in SPLITS:
             raise unknown("split", split, SPLITS)
@@ -90,7 +90,7 @@ def additivity_table(game: TableGame, other: TableGame, split: str) -> pd.DataFr
     if other.players != game.players:
         raise ShapleyError("The second game must have the same players, in the same order.")
     both = TableGame(game.players, game.worth + other.worth)
-    first, second, joint = (shares_of(each, split) for each in (game, other, both))
+    first, second, joint = (payoffs_of(each, split) for each in (game, other, both))
     columns = {"this game": first, "second game": second, "added": first + second}
     return pd.DataFrame({**columns, "both as one game": joint}, game.players)
 

@@ -31,10 +31,10 @@ def test_what_was_typed_outlives_a_slip_a_tab_switch_and_a_refresh(visitor):
     assert "broken" not in visitor.tab("axioms").press("Your own").text()
     broken = "The shares add up to 668.5"
     assert broken in visitor.type_in_last_column(tables(visitor).last, 0, "1/2").text()
-    assert broken in visitor.tab("Shares").tab("axioms").text()
+    assert broken in visitor.tab("Payoffs").tab("axioms").text()
     visitor.page.reload()
     expect(visitor.page.get_by_text(broken)).to_be_visible()
-    assert payoffs(visitor.tab("Shares")) == [335.5, 334, 332.5]
+    assert payoffs(visitor.tab("Payoffs")) == [335.5, 334, 332.5]
     assert payoffs(visitor.press("Reset")) == [9.5, 8, 6.5]
 
 
@@ -54,7 +54,7 @@ def test_fifteen_voters_are_all_in_sight_and_survive_a_file(visitor):
     expect(visitor.page.get_by_text("Both formulas give France")).to_be_visible()
     hidden = "all => all.map(one => Math.max(one.scrollWidth - one.clientWidth - 1, 0))"
     assert visitor.settle().page.locator(".dvn-scroller").evaluate_all(hidden) == [0, 0, 0]
-    visitor.tab("Shares").press("Upload").upload(saved)
+    visitor.tab("Payoffs").press("Upload").upload(saved)
     expect(visitor.chart("payoffs")).to_contain_text("Elected 10")
     assert payoffs(visitor) == pytest.approx([421 / 2145] * 5 + [4 / 2145] * 10)
     visitor.page.set_viewport_size({"width": 390, "height": 844})
