@@ -46,10 +46,10 @@ def show() -> None:
             f"{findings.feature_label(result, row, feature)} adds to each one's prediction. "
             + reading
         )
-        shown = replace(terms, before=units.scale * terms.before, after=units.scale * terms.after)
-        game = game and TableGame(game.players, units.scale * game.worth)
-        if result.has_classes:
-            text.caption(f"Predictions are {units}, in percent. Differences are in points.")
+        shown = replace(terms, before=units.addable(terms.before), after=units.addable(terms.after))
+        game = game and TableGame(game.players, units.addable(game.worth))
+        if units.of_working:
+            text.caption(units.of_working)
         empty = "controls" if result.lineup.has_controls else None
         if is_later:
             empty = "earlier stages"
@@ -58,8 +58,7 @@ def show() -> None:
         st.markdown(f"**{text.literal(checks.of_sum(result, row, output, terms))}**")
         working.show_terms(shown, empty)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
-            scale = ", in percent" if result.has_classes else ""
-            story = f"Coalitions are worth their prediction of {units}{scale}."
+            story = f"Coalitions are worth their prediction of {units.addable_name}."
             game_state.add(
                 findings.row_name(result, row), Description(story, TYPED, sheet_of(game))
             )

@@ -12,6 +12,7 @@ from shapley_core.export import to_csv_file
 from shapley_core.presentation import (
     ORDERS,
     RowsTable,
+    Units,
     counted,
     decimals_for,
     list_table,
@@ -74,7 +75,9 @@ def only_unknown(result: Result) -> np.ndarray | None:
 
 
 def listing(whole: Result, output: int, order: np.ndarray) -> Listing:
-    decimals = 1 if whole.has_classes else decimals_for(whole.predictions)
+    decimals = (
+        1 if whole.has_classes else decimals_for(Units.of(whole, 0).levels(whole.predictions))
+    )
 
     def table_of(rows: np.ndarray) -> RowsTable:
         frame = list_table(whole, output, rows)

@@ -171,9 +171,13 @@ class Settings:
     @property
     def kept_columns(self) -> list[str]:
         """All that a run needs of a table, in the order in which it is shown."""
-        dates = [name.rpartition(": ")[0] for name in self.calendar]
-        names = dict.fromkeys([self.label, *self.columns, *dates, *self.role_columns, self.target])
-        return [name for name in names if name is not None]
+        names = [self.label, *self.columns, *self.dates, *self.role_columns, self.target]
+        return [name for name in dict.fromkeys(names) if name is not None]
+
+    @property
+    def dates(self) -> list[str]:
+        """Those from which the calendar's columns are worked out."""
+        return list(dict.fromkeys(name.rpartition(": ")[0] for name in self.calendar))
 
 
 @dataclass(frozen=True)

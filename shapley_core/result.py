@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import level_name
-from shapley_core.data.outcome import target_in, weights_in
+from shapley_core.data.outcome import handy_exposure, target_in, weights_in
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.request import Lineup, Plan, Request
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -183,6 +183,11 @@ class Result:
             return None
         weights = weights_in(self.data, settings)
         return weights if weights.any() else None
+
+    @cached_property
+    def handy_exposure(self) -> int:
+        """Rates are shown for this much. It goes by the table, so every view of a run agrees."""
+        return handy_exposure(self.request.table, self.request.settings)
 
     def average(self, by_row: Floats) -> Floats:
         """Over the first axis, which is that of the explained rows."""

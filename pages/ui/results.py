@@ -8,7 +8,7 @@ import streamlit as st
 from pages.ui import browser, progress, state, text
 from pages.ui.shell import page_named
 from shapley_core.followups import other_libraries, remembered
-from shapley_core.presentation import headline, how_held_out
+from shapley_core.presentation import headline, how_held_out, target_name
 from shapley_core.runs import Request, Result, Run, refined
 
 _headline = remembered(headline)
@@ -94,7 +94,7 @@ def _heading(title: str, result: Result, first: str | None, row: bool, feature: 
             st.header(title, anchor=False)
             about = text.literal(f"{source} · {settings.model} model of")
             st.markdown(
-                f":gray[{about}] {text.literal(result.target)} "
+                f":gray[{about}] {text.literal(target_name(result))} "
                 f":gray[· {text.literal(measure)}] **{value}**",
                 help=f"1 is perfect, and {guessing}. Summary says more.",
             )

@@ -20,6 +20,7 @@ from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS
 from shapley_core.presentation import findings, run
 from shapley_core.presentation.rows_table import rows_table, sorted_rows
+from shapley_core.presentation.units import target_name
 from shapley_core.result import Choice, Position, Result
 from shapley_core.support.arrays import Ints, some_rows
 
@@ -42,6 +43,7 @@ def report(result: Result, output: Choice = None) -> str:
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_WATERFALLS // len(outputs)))
     return TEMPLATES.get_template("report.html").render(
         result=result,
+        target=target_name(result),
         about=run.about(result),
         held_out=run.how_held_out(result),
         summaries=[

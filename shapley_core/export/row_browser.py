@@ -30,7 +30,7 @@ def view_of(result: Result, output: int, table: RowsTable) -> dict[str, Any]:
             for name, column in table.frame.items()
         ],
         "subtitle": subtitle_of(result),
-        "axis": left_to_right(f"{units.before_prediction} {units}".strip()),
+        "axis": left_to_right(f"{units.before_prediction} {units}{units.axis_note}".strip()),
     }
 
 

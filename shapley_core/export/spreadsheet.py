@@ -1,11 +1,16 @@
 """CSV that a spreadsheet can open without running anything."""
 
 import re
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import kind_of
+from shapley_core.data.outcome import target_in
 from shapley_core.result import Result
+from shapley_core.support.arrays import Floats
 
 # A spreadsheet that splits at semicolons or tabs sees no quotation marks, so cells start there too.
 FORMULA = re.compile(
@@ -18,23 +23,52 @@ def values_table(result: Result) -> pd.DataFrame:
     data, settings = result.data.reset_index(drop=True), result.request.settings
     parts = []
     for output, name in enumerate(result.output_names):
-        numbers = {"shapley": result.values, "standard error": result.standard_errors}
         columns = {
             "row": result.row_ids,
             "label": data.get(settings.label),
             "class": name if result.has_classes else None,
             "actual": data.get(result.target),
-            "base value": result.base_values[output],
-            "prediction": result.predictions[:, output],
+            **_levels(result, data, output),
             **{f"value: {column}": data[column] for column in settings.columns},
             **{
-                f"{kind}: {feature}": numbers[kind][:, position, output]
-                for kind in (["shapley"] if result.exact else numbers)
+                f"{kind}: {feature}": numbers[:, position]
+                for kind, numbers in _effects(result, output).items()
                 for position, feature in enumerate(result.feature_names)
             },
         }
         parts.append(pd.DataFrame({k: v for k, v in columns.items() if v is not None}))
     return pd.concat(parts).sort_index(kind="stable")
+
+
+def _levels(result: Result, data: pd.DataFrame, output: int) -> dict[str, Any]:
+    """In the target's own units, and then any logarithms, which the values add up to."""
+    settings = result.request.settings
+    levels = {"base value": result.base_values[output], "prediction": result.predictions[:, output]}
+    columns: dict[str, Any] = {}
+    if settings.per:
+        columns[f"exposure: {settings.per}"] = data.get(settings.per)
+        if result.target in data:
+            rates = target_in(data, replace(settings, scale="linear"), result.output_names)
+            columns[_on_scale("actual", settings.per)] = rates[:, 0]
+    if is_log := settings.scale == "log":
+        columns |= {_on_scale(name, settings.per): np.exp(level) for name, level in levels.items()}
+    return columns | {_on_scale(k, settings.per, is_log): level for k, level in levels.items()}
+
+
+def _effects(result: Result, output: int) -> dict[str, Floats]:
+    """Each kind of column, as (rows, features)."""
+    settings, values = result.request.settings, result.values[:, :, output]
+    is_log = settings.scale == "log"
+    effects = {"shapley": values}
+    if not result.exact:
+        effects["standard error"] = result.standard_errors[:, :, output]
+    named = {_on_scale(kind, settings.per, is_log): numbers for kind, numbers in effects.items()}
+    return named | ({"percent": 100 * np.expm1(values)} if is_log else {})
+
+
+def _on_scale(name: str, per: str | None, is_log: bool = False) -> str:
+    notes = [*(["log"] if is_log else []), *([f"per {per}"] if per else [])]
+    return f"{name} ({', '.join(notes)})" if notes else name
 
 
 def to_csv(table: pd.DataFrame) -> str:

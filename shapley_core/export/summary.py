@@ -33,7 +33,7 @@ def drivers_html(result: Result, output: int) -> str:
         {
             "name": theme.shortened(driver.feature, LONGEST_NAME),
             "stage": _stage_of(result, driver.feature),
-            "size": units.size(driver.size),
+            "swing": units.swing(driver.size),
             "sentence": driver.sentence,
             "reversal": driver.reversal,
             "bands": _bands(driver.shape, units, reach or 1) if driver.has_pattern else [],
@@ -43,7 +43,7 @@ def drivers_html(result: Result, output: int) -> str:
     average = units.level(result.base_values[output], result.importances[:, output].max())
     return TEMPLATES.get_template("drivers.html").render(
         drivers=lines,
-        average=average,
+        average=f"{units.average} of {average}",
         drifts=abs(result.drift) >= findings.VISIBLE_DRIFT and not result.fixed_model,
         has_stages=stages.are_shown(result),
         has_controls=result.lineup.has_controls,

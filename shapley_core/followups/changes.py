@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -86,11 +87,14 @@ def _edited(one_row: Result, changes: dict[str, Any], following: list[str]) -> p
     """`following` are the calendar's columns to work out again."""
     edited = one_row.data.drop(columns=one_row.target, errors="ignore")
     table, settings = one_row.request.table, one_row.request.settings
-    dates = {date: Encoder.of(table[date]) for date in map(date_of, settings.calendar) if date}
+    dates = {name: Encoder.of(table[name]) for name in settings.dates}
     encoders = dates | replay.job_of(one_row).encoders
     for name, value in changes.items():
         if name not in encoders:
             raise unknown("feature column", name, encoders)
+        is_day = isinstance(value, date) and not isinstance(value, datetime)
+        if is_day and f"{name}: hour" in following and name in edited and edited[name].count():
+            value = datetime.combine(value, edited[name].iloc[0].time())  # a day keeps the hour
         edited[name] = tidied(pd.Series([value], edited.index))
         encoders[name](edited[name])  # refuses a category that the models never saw
     dated = with_calendar(edited.drop(columns=following, errors="ignore"), following)

@@ -36,7 +36,10 @@ def equation(result: Result) -> str | None:
     if not (line := replay.full_model(result).equation(columns)):
         return None
     sums = [f"{'−' if b < 0 else '+'} {figure(abs(b), 4)} × {name}" for name, b in line[1:] if b]
-    return " ".join([result.target, "=", figure(line[0][1], 4), *sums])
+    settings = result.request.settings
+    fitted = f"{result.target} / {settings.per}" if settings.per else result.target
+    fitted = f"ln({fitted})" if settings.scale == "log" else fitted
+    return " ".join([fitted, "=", figure(line[0][1], 4), *sums])
 
 
 @replay.remembered

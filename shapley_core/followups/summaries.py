@@ -9,6 +9,7 @@ from shapley_core.followups.references import with_verdicts
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.presentation.model_quality import quality_of
 from shapley_core.presentation.ranked_rows import ranked, reasons_of
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 
 
@@ -73,7 +74,8 @@ def reasons(result: Result, output: Choice = None, count: int = 3) -> pd.DataFra
 
     Returns
     -------
-    A frame with the rows' own index: `prediction`, `reason 1`, `reason 2`...
+    A frame with the rows' own index: `prediction`, `reason 1`, `reason 2`... A rate or a
+    logarithm is predicted in the units that the figures show.
 
     Examples
     --------
@@ -83,5 +85,8 @@ def reasons(result: Result, output: Choice = None, count: int = 3) -> pd.DataFra
     if not (isinstance(count, Integral) and count >= 1):
         raise ShapleyError(f"count must be a whole number from 1 up, not {count!r}.")
     rows = ranked(result, output := result.output_index(output), "highest")
-    columns = {"prediction": result.predictions[rows, output]}
+    predicted = result.predictions[rows, output]
+    if not result.has_classes:
+        predicted = Units.of(result, output).levels(predicted)
+    columns = {"prediction": predicted}
     return pd.DataFrame(columns | reasons_of(result, output, rows, count), result.data.index[rows])

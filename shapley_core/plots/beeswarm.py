@@ -85,7 +85,7 @@ def dots_of(
     margins = (theme.INTERVAL * result.standard_errors[rows, feature, output]).tolist()
     hover = [
         f"Row {theme.literal(number)}<br>{name}{theme.literal(cell)}<br>{units.effect(effect)}"
-        + (f" ± {units.size(margin)}" if margin else "")
+        + units.margin(effect, margin)
         for number, cell, effect, margin in zip(
             result.row_ids[rows], cells, effects, margins, strict=True
         )

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from shapley_core.plots import theme
 from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Staircase, figure_of
 from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, margins_of, rounded_split
+from shapley_core.presentation.units import Ratio
 from shapley_core.support.arrays import fold_tail
 
 LONGEST_NAME = 28
@@ -54,5 +55,6 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
         features=np.pad(features, (0, len(shown) - len(features)), constant_values=FOLDED),
     )
     title = "From {} to {}".format(*(theme.shortened(name, LONGEST_NAME) for name in sides.names))
-    subtitle = "actual averages; ± is the 95% range in another sample of rows"
+    ranges = "brackets hold" if isinstance(rounding.units, Ratio) else "± is"
+    subtitle = f"actual {rounding.units.average}s; {ranges} the 95% range in another sample of rows"
     return figure_of(steps.spec(title, subtitle, "", room=0.42))

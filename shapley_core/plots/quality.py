@@ -51,8 +51,9 @@ def quality(result: Result, output: Choice = None) -> go.Figure:
     actual, predicted = known.truth[some, 0], known.predicted[some, 0]
     rows = rows if len(some) == len(known.rows) else f"a sample of {len(some):,} of {rows}"
     figure = _square("Predicted against actual", rows, np.append(actual, predicted))
-    figure.update_xaxes(title_text=theme.wrapped(f"predicted {units}"))
-    figure.update_yaxes(title_text=theme.wrapped(f"actual {units}"))
+    both = np.append(actual, predicted)
+    figure.update_xaxes(theme.units_axis(units, "predicted", both, (0.03, 0.03), effects=False))
+    figure.update_yaxes(theme.units_axis(units, "actual", both, (0.03, 0.03), effects=False))
     return figure.add_scatter(
         x=predicted,
         y=actual,

@@ -83,7 +83,7 @@ def units_axis(
 ) -> dict[str, Any]:
     """For effects or predictions. The data stay as they are, and the ticks show the units."""
     unit = f", in {units.unit}" if effects and units.unit else ""
-    axis = number_axis(f"{title} {units}{unit}".strip(), values, padding)
+    axis = number_axis(f"{title} {units}{unit}{units.axis_note}".strip(), values, padding)
     low, high = axis["range"] or (np.nanmin(values), np.nanmax(values))
     if ticks := units.ticks(low, high, effects=effects):
         axis |= {"tickvals": list(ticks), "ticktext": list(ticks.values())}

@@ -94,7 +94,7 @@ def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Stairc
         steps = Staircase(
             units,
             (base, end),
-            ("base value", "prediction"),
+            (units.base_name, "prediction"),
             (units.level(base, fine), units.level(end, fine)),
             labels,
             effects,
@@ -140,8 +140,7 @@ class Staircase:
 
     @property
     def margins(self) -> list[str]:
-        size = self.units.size
-        return [f" ± {size(reach, short=True)}" if reach else "" for reach in self.reaches.tolist()]
+        return list(map(self.units.margin, self.effects.tolist(), self.reaches.tolist()))
 
     @property
     def extent(self) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from shapley_core.presentation.ranked_rows import ORDERS, list_table, list_title
 from shapley_core.presentation.row_filter import Condition, RowFilter
 from shapley_core.presentation.rows_table import RowsTable
 from shapley_core.presentation.run import EVALUATIONS, NOT_CAUSAL, how_held_out, settings_of
-from shapley_core.presentation.units import Units, usual_class
+from shapley_core.presentation.units import Units, target_name, usual_class
 from shapley_core.support.words import counted, left_to_right
 
 __all__ = [
@@ -28,5 +28,6 @@ __all__ = [
     "plain",
     "ranked",
     "settings_of",
+    "target_name",
     "usual_class",
 ]

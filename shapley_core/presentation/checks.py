@@ -25,7 +25,7 @@ def of_contributions(
             step += ", with any drift over time"
         return (
             f"The controls are in every coalition, so they are credited first: their "
-            f"{units.effect(means[0])} is the whole step from the average to {step}."
+            f"{units.effect(means[0])} is the whole step from the {units.average} to {step}."
         )
     largest, caveat = max(np.abs(result.values[row, :, output]).max(), abs(drift)), ""
     if abs(drift) > NEGLIGIBLE * largest:

@@ -7,7 +7,7 @@ from shapley_core.data.association import associations
 from shapley_core.errors import quoted
 from shapley_core.presentation.numbers import cell, rounded, score
 from shapley_core.presentation.run import score_name
-from shapley_core.presentation.units import Units
+from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import CONTROLS
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, some_rows
@@ -49,7 +49,7 @@ def of_row(result: Result, row: int, output: int) -> str:
     largest = np.abs(values).max()
     ends = result.predictions[row, output], result.base_values[output]
     prediction, base = (units.level(end, largest) for end in ends)
-    start = f"{units.predicts(prediction)}, against {base} on average"
+    start = f"{units.predicts(prediction)}, against {units.on_average(base)}"
     if result.request.settings.time and not result.fixed_model:
         start += " in earlier rows"
     elif result.request.rows is not None or result.request.settings.evaluation == "split":
@@ -81,10 +81,8 @@ def of_importance(result: Result, output: int) -> str:
     top = result.ranking(output)[0]
     if not result.importances[top, output]:
         return "No feature moves the prediction."
-    size = Units.of(result, output).size(result.importances[top, output])
-    sentence = left_to_right(
-        f"{result.feature_names[top]} moves the prediction most, by {size} on average, up or down."
-    )
+    swing = Units.of(result, output).swing(result.importances[top, output])
+    sentence = left_to_right(f"{result.feature_names[top]} moves the prediction most, by {swing}.")
     if result.real is None and result.noise_floor is None:
         return sentence
     if not (weak := int(result.is_noise(output).sum())):
@@ -172,7 +170,8 @@ def of_subsets(result: Result) -> str:
     kept, n, scores = enough_features(result), len(result.feature_names), result.scores.best_scores
     if not kept:
         beyond = " beyond the controls" if result.lineup.has_controls else ""
-        return f"No feature is shown to predict {result.target}{beyond}, so no set of them will do."
+        target = target_name(result)
+        return f"No feature is shown to predict {target}{beyond}, so no set of them will do."
     all_tried = result.plan.exact and not result.lineup.order
     if len(kept) == n:
         tried = "" if all_tried else " that was tried"

@@ -117,10 +117,11 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
     found, units = quality_of(result, output), Units.of(result, output)
     if not result.has_classes:
         error, guessing = (units.size(found[f"typical error{of}"]) for of in ("", " of guessing"))
-        average = "the training rows' average" if _against_training_mean(result) else "the average"
+        whose = "the training rows'" if _against_training_mean(result) else "the"
+        average = f"{whose} {units.average}"
         typical = (
             "Typical error",
-            error,
+            units.size(found["typical error"], short=True).removeprefix("+"),
             f"A prediction is off by {error} on average. Always guessing {average} "
             f"would be off by {guessing}.",
         )
@@ -128,7 +129,8 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
             return [("R²", "undefined", f"All these rows have the same {units}."), typical]
         meaning = f"The model does no better than always guessing {average} of {units}"
         if found["R²"] > 0:
-            meaning = f"The model accounts for {percent(found['R²'])} of the variation of {units}"
+            share = percent(found["R²"])
+            meaning = f"The model accounts for {share} of the variation of {units.addable_name}"
             meaning += f" around {average}" if _against_training_mean(result) else ""
         return [("R²", numbers.score(found["R²"]), f"{meaning}. 1 would be perfect."), typical]
     known = Known.of(result)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from shapley_core.data.columns import level_name
 from shapley_core.presentation import findings
-from shapley_core.presentation.units import Units, in_percent
+from shapley_core.presentation.units import Units, actual_levels, in_percent
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
@@ -54,15 +54,18 @@ def list_table(result: Result, output: int, rows: Ints, count: int = 3) -> pd.Da
     groups = settings.hold_out_by if len(settings.hold_out_by) == 1 else []
     if names := [name for name in (settings.label, *groups) if name in data]:
         columns["ID"] = data[names[0]].to_numpy()
-    predicted = result.predictions[rows, output]
+    predicted, units = result.predictions[rows, output], Units.of(result, output)
     if result.has_classes:
         columns[f"% chance of {result.output_names[output]}"] = in_percent(predicted)
         columns["predicted"] = np.array(result.output_names)[
             result.predictions[rows].argmax(axis=1)
         ]
     else:
-        columns["prediction"] = predicted
-    if (actual := data.get(result.target)) is not None and actual.notna().any():
+        columns[f"predicted {units}" if settings.per else "prediction"] = units.levels(predicted)
+    if settings.per:
+        if not np.isnan(rates := actual_levels(result)[rows]).all():
+            columns["actual"] = rates
+    elif (actual := data.get(result.target)) is not None and actual.notna().any():
         named = actual.astype(object).map(level_name, na_action="ignore")
         columns["actual"] = (named if result.has_classes else actual).to_numpy()
     return pd.DataFrame(columns | reasons_of(result, output, rows, count), rows)

@@ -10,7 +10,7 @@ import pandas as pd
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
 from shapley_core.presentation.numbers import MINUS, cell, decimals_for
-from shapley_core.presentation.units import Units, in_percent
+from shapley_core.presentation.units import Units, actual_levels, in_percent
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints, Mask
 from shapley_core.support.words import left_to_right
@@ -55,7 +55,7 @@ def rows_table(result: Result, output: int) -> RowsTable:
     def own(name: str) -> str:
         return own(f"{name} ") if name in settings.kept_columns else name
 
-    predicted = result.predictions[:, output]
+    predicted, units = result.predictions[:, output], Units.of(result, output)
     identity = result.row_ids if result.row_ids.dtype.kind in "iu" else result.row_ids.map(str)
     columns = {own("row"): identity, settings.label: data.get(settings.label)}
     if result.has_classes:
@@ -65,13 +65,14 @@ def rows_table(result: Result, output: int) -> RowsTable:
         predicted = in_percent(predicted)
         computed = {own(chance_of(result.output_names[output])): predicted}
     else:
-        computed = {own("actual"): result.actual(output)} if result.target in data else {}
-        computed[own("predicted")] = predicted
+        computed = {own("actual"): actual_levels(result)} if result.target in data else {}
+        computed[own("predicted")] = predicted = units.levels(predicted)
     if result.target in data:
         missed = result.predictions[:, output] - result.actual(output)
-        computed[own("error")] = missed * Units.of(result, output).scale
+        computed[own("% error" if settings.scale == "log" else "error")] = units.effects(missed)
     names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
-    features = {name: data[name] for name in (*names, *settings.role_columns) if name in data}
+    names += [*settings.dates, *([result.target] if settings.per else []), *settings.role_columns]
+    features = {name: data[name] for name in names if name in data}
     present = {name: column for name, column in columns.items() if column is not None}
     frame = pd.DataFrame(present | computed | features, copy=False)
     decimals = 1 if result.has_classes else decimals_for(predicted)

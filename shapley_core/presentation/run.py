@@ -3,6 +3,7 @@
 from shapley_core.errors import quoted
 from shapley_core.presentation import stages
 from shapley_core.presentation.numbers import duration
+from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import Plan, Settings
 from shapley_core.result import Result
 from shapley_core.support.words import counted
@@ -44,7 +45,7 @@ def settings_of(result: Result) -> dict[str, str]:
     return {
         "Table": f"{request.source.name}, {counted(len(request.table), 'row')}",
         "Explained": counted(len(result.data), "row") + explained,
-        "Target": result.target,
+        "Target": target_name(result) + (", on a log scale" if settings.scale == "log" else ""),
         "Features": ", ".join(result.feature_names),
         "Model": f"{settings.model}{options}, seed {settings.seed}",
         "Evaluation": how_held_out(result),
@@ -93,8 +94,15 @@ def _with_extras(start: str, result: Result) -> str:
     if result.n_left_out:
         rows = counted(result.n_left_out, "row is", "rows are")
         sentences.append(f"{rows} left out, as too early or without a time.")
-    if settings.weights:
-        sentences.append(f'Rows count by their "{settings.weights}".')
+    if columns := settings.weight_columns:
+        product = " times their ".join(quoted([name]) for name in columns)
+        sentences.append(f"Rows count by their {product}.")
+    table = result.request.table
+    if settings.per and (idle := len(table) - int((table[settings.per] > 0).sum())):
+        rows = counted(idle, "row")
+        sentences.append(f'Nothing is learnt from the {rows} without any "{settings.per}".')
+    if of_effects := Units.of(result, 0).of_effects:
+        sentences.append(of_effects)
     if settings.controls:
         sentences.append(f"Every model has the controls: {quoted(settings.controls)}.")
     if stages.are_shown(result):

@@ -8,7 +8,7 @@ import pandas as pd
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.presentation.numbers import apportioned, cell
 from shapley_core.presentation.row_filter import RowFilter
-from shapley_core.presentation.units import Units
+from shapley_core.presentation.units import Ratio, Units
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Mask
 
@@ -66,8 +66,9 @@ class Rounding:
 
     def between(self, levels: Floats, names: tuple[str, str], margin: float = 0) -> str:
         first, second = self.rounded(levels)
+        of_first, of_second = (self.units.mean_level(self.level(at)) for at in (first, second))
         return (
-            f'{self.level(second)} for "{names[1]}" and {self.level(first)} for "{names[0]}", '
+            f'{of_second} for "{names[1]}" and {of_first} for "{names[0]}", '
             f"a gap of {self.effect(second - first, margin)}."
         )
 
@@ -159,10 +160,15 @@ def decomposition_table(frame: pd.DataFrame) -> pd.DataFrame:
     sides = Sides.of(frame)
     units = Units.restored(*sides.units)
     ends = [
-        pd.DataFrame({"amount": mean}, [f"average for {name}"])
+        pd.DataFrame({"amount": mean}, [f"{units.average} for {name}"])
         for name, mean in zip(sides.names, sides.means, strict=True)
     ]
     table = units.scale * pd.concat([ends[0], frame, ends[1]])
+    if isinstance(units, Ratio):
+        levels = pd.concat(ends)["amount"]
+        table = pd.concat([units.levels(levels).rename("level"), units.effects(frame)], axis=1)
+        table = table.iloc[[0, *range(2, len(table)), 1]]
+        table.columns = pd.Index([str(units), "percent", "percent, low", "percent, high"])
     return table.rename_axis(
         f"{units}, in {units.unit}" if units.unit else f"part of {units}"
     ).reset_index()

@@ -1,12 +1,13 @@
-"""A run's numbers in words: a quantity in its own units, and a class in percent and points."""
+"""A run's numbers as people see them: a quantity, a rate, a class's chance, or percentages."""
 
 import re
-from dataclasses import dataclass
-from math import floor, log10
+from dataclasses import dataclass, replace
+from math import ceil, exp, floor, log, log10
 from typing import ClassVar
 
 import numpy as np
 
+from shapley_core.data.outcome import target_in
 from shapley_core.presentation import numbers
 from shapley_core.result import Position, Result
 from shapley_core.support.arrays import Floats
@@ -20,32 +21,65 @@ EVENT = re.compile(
     r"|sick)(e?d|ed customer|ure|ulent)?"
 )
 BALANCED = 0.4  # the smaller class's share, from which its being rarer says nothing
+LARGEST_LOG = 700  # whose exponential is still a number
+MOST_TICKS = 7
+ROUND_FACTORS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)
 
 
 @dataclass(frozen=True)
 class Units:
     """A quantity, in its own units. Subclasses word other kinds of prediction."""
 
-    name: str  # "price", or "churn = yes"
+    name: str  # "price", "claims per 100 holders", or "churn = yes"
+    scale: int = 1  # 100 for a chance in percent, and for a rate per 100
 
-    scale: ClassVar[int] = 1  # from the stored numbers to those in a table
     unit: ClassVar[str] = ""  # of a difference
     short_unit: ClassVar[str] = ""
     before_prediction: ClassVar[str] = "predicted"  # on an axis
+    axis_note: ClassVar[str] = ""
+    base_name: ClassVar[str] = "base value"
+    average: ClassVar[str] = "average"  # what a mean of the stored numbers is to a reader
+    of_effects: ClassVar[str] = ""  # what a reader must know to combine them
 
     @staticmethod
     def of(result: Result, output: int) -> "Units":
         if result.has_classes:
-            return Chance(f"{shortened(result.target)} = {shortened(result.output_names[output])}")
-        return Units(shortened(result.target))
+            name = f"{shortened(result.target)} = {shortened(result.output_names[output])}"
+            return Chance(name, 100)
+        name, scale = target_name(result), result.handy_exposure
+        if result.request.settings.scale == "log":
+            return Ratio(name, scale)
+        return Units(name) if scale == 1 else Rate(name, scale)
 
     def stored(self) -> list[str]:
         """As plain data, for `restored`."""
-        return [type(self).__name__, self.name]
+        return [type(self).__name__, self.name, str(self.scale)]
 
     @staticmethod
-    def restored(kind: str, name: str) -> "Units":
-        return {each.__name__: each for each in Units.__subclasses__()}.get(kind, Units)(name)
+    def restored(kind: str, name: str, scale: str) -> "Units":
+        kinds = {each.__name__: each for each in Units.__subclasses__()}
+        return kinds.get(kind, Units)(name, int(scale))
+
+    def levels(self, values: Floats) -> Floats:
+        """Predictions, as the numbers for a table."""
+        return self.scale * values
+
+    def effects(self, values: Floats) -> Floats:
+        """Differences, likewise."""
+        return self.scale * values
+
+    def addable(self, levels: Floats) -> Floats:
+        """Predictions, as the numbers for a working that must add up."""
+        return self.scale * levels
+
+    @property
+    def addable_name(self) -> str:
+        return str(self)
+
+    @property
+    def of_working(self) -> str:
+        """What the `addable` numbers are, where that is not plain."""
+        return ""
 
     def __str__(self) -> str:
         """What is predicted."""
@@ -53,18 +87,33 @@ class Units:
 
     def level(self, value: float, beside: float = 0) -> str:
         """A prediction. `beside` is a difference that must stay visible."""
-        return numbers.figure(value, beside=beside)
+        return numbers.figure(self.scale * value, beside=self.scale * beside)
+
+    def mean_level(self, level: str) -> str:
+        """A level that is a mean, where the sentence has not said what kind."""
+        return level
+
+    def on_average(self, level: str) -> str:
+        return f"{level} on average"
 
     def predicts(self, level: str) -> str:
         return f"The predicted {self} is {level}"
 
     def size(self, value: float, *, short: bool = False) -> str:
         """A difference, without a plus sign. A short one fits beside a bar."""
-        return numbers.figure(value)
+        return numbers.figure(self.scale * value)
+
+    def swing(self, size: float) -> str:
+        """A mean absolute difference."""
+        return f"{self.size(size)} on average, up or down"
+
+    def margin(self, value: float, reach: float) -> str:
+        """What follows an effect that is uncertain by this much."""
+        return f" ± {self.size(reach, short=True)}" if reach else ""
 
     def effect(self, value: float, largest: float = 0, *, short: bool = False) -> str:
         """A difference with its sign. Beside the `largest`, a small one needs fewer digits."""
-        return numbers.effect(value, largest)
+        return numbers.effect(self.scale * value, self.scale * largest)
 
     def precise_effect(self, value: float) -> str:
         return f"{numbers.signed(self.scale * value, 4)} {self.unit}".strip()
@@ -91,10 +140,147 @@ class Units:
         return {}
 
 
+class Rate(Units):
+    """A small rate, shown for 100 or more of its exposure."""
+
+    @property
+    def of_working(self) -> str:
+        return f"Predictions are {self}."
+
+    def decimals(self, largest: float) -> int:
+        return max(super().decimals(largest), self._zeros)
+
+    def fixed_level(self, value: float, decimals: int) -> str:
+        return super().fixed_level(self.scale * value, decimals - self._zeros)
+
+    def fixed_effect(
+        self, value: float, decimals: int, margin: float = 0, *, short: bool = False
+    ) -> str:
+        return _plus_minus(self.scale * value, self.scale * margin, decimals - self._zeros)
+
+    def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
+        return {tick: numbers.plain(self.scale * tick) for tick in round_ticks(low, high)}
+
+    @property
+    def _zeros(self) -> int:
+        return round(log10(self.scale))
+
+
+class Ratio(Units):
+    """Stored as logarithms: levels are shown in their own units, and differences in percent.
+
+    A mean of logarithms is a geometric mean, so it is called typical and never the average.
+    """
+
+    axis_note, base_name, average = " (log axis)", "typical", "typical value"
+    of_effects = "Percentages multiply: +25% and −20% cancel out."
+
+    def levels(self, values: Floats) -> Floats:
+        return self.scale * np.exp(np.minimum(values, LARGEST_LOG - log(self.scale)))
+
+    def effects(self, values: Floats) -> Floats:
+        return 100 * np.expm1(np.minimum(values, LARGEST_LOG))
+
+    def addable(self, levels: Floats) -> Floats:
+        return levels + log(self.scale)
+
+    @property
+    def addable_name(self) -> str:
+        return f"the logarithm of {self}"
+
+    @property
+    def of_working(self) -> str:
+        return (
+            f"The working is in the natural logarithm of {self}, where effects add up. "
+            "A step of 0.1 there is +10.5%."
+        )
+
+    def level(self, value: float, beside: float = 0) -> str:
+        level = self.scale * _factor(value)
+        return numbers.figure(level, beside=level * min(abs(beside), 1))
+
+    def mean_level(self, level: str) -> str:
+        return f"a typical {level}"
+
+    def on_average(self, level: str) -> str:
+        return self.mean_level(level)
+
+    def size(self, value: float, *, short: bool = False) -> str:
+        """A rise and the fall that undoes it are one size. Where there is no room, the rise."""
+        rise = self.effect(value)
+        return rise if short or not value else f"{rise} or {self.effect(-value)}"
+
+    def swing(self, size: float) -> str:
+        return f"{self.size(size)} on average"
+
+    def margin(self, value: float, reach: float) -> str:
+        if not reach > 0:
+            return ""
+        return f" ({self.effect(value - reach)} to {self.effect(value + reach)})"
+
+    def effect(self, value: float, largest: float = 0, *, short: bool = False) -> str:
+        if abs(value) <= largest * 1e-9:
+            return "0%"
+        if abs(value) > log(100):  # where a fall would round to all of it
+            return ("×" if value > 0 else "÷") + numbers.figure(_factor(abs(value)))
+        return numbers.signed(100 * (_factor(value) - 1), 2) + "%"
+
+    def precise_effect(self, value: float) -> str:
+        return f"{numbers.signed(value, 4)}, which is {self.effect(value)}"
+
+    def decimals(self, largest: float) -> int:
+        return 10  # percentages do not add up, so nothing is rounded to make them
+
+    def fixed_level(self, value: float, decimals: int) -> str:
+        return numbers.figure(self.scale * _factor(value), 4)
+
+    def fixed_effect(
+        self, value: float, decimals: int, margin: float = 0, *, short: bool = False
+    ) -> str:
+        return self.effect(value, 1) + self.margin(value, margin)
+
+    def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
+        scale = 1 if effects else self.scale
+        ticks = _log_ticks(scale * _factor(low), scale * _factor(high))
+        if effects:
+            return {log(tick): _change(tick) for tick in ticks}
+        return {log(tick / scale): numbers.plain(tick, 5) for tick in ticks}
+
+
+def _factor(logarithm: float) -> float:
+    return exp(min(max(logarithm, -LARGEST_LOG), LARGEST_LOG - 20))
+
+
+def _change(factor: float) -> str:
+    if not 0.01 <= factor <= 10:
+        return f"×{numbers.plain(factor)}" if factor > 1 else f"÷{numbers.plain(1 / factor, 2)}"
+    return f"{'+' if factor > 1 else ''}{numbers.plain(100 * (factor - 1))}%"
+
+
+def _log_ticks(low: float, high: float) -> list[float]:
+    """Round numbers, as many as a logarithmic axis has room for."""
+    if high < 2.2 * low:
+        return [tick for tick in round_ticks(low, high) if tick > 0]
+    powers = range(floor(log10(low)), ceil(log10(high)) + 1)
+    for factors in ROUND_FACTORS:
+        ticks = [factor * 10.0**power for power in powers for factor in factors]
+        if sum(low <= tick <= high for tick in ticks) <= MOST_TICKS:
+            return ticks
+    return [10.0**power for power in powers if power % ceil(len(powers) / MOST_TICKS) == 0]
+
+
 class Chance(Units):
     """A class's probability: predictions in percent, and differences in points."""
 
-    scale, unit, short_unit, before_prediction = 100, "points", "pts", ""
+    unit, short_unit, before_prediction = "points", "pts", ""
+
+    @property
+    def addable_name(self) -> str:
+        return f"{self}, in percent"
+
+    @property
+    def of_working(self) -> str:
+        return f"Predictions are {self.addable_name}. Differences are in points."
 
     def __str__(self) -> str:
         return f"the chance of {self.name}"
@@ -136,6 +322,20 @@ class Chance(Units):
         if effects:
             return {tick: numbers.plain(100 * tick) for tick in ticks}
         return {tick: f"{numbers.plain(100 * tick)}%" for tick in ticks if 0 <= tick <= 1}
+
+
+def target_name(result: Result) -> str:
+    """Such as "price", or "claims per 100 holders"."""
+    name, per, amount = shortened(result.target), result.request.settings.per, result.handy_exposure
+    if not per:
+        return name
+    return f"{name} per {f'{amount:,} ' if amount > 1 else ''}{shortened(per)}"
+
+
+def actual_levels(result: Result) -> Floats:
+    """A quantity's target for a table. It does not pass through the logarithm, so stays exact."""
+    settings = replace(result.request.settings, scale="linear")
+    return result.handy_exposure * target_in(result.data, settings, result.output_names)[:, 0]
 
 
 def _plus_minus(value: float, margin: float, decimals: int) -> str:
