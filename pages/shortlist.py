@@ -18,6 +18,7 @@ from shapley_core.presentation import (
     list_table,
     list_title,
     ranked,
+    target_name,
 )
 from shapley_core.runs import Result
 
@@ -54,7 +55,9 @@ def show() -> None:
     if len(rows):
         browse(whole, output, lambda: listing(whole, output, positions[rows]), "shortlist")
     else:
-        text.inform(f'None of these rows has a value for "{result.target}" to be wrong about.')
+        text.inform(
+            f'None of these rows has a value for "{target_name(result)}" to be wrong about.'
+        )
 
 
 def _class_suffix(result: Result, output: int) -> str:
@@ -68,7 +71,7 @@ def only_unknown(result: Result) -> np.ndarray | None:
     if not blank.any() or blank.all():
         return None
     st.toggle(
-        text.literal(f"Only the {counted(int(blank.sum()), 'row')} without {result.target}"),
+        text.literal(f"Only the {counted(int(blank.sum()), 'row')} without {target_name(result)}"),
         **showing("only-unknown", on, lambda on: state.keep("unknown", "yes" if on else "")),
     )
     return blank if on else None

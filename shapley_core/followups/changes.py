@@ -98,4 +98,6 @@ def _edited(one_row: Result, changes: dict[str, Any], following: list[str]) -> p
         edited[name] = tidied(pd.Series([value], edited.index))
         encoders[name](edited[name])  # refuses a category that the models never saw
     dated = with_calendar(edited.drop(columns=following, errors="ignore"), following)
+    for name in following:
+        encoders[name](dated[name])
     return respelt(dated[[name for name in settings.kept_columns if name in dated]], table)

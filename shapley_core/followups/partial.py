@@ -9,7 +9,7 @@ from shapley_core.followups import replay
 from shapley_core.result import Choice, Result
 
 GRID_POINTS = 16  # evenly spaced, and as many again at quantiles
-MOST_CATEGORIES = 20
+MOST_CATEGORIES = 24  # every hour of a day
 
 
 def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:

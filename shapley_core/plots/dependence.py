@@ -20,7 +20,7 @@ from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, some_rows
 
 MOST_ROWS = 2_000
-MOST_STRIPS = 20
+MOST_STRIPS = 24  # every hour of a day
 CANDIDATE_COLOURS = 12
 HEIGHT = 480
 

@@ -173,7 +173,9 @@ class Ratio(Units):
     """
 
     axis_note, base_name, average = " (log axis)", "typical", "typical value"
-    of_effects = "Percentages multiply: +25% and −20% cancel out."
+    of_effects = (
+        "Typical values are geometric means, and percentages multiply: +25% and −20% cancel out."
+    )
 
     def levels(self, values: Floats) -> Floats:
         return self.scale * np.exp(np.minimum(values, LARGEST_LOG - log(self.scale)))

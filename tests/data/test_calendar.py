@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -58,6 +60,16 @@ def test_other_rows_and_what_if_follow_the_date(result, tmp_path):
     assert moved.changed == ("day", WEEKDAY)
     again = make_request(opened.request.table, "sales", ["rain", WEEKDAY])
     assert again.settings.calendar == [WEEKDAY]
+
+
+def test_a_day_keeps_the_hour_and_an_unseen_month_is_refused():
+    table = shop().assign(day=pd.date_range("2023-01-02 05:00", periods=200, freq="7h"))
+    names = [WEEKDAY, "day: month", "day: hour"]
+    found = explain(table, "sales", names, model="linear", cache=False)
+    moved = followups.what_if(found, 0, {"day": date(2023, 2, 5)})
+    assert list(moved.data[names].iloc[0]) == ["Sunday", "February", "5"]
+    with pytest.raises(ShapleyError, match=r'"August".*never saw'):
+        followups.what_if(found, 0, {"day": date(2023, 8, 5)})
 
 
 def test_a_tables_own_column_of_that_name_is_left_alone():
