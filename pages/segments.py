@@ -23,51 +23,55 @@ from shapley_core.presentation import RowFilter, sides
 from shapley_core.runs import Result
 
 FEWEST_ROWS = 3
-VIEWS = {"": "Why they differ", "model": "As the model sees it"}
+VIEWS = {"why": "Why they differ", "model": "As the model sees it"}
 
 
 def show() -> None:
     result = results.finished_run("Segments")
-    output = state.output(result)
+    output, view = (
+        state.output(result),
+        state.kept("view") if state.kept("view") in VIEWS else "why",
+    )
     left, right = st.columns([2, 3], gap="large")
     with left:
-        these, b = choose(result, output, "Why do these rows…", "filter", "Choose rows")
-        those, a = choose(result, output, "…differ from", "versus", "Choose others", rest=~b)
+        these, first = choose(result, output, "Why do these rows…", "filter", "Choose rows")
+        those, second = choose(result, output, "…differ from", "versus", "Choose others")
+        if not those:
+            second.markdown("the rest", width="content")
         if not these:
             text.inform("Choose some rows, such as one kind of customer, to see why they differ.")
             return
-    view = VIEWS.get(state.kept("view"), VIEWS[""])
+    a, b = sides.masks_of(result, output, these, those, explained_only=view == "model")
+    for place, mask in ((first, b), (second, a)):
+        with place:
+            segment.show_count(mask)
     right.segmented_control(
         "View",
-        list(VIEWS.values()),
+        list(VIEWS),
+        format_func=VIEWS.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **showing(
-            "view", view, lambda new: state.keep("view", "" if new == VIEWS[""] else "model")
-        ),
+        **showing("view", view, lambda chosen: state.keep("view", chosen)),
     )
     with left, text.errors_shown(gently=True):
-        if view == VIEWS[""]:
+        if min(a.sum(), b.sum()) < FEWEST_ROWS:
+            text.inform(f"Each side needs at least {FEWEST_ROWS} rows. Widen the smaller one.")
+        elif view == "why":
             show_decomposition(result, output, these, those, right)
         else:
             show_gap(result, output, a, b, sides.names_of(result, these, those), right)
 
 
 def choose(
-    result: Result, output: int, title: str, key: str, label: str, rest: np.ndarray | None = None
-) -> tuple[RowFilter, np.ndarray]:
+    result: Result, output: int, title: str, key: str, label: str
+) -> tuple[RowFilter, DeltaGenerator]:
+    """With the line that holds it, for its count of rows."""
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{title}**")
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with (line := st.container(horizontal=True, vertical_alignment="center")):
             row_filter = filter_editor.edit_filter(result, output, key, label)
             filter_editor.show_conditions(row_filter, key)
-            mask = row_filter.mask(result, output)
-            if rest is not None and not row_filter:
-                st.markdown("the rest", width="content")
-                mask = rest
-            if row_filter or (rest is not None and rest.any()):
-                segment.show_count(mask)
-    return row_filter, mask
+    return row_filter, line
 
 
 def show_decomposition(
@@ -121,9 +125,6 @@ def show_gap(
     names: tuple[str, str],
     beside: DeltaGenerator,
 ) -> None:
-    if min(a.sum(), b.sum()) < FEWEST_ROWS:
-        text.inform(f"Each side needs at least {FEWEST_ROWS} rows. Widen the smaller one.")
-        return
     segment.warn_if_few(int(a.sum()), int(b.sum()))
     judged = progress.patiently(
         "Tell real features from noise", lambda r: followups.with_verdicts(result, resources=r)

@@ -277,10 +277,9 @@ def _warnings(game: MakeUp, names: tuple[str, str]) -> list[str]:
             f"The sides hardly overlap: the columns nearly tell them apart, {extrapolated}"
         )
     if a.sum() < model.basis.size:
-        found.append(
-            f'"{first}" has only {counted(int(a.sum()), "row")} to learn these columns from. '
-            "The larger side makes the better reference."
-        )
+        swap = " The larger side makes the better reference." if b.sum() > a.sum() else ""
+        rows = counted(int(a.sum()), "row")
+        found.append(f'"{first}" has only {rows} to learn these columns from.{swap}')
     return found
 
 

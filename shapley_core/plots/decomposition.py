@@ -44,7 +44,7 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
     steps = Staircase(
         rounding.units,
         levels=(sides.means[0], sides.means[1]),
-        names=(sides.names[0], sides.names[1]),
+        names=(f"{sides.names[0]}:", f"{sides.names[1]}:"),
         amounts=(rounding.level(rounding.start), rounding.level(rounding.end)),
         labels=[*labels, f"<b>{SAME_MAKE_UP}</b>"],
         effects=np.append(effects, amounts[-1]),

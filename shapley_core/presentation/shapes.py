@@ -135,9 +135,9 @@ def of_reversal(shape: Shape, units: Units, held_equal: float, behind: str) -> s
     """`held_equal` is how the highest band then compares with the lowest."""
     high, low = shape.extremes
     return left_to_right(
-        f"Here {shape.column} stands in for other columns, above all {behind}. With those held "
-        f"equal it is the reverse: {shape.named(high)} goes with about {units.effect(held_equal)} "
-        f"against {shape.labels[low]}."
+        f"Here {shape.column} stands in for other columns, above all {behind}. With the other "
+        f"columns held equal it is the reverse: {shape.named(high)} goes with about "
+        f"{units.effect(held_equal)} against {shape.labels[low]}."
     )
 
 
@@ -146,7 +146,7 @@ def _sentence(shape: Shape, units: Units) -> str:
     effects, bands, quoted = shape.effects, shape.along, list(shape.extremes)
     if shape.direction == "mixed":
         turn = max(quoted, key=lambda band: (band in bands[1:-1], abs(effects[band])))
-        quoted = [turn, *quoted, bands[0], bands[-1]]
+        quoted = [turn, *sorted([*quoted, bands[0], bands[-1]])]
     blank = len(effects) - 1
     notable = abs(effects[blank]) >= np.abs(effects[quoted]).max() / 3
     if shape.has_blanks and blank in shape.quotable and notable:

@@ -181,13 +181,15 @@ def table_behind(result: Result) -> pd.DataFrame:
     return result.request.table if result.request.rows is None else result.request.rows
 
 
-def masks_of(result: Result, output: int, these: RowFilter, those: RowFilter) -> tuple[Mask, Mask]:
+def masks_of(
+    result: Result, output: int, these: RowFilter, those: RowFilter, *, explained_only: bool = False
+) -> tuple[Mask, Mask]:
     """The others, then these: over the whole table, unless a condition is on a prediction."""
     table = table_behind(result)
     is_plain = all(each.column in table for each in (*these.conditions, *those.conditions))
 
     def mask(row_filter: RowFilter) -> Mask:
-        if not is_plain:
+        if explained_only or not is_plain:
             return row_filter.mask(result, output)
         return np.all(
             [each.holds_in(table[each.column]) for each in row_filter.conditions if each], 0
@@ -197,16 +199,19 @@ def masks_of(result: Result, output: int, these: RowFilter, those: RowFilter) ->
 
 
 def names_of(result: Result, these: RowFilter, those: RowFilter) -> tuple[str, str]:
-    """The others, then these. Where the rest have one value, they are called by it."""
-    if those:
-        return str(those), str(these)
-    table, (condition, *more) = table_behind(result), these.conditions
-    if not more and condition.column in table:
-        column = table[condition.column]
-        rest = column[~condition.holds_in(column)]
-        if not rest.hasnans and rest.nunique() == 1:
-            return f"{condition.column} is {cell(rest.iloc[0])}", str(these)
-    return "the rest", str(these)
+    """The others, then these. A side that is one value of a column is called by it."""
+    table = table_behind(result)
+
+    def name(row_filter: RowFilter, *, inside: bool) -> str:
+        condition, *more = row_filter.conditions
+        if not more and condition.column in table:
+            column = table[condition.column]
+            values = column[condition.holds_in(column) == inside].drop_duplicates()
+            if len(values) == 1:
+                return f"{condition.column} = {cell(values.iloc[0])}"
+        return str(row_filter) if inside else "the rest"
+
+    return name(those or these, inside=bool(those)), name(these, inside=True)
 
 
 def defining_columns(result: Result, these: RowFilter, those: RowFilter) -> list[str]:

@@ -124,7 +124,7 @@ class Units:
 
     def decimals(self, largest: float) -> int:
         """Of the stored numbers, for figures that must visibly add up."""
-        return int(np.clip(2 - floor(log10(largest)), 0, 12)) if largest > 0 else 2
+        return max(2 - floor(log10(largest)), 0) if largest > 0 else 2
 
     def fixed_level(self, value: float, decimals: int) -> str:
         return f"{value:z,.{decimals}f}".replace("-", numbers.MINUS)

@@ -75,7 +75,7 @@ def test_a_segment_follows_from_page_to_page_and_its_gap_is_explained(session, s
     listed = pd.read_csv(BytesIO(session.download("Download the table")))
     assert listed["amount"].iloc[:-1].sum() == pytest.approx(100 * np.nanmean(truth[harbour]))
     swapped = session.press("Swap the reference").reload().title("decomposition")
-    assert swapped == "From district is harbour to the rest"
+    assert swapped == "From district = harbour to the rest"
     bars = session.press("As the model sees it").reload().figure("gap")["data"][0]
     assert sorted(bars["x"]) == pytest.approx(
         sorted(followups.gap(result, ~harbour, harbour).values[0, :, 1])
@@ -90,7 +90,7 @@ def test_a_segment_follows_from_page_to_page_and_its_gap_is_explained(session, s
     ("page", "low", "words"),
     [
         ("beeswarm", 999, "No row is in this segment"),
-        ("segments", 999, "No row is in this segment"),
+        ("segments", 999, "at least 3 rows"),
         ("dependence", 195, "says little"),
     ],
 )
@@ -125,7 +125,7 @@ def test_dependence_flags_a_reversal(session, store):
     session.open(f"dependence?run={store(explain(table, 'y', model='linear'))}")
     assert "it is the reverse" not in session.text()
     assert (
-        "above all x0. With those held equal it is the reverse"
+        "above all x0. With the other columns held equal it is the reverse"
         in session.choose("Feature", "x1").text()
     )
 
