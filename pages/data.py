@@ -8,6 +8,7 @@ from pages.ui import (
     browser,
     charts,
     choices,
+    column_list,
     drafts,
     results,
     run_list,
@@ -16,11 +17,12 @@ from pages.ui import (
     text,
     upload,
 )
+from shapley_core import ShapleyError
 from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
 from shapley_core.reading import is_run_file
-from shapley_core.runs import DRAFT_HOURS, KEEP_DAYS, Choices, Draft, Run, wait_for
+from shapley_core.runs import DRAFT_HOURS, KEEP_DAYS, Choices, Draft, Run, notice_behind, wait_for
 
 
 def show() -> None:
@@ -98,25 +100,32 @@ def set_up(draft: Draft) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom", key="target-row"):
             choices.choose_target(draft, table)
             pressed = explain_button()
-        # One container, so that the settings below stay open when a message comes or goes.
+        # Containers, so that the settings below stay open when something above comes or goes.
+        with st.container(gap=None):
+            choices.offer_units(draft, table)
+        with st.container(gap="xsmall"):
+            column_list.show(draft, table)
         with (messages := st.container()):
-            choices.choose_features(draft, table)
             for marker in reading.idle_markers:
                 text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
         choices.ask_about_rows(draft, table)
         with st.container():
             choices.offer_groups(draft, table)
         choices.choose_settings(draft, table)
-        with messages, text.errors_shown():
-            job = draft.job(table, on_cluster=bool(state.queue().scheduler))
-            if pressed:
-                open_new(draft.start(job, state.queue()))
-            for caution in job.cautions:
-                text.warn(caution)
-            settings, outputs = job.request.settings, list(job.problem.output_names)
-            seconds = wait_for(job)
-            left.caption(words.of_plan(job.plan, settings, outputs, seconds))
         with messages:
+            try:
+                job = draft.job(table, on_cluster=bool(state.queue().scheduler))
+                if pressed:
+                    open_new(draft.start(job, state.queue()))
+            except ShapleyError as error:
+                text.fail(str(error))
+                if pressed:  # a long list can push the message out of sight
+                    st.toast(text.literal(error), icon=":material/error:", duration="long")
+            else:
+                for caution in job.cautions:
+                    choices.warn(draft, caution, notice_behind(caution, job.request))
+                settings, outputs = job.request.settings, list(job.problem.output_names)
+                left.caption(words.of_plan(job.plan, settings, outputs, wait_for(job)))
             for marker in table.attrs.get("suspect_markers", []):
                 label = f"Read {marker:g} as a missing value"
                 drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))

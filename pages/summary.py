@@ -15,7 +15,7 @@ def show() -> None:
     output = state.output(result)
     with st.container(width=1_100):
         for warning in results.other_warnings(result):
-            text.warn(warning)
+            results.warn(result, warning)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.subheader(text.literal(f"What drives {Units.of(result, output)}"), anchor=False)
             downloads.offer(result, ".html", "Download the report")

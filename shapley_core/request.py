@@ -246,6 +246,11 @@ class Request:
         """Later or other rows can lie at another level, and knowing just that level is no skill."""
         return self.rows_scored or self.settings.time is not None
 
+    def in_plain_words(self, warning: str) -> str:
+        """For readers who write no code: a notice without the name of its setting."""
+        plain = {str(notice): f"{notice.finding} {notice.remedy}." for notice in self.notices}
+        return plain.get(warning, warning)
+
     def with_model(self, model: str, options: dict[str, Any]) -> "Request":
         """The same run with another model, by whichever method then suits."""
         return self.changed(model=model, model_options=options)._with_players(self.settings.players)

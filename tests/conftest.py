@@ -49,5 +49,8 @@ def real_table():
 
 @pytest.fixture
 def houses_csv(tmp_path):
-    houses().drop(columns="band").to_csv(tmp_path / "houses.csv", index=False)
+    """Its dates are whole years, so the dashboard proposes the features that `explain` takes."""
+    table = houses().drop(columns="band")
+    table["built"] = table["built"].dt.to_period("Y").dt.start_time
+    table.to_csv(tmp_path / "houses.csv", index=False)
     return tmp_path / "houses.csv"

@@ -11,10 +11,17 @@ from pages.ui.drafts import control, offer
 from shapley_core.data import kind_of
 from shapley_core.presentation import findings
 from shapley_core.presentation import run as words
-from shapley_core.runs import EVALUATIONS, METHODS, MODELS, ROLES, TASKS, Choices, Draft, Group
+from shapley_core.runs import EVALUATIONS, METHODS, MODELS, QUESTIONS, TASKS, Choices, Draft, Notice
 
-MOST_REASONS = 4
-
+SCALES = {"linear": "amounts", "log": "percentages"}
+SCALE_HELP = (
+    "For prices, wages and the like, where a feature multiplies the target: it then adds 19%, "
+    "rather than the same amount to cheap and dear alike. The target must be above zero."
+)
+RATE_HELP = (
+    "For a count or a total that grows with size or time, such as claims per policy. Otherwise, "
+    "size is the main driver, and hides who has the higher rate."
+)
 METHODS_HELP = (
     "**auto** is exact where that is quick. Otherwise it estimates: the first three models from "
     "a sample of their **branches**, and others from **sampled** combinations of features."
@@ -26,68 +33,81 @@ def choose_target(draft: Draft, table: pd.DataFrame) -> None:
     st.selectbox("Target: what to predict", list(table), **chosen)
 
 
-def choose_features(draft: Draft, table: pd.DataFrame) -> None:
-    target, (features, reasons) = draft.target(table), draft.features(table)
+def offer_units(draft: Draft, table: pd.DataFrame) -> None:
+    """In sight only where the table calls for them, or once chosen under Advanced settings."""
+    is_skewed, likely_per = draft.likely_units(table)
+    is_log, per = draft.choices.setting("scale") == "log", draft.choices.setting("per")
 
-    def change(choices: Choices, after: list[str]) -> Choices:
-        return choices.with_features(draft.features(table)[0], after)
+    def set_rate(choices: Choices, is_on: bool) -> Choices:
+        return choices.with_settings(per=(per or likely_per) if is_on else None)
 
-    st.multiselect(
-        "Features: what to predict it from",
-        [name for name in table if name != target],
-        wrap=True,
-        **control(draft, "features", features, change),
-    )
-    _say_why_not(reasons)
-    if names := [group.name for group in draft.choices.groups if group.name and group.columns]:
-        text.caption(f"Grouped, under Advanced settings: {'; '.join(names)}.")
+    def set_scale(choices: Choices, is_on: bool) -> Choices:
+        return choices.with_settings(scale="log" if is_on else "linear")
+
+    if per or likely_per:
+        label = text.literal(f"Explain the rate: {draft.target(table)} per {per or likely_per}")
+        st.toggle(label, help=RATE_HELP, **control(draft, "is-rate", bool(per), set_rate))
+    if is_log or (is_skewed and not likely_per):
+        label = "Show effects as percentages"
+        st.toggle(label, help=SCALE_HELP, **control(draft, "is-log", is_log, set_scale))
+
+
+def warn(draft: Draft, warning: str, notice: Notice | None) -> None:
+    text.warn(warning)
+    if notice:
+        offer(draft, notice.remedy, partial(Choices.with_remedy, notice=notice), warning)
 
 
 def ask_about_rows(draft: Draft, table: pd.DataFrame) -> None:
-    """Four plain questions, and the answers that the table itself suggests."""
+    """Three plain questions, and the answers that the table itself suggests."""
     notices = draft.notices(table, on_cluster=bool(state.queue().scheduler))
     kinds = {name: kind_of(table[name]) for name in table if name != draft.target(table)}
-    answered = any(map(draft.choices.setting, ROLES))
+    answered = any(map(draft.choices.setting, QUESTIONS))
     with st.expander("About the rows", expanded=bool(notices or answered), type="compact"):
         with st.container():  # always there, so that the questions keep their place
             for notice in notices:
-                text.warn(notice.finding)
-                offer(draft, notice.remedy, partial(Choices.with_remedy, notice=notice))
+                warn(draft, notice.finding, notice)
         st.multiselect(
-            "Do several rows come from one person, shop or case?",
+            QUESTIONS["hold_out_by"],
             placeholder="No. Or choose the column that names them",
             help="Such rows are then held out together, so the score is that for someone new.",
             **_answer(draft, "hold_out_by", list(kinds)),
         )
         st.selectbox(
-            "Should the past predict the future?",
+            QUESTIONS["time"],
             index=None,
             placeholder="No. Or choose the column with the time",
             help="Each row is then predicted only from earlier ones. The earliest are left out.",
             **_answer(draft, "time", [name for name in kinds if kinds[name] != "category"]),
         )
         st.selectbox(
-            "Do some rows count more than others?",
+            QUESTIONS["weights"],
             index=None,
             placeholder="No. Or choose the column of weights",
             help="As in a survey, where a row stands for a number of people.",
             **_answer(draft, "weights", [name for name in kinds if kinds[name] == "number"]),
         )
-        st.multiselect(
-            "Is there anything to allow for first?",
-            placeholder="No. Or choose columns, such as age",
-            help="They get their credit first, as Controls. Features show what they add to that.",
-            **_answer(draft, "controls", list(kinds)),
-        )
 
 
 def choose_settings(draft: Draft, table: pd.DataFrame) -> None:
-    features, _ = draft.features(table)
+    numbers = [c for c in table if c != draft.target(table) and kind_of(table[c]) == "number"]
     with st.expander("Advanced settings", type="compact"):
+        left, right = st.columns(2)
+        left.selectbox(
+            "Show effects as",
+            SCALES,
+            format_func=SCALES.__getitem__,
+            help=SCALE_HELP,
+            **_setting(draft, "scale"),
+        )
+        right.selectbox(
+            "Explain a rate, per",
+            index=None,
+            placeholder="No rate",
+            help=RATE_HELP,
+            **_answer(draft, "per", numbers),
+        )
         _settings(draft)
-        st.caption("A group is several columns that count as one feature.")
-        for position in range(len(draft.choices.groups) + 1):
-            _group(draft, features, position)
 
 
 def offer_groups(draft: Draft, table: pd.DataFrame) -> None:
@@ -96,20 +116,11 @@ def offer_groups(draft: Draft, table: pd.DataFrame) -> None:
 
     def change(choices: Choices) -> Choices:
         for name, columns in groups.items():
-            choices = choices.with_group(Group(name, tuple(columns)))
+            choices = choices.with_group(name, columns)
         return choices
 
     text.caption(findings.of_overlaps(groups))
     offer(draft, "Group them", change)
-
-
-def _say_why_not(reasons: dict[str, str]) -> None:
-    sentences = [f'Left out "{name}": {why}.' for name, why in reasons.items()]
-    if len(sentences) > MOST_REASONS:
-        with st.expander(f"Why {len(sentences):,} columns are left out", type="compact"):
-            st.text("\n".join(sentences))
-    elif sentences:
-        text.caption(" ".join(sentences))
 
 
 def _answer(draft: Draft, role: str, columns: list[str]) -> dict[str, Any]:
@@ -155,28 +166,9 @@ def _settings(draft: Draft) -> None:
         left.number_input("Test fraction", 0.0, 1.0, step=0.05, **_setting(draft, "test_fraction"))
     if draft.choices.setting("method") != "exact":
         right.number_input(
-            "Most coalitions", 0, value=None, placeholder="Automatic", **_setting(draft, "budget")
+            "Budget: most coalitions",
+            0,
+            value=None,
+            placeholder="Automatic",
+            **_setting(draft, "budget"),
         )
-
-
-def _group(draft: Draft, features: list[str], position: int) -> None:
-    """There is always an empty one at the end, and emptying one leaves the others in place."""
-    group = draft.choices.group(position)
-    taken = {name for other in draft.choices.groups for name in other.columns}
-    free = [name for name in features if name in group.columns or name not in taken]
-    shown = [name for name in group.columns if name in features]
-
-    def fill(choices: Choices, columns: list[str]) -> Choices:
-        return choices.with_group(Group(choices.group(position).name, tuple(columns)), position)
-
-    def rename(choices: Choices, name: str) -> Choices:
-        return choices.with_group(Group(name, choices.group(position).columns), position)
-
-    left, right = st.columns([2, 1])
-    number = position + 1
-    left.multiselect(
-        f"Group {number}", free, wrap=True, **control(draft, f"group-{number}", shown, fill)
-    )
-    if shown:
-        named = control(draft, f"name-{number}", group.name, rename)
-        right.text_input("Its name", placeholder=f"group {number}", **named)

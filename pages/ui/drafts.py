@@ -87,10 +87,16 @@ def control(
     return {"key": widget, "on_change": on_change}
 
 
-def offer(draft: Draft, label: str, change: Callable[[Choices], Choices]) -> None:
-    """A suggestion that one click takes."""
+def offer(draft: Draft, label: str, change: Callable[[Choices], Choices], about: str = "") -> None:
+    """A suggestion that one click takes. `about` tells two with the same label apart."""
 
     def take() -> None:
         draft.choices = change(draft.choices)
 
-    st.button(text.literal(label), on_click=take, icon=":material/auto_fix_high:", wrap=True)
+    st.button(
+        text.literal(label),
+        key=key(f"{label} {about}"),
+        on_click=take,
+        icon=":material/auto_fix_high:",
+        wrap=True,
+    )

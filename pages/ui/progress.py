@@ -29,7 +29,7 @@ def show_progress(run: Run) -> None:
         st.rerun()
     done = run.pace.done if run.pace else 0.0
     preview = run.preview if done < 1 else None
-    st.progress(done, _status(run))
+    st.progress(done, status(run))
     with st.container(horizontal=True):
         st.button("Cancel", on_click=state.queue().stop, args=(run,), disabled=run.stopping)
         if preview and preview.can_keep:
@@ -45,7 +45,7 @@ def show_progress(run: Run) -> None:
         charts.draw(figure, "first-estimate")
 
 
-def _status(run: Run) -> str:
+def status(run: Run) -> str:
     if run.stopping:
         return "Stopping…"
     if run.state is State.QUEUED:

@@ -5,11 +5,11 @@ from typing import NoReturn
 
 import streamlit as st
 
-from pages.ui import browser, progress, state, text
+from pages.ui import browser, drafts, progress, state, text
 from pages.ui.shell import page_named
 from shapley_core.followups import other_libraries, remembered
 from shapley_core.presentation import headline, how_held_out, target_name
-from shapley_core.runs import Request, Result, Run, refined
+from shapley_core.runs import Draft, Notice, Request, Result, Run, notice_behind, refined
 
 _headline = remembered(headline)
 
@@ -52,7 +52,11 @@ def start(request: Request, *, same_rows: bool = False) -> None:
     earlier, first = state.current_run(), None
     if earlier and request.rows is not None:
         first = earlier.token if earlier.request.rows is None else earlier.first
-    run = state.queue().submit(request, first)
+    _follow(state.queue().submit(request, first), same_rows=same_rows)
+
+
+def _follow(run: Run, *, same_rows: bool = False) -> None:
+    earlier = state.current_run()
     if earlier and earlier.result:  # to go back to, should this one be cancelled
         st.session_state[f"before-{run.token}"] = earlier.token
     browser.remember_run(run.token)
@@ -74,11 +78,49 @@ def other_warnings(result: Result) -> list[str]:
 def show_warnings(result: Result, most: int = 1) -> None:
     warnings = other_warnings(result)
     for warning in warnings[:most]:
-        text.warn(warning)
+        warn(result, warning)
     if rest := warnings[most:]:
         with st.popover(f"{len(rest)} more to know", type="tertiary", icon=":material/warning:"):
             for warning in rest:
-                text.say(warning)
+                warn(result, warning)
+
+
+def warn(result: Result, warning: str) -> None:
+    """With its remedy, if it has one, as a button that starts the mended run."""
+    notice, run = notice_behind(warning, result.request), state.current_run()
+    if not (notice and run):
+        text.warn(warning)
+        return
+    draft = drafts.on_server().reopen(browser.owner(), run)
+    if not draft.can_take(notice):
+        text.warn(
+            f"{notice.finding} This run did not keep that column. Upload the file again on Data, "
+            f"and press: {notice.remedy}."
+        )
+        return
+    number = result.warnings.index(warning)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"remedy-{number}"):
+        text.warn(notice.finding)
+        label, icon = text.literal(notice.remedy), ":material/auto_fix_high:"
+        if st.button(
+            label,
+            key=f"mend-{number}",
+            help="Starts a new run. This one is kept.",
+            icon=icon,
+            wrap=True,
+        ):
+            with text.errors_shown():
+                _mend(run, draft.with_choices(draft.choices), notice)
+
+
+def _mend(run: Run, draft: Draft, notice: Notice) -> None:
+    mended = draft.mended(run, notice, state.queue())
+    if draft.content is not None:  # so that Data shows the remedy too
+        drafts.begin(draft)
+        drafts.renew(draft)
+    if run.request.rows is not None:
+        st.toast("The new run explains the first file's own rows.")
+    _follow(mended)
 
 
 def _heading(title: str, result: Result, first: str | None, row: bool, feature: bool) -> None:

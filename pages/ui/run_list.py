@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import streamlit as st
 
-from pages.ui import browser, drafts, results, state, text
+from pages.ui import browser, drafts, progress, results, shell, state, text
 from shapley_core.presentation import counted, numbers
 from shapley_core.runs import Draft, State, Summary
 
@@ -38,23 +38,29 @@ def _show_file(draft: Draft) -> None:
         )
 
 
+@st.fragment
+@shell.guarded
 def show_runs() -> None:
     summaries = ((token, state.queue().summary(token)) for token in browser.own_runs())
     own = [(token, summary) for token, summary in summaries if summary]
+    listed = [summary for _, summary in own]
     if (run := state.current_run()) and run.token not in dict(own):
+        listed.append(run.summary())
         st.subheader("The run at this address", anchor=False)
-        _show_run(run.token, run.summary())
+        _show_run(run.token, listed[-1], listed)
     if own:
         st.subheader("Your runs", anchor=False)
     for entry in own[:IN_SIGHT]:
-        _show_run(*entry)
+        _show_run(*entry, listed)
     if older := own[IN_SIGHT:]:
         with st.expander(counted(len(older), "older run"), type="compact"):
             for entry in older:
-                _show_run(*entry)
+                _show_run(*entry, listed)
+    if any(summary.state in (State.QUEUED, State.RUNNING) for summary in listed):
+        browser.script("ticker")(key="unseen-ticker", on_tick_change=lambda: None)
 
 
-def _show_run(token: str, run: Summary) -> None:
+def _show_run(token: str, run: Summary, listed: list[Summary]) -> None:
     file = f"{run.other_file}, trained on {run.file}" if run.other_file else run.file
     features = ", ".join(run.features[:MOST_NAMED])
     if len(run.features) > MOST_NAMED:
@@ -68,6 +74,10 @@ def _show_run(token: str, run: Summary) -> None:
                 f"**{text.literal(run.target)}** in {text.literal(file)} :gray[· {_outcome(run)}]"
             )
             text.caption(f"{details}: {features}")
+            if marks := run.differences(listed):
+                st.markdown(" ".join(f":violet-badge[{text.literal(mark)}]" for mark in marks))
+            if active := state.queue().active(token):
+                st.progress(active.pace.done if active.pace else 0.0, progress.status(active))
         if st.button("Open", key=f"open-{token}"):
             results.explore(token)
         if st.button("Change settings", key=f"change-{token}", type="tertiary"):
@@ -84,7 +94,7 @@ def _show_run(token: str, run: Summary) -> None:
 def _outcome(run: Summary) -> str:
     if run.score is not None:
         return f"{text.literal(run.score_name)} {numbers.score(run.score)}"
-    return run.state if run.state in (State.CANCELLED, State.FAILED) else "not finished yet"
+    return run.state if run.state in (State.CANCELLED, State.FAILED) else "under way"
 
 
 def _when(moment: float) -> str:

@@ -5,9 +5,9 @@ from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.pace import wait_for, wall_seconds
 from shapley_core.refit.plan import refined
-from shapley_core.request import EVALUATIONS, METHODS, TASKS, Request
+from shapley_core.request import EVALUATIONS, METHODS, TASKS, Notice, Request
 from shapley_core.result import Position, Result
-from shapley_core.runs.choices import ROLES, Choices, Group
+from shapley_core.runs.choices import QUESTIONS, Choices, notice_behind
 from shapley_core.runs.draft import DRAFT_HOURS, Draft, Drafts, Reading
 from shapley_core.runs.queue import RunQueue, server_queue
 from shapley_core.runs.run import Run, State, Summary
@@ -19,13 +19,13 @@ __all__ = [
     "KEEP_DAYS",
     "METHODS",
     "MODELS",
-    "ROLES",
+    "QUESTIONS",
     "TASKS",
     "Choices",
     "Draft",
     "Drafts",
-    "Group",
     "Job",
+    "Notice",
     "Position",
     "Reading",
     "Request",
@@ -36,6 +36,7 @@ __all__ = [
     "State",
     "Summary",
     "TakesLong",
+    "notice_behind",
     "refined",
     "server_queue",
     "wait_for",

@@ -4,18 +4,19 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
 from threading import Lock, Thread
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import pandas as pd
 from cachetools import TTLCache
 
-from shapley_core.data.intake import columns_with_roles
+from shapley_core.data.calendar import calendar_columns, date_of
 from shapley_core.data.likely_target import likely_target
+from shapley_core.data.likely_units import likely_exposure, suggests_log
 from shapley_core.data.overlaps import overlapping
 from shapley_core.data.suggest import propose_features
 from shapley_core.errors import ShapleyError
@@ -23,7 +24,7 @@ from shapley_core.limits import MAX_PLAYERS, MEGABYTE
 from shapley_core.reading import read_table, sheet_names
 from shapley_core.refit.job import Job
 from shapley_core.request import Notice, Request
-from shapley_core.runs.choices import ROLES, Choices
+from shapley_core.runs.choices import Choices
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run
 
@@ -31,6 +32,11 @@ Answer = TypeVar("Answer")
 
 DRAFT_HOURS = 24
 MEMORY_BYTES, SWEEP_SECONDS = 1024 * MEGABYTE, 600
+ROLE_NOTES = {
+    "time": "puts the rows in order of time",
+    "weights": "says how much each row counts",
+    "per": "the target is a rate per this",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +69,31 @@ class Draft:
     _starting: Lock = field(default_factory=Lock)
 
     @classmethod
-    def of(cls, request: Request) -> Self:
+    def of(cls, request: Request) -> "Draft":
         """A run's own columns and choices, when its file is no longer at hand."""
-        table = request.table.copy(deep=False)
+        dates = {name: date_of(name) for name in request.settings.calendar}
+        # A date stands where its weekday stood, so that the features keep their order.
+        table = request.table[[*dict.fromkeys(dates.get(name, name) for name in request.table)]]
         table.attrs = asdict(request.source)
-        return cls(request.source.name, None, Choices.of(request), Reading({}, table))
+        return cls(request.source.name, None, reading=Reading({}, table)).set_up_as(request)
+
+    @property
+    def last_table(self) -> pd.DataFrame:
+        """As it was last read; empty if that failed, or has not happened yet."""
+        table = self.reading.table if self.reading else None
+        return pd.DataFrame() if table is None else table
+
+    def set_up_as(self, request: Request) -> "Draft":
+        """Another draft of the same table, with the choices that give this request."""
+        assert self.reading
+        names = *self.last_table, *self._calendar(self.last_table)
+        choices = Choices.of(request, [name for name in names if name != request.settings.target])
+        return self.with_choices(replace(choices, reading=self.reading.options))
+
+    def holds(self, request: Request) -> bool:
+        """Whether the file has all of a run's table."""
+        table, kept = self.last_table, request.table.drop(columns=request.settings.calendar)
+        return all(name in table and table[name].equals(kept[name]) for name in kept)
 
     def with_choices(self, choices: Choices) -> "Draft":
         """Another draft of the same file, so that this one stays as it is."""
@@ -113,19 +139,42 @@ class Draft:
             self.choices = self.choices.with_target(proposed)
         return proposed
 
-    def features(self, table: pd.DataFrame) -> tuple[list[str], dict[str, str]]:
-        """The chosen columns, and the reason for each that was not proposed."""
+    def offered(self, table: pd.DataFrame) -> list[str]:
+        """All that could be features: the columns, and after each date its weekday and so on."""
+        chosen = [name for name, used in self.choices.picked.items() if used]
+        names = [*self._calendar(table), *chosen, *self.choices.setting("controls")]
+        parts = [name for name in dict.fromkeys(names) if name not in table]
+        return [
+            name
+            for column in table.columns.drop(self.target(table))
+            for name in (column, *(part for part in parts if date_of(part) == column))
+        ]
+
+    def features(self, table: pd.DataFrame) -> list[str]:
+        proposed = [*self._proposal(table)[0], *self._calendar(table)]
+        return self.choices.features_in(self.offered(table), proposed)
+
+    def notes(self, table: pd.DataFrame) -> dict[str, str]:
+        """Why a column is not proposed as a feature."""
+        setting = self.choices.setting
+        roles = {setting(role): note for role, note in ROLE_NOTES.items() if setting(role)}
+        if len(ids := setting("hold_out_by")) == 1:
+            roles[ids[0]] = "its rows are held out together"
+        return self._proposal(table)[1] | roles
+
+    def likely_units(self, table: pd.DataFrame) -> tuple[bool, str | None]:
+        """Whether the target calls for percentages, and the column that it may be a rate per."""
         target = self.target(table)
-        proposed, reasons = self._cached(
-            "features", table, target, lambda: propose_features(table, target)
+        return self._cached(
+            "units",
+            table,
+            target,
+            lambda: (suggests_log(table[target]), likely_exposure(table, target)),
         )
-        features = self.choices.features_in(table, target, proposed)
-        used = {*features, *columns_with_roles(*map(self.choices.setting, ROLES))}
-        return features, {name: why for name, why in reasons.items() if name not in used}
 
     def job(self, table: pd.DataFrame, *, on_cluster: bool) -> Job:
         """Raises ShapleyError if the choices cannot run."""
-        target, (features, _), choices = self.target(table), self.features(table), self.choices
+        target, features, choices = self.target(table), self.features(table), self.choices
         return self._cached(
             "job",
             table,
@@ -153,9 +202,31 @@ class Draft:
 
     def overlaps(self, table: pd.DataFrame) -> dict[str, list[str]]:
         """Groups to propose among the features that are in none yet."""
-        taken = {name for group in self.choices.groups for name in group.columns}
-        lone = [name for name in self.features(table)[0] if name not in taken][:MAX_PLAYERS]
+        free = [name for name in self.features(table) if name not in self.choices.groups]
+        lone = [name for name in free if name in table][:MAX_PLAYERS]
         return self._cached("overlaps", table, lone, lambda: overlapping(table, lone))
+
+    def mended(self, run: Run, notice: Notice, queue: RunQueue) -> Run:
+        """Takes the remedy for a warning about this draft's run, and starts the new run."""
+        self.choices = self.choices.with_remedy(notice)
+        if (table := (reading := self.read()).table) is None:
+            raise ShapleyError(reading.error)
+        job = self.job(table, on_cluster=bool(queue.scheduler))
+        # What was noticed in columns that the run did not keep still holds.
+        job.request.notices.extend(n for n in run.request.notices if not self.can_take(n))
+        return self.start(job, queue)
+
+    def can_take(self, notice: Notice) -> bool:
+        """A remedy can need a column that a run did not keep."""
+        kept = (name in self.last_table or date_of(name) for name in notice.columns)
+        return self.content is not None or all(kept)
+
+    def _proposal(self, table: pd.DataFrame) -> tuple[list[str], dict[str, str]]:
+        target = self.target(table)
+        return self._cached("features", table, target, lambda: propose_features(table, target))
+
+    def _calendar(self, table: pd.DataFrame) -> list[str]:
+        return self._cached("calendar", table, None, lambda: calendar_columns(table))
 
     def _cached(
         self, name: str, table: pd.DataFrame, inputs: object, make: Callable[[], Answer]
@@ -232,6 +303,10 @@ class Drafts:
     def reopen(self, owner: str, run: Run) -> Draft:
         """With the run's choices, and its file if that is at hand, or else its own columns."""
         known = [draft for draft in self._own(owner) if run.token in draft.runs]
+        if all(draft.content is None for draft in known):
+            for upload in self.uploads(owner):  # sent again, or the run followed from another
+                if upload.holds(run.request):
+                    return upload.set_up_as(run.request)
         if known:
             choices = known[-1].runs[run.token]
             unchanged = [draft for draft in known if draft.choices == choices]

@@ -125,6 +125,9 @@ class RunQueue:
                 (self._start if run.is_active else self._keep_in_memory)(run)
             return run
 
+    def active(self, token: str) -> Run | None:
+        return self._active.get(token)
+
     def summary(self, token: str) -> Summary | None:
         """Without reading the run itself from disk."""
         if run := self._active.get(token):

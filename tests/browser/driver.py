@@ -145,13 +145,17 @@ class Visitor:
         box.blur()
         return self
 
-    def chosen(self, label):
-        """In a box of several choices."""
-        box = self.page.get_by_test_id("stMultiSelect").filter(has_text=label)
-        return box.locator("[data-tag]").all_inner_texts()
+    def ticked(self):
+        """In the list of columns on Data."""
+        return self.page.locator(".column-list li:has(input:checked) span").all_inner_texts()
 
-    def remove(self, option):
-        self.page.get_by_role("button", name=f"Remove {option}").first.click()
+    def untick(self, name):
+        self.page.get_by_role("checkbox", name=name).uncheck()
+        return self
+
+    def put(self, column, menu, option):
+        """In a "group" or a "stage"."""
+        self.page.get_by_label(f"{menu} of {column}").select_option(label=option)
         return self
 
     def tab(self, name):

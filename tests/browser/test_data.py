@@ -37,19 +37,22 @@ def test_typed_settings_arrive_and_an_impossible_type_jams_nothing(visitor, serv
     assert settings_of(visitor, server).seed == 5
 
 
-def test_groups_stay_and_explain_does_not_move_under_the_mouse(visitor, server, tmp_path):
-    numbers(40, 5).add_suffix(" with a long name").to_csv(tmp_path / "t.csv", index=False)
-    page = visitor.open().upload(tmp_path / "t.csv").press("Advanced settings").page
-    visitor.add("Group 1", "x0").add("Group 2", "x1").add("Group 2", "x2")
-    page.get_by_role("button", name="Remove x0").last.click()
-    assert (visitor.settle().chosen("Group 1"), len(visitor.chosen("Group 2"))) == ([], 2)
+def test_no_edit_is_lost_on_a_slow_line_and_explain_does_not_move(visitor, server, tmp_path):
+    numbers(40, 6).add_suffix(" with a long name").to_csv(tmp_path / "t.csv", index=False)
+    page = visitor.delay_messages(300).open().upload(tmp_path / "t.csv").page
+    box = page.get_by_role("button", name="Explain", exact=True).bounding_box()
+    visitor.press("Groups and stages").put("x0", "group", "New group").settle()
+    visitor.put("x1", "group", "New group").settle().put("x2", "group", "group 2")
+    visitor.put("x0", "group", "No group").untick("x3").put("x2", "stage", "Stage 1").settle()
+    expect(page.get_by_label("stage of x1")).to_have_value("1")
 
     page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
-    box = page.get_by_role("button", name="Explain", exact=True).bounding_box()
-    visitor.remove("x3").remove("x4")
+    visitor.untick("x4").untick("x5")
     page.mouse.click(box["x"] + 20, box["y"] + box["height"] - 4, delay=300)
     expect(visitor.chart("waterfall")).to_be_visible()
-    assert list(settings_of(visitor, server).players) == ["x0 with a long name", "group 2"]
+    settings = settings_of(visitor, server)
+    assert list(settings.players) == ["x0 with a long name", "group 2"]
+    assert (len(settings.players["group 2"]), settings.order) == (2, [["group 2"]])
 
 
 def test_own_runs_are_listed_and_each_step_is_one_step_back(visitor, houses_csv):

@@ -6,6 +6,8 @@ from shapley_core import explain
 from tests.browser.driver import Server
 from tests.support import numbers
 
+CHOSEN = ["area", "district", "built"]
+
 
 def type_in(visitor, line, x, words):
     visitor.click_grid(line, x)
@@ -37,16 +39,16 @@ def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(visitor, tmp_
     token = server.store(explain(numbers(), "y", model="linear"))
     page, visitor.url = visitor.page, server.url
     with server:
-        visitor.open(f"?run={token}").upload(houses_csv).remove("garden").settle()
+        visitor.open(f"?run={token}").upload(houses_csv).untick("garden").settle()
         page.reload()
         expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
-        assert visitor.settle().chosen("Features") == ["area", "district", "built"]
+        assert visitor.settle().ticked() == CHOSEN
         visitor.press("Change settings")
         expect(page.get_by_role("heading", name="table.csv")).to_be_visible()
-        assert visitor.settle().chosen("Features") == ["x0", "x1", "x2", "x3"]
+        assert visitor.settle().ticked() == ["x0", "x1", "x2", "x3"]
         page.go_back()
         expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
-        assert visitor.settle().chosen("Features") == ["area", "district", "built"]
+        assert visitor.settle().ticked() == CHOSEN
 
         visitor.go("Explore").click_row(4)
         expect(visitor.chart("waterfall")).to_contain_text("Row 5")

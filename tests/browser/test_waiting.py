@@ -40,7 +40,7 @@ def test_repeated_presses_are_sent_once_until_something_else_is_done(visitor, tm
     sent = []
     visitor.page.on("websocket", lambda socket: socket.on("framesent", lambda m: sent.append(m)))
     numbers(20, 1).to_csv(tmp_path / "t.csv", index=False)
-    visitor.open().upload(tmp_path / "t.csv").remove("x0").settle()
+    visitor.open().upload(tmp_path / "t.csv").untick("x0").settle()
     for _ in range(2):
         visitor.page.get_by_role("heading", name="t.csv").click()
         visitor.settle()

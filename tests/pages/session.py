@@ -130,6 +130,24 @@ class Session:
         left.remove(option)
         return self.send(box, string_array_value={"data": left})
 
+    def columns(self, field="used"):
+        """The list of columns on Data: by name, its "used", "group", "stage" or "note"."""
+        sent = json.loads(self._script("columns").proto.json)
+        return {column["name"]: column[field] for column in sent["columns"]}
+
+    def ticked(self):
+        return [name for name, used in self.columns().items() if used]
+
+    def edit_columns(self, *edits):
+        """A message from scripts/columns.js. An edit is a column, a field and its new value."""
+        script = self._script("columns")
+        first = json.loads(script.proto.json)["heard"] + 1
+        numbered = [[serial, *edit] for serial, edit in enumerate(edits, first)]
+        return self.send(script, json_value=json.dumps({"edits": numbered}))
+
+    def untick(self, *names):
+        return self.edit_columns(*((name, "used", False) for name in names))
+
     def enter(self, label, value):
         """A text, a number or a date. None empties the field."""
         self.widget(label, "text_input", "number_input", "date_input").set_value(value)
@@ -161,12 +179,12 @@ class Session:
             table[name] = pd.to_numeric(table[name].str.replace(",", "").str.replace("−", "-"))
         return table
 
-    def _row_browser(self):
+    def _script(self, name):
         scripts = self.app.get("bidi_component")
-        return next((one for one in scripts if one.proto.component_name == "rows"), None)
+        return next((one for one in scripts if one.proto.component_name == name), None)
 
     def rows_sent(self):
-        return json.loads(self._row_browser().proto.json)
+        return json.loads(self._script("rows").proto.json)
 
     def tell(self, **changes):
         """A message from scripts/rows.js, which asks for the first rows unless told otherwise."""
@@ -175,7 +193,9 @@ class Session:
             "view": self.rows_sent()["view"]["id"],
             "blocks": [0],
         }
-        return self.send(self._row_browser(), json_value=json.dumps({"message": message | changes}))
+        return self.send(
+            self._script("rows"), json_value=json.dumps({"message": message | changes})
+        )
 
     def click_row(self, place):
         block, at = divmod(place, self.rows_sent()["view"]["block"])
@@ -250,7 +270,7 @@ class Session:
             body = getattr(node.proto, "body", "")
             lines.append(plain(getattr(node, "label", "")))
             lines.append(text_of(body) if node.type == "html" else plain(body))
-        if self._row_browser():
+        if self._script("rows"):
             lines += [self.rows_sent()["view"]["note"], self.rows_sent()["chosen"]["sentence"]]
         return "\n".join(filter(None, lines))
 

@@ -1,9 +1,16 @@
 """The Data page loses nothing that was chosen, and helps to mend a bad file."""
 
+import json
 import re
 
-from shapley_core import explain
-from tests.support import ROOT, houses, numbers
+import numpy as np
+import pandas as pd
+import pytest
+
+from pages.ui import state
+from shapley_core import explain, read_table
+from shapley_core.runs import MODELS
+from tests.support import ROOT, customers, houses, numbers
 
 INPUTS = ROOT / "tests" / "reading" / "inputs"
 
@@ -16,12 +23,14 @@ def test_choices_outlive_markers_a_new_target_and_an_impossible_type(session, tm
     table = houses().drop(columns="band").fillna({"district": "not measured"})
     table.assign(note=[f"house {n}" for n in range(150)]).to_csv(tmp_path / "t.csv", index=False)
     assert session.open().upload(tmp_path / "t.csv").widget("Target").value == "price"
-    session.remove("Features", "garden").remove("Features", "built")
+    session.untick("garden", "built", "built: weekday", "built: month")
 
     session.add("Missing markers", "not measured").add("Missing markers", "nope")
     assert 'read "not measured" as missing (7 cells)' in session.text()
     assert re.findall('marker "(.*)" matches no cell', session.text()) == ["nope"]
-    assert session.choose("Target", "area").chosen("Features") == ["district", "price"]
+    assert session.choose("Target", "area").ticked() == ["district", "price"]
+
+    assert session.columns("note")["note"] == "it looks like an ID"
 
     set_type(session.choose("Target", "price"), 0, "date")
     assert '"area" cannot be read as dates' in session.text()
@@ -37,7 +46,7 @@ def test_a_stored_run_reopens_with_all_its_settings(session, store):
     result = explain(table, "y", features, model="linear", **settings)
     session.open(f"?run={store(result)}").press("Change settings")
     assert "Double-click" not in session.text()
-    assert session.chosen("Group 1") == ["x0", "x1"]
+    assert session.columns("group") == {"x0": "pair", "x1": "pair", "id": ""}
     assert session.widget("Test fraction").value == 0.35
     again = session.enter("Seed", 5).explain().saved_run()
     assert again.request.settings == result.request.changed(seed=5).settings
@@ -51,3 +60,126 @@ def test_a_bad_file_names_its_cause_and_an_override_mends_it(session):
 def test_skipped_lines_are_listed_and_choices_outlive_a_page_switch(session):
     assert "Skipped line" in session.open().upload(INPUTS / "title-padded.csv").text()
     assert "area" in session.choose("Target", "area").go("Games").go("Data").widget("Target").value
+
+
+def open_table(session, tmp_path, table):
+    table.to_csv(tmp_path / "t.csv", index=False)
+    return session.open().upload(tmp_path / "t.csv").choose("Model", MODELS["linear"].title)
+
+
+def sales(count=120):
+    random = np.random.default_rng(0)
+    days = pd.date_range("2024-01-01", periods=count)
+    ads, staff = random.normal(size=(2, count))
+    sold = np.exp(1 + ads + 0.3 * (days.day_of_week > 4) + random.normal(0, 0.2, count))
+    return pd.DataFrame({"day": days, "ads": ads, "staff": staff, "sales": sold}).round(
+        {"sales": 3}
+    )
+
+
+def test_groups_stages_and_controls_reach_the_run(session, tmp_path):
+    open_table(session, tmp_path, numbers(40, 5))
+    session.edit_columns(("x1", "group", "group 1"), ("x1", "stage", "2"), ("x3", "stage", "1"))
+    session.edit_columns(("x2", "group", "group 1"), ("x4", "stage", "control"))
+    assert list(session.columns("stage").values()) == ["", "2", "2", "1", "control"]
+    settings = session.enter("Name of group 1", "pair").explain().saved_run().request.settings
+    assert settings.players == {"x0": ["x0"], "pair": ["x1", "x2"], "x3": ["x3"]}
+    assert (settings.order, settings.controls) == ([["x3"], ["pair"]], ["x4"])
+
+
+def test_an_edit_that_is_sent_again_does_not_undo_a_later_change(session, tmp_path):
+    open_table(session, tmp_path, numbers(40, 3)).edit_columns(("x0", "group", "group 1"))
+    session.enter("Name of group 1", "mine")
+    edits = [[1, "x0", "group", "group 1"], [2, "x1", "used", False]]
+    session.send(session._script("columns"), json_value=json.dumps({"edits": edits}))
+    assert (session.columns("group")["x0"], session.ticked()) == ("mine", ["x0", "x2"])
+
+
+def test_percentages_and_rates_are_in_sight_only_where_they_suit(session, tmp_path):
+    def toggles():
+        return {toggle.label: toggle.value for toggle in session.app.toggle}
+
+    random = np.random.default_rng(0)
+    holders = random.integers(10, 900, 120)
+    open_table(
+        session, tmp_path, sales().assign(holders=holders, claims=random.poisson(holders / 9))
+    )
+    session.choose("Target", "sales").press("Show effects as percentages")
+    assert session.widget("Show effects as", "selectbox").value == "log"
+    session.choose("Target", "staff")
+    assert (toggles(), list(session.app.error)) == ({}, [])
+    session.choose("Target", "claims").press("Explain the rate: claims per holders")
+    assert "holders" not in session.ticked()
+    settings = session.explain().saved_run().request.settings
+    assert (settings.per, settings.scale) == ("holders", "linear")
+    session.go("Data").choose("Target", "sales")
+    assert toggles() == {"Show effects as percentages": True}
+
+
+def test_the_calendar_is_proposed_also_for_the_time_and_comes_back(session, tmp_path):
+    open_table(session, tmp_path, sales()).choose("Should the past", "day")
+    assert session.ticked() == ["day: weekday", "day: month", "ads", "staff"]
+    session.untick("day: month").edit_columns(("day: weekday", "stage", "1"))
+    first = session.press("Show effects as percentages").explain().saved_run().request.settings
+    assert (first.order, first.scale) == ([["day: weekday"]], "log")
+    session.go("Data").press("Another file").press("Remove").press("Change settings")
+    assert session.ticked() == ["day: weekday", "ads", "staff"]
+    assert session.explain().saved_run().request.settings == first
+
+
+def test_a_clash_with_the_target_names_the_question(session, houses_csv):
+    session.open().upload(houses_csv).choose("count more", "area").choose("Target", "area")
+    assert 'cannot also answer "Do some rows count more than others?"' in session.text()
+    assert "cannot also answer" in session.press("Explain").app.toast[0].value
+
+
+HOLD_OUT = 'Hold out all rows of each "customer" together'
+
+
+@pytest.mark.parametrize("page", ["Explore", "Summary"])
+def test_a_warnings_remedy_starts_the_mended_run(session, tmp_path, page):
+    first = open_table(session, tmp_path, customers()).explain(target="spend").saved_run()
+    assert "hold_out_by" in first.warnings[0] and "hold_out_by" not in session.go(page).text()
+    mended = session.press(HOLD_OUT).wait().saved_run()
+    assert mended.request.settings == first.request.changed(hold_out_by=["customer"]).settings
+    assert (session.page, "looks like an ID" in session.text()) == (page.lower(), False)
+    assert session.go("Data").chosen("one person") == ["customer"]
+
+
+def test_a_remedy_that_needs_the_file_asks_for_it_and_then_works(session, store, tmp_path):
+    customers().to_csv(path := tmp_path / "t.csv", index=False)
+    result = explain(read_table(path), "spend", ["age", "visit"], model="linear")
+    assert "Upload the file again" in session.open(f"explore?run={store(result)}").text()
+    assert "hold_out_by" not in session.go("Summary").download("Download the report").decode()
+    settings = (
+        session.go("Data")
+        .upload(path)
+        .go("Explore")
+        .press(HOLD_OUT)
+        .wait()
+        .saved_run()
+        .request.settings
+    )
+    assert settings == result.request.changed(hold_out_by=["customer"]).settings
+
+
+def test_a_giveaway_can_be_left_out_without_the_file_and_other_warnings_stay(session, store):
+    table = customers().assign(tax=lambda table: table["spend"] / 5)
+    token = store(explain(table, "spend", ["age", "tax"], model="linear"))
+    session.open(f"summary?run={token}").press('Leave out "tax"').wait()
+    assert session.saved_run().feature_names == ["age"]
+    assert "looks like an ID that repeats" in session.text()
+
+
+def test_cards_say_what_sets_each_run_apart_and_how_far_it_is(session, tmp_path, monkeypatch):
+    open_table(session, tmp_path, sales()).explain().go("Data")
+    assert not session._script("ticker")
+    monkeypatch.setattr(state.queue(), "_is_ready", lambda _: False)
+    session.untick("staff").press("Show effects as percentages").press("Explain").go("Data")
+    shown = session.text()
+    assert re.findall(".*without.*", shown) == ['without "staff" in percentages']
+    assert (
+        session._script("ticker") and "Getting ready" in session.app.get("progress")[0].proto.text
+    )
+    monkeypatch.setattr(state.queue(), "_is_ready", lambda _: True)
+    assert not session.wait().app.get("progress")

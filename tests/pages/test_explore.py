@@ -68,7 +68,8 @@ def test_dependence_gives_the_rows_dot_and_its_shap_value(session, store, result
 
 def test_classes_what_if_and_a_search(session, tmp_path):
     houses().drop(columns="price").to_csv(tmp_path / "bands.csv", index=False)
-    expected = explain(read_table(tmp_path / "bands.csv"), "band", model="blend")
+    features = ["area", "district", "garden", "built", "built: weekday", "built: month"]
+    expected = explain(read_table(tmp_path / "bands.csv"), "band", features, model="blend")
     assert_shows(session.explain(tmp_path / "bands.csv").choose("Class", "top"), expected, 0, 2)
     assert "No row matches" in session.enter("Search", "moon").text()
     assert " of 150 rows" in session.enter("Search", "77").text()

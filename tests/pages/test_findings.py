@@ -42,7 +42,7 @@ def test_one_click_takes_each_suggestion(session, tmp_path):
 
 def test_the_questions_stay_closed_for_an_ordinary_table_and_reach_the_run(session, houses_csv):
     assert not session.open().upload(houses_csv).widget("About the rows").proto.expanded
-    session.choose("Should the past", "built").add("allow for first", "garden")
+    session.choose("Should the past", "built").edit_columns(("garden", "stage", "control"))
     assert 'with an earlier "built". 25 rows are left out' in session.explain().text()
     assert "Controls: garden = " in session.labels("waterfall")
 

@@ -19,8 +19,8 @@ def token(store):
 def test_an_upload_outlives_a_refresh_but_opens_in_no_other_browser(
     session, houses_csv, shapley_home
 ):
-    session.open().upload(houses_csv).remove("Features", "garden")
-    assert session.reload().chosen("Features") == CHOSEN
+    session.open().upload(houses_csv).untick("garden")
+    assert session.reload().ticked() == CHOSEN
     stranger = Session().open(f"?draft={session.address('draft')}").text()
     assert "not open any more" in stranger and "houses.csv" not in stranger
     assert [path for path in shapley_home.rglob("*") if path.is_file()] == []
@@ -28,10 +28,10 @@ def test_an_upload_outlives_a_refresh_but_opens_in_no_other_browser(
 
 @pytest.mark.parametrize("leaving", ["Change settings", "Another file"])
 def test_an_upload_that_was_left_can_be_continued_or_removed(session, houses_csv, token, leaving):
-    session.open(f"?run={token}").upload(houses_csv).remove("Features", "garden")
+    session.open(f"?run={token}").upload(houses_csv).untick("garden")
     draft = session.address("draft")
     assert session.press(leaving).address("draft") != draft
-    assert session.press("Continue").chosen("Features") == CHOSEN
+    assert session.press("Continue").ticked() == CHOSEN
     session.press("Another file")
     session.send(session.app.button(f"remove-{draft}"), trigger_value=True)
     assert "houses.csv" not in session.text()
@@ -39,14 +39,12 @@ def test_an_upload_that_was_left_can_be_continued_or_removed(session, houses_csv
 
 
 def test_a_runs_settings_come_with_its_whole_file_and_spare_newer_choices(session, houses_csv):
-    session.open().upload(houses_csv).remove("Features", "garden").explain()
+    session.open().upload(houses_csv).untick("garden").explain()
     assert session.address("draft") is None
-    newer = (
-        session.reload().go("Data").press("Continue").remove("Features", "area").address("draft")
-    )
-    assert session.press("Change settings").chosen("Features") == CHOSEN
-    assert "garden" in session.widget("Features", "multiselect").options
-    assert session.open(f"?draft={newer}").chosen("Features") == ["district", "built"]
+    newer = session.reload().go("Data").press("Continue").untick("area").address("draft")
+    assert session.press("Change settings").ticked() == CHOSEN
+    assert "garden" in session.columns()
+    assert session.open(f"?draft={newer}").ticked() == CHOSEN[1:]
 
 
 def test_deleting_a_run_removes_its_own_upload_and_no_other(session, houses_csv, token):

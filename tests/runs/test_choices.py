@@ -2,9 +2,11 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from shapley_core import explain, read_table
-from shapley_core.runs import MODELS, Choices, Draft, Group, RunQueue
+from shapley_core.runs import MODELS, Choices, Draft, RunQueue
 from tests.runs.test_queue import ended
 from tests.support import houses, numbers
+
+CALENDAR = "built: weekday", "built: month"
 
 
 def draft_of(table, **choices):
@@ -18,7 +20,9 @@ def settings_of(draft, change=lambda choices: choices):
 
 def test_dropped_and_added_columns_outlive_every_other_change():
     draft = draft_of(numbers().assign(id=range(120)))
-    settings_of(draft, lambda c: c.with_features(["x0", "x1", "x2", "x3"], ["x2", "x3", "id"]))
+    settings_of(
+        draft, lambda c: c.with_ticks(["x0", "x1"], used=False).with_ticks(["id"], used=True)
+    )
     for change in [
         lambda c: c.with_marker("-200"),
         lambda c: c.with_type("x0", "category"),
@@ -31,16 +35,24 @@ def test_dropped_and_added_columns_outlive_every_other_change():
 def test_a_column_with_a_role_is_no_feature_until_it_loses_the_role():
     draft = draft_of(houses().drop(columns="band"))
     roles = settings_of(draft, lambda c: c.with_settings(time="built", controls=["area"]))
-    assert (list(roles.players), roles.time) == (["district", "garden"], "built")
-    assert len(settings_of(draft, lambda c: c.with_settings(time=None, controls=[])).players) == 4
+    assert (list(roles.players), roles.time) == (["district", "garden", *CALENDAR], "built")
+    assert len(settings_of(draft, lambda c: c.with_settings(time=None, controls=[])).players) == 6
 
 
-def test_groups_keep_their_places_and_take_columns_from_each_other():
-    draft = draft_of(numbers(), groups=(Group("", ("x0",)), Group("", ("x1", "x2"))))
-    emptied = settings_of(draft, lambda c: c.with_group(Group(), 0))
+def test_groups_keep_their_names_and_take_columns_from_each_other():
+    draft = draft_of(numbers(), groups={"x0": "group 1", "x1": "group 2", "x2": "group 2"})
+    emptied = settings_of(draft, lambda c: c.with_group("", ["x0"]))
     assert emptied.players == {"x0": ["x0"], "group 2": ["x1", "x2"], "x3": ["x3"]}
-    more = settings_of(draft, lambda c: c.with_group(Group("late", ("x2", "x3"))))
+    more = settings_of(draft, lambda c: c.with_group("late", ["x2", "x3"]))
     assert more.players == {"x0": ["x0"], "group 2": ["x1"], "late": ["x2", "x3"]}
+
+
+def test_a_group_has_one_stage_and_an_empty_stage_is_skipped():
+    draft = draft_of(numbers(), stages={"x0": 1, "x1": 3, "x2": 5})
+    joined = settings_of(draft, lambda c: c.with_group("g", ["x2"]).with_group("g", ["x0"]))
+    assert joined.order == [["x1"], ["g"]]
+    assert settings_of(draft, lambda c: c.with_ticks(["x1"], used=False)).order == [["g"]]
+    assert settings_of(draft, lambda c: c.with_stage("x0", None)).order == []
 
 
 def test_a_stored_request_gives_itself_again():

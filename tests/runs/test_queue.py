@@ -1,8 +1,10 @@
+import json
 import os
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pkgutil import resolve_name
 from threading import Event
 from types import SimpleNamespace
@@ -224,6 +226,18 @@ def test_a_run_cancelled_before_there_were_summaries_stays_cancelled(restart, tm
     (folder / "summary.json").unlink()
     (folder / "stopped").touch()
     assert restart().find(run.token).state is State.CANCELLED
+
+
+def test_a_summary_from_before_there_were_traits_still_opens(restart, tmp_path):
+    token = "a" * 32
+    about = {"file": "t.csv", "other_file": None, "target": "y", "features": ["x0"], "first": None}
+    outcome = {"state": "done", "error": "", "score": 0.5, "score_name": "held-out R²"}
+    (folder := tmp_path / "runs" / token).mkdir(parents=True)
+    written = about | outcome | {"model": "forest", "created": 1.0}
+    (folder / "summary.json").write_text(json.dumps(written))
+    old = restart().summary(token)
+    newer = replace(old, model="blend", columns=["x0", "x1"])
+    assert (old.score, old.differences([old, newer])) == (0.5, ["forest model"])
 
 
 @pytest.mark.parametrize("finished", [True, False])
