@@ -23,6 +23,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 WEIGHT_STEP = 0.05  # finer would gain nothing, and a part with less is not worth training
 MOST_FOR_CHANCES = 0.95  # a forest alone can say 0% or 100%
 FOR_SMOOTH = 0.4, 0.05  # its time over the forest's, as the forest's weight goes from 0 to 1
+MOST_SMOOTH_SECONDS = 10  # more rows make trees dearer, but need no more coalitions for the curves
 FINER_FROM_ROWS, FINER_UP_TO_COLUMNS = 5_000, 16
 
 
@@ -78,6 +79,7 @@ class Blend(Model):
         # On a wide table, the effort goes where the weight is.
         effort, heaviest = self.walker.default_effort(), max(by_period)
         seconds = np.interp(heaviest, [0, 1], FOR_SMOOTH) * self.walker.seconds(effort)
+        seconds = min(seconds, MOST_SMOOTH_SECONDS)
         parts = (
             Part(self.forest, weights, heaviest**0.6),
             Part(self.smooth, 1 - weights, self.smooth.walker.effort_for(seconds) / effort),
