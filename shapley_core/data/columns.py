@@ -97,7 +97,8 @@ def levels_of(column: pd.Series) -> list[str]:
 
 def steps_of(column: pd.Series) -> list[str]:
     """The levels of a scale, from least to most, without answers such as "Don't know"."""
-    return list(scale_steps(tuple(coded_levels(column))))
+    levels = coded_levels(column)
+    return list(scale_steps(tuple(levels))) or (levels if _is_ordered(column) else [])
 
 
 def in_order(column: pd.Series) -> pd.Series:

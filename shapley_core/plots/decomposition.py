@@ -1,5 +1,7 @@
 """From one side's actual mean to another's."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -49,12 +51,18 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
         labels=[*labels, f"<b>{SAME_MAKE_UP}</b>"],
         effects=np.append(effects, amounts[-1]),
         texts=[
-            rounding.effect(amount, margin, short=True)
+            _stacked(rounding.effect(amount, margin, short=True))
             for amount, margin in zip(shown, [*reach, margins[-1]], strict=True)
         ],
         features=np.pad(features, (0, len(shown) - len(features)), constant_values=FOLDED),
     )
     title = "From {} to {}".format(*(theme.shortened(name, LONGEST_NAME) for name in sides.names))
-    ranges = "brackets hold" if isinstance(rounding.units, Ratio) else "± is"
-    subtitle = f"actual {rounding.units.average}s; {ranges} the 95% range in another sample of rows"
+    subtitle = "actual averages; ± is the 95% range in another sample of rows"
+    if isinstance(rounding.units, Ratio):
+        subtitle = "actual geometric means; in brackets, the 95% range in another sample of rows"
     return figure_of(steps.spec(title, subtitle, "", room=0.42))
+
+
+def _stacked(text: str) -> str:
+    """A range in brackets is too long to stand beside its amount."""
+    return re.sub(r" (\(.*\))$", r'<br><span style="font-size:10px">\1</span>', text)

@@ -121,7 +121,7 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
         average = f"{whose} {units.average}"
         typical = (
             "Typical error",
-            units.size(found["typical error"], short=True).removeprefix("+"),
+            units.size(found["typical error"], short=True),
             f"A prediction is off by {error} on average. Always guessing {average} "
             f"would be off by {guessing}.",
         )

@@ -165,10 +165,9 @@ def decomposition_table(frame: pd.DataFrame) -> pd.DataFrame:
     ]
     table = units.scale * pd.concat([ends[0], frame, ends[1]])
     if isinstance(units, Ratio):
-        levels = pd.concat(ends)["amount"]
-        table = pd.concat([units.levels(levels).rename("level"), units.effects(frame)], axis=1)
-        table = table.iloc[[0, *range(2, len(table)), 1]]
-        table.columns = pd.Index([str(units), "percent", "percent, low", "percent, high"])
+        first, last = (units.levels(end.set_axis([str(units)], axis=1)) for end in ends)
+        parts = frame.set_axis(["percent", "percent, low", "percent, high"], axis=1)
+        table = pd.concat([first, units.effects(parts), last])
     return table.rename_axis(
         f"{units}, in {units.unit}" if units.unit else f"part of {units}"
     ).reset_index()

@@ -209,8 +209,9 @@ class Ratio(Units):
 
     def size(self, value: float, *, short: bool = False) -> str:
         """A rise and the fall that undoes it are one size. Where there is no room, the rise."""
-        rise = self.effect(value)
-        return rise if short or not value else f"{rise} or {self.effect(-value)}"
+        if short or not value:
+            return self.effect(value).removeprefix("+")
+        return f"{self.effect(value)} or {self.effect(-value)}"
 
     def swing(self, size: float) -> str:
         return f"{self.size(size)} on average"
@@ -245,7 +246,8 @@ class Ratio(Units):
         scale = 1 if effects else self.scale
         ticks = _log_ticks(scale * _factor(low), scale * _factor(high))
         if effects:
-            return {log(tick): _change(tick) for tick in ticks}
+            plus = "+" if low < 0 else ""  # an axis from zero is one of sizes
+            return {log(tick): _change(tick, plus) for tick in ticks}
         return {log(tick / scale): numbers.plain(tick, 5) for tick in ticks}
 
 
@@ -253,10 +255,10 @@ def _factor(logarithm: float) -> float:
     return exp(min(max(logarithm, -LARGEST_LOG), LARGEST_LOG - 20))
 
 
-def _change(factor: float) -> str:
+def _change(factor: float, plus: str) -> str:
     if not 0.01 <= factor <= 10:
         return f"×{numbers.plain(factor)}" if factor > 1 else f"÷{numbers.plain(1 / factor, 2)}"
-    return f"{'+' if factor > 1 else ''}{numbers.plain(100 * (factor - 1))}%"
+    return f"{plus if factor > 1 else ''}{numbers.plain(100 * (factor - 1))}%"
 
 
 def _log_ticks(low: float, high: float) -> list[float]:

@@ -44,6 +44,10 @@ class OwnModel:
         if not self.is_function:
             return Refitted(job.problem, self.given, settings.model_options)
         named = [frame.set_axis(list(map(str, frame.columns)), axis=1) for frame in self.frames]
+        for frame, checked in zip(named, (job.request.table, job.request.rows), strict=False):
+            for name in settings.calendar:
+                if checked is not None and name in checked and name not in frame:
+                    frame[name] = checked[name].array
         first, *others = (frame[settings.columns] for frame in named)
         others = [_as_known(rows, first) for rows in others]
         table = pd.concat([first, *others]) if others else first

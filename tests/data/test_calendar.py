@@ -3,6 +3,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from shapley_core import ShapleyError, explain, followups, load
 from shapley_core.data import calendar_columns, levels_of, make_request
@@ -70,6 +73,16 @@ def test_a_day_keeps_the_hour_and_an_unseen_month_is_refused():
     assert list(moved.data[names].iloc[0]) == ["Sunday", "February", "5"]
     with pytest.raises(ShapleyError, match=r'"August".*never saw'):
         followups.what_if(found, 0, {"day": date(2023, 8, 5)})
+
+
+def test_a_callers_function_gets_the_weekday_by_name():
+    def pipeline(columns):
+        return make_pipeline(OneHotEncoder(), LinearRegression())
+
+    later = shop(7, "2024-01-01")[["day"]]
+    found = explain(shop(), "sales", [WEEKDAY], model=pipeline, rows=later, n_jobs=1, cache=False)
+    means = shop()["sales"].groupby(shop()["day"].dt.day_of_week).mean()
+    np.testing.assert_allclose(found.predictions[:, 0], means, rtol=1e-4)
 
 
 def test_a_tables_own_column_of_that_name_is_left_alone():
