@@ -11,13 +11,14 @@ from shapley_core.data.intake import make_request
 from shapley_core.presentation.run import basis_of
 from shapley_core.refit.job import Job
 from shapley_core.refit.pace import wait_for
+from shapley_core.runs.choices import PROPOSED
 from shapley_core.runs.queue import RunQueue
 
 
 def measure(data: Path) -> Iterator[Line]:
-    explain(*made_up_table(20, 2), cache=False)
+    explain(*made_up_table(20, 2), model="blend", effort=1, cache=False)
     for name in TARGETS:
-        request = make_request(*public_table(data, name))
+        request = make_request(*public_table(data, name), **PROPOSED)
         with TemporaryDirectory() as home:
             queue, start = RunQueue(Path(home, "runs"), Path(home, "cache")), time.perf_counter()
             run = queue.submit(request)

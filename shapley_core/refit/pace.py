@@ -17,11 +17,12 @@ from shapley_core.support.arrays import Floats
 
 REFERENCE_PROBE_SECONDS = 0.0051
 TRUSTED_FRACTION = 0.25  # of the time, by which the measured pace has replaced the planned one
+BLEND_OVER_FOREST = 1.2
 # By model and method: real over nominal seconds is exp(these @ size_terms). Others run as planned.
 FITS: dict[tuple[str, str], tuple[float, ...]] = {
-    ("forest", "exact"): (-0.46, 0.05, -0.72),
+    ("forest", "exact"): (-0.93, 0.05, -0.72),
     ("forest", "branches"): (-0.32, 0.13, 0.38),
-    ("forest", "sampled"): (0.08, -0.12, -0.02),
+    ("forest", "sampled"): (-0.33, -0.12, -0.02),
 }
 
 
@@ -49,8 +50,11 @@ class Pace:
 
 
 def wait_for(job: Job) -> float:
-    fit = FITS.get((job.request.settings.model, job.plan.method))
-    return wall_seconds(job.plan.seconds * (float(np.exp(size_terms(job) @ fit)) if fit else 1))
+    model, seconds = job.request.settings.model, job.plan.seconds
+    if model == "blend":  # its plan counts the forest alone
+        model, seconds = "forest", BLEND_OVER_FOREST * seconds
+    fit = FITS.get((model, job.plan.method))
+    return wall_seconds(seconds * (float(np.exp(size_terms(job) @ fit)) if fit else 1))
 
 
 def size_terms(job: Job) -> Floats:

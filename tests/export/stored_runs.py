@@ -57,7 +57,24 @@ SINCE_2 = {
         "controls": ["x9"],
     },
 }
-RUNS = {1: SINCE_1, 2: SINCE_1 | SINCE_2}  # by the format that stored them
+NEW_IN_3 = {
+    "blend": {
+        "frame": numbers(60).assign(y=lambda t: t["y"].clip(0)),
+        "target": "y",
+        "model": "blend",
+    },
+    "blend-time": {**PRICES, "features": ["area", "district"], "time": "built", "model": "blend"},
+    "smooth-classes": {**HOUSES, "target": "band", "model": "smooth"},
+    "smooth-estimated": {"frame": numbers(40, 9), "target": "y", "model": "smooth", "effort": 3},
+    "stages-log": {**PRICES, "order": ["district"], "scale": "log"},
+    "rate-calendar": {
+        "frame": houses(60).assign(months=1 + np.arange(60) % 5),
+        "target": "price",
+        "features": ["area", "built: month"],
+        "per": "months",
+    },
+}
+RUNS = {1: SINCE_1, 2: SINCE_1 | SINCE_2, 3: NEW_IN_3}  # by the format that stored them
 PARTS = {
     "subset": lambda run: run.subset(run.data["garden"]),
     "what-if": lambda run: followups.what_if(run, 2, {"area": 99}),

@@ -45,9 +45,10 @@ def test_the_script_of_a_stored_run_pins_its_revision():
     assert "revision=1," in load(stored(1, "forest.zip")).to_python()
 
 
+@pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("name", PARTS)
-def test_a_stored_part_of_a_run_is_known_for_what_it_is(name):
-    old, new = load(stored(2, f"{name}.zip")), PARTS[name](explain(**PRICES))
+def test_a_stored_part_of_a_run_is_known_for_what_it_is(version, name):
+    old, new = load(stored(version, f"{name}.zip")), PARTS[name](explain(**PRICES))
     assert_close(old.values, new.values)
     assert type(old.kind) is type(new.kind)
 
@@ -58,7 +59,7 @@ def test_a_stored_score_that_never_existed_is_withdrawn():
     assert "There is no score" in old.warnings[0]
 
 
-@pytest.mark.parametrize("version", RUNS)
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(("file", "name"), [("classes-split", "run"), ("unfinished", "request")])
 def test_a_servers_old_runs_open_and_finish_as_they_would_have(tmp_path, version, file, name):
     (folder := tmp_path / "runs" / ("a" * 32)).mkdir(parents=True)
