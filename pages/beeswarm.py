@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.ui import charts, results, segment, shell, state, text
-from pages.ui.widgets import showing
+from pages.ui.widgets import kept_switch
 from shapley_core import plots
 from shapley_core.presentation import findings
 
@@ -13,7 +13,6 @@ USUAL_FEATURES, MOST_FEATURES = 12, 45
 def show() -> None:
     result = results.finished_run("Beeswarm", row=True)
     row, output, most = state.row(result), state.output(result), USUAL_FEATURES
-    more = bool(state.kept("more"))
     part = segment.chosen(result, output)
     left, right = st.columns([3, 1], gap="medium")
     with right:
@@ -23,10 +22,7 @@ def show() -> None:
         if part.place_of(row) is None:
             st.caption("The filter leaves this row out.")
         st.page_link(shell.page_named("explore"), label="See its waterfall")
-        if len(result.feature_names) > most and st.toggle(
-            "More features",
-            **showing("more-features", more, lambda on: state.keep("more", "yes" if on else "")),
-        ):
+        if len(result.feature_names) > most and kept_switch("More features", "more"):
             most = MOST_FEATURES
     with left:
         figure = plots.beeswarm(part.result, output, row=part.place_of(row), max_display=most)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.ui import charts, progress, results, shell, state, text, upload
+from pages.ui.widgets import kept_tabs
 from shapley_core import plots
 from shapley_core.followups import equation, fixed_model_values
 from shapley_core.presentation import checks
@@ -29,14 +30,16 @@ def show_both(result: Result) -> None:
             lambda: (fixed_model_values(result, row), fixed_model_values(result), equation(result))
         )
     text.inform(checks.of_comparison(result, many, output))
-    beside, alone = st.tabs(
-        ["Side by side", "SHAP's own charts"], key="compare_tab", on_change="rerun"
-    )
+    beside, alone = kept_tabs(["Side by side", "SHAP's own charts"], "compare-tab")
     if alone.open:
         with alone:
             left, right = st.container(key="halves").columns(2, gap="large")
             with left:
-                charts.draw(plots.waterfall(one, 0, output), "shap-waterfall")
+                charts.draw_folded(
+                    lambda most: plots.waterfall(one, 0, output, max_display=most),
+                    "shap-waterfall",
+                    len(one.feature_names),
+                )
             with right:
                 charts.draw(plots.bar(many, output, max_display=12), "shap-importance")
             charts.draw(plots.beeswarm(many, output, max_display=12), "shap-beeswarm")

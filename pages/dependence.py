@@ -13,24 +13,55 @@ def show() -> None:
     result = results.finished_run("Dependence", row=True, feature=True)
     row, output, feature = state.row(result), state.output(result), state.feature(result)
     part = segment.chosen(result, output)
+    column, log = choose_axis(result, feature)
     left, right = st.columns(2, gap="large")
     with left, text.errors_shown(gently=True):
-        show_dots(part, row, feature, output)
+        show_dots(part, row, column, output, log=log)
     with right, text.errors_shown(gently=True):
-        show_curve(result, row, feature, output)
+        show_curve(result, row, column, output, log=log)
 
 
-def show_dots(part: segment.Segment, row: int, feature: int, output: int) -> None:
-    result = part.result
-    name = result.feature_names[feature]
+def choose_axis(result: Result, feature: int) -> tuple[str, bool]:
+    """The feature's column, and whether on a log axis. A skewed one is, unless declined."""
+    columns = result.columns_of(feature)
+    name = state.kept("column") if state.kept("column") in columns else columns[0]
+    column, log = result.request.table[name], False
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if len(columns) > 1:
+            chosen = showing("column", name, lambda new: state.keep("column", new))
+            st.selectbox("Column of the group", columns, width=280, **chosen)
+        if plots.can_be_logarithmic(column):
+            log = state.kept("log") == name or (
+                state.kept("linear") != name and plots.is_skewed(column)
+            )
+
+            def on_change(on: bool) -> None:
+                state.keep("log", name if on else "")
+                state.keep("linear", "" if on else name)
+
+            st.toggle("Log axis", **showing("log-axis", log, on_change))
+    return name, log
+
+
+def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log: bool) -> None:
+    result, feature = part.result, state.feature(part.result)
+    name, is_group = result.feature_names[feature], result.column_of(feature) is None
     colours = [n for at, n in enumerate(result.feature_names) if result.column_of(at) is not None]
     colour = state.kept("colour") if state.kept("colour") in colours else None
-    figure = plots.dependence(result, feature, output, colour=colour, row=part.place_of(row))
+    figure = plots.dependence(
+        result,
+        column if is_group else feature,
+        output,
+        colour=colour,
+        row=part.place_of(row),
+        log=log and plots.can_be_logarithmic(result.data[column]),
+    )
     if reversal := progress.quickly(lambda: followups.reversal_of(result, feature, output)):
         figure.layout.title.subtitle.text += "; it reverses with other columns held equal"
     charts.draw(figure, "dependence", selects="row", zoom=True, rows=part.rows)
+    known = f"all of {name}" if is_group else "that"
     text.say(
-        f"Each dot is a row: its {name}, and what knowing that adds to its prediction, with "
+        f"Each dot is a row: its {column}, and what knowing {known} adds to its prediction, with "
         "whatever it stands in for. Click one to select it."
     )
     if reversal:
@@ -45,22 +76,24 @@ def show_dots(part: segment.Segment, row: int, feature: int, output: int) -> Non
     )
 
 
-def show_curve(result: Result, row: int, feature: int, output: int) -> None:
+def show_curve(result: Result, row: int, column: str, output: int, *, log: bool) -> None:
+    feature = state.feature(result)
+    is_group = result.column_of(feature) is None
     answer = progress.patiently(
         "Train the full model",
         lambda _: (
-            followups.partial_dependence(result, feature),
+            followups.partial_dependence(result, column if is_group else feature),
             followups.fixed_model_values(result, row),
         ),
     )
     if answer is None:
         return
     name, (curve, fixed) = result.feature_names[feature], answer
-    charts.draw(plots.partial_dependence(curve, fixed, output), "partial-dependence")
-    text.say(f"The full model's average over the whole table, if every row had that {name}.")
+    charts.draw(plots.partial_dependence(curve, fixed, output, log=log), "partial-dependence")
+    text.say(f"The full model's average over the whole table, if every row had that {column}.")
     ours = Units.of(result, output).effect(result.values[row, feature, output])
     theirs = Units.of(result, output).effect(fixed.values[0, feature, output])
-    if ours != theirs:
+    if ours != theirs and not is_group:
         text.say(
             f"{findings.row_name(result, row)} has two numbers, for two questions. Its dot, "
             f"{ours}, is what knowing {name} adds when models are retrained with and without it. "

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from pages.ui import charts, progress, results, segment, shell, state, text
+from pages.ui.widgets import kept_switch, kept_tabs
 from shapley_core import plots
 from shapley_core.data import overlapping
 from shapley_core.followups import remembered, with_references
-from shapley_core.presentation import findings
+from shapley_core.presentation import findings, numbers
 from shapley_core.runs import Result
 
 USUAL_BARS = 20
@@ -15,7 +16,7 @@ USUAL_BARS = 20
 def show() -> None:
     result = results.finished_run("Importance")
     names = ["What matters?", "Which columns can I drop?", "Which overlap?"]
-    overall, subsets, pairs = st.tabs(names, key="importance_tab", on_change="rerun")
+    overall, subsets, pairs = kept_tabs(names, "importance-tab")
     if pairs.open:
         with pairs, st.container(width=980), text.errors_shown(gently=True):
             offer_groups(result, "pairs")
@@ -38,7 +39,7 @@ def show() -> None:
 def show_bars(result: Result) -> None:
     output, most = state.output(result), len(result.feature_names)
     part = segment.chosen(result, output)
-    if most > USUAL_BARS and not st.toggle(f"Show all {most} features"):
+    if most > USUAL_BARS and not kept_switch(f"Show all {most} features", "more"):
         most = USUAL_BARS
     left, right = st.container(key="halves").columns(2, gap="large")
     with left:
@@ -86,9 +87,13 @@ def show_subsets(result: Result) -> None:
             results.start(result.request.keeping(kept), same_rows=True)
     with right:
         measure = "Brier skill" if result.has_classes else "R²"
-        number = st.column_config.NumberColumn(measure, format="%.3f")
         table = result.scores.best_table(result.feature_names)
-        st.dataframe(table, hide_index=True, column_config={"score": number})
+        shown = {
+            "size": table["size"],
+            measure: [numbers.rounded(score, 3) for score in table["score"]],
+            "best set": table["best set"].map(text.literal),
+        }
+        st.table(shown, hide_index=True, height=480 if len(table) > 7 else "content")
 
 
 shell.serve(show)

@@ -30,7 +30,7 @@ def show() -> None:
     result = results.finished_run("Segments")
     output, view = (
         state.output(result),
-        state.kept("view") if state.kept("view") in VIEWS else "why",
+        state.kept("gap") if state.kept("gap") in VIEWS else "why",
     )
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -51,7 +51,7 @@ def show() -> None:
         format_func=VIEWS.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **showing("view", view, lambda chosen: state.keep("view", chosen)),
+        **showing("view", view, lambda chosen: state.keep("gap", chosen)),
     )
     with left, text.errors_shown(gently=True):
         if min(a.sum(), b.sum()) < FEWEST_ROWS:
@@ -86,7 +86,11 @@ def show_decomposition(
     show_lines(sides.of_decomposition(frame))
     text.caption(sides.of_method(frame))
     with beside:
-        charts.draw(plots.decomposition(frame), "decomposition")
+        charts.draw_folded(
+            lambda most: plots.decomposition(frame, max_display=most),
+            "decomposition",
+            len(frame) - 1,
+        )
         with st.container(horizontal=True):
             st.button(
                 "Swap the reference",
@@ -137,7 +141,11 @@ def show_gap(
         "not why they differ."
     )
     with beside:
-        charts.draw(plots.waterfall(gap, 0, output), "gap")
+        charts.draw_folded(
+            lambda most: plots.waterfall(gap, 0, output, max_display=most),
+            "gap",
+            len(gap.feature_names),
+        )
 
 
 def show_lines(lines: dict[str, str]) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.ui import downloads, results, segment, shell, state, text
 from pages.ui.rows import Listing, browse
-from pages.ui.widgets import showing
+from pages.ui.widgets import kept_switch, showing
 from shapley_core.export import to_csv_file
 from shapley_core.presentation import (
     ORDERS,
@@ -67,14 +67,11 @@ def _class_suffix(result: Result, output: int) -> str:
 
 def only_unknown(result: Result) -> np.ndarray | None:
     """Rows without a target are often the very ones to be scored."""
-    blank, on = np.isnan(result.actual(0)), bool(state.kept("unknown"))
+    blank = np.isnan(result.actual(0))
     if not blank.any() or blank.all():
         return None
-    st.toggle(
-        text.literal(f"Only the {counted(int(blank.sum()), 'row')} without {target_name(result)}"),
-        **showing("only-unknown", on, lambda on: state.keep("unknown", "yes" if on else "")),
-    )
-    return blank if on else None
+    label = f"Only the {counted(int(blank.sum()), 'row')} without {target_name(result)}"
+    return blank if kept_switch(text.literal(label), "unknown") else None
 
 
 def listing(whole: Result, output: int, order: np.ndarray) -> Listing:

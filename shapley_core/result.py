@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import level_name
 from shapley_core.data.outcome import handy_exposure, target_in, weights_in
-from shapley_core.errors import ShapleyError, unknown
+from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.request import Lineup, Plan, Request
 from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.theory.sampled import relative_error
 from shapley_core.theory.scores import CoalitionScores
 
 Choice = int | str | None  # a feature or a class: its name, its position, or the usual one
@@ -176,6 +177,11 @@ class Result:
         return self.average(np.abs(self.values))
 
     @cached_property
+    def relative_error(self) -> float:
+        """A typical standard error over a typical value."""
+        return relative_error(self.values, self.standard_errors)
+
+    @cached_property
     def weights(self) -> Floats | None:
         """Of the explained rows."""
         settings = self.request.settings
@@ -308,6 +314,18 @@ class Result:
         if feature is None:
             return Position(self.importances.sum(axis=1).argmax())
         return _position(feature, self.feature_names, "feature")
+
+    def column_index(self, choice: Choice) -> tuple[Position, str]:
+        """A feature and its column. For a group, the choice must name one of the columns."""
+        for feature, columns in enumerate(self.request.settings.features.values()):
+            if len(columns) > 1 and choice in columns:
+                return Position(feature), str(choice)
+        feature = self.feature_index(choice)
+        if len(columns := self.columns_of(feature)) > 1:
+            raise ShapleyError(
+                f"A group of columns has no single value. Choose one column: {quoted(columns)}."
+            )
+        return feature, columns[0]
 
     def row_index(self, row: int) -> int:
         if not (isinstance(row, Integral) and -len(self.data) <= row < len(self.data)):

@@ -60,7 +60,8 @@ def width(name: str, enough: int) -> int:
     if found := st.session_state.get(key, {}).get("width"):
         widths[name] = found  # for the next visit to this page too
     drawn = min(widths.get(name, enough), enough)
-    script("width")(key=key, data={"drawn": drawn, "enough": enough}, on_width_change=lambda: None)
+    data = {"name": name, "drawn": drawn, "enough": enough}
+    script("chart")(key=key, data=data, on_width_change=lambda: None)
     return drawn
 
 

@@ -1,5 +1,6 @@
 """Draws a figure in the room that it has, and hears clicks on it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.ui import browser, state
-from shapley_core.plots import CONFIG, FULL_WIDTH, narrowed
+from shapley_core.plots import CONFIG, FOLDED, FULL_WIDTH, MOST_BARS, narrowed
 
 TOOLS = [["toImage"]]
-ZOOM_TOOLS = [["zoom2d", "resetScale2d", "toImage"]]
+ZOOM_TOOLS = [["zoom2d", "autoScale2d", "resetScale2d", "toImage"]]
 
 
 def load_early() -> None:
@@ -26,6 +27,7 @@ def draw(
     zoom: bool = False,
     width: int | None = None,
     rows: np.ndarray | None = None,
+    unfolds: bool = False,
 ) -> int | None:
     """A click on a mark selects the row or feature that it stands for.
 
@@ -46,14 +48,31 @@ def draw(
 
     def on_click() -> None:
         for point in st.session_state[name].selection.points[:1]:
-            if selects and (data := point.get("customdata")) is not None:
+            if (data := point.get("customdata")) is not None:
                 position = int(data[0] if isinstance(data, list) else data)
                 st.session_state[f"clicked-{name}"] = position
-                if position >= 0:
+                if selects and position >= 0:
                     state.select(selects, position if rows is None else rows[position])
 
-    on_select: Any = on_click if selects else "ignore"
+    on_select: Any = on_click if selects or unfolds else "ignore"
     st.plotly_chart(
         figure, key=name, config=config, alt=described, on_select=on_select, selection_mode="points"
     )
     return st.session_state.pop(f"clicked-{name}", None)
+
+
+def draw_folded(figure_of: Callable[[int], go.Figure], name: str, count: int) -> None:
+    """A waterfall of `count` features, whose tail can be opened. `figure_of` takes the most bars."""
+    unfolded = bool(state.kept("bars"))
+    can_fold = count > MOST_BARS
+    if (
+        draw(figure_of(count if unfolded else MOST_BARS), name, unfolds=can_fold and not unfolded)
+        == FOLDED
+    ):
+        state.keep("bars", "all")
+        st.rerun()
+    if can_fold:
+        label = "Show fewer" if unfolded else f"Show all {count} features"
+        st.button(
+            label, type="tertiary", on_click=state.keep, args=("bars", "" if unfolded else "all")
+        )

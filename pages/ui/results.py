@@ -60,7 +60,10 @@ def _follow(run: Run, *, same_rows: bool = False) -> None:
     if earlier and earlier.result:  # to go back to, should this one be cancelled
         st.session_state[f"before-{run.token}"] = earlier.token
     browser.remember_run(run.token)
-    state.open_run(run.token, same_rows=same_rows)
+    if earlier and earlier.result and first and not same_rows:
+        state.open_other_rows(run.token, state.output(earlier.result))
+    else:
+        state.open_run(run.token, same_rows=same_rows)
     st.rerun()
 
 
@@ -144,8 +147,8 @@ def _heading(title: str, result: Result, first: str | None, row: bool, feature: 
         if first:
             st.button(
                 "Back to the first run",
-                on_click=state.open_run,
-                args=(first,),
+                on_click=state.return_to_first,
+                args=(first, state.output(result)),
                 icon=":material/arrow_back:",
                 type="tertiary",
             )

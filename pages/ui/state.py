@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from urllib.parse import parse_qsl, urlencode
 
 import pandas as pd
 import streamlit as st
@@ -72,6 +73,23 @@ def open_run(token: str | None, *, same_rows: bool = False) -> None:
     write_address()
 
 
+def open_other_rows(token: str, output: int) -> None:
+    """With the same class and feature. The address remembers the choices about the first run."""
+    place = _place()
+    choices = {key: place[key] for key in place if key not in ("run", "class", "first")}
+    first = place.get("first", urlencode(choices))
+    open_run(token)
+    select("class", output)
+    keep("feature", place.get("feature", ""))
+    keep("first", first)
+    write_address()
+
+
+def return_to_first(token: str, output: int) -> None:
+    st.session_state["place"] = dict(parse_qsl(kept("first"))) | {"run": token}
+    select("class", output)
+
+
 def kept(key: str) -> str:
     """A page's own choice about this run, such as its filter; empty if there is none."""
     return _place().get(key, "")
@@ -121,7 +139,9 @@ def output(result: Result) -> Position:
 def feature(result: Result) -> Position:
     """At first the strongest, other than the controls."""
     players = (at for at in result.ranking(output(result)) if at >= result.lineup.playing.start)
-    return _position("feature", len(result.feature_names), next(players))
+    chosen = _position("feature", len(result.feature_names), next(players))
+    select("feature", chosen)  # or it would change with the class
+    return chosen
 
 
 def _position(kind: str, count: int, default: int) -> Position:

@@ -13,7 +13,7 @@ from pages.ui.widgets import showing
 from shapley_core import followups, plots
 from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_rows
 from shapley_core.plots import shortened
-from shapley_core.presentation import counted, findings, numbers
+from shapley_core.presentation import Units, counted, findings, numbers
 from shapley_core.runs import Job, Result
 
 IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
@@ -52,6 +52,9 @@ def show_what_if(result: Result, row: int, output: int) -> None:
     if rest := names[IN_SIGHT:]:
         with st.expander(counted(len(rest), "more column"), type="compact"):
             _show_inputs(result, row, rest)
+    with st.container():  # always there, so that the charts keep their place in the page
+        for warning in findings.of_unseen_values(result, changes):
+            text.warn(warning)
     before = plots.waterfall(result, row, output, max_display=9)
     old, new = st.columns(2, gap="medium")
     with new, text.errors_shown(gently=True):
@@ -62,8 +65,11 @@ def show_what_if(result: Result, row: int, output: int) -> None:
         ):
             after = plots.waterfall(changed, 0, output, max_display=9)
             ends = [*before.layout.xaxis.range, *after.layout.xaxis.range]
+            ticks = Units.of(result, output).ticks(min(ends), max(ends), effects=False)
             for figure in (before, after):
                 figure.update_xaxes(range=[min(ends), max(ends)])
+                if ticks:
+                    figure.update_xaxes(tickvals=list(ticks), ticktext=list(ticks.values()))
             charts.draw(after.update_layout(title_text="With your changes"), "what-if")
             text.say(findings.of_change(result, row, changed, output))
     with old:

@@ -1,11 +1,12 @@
 """Widgets that only show and change what the page owns, so that nothing goes when they do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from pages.ui import state
 from shapley_core.data import kind_of
 from shapley_core.presentation import decimals_for
 
@@ -18,6 +19,20 @@ def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[st
     # On every run: a browser that missed it once would show the default, and send that back.
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+
+def kept_tabs(names: list[str], key: str) -> Sequence[Any]:
+    """The address holds the open one's number under `key`. Only that one need be drawn."""
+    numbers = {name: str(at + 1) if at else "" for at, name in enumerate(names)}
+    shown = next((name for name in names if numbers[name] == state.kept(key)), names[0])
+    return st.tabs(names, **showing(key, shown, lambda name: state.keep(key, numbers[name])))
+
+
+def kept_switch(label: str, key: str) -> bool:
+    """The address holds it under `key`."""
+    on = bool(state.kept(key))
+    st.toggle(label, **showing(key, on, lambda on: state.keep(key, "yes" if on else "")))
+    return on
 
 
 def edit_table(key: str, table: pd.DataFrame, **options: Any) -> pd.DataFrame:

@@ -37,6 +37,7 @@ def drivers_html(result: Result, output: int) -> str:
             "sentence": driver.sentence,
             "reversal": driver.reversal,
             "bands": _bands(driver.shape, units, reach or 1) if driver.has_pattern else [],
+            "unpictured": _unpictured(driver.shape) if driver.has_pattern else "",
         }
         for driver in drivers
     ]
@@ -108,6 +109,17 @@ def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
         }
         for band, effect in zip(shape.pictured, effects, strict=True)
     ]
+
+
+def _unpictured(shape: Shape) -> str:
+    rare = len(shape.labels) - len(shape.quotable)
+    middling = len(shape.quotable) - len(shape.pictured)
+    parts = [f"{middling:,} with effects in between"] if middling else []
+    if rare:
+        parts.append(f"{rare:,} with too few rows")
+    kind = "values" if shape.is_ordered else "levels"
+    total = f"{len(shape.labels):,} {kind}"
+    return f"Of {total}, not shown: {' and '.join(parts)}." if parts else ""
 
 
 def _rest(result: Result, output: int, n_listed: int) -> str:

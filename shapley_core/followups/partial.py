@@ -18,7 +18,7 @@ def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:
     Parameters
     ----------
     result : a finished run.
-    feature : a name or a position; by default the most important.
+    feature : a name or a position, or one column of a group; by default the most important.
 
     Returns
     -------
@@ -29,14 +29,11 @@ def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:
     >>> followups.partial_dependence(result, "district")["price"].idxmax()
     'harbour'
     """
-    return _curve(result, result.feature_index(feature)).copy()
+    return _curve(result, result.column_index(feature)[1]).copy()
 
 
 @replay.remembered
-def _curve(result: Result, feature: int) -> pd.DataFrame:
-    name, *others = result.columns_of(feature)
-    if others:
-        raise ShapleyError("A group of columns has no single value to move. Choose one column.")
+def _curve(result: Result, name: str) -> pd.DataFrame:
     job, model = replay.job_of(result), replay.full_model(result)
     encoder, position = job.encoders[name], list(job.encoders).index(name)
     known = pd.Series(job.problem.columns[position].train).dropna()

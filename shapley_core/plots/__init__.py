@@ -19,6 +19,8 @@ from shapley_core.plots.quality import quality
 from shapley_core.plots.quality import quality_charts as quality_charts
 from shapley_core.plots.theme import CONFIG as CONFIG
 from shapley_core.plots.theme import shortened as shortened
+from shapley_core.plots.value_axis import can_be_logarithmic as can_be_logarithmic
+from shapley_core.plots.value_axis import is_skewed as is_skewed
 from shapley_core.plots.waterfall import FOLDED as FOLDED
 from shapley_core.plots.waterfall import MOST_BARS as MOST_BARS
 from shapley_core.plots.waterfall import waterfall

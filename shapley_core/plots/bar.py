@@ -49,6 +49,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
         colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise(output)[top]],
         errors=None if result.exact else result.average(result.standard_errors[:, top, output]),
         units=units,
+        floor=0,
     )
     if not result.exact:
         figure.layout.title.subtitle.text += theme.WHISKERS

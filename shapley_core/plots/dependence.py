@@ -8,16 +8,17 @@ import plotly.graph_objects as go
 
 from shapley_core.data.association import spread_explained
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
-from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
 from shapley_core.plots.beeswarm import dots_of, sample_note
 from shapley_core.plots.colouring import add_dots, add_selected
 from shapley_core.plots.swarm import swarm_offsets
+from shapley_core.plots.value_axis import ValueAxis, padded_range, within_reach
 from shapley_core.presentation import findings, numbers
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
-from shapley_core.support.arrays import Floats, some_rows
+from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
+from shapley_core.support.words import counted
 
 MOST_ROWS = 2_000
 MOST_STRIPS = 24  # every hour of a day
@@ -32,16 +33,18 @@ def dependence(
     *,
     colour: Choice = None,
     row: int | None = None,
+    log: bool = False,
 ) -> go.Figure:
-    """A feature's own value against its Shapley value.
+    """A feature's own value against its Shapley value. Outliers start out of view.
 
     Parameters
     ----------
     result : a finished run.
-    feature : a name or a position; by default the most important.
+    feature : a name or a position, or one column of a group; by default the most important.
     output : a class, by name or position; by default the last.
     colour : another feature; by default the one that best explains the vertical scatter.
     row : a position from 0, to mark.
+    log : whether to space the feature's values by their logarithm.
 
     Returns
     -------
@@ -52,15 +55,16 @@ def dependence(
     >>> plots.dependence(result, "built").layout.xaxis.title.text
     'built'
     """
-    feature, output = result.feature_index(feature), result.output_index(output)
-    if (column := result.column_of(feature)) is None:
-        raise ShapleyError("A group of columns has no single value to plot. Choose one column.")
+    (feature, name), output = result.column_index(feature), result.output_index(output)
+    column, values = result.data[name], ValueAxis.of(result.data[name], log=log)
     by = most_telling(result, feature, output) if colour is None else result.feature_index(colour)
     sample = some_rows(len(column), MOST_ROWS)
     rows = sample if row is None else np.union1d(sample, [result.row_index(row)])
     effects = result.values[rows, feature, output]
-    place = _in_strips if kind_of(column) == "category" else _along_a_line
-    x, axis = place(column.iloc[rows], effects)
+    if kind_of(column) == "category":
+        (x, axis), near = _in_strips(column.iloc[rows], effects), np.ones(len(rows), bool)
+    else:
+        x, near, axis = _along_a_line(values, rows)
 
     figure = theme.new_figure(
         "Value against effect",
@@ -74,8 +78,10 @@ def dependence(
     add_dots(figure, dots.assign(x=x, y=effects), colour_name, key)
     figure.update_layout(legend_title_text=theme.wrapped(colour_name) if key else None)
     theme.guide(figure, y=0)
+    marked = -1 if row is None else result.row_index(row)
+    _zoom_in(figure, x, effects, near, rows == marked)
     if row is not None:
-        at, name = np.searchsorted(rows, result.row_index(row)), findings.row_name(result, row)
+        at, name = np.searchsorted(rows, marked), findings.row_name(result, row)
         add_selected(figure, [pd.Series(x).iloc[at]], [effects[at]], name)
     return figure
 
@@ -93,30 +99,38 @@ def most_telling(result: Result, feature: int, output: int) -> int | None:
     return max(explained, key=explained.__getitem__, default=None)
 
 
-def value_axis(column: pd.Series) -> dict[str, Any]:
-    """For a column of numbers or dates."""
-    if kind_of(column) == "date" or column.isna().all():
-        return {"title": {"text": theme.wrapped(column.name, 52)}}
-    axis = theme.number_axis(str(column.name), to_numbers(column))
-    return axis | {"separatethousands": bool(column.max() >= 3_000)}  # spares years
-
-
 def strip_axis(name: object, levels: list[str]) -> dict[str, Any]:
     labels = [theme.wrapped(level, 14 if len(levels) < 7 else 24, 2) for level in levels]
     return {**theme.label_axis(labels, down=False), "title": {"text": theme.wrapped(name, 52)}}
 
 
-def _along_a_line(column: pd.Series, effects: Floats) -> tuple[np.ndarray, dict[str, Any]]:
-    """Blanks stand apart, to the left of the smallest value."""
-    x = column if kind_of(column) == "date" else pd.Series(to_numbers(column))
-    if x.isna().all():
-        return np.zeros(len(x)), strip_axis(column.name, [numbers.MISSING])
-    return x.fillna(x.min() - (x.max() - x.min()) / 12).to_numpy(), _noting_blanks(column)
+def _along_a_line(axis: ValueAxis, rows: Ints) -> tuple[np.ndarray, Mask, dict[str, Any]]:
+    """Also says which rows are within reach. Blanks stand apart, left of the smallest value."""
+    column = axis.column.iloc[rows]
+    if column.isna().all():
+        return (
+            np.zeros(len(rows)),
+            np.ones(len(rows), bool),
+            strip_axis(column.name, [numbers.MISSING]),
+        )
+    x, near = column, np.ones(len(rows), bool)
+    if kind_of(column) != "date":
+        x = pd.Series(axis.place(to_numbers(column)))
+        near = within_reach(x.to_numpy())
+    x = x.fillna(x[near].min() - (x[near].max() - x[near].min()) / 12)
+    return x.to_numpy(), near, axis.layout("missing values at far left" if column.hasnans else "")
 
 
-def _noting_blanks(column: pd.Series) -> dict[str, Any]:
-    name = f"{column.name} (missing values at far left)" if column.hasnans else column.name
-    return value_axis(column.rename(name))
+def _zoom_in(figure: go.Figure, x: np.ndarray, y: Floats, near_x: Mask, kept: Mask) -> None:
+    """Outliers stay in the figure, but outside its first view, unless they are `kept`."""
+    shown = near_x & within_reach(y) | kept
+    if shown.all():
+        return
+    figure.layout.yaxis.range = padded_range(y[shown])
+    if not near_x.all():
+        figure.layout.xaxis.range = padded_range(x[shown])
+    outside = counted(int((~shown).sum()), "far row is", "far rows are")
+    figure.layout.title.subtitle.text += f" · {outside} out of view"
 
 
 def _in_strips(column: pd.Series, effects: Floats) -> tuple[np.ndarray, dict[str, Any]]:

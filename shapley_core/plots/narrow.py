@@ -9,34 +9,38 @@ from shapley_core.plots import theme
 
 FULL_WIDTH = 500  # pixels, from which every figure fits as it is made
 CHARACTER = 6.4  # the width of an average one at 12 pixels
+LONGEST_SUBTITLE = 90  # characters that fit in the full width
 LINE, BAR_ROOM, DOTS_ROOM = 16, 22, 34
 
 
 def narrowed(figure: go.Figure, width: int) -> go.Figure:
     """Changes the figure in place: text is wrapped, and labels leave their room to the marks."""
-    if width >= FULL_WIDTH:
-        return figure
     layout, characters = figure.layout, int((width - 8) / CHARACTER)
+    if width >= FULL_WIDTH:
+        if len(layout.title.subtitle.text or "") > LONGEST_SUBTITLE:
+            _wrap_subtitle(figure, LONGEST_SUBTITLE)
+        return figure
     if any(trace.type == "heatmap" for trace in figure.data):
         _shrink_heatmap(figure)
     elif layout.yaxis.ticklabelstandoff:  # labels, not numbers
         _put_labels_above(figure)
     elif layout.xaxis.ticklabelstandoff and len(layout.xaxis.ticktext) > 3:
         layout.xaxis.update(tickangle=-90, ticktext=_shortened(layout.xaxis.ticktext, 18))
-    subtitle = _rewrapped(layout.title.subtitle.text, characters, 3)
-    layout.title.update(
-        text=_rewrapped(layout.title.text, int(characters * 0.82), 1),
-        font_size=14,
-        subtitle_text=subtitle,
-    )
-    extra = LINE * subtitle.count("<br>")
-    layout.margin.t += extra
+    layout.title.update(text=_rewrapped(layout.title.text, int(characters * 0.82), 1), font_size=14)
     if layout.xaxis.title.text:
         layout.xaxis.title.text = _rewrapped(layout.xaxis.title.text, characters - 18, 3)
     layout.xaxis.nticks = 4
+    _wrap_subtitle(figure, characters)
+    return figure
+
+
+def _wrap_subtitle(figure: go.Figure, characters: int) -> None:
+    layout = figure.layout
+    layout.title.subtitle.text = _rewrapped(layout.title.subtitle.text, characters, 4)
+    extra = LINE * layout.title.subtitle.text.count("<br>")
+    layout.margin.t += extra
     layout.height += extra
     layout.title.y = 1 - 26 / layout.height
-    return figure
 
 
 def _rewrapped(text: str, characters: int, lines: int) -> str:

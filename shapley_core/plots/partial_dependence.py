@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
 from shapley_core.plots import theme
-from shapley_core.plots.dependence import HEIGHT, strip_axis, value_axis
+from shapley_core.plots.dependence import HEIGHT, strip_axis
+from shapley_core.plots.value_axis import ValueAxis, padded_range, within_reach
 from shapley_core.presentation import numbers
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
@@ -16,14 +17,17 @@ from shapley_core.result import Choice, Result
 HISTOGRAM_BINS = 30
 
 
-def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None) -> go.Figure:
+def partial_dependence(
+    curve: pd.DataFrame, fixed: Result, output: Choice = None, *, log: bool = False
+) -> go.Figure:
     """The full model's average prediction along a column, with one row's SHAP value on it.
 
     Parameters
     ----------
     curve : from `followups.partial_dependence`.
-    fixed : one row of `followups.fixed_model_values`.
+    fixed : one row of `followups.fixed_model_values`. A group's value is not marked.
     output : a class, by name or position; by default the last.
+    log : whether to space the column's values by their logarithm.
 
     Returns
     -------
@@ -38,19 +42,29 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
     """
     output, name = fixed.output_index(output), curve.index.name
     column, averages = fixed.request.table[name], curve.iloc[:, output].to_numpy()
-    feature = [columns[0] for columns in fixed.request.settings.features.values()].index(name)
+    feature = [name in columns for columns in fixed.request.settings.features.values()].index(True)
+    values = ValueAxis.of(column, log=log)
     expected, effect = fixed.base_values[output], fixed.values[0, feature, output]
     own, strips = fixed.data[name].iloc[0], kind_of(column) == "category"
-    units = Units.of(fixed, output)
+    if fixed.column_of(feature) is None:
+        own, effect = None, 0
+    units, view = Units.of(fixed, output), None
+    in_view = np.ones(len(curve), bool)
+    if kind_of(column) == "number":
+        own = np.nan if pd.isna(own) or (log and own < 0) else float(values.place(own))
+        known = values.place(to_numbers(column))
+        if not (near := within_reach(known)).all():
+            column, view = column[near], padded_range(np.append(known[near], own))
+            in_view = pd.Series(values.place(curve.index)).between(*view).to_numpy()
     figure = theme.new_figure(
         "Partial dependence",
         "one fixed model, trained on every feature",
         HEIGHT,
-        xaxis=strip_axis(name, list(curve.index)) if strips else value_axis(column),
+        xaxis=strip_axis(name, list(curve.index)) if strips else values.layout() | {"range": view},
         yaxis=theme.units_axis(
             units,
             f"on average, {units.before_prediction}".strip(),
-            np.append(averages, [expected, expected + effect]),
+            np.append(averages[in_view], [expected, expected + effect]),
             (0.3, 0.1),
             effects=False,
         ),
@@ -62,8 +76,8 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
         _add_histogram(figure, x, counts.to_numpy())
         own = None if pd.isna(own) else places.get(level_name(own))
     else:
-        x = list(curve.index)
-        _add_distribution(figure, column.dropna())
+        x = list(values.place(curve.index))
+        _add_distribution(figure, column.dropna(), values)
     figure.add_scatter(
         x=x,
         y=averages.tolist(),
@@ -74,6 +88,8 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
         hoverinfo="text",
         showlegend=False,
     )
+    if view:
+        figure.layout.title.subtitle.text += " · far values are out of view"
     theme.guide(figure, "dash", y=expected)
     text = f"expected prediction {units.level(expected, np.ptp(averages))}"
     _note(figure, text, x=1, xref="paper", xanchor="right", y=expected, yanchor="bottom")
@@ -90,14 +106,16 @@ def partial_dependence(curve: pd.DataFrame, fixed: Result, output: Choice = None
     return figure
 
 
-def _add_distribution(figure: go.Figure, column: pd.Series) -> None:
-    values = to_numbers(column)
-    counts, edges = np.histogram(values, HISTOGRAM_BINS)
-    places = pd.Index(np.append((edges[:-1] + edges[1:]) / 2, values.mean()))
+def _add_distribution(figure: go.Figure, column: pd.Series, axis: ValueAxis) -> None:
+    values, average = to_numbers(column), float(np.nanmean(to_numbers(axis.column)))
+    counts, edges = np.histogram(axis.place(values), HISTOGRAM_BINS)
+    places = pd.Index(np.append((edges[:-1] + edges[1:]) / 2, axis.place(average)))
     *centres, mean = EPOCH + places * DAY if kind_of(column) == "date" else places
     _add_histogram(figure, centres, counts)
     theme.guide(figure, "dash", x=mean)
-    said = mean.date() if kind_of(column) == "date" else numbers.figure(mean, beside=np.ptp(values))
+    said = (
+        mean.date() if kind_of(column) == "date" else numbers.figure(average, beside=np.ptp(values))
+    )
     _note(figure, f"mean {said}", x=mean, y=1, yref="paper", xanchor="left", yanchor="top")
 
 

@@ -22,10 +22,13 @@ def ranked_bars(
     errors: Floats | None = None,
     spans: tuple[Floats, Floats] | None = None,
     units: Units | None = None,
+    floor: float = -np.inf,  # that no length can lie below
 ) -> go.Figure:
     labels, places = [theme.wrapped(name) for name in names], np.arange(len(names))
     reach = 0 if errors is None else theme.INTERVAL * errors
-    ends = np.concatenate([lengths - reach, lengths + reach, [0], *(spans or ())])
+    ends = np.concatenate(
+        [np.maximum(lengths - reach, floor), lengths + reach, [0], *(spans or ())]
+    )
     padding = 0.25 if min(lengths) < 0 and not spans else 0.02 * (np.nanmin(ends) < 0), 0.22
     axis = theme.number_axis(axis_title, ends, (padding[0], 0.4) if spans else padding)
     figure = theme.new_figure(
@@ -53,7 +56,7 @@ def ranked_bars(
         figure.add_traces([theme.spans(*spans), theme.labels_at(np.fmax(spans[1], 0), texts)])
         figure.update_layout(showlegend=True, legend_itemclick=False)
     if errors is not None:
-        figure.add_trace(theme.intervals(lengths, errors))
+        figure.add_trace(theme.intervals(lengths, errors, floor))
     theme.guide(figure, x=0)
     return figure
 

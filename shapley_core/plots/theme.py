@@ -104,10 +104,12 @@ def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
     }
 
 
-def intervals(ends: Floats, errors: Floats) -> dict[str, Any]:
+def intervals(ends: Floats, errors: Floats, floor: float = -np.inf) -> dict[str, Any]:
     """An estimate's errors, along the lower edges of horizontal bars and clear of their labels."""
     known = np.flatnonzero(errors > 0)
-    whiskers = {"array": (INTERVAL * errors[known]).tolist(), "thickness": 1.5, "width": 3}
+    reaches = INTERVAL * errors[known]
+    whiskers = {"array": reaches.tolist(), "thickness": 1.5, "width": 3}
+    whiskers["arrayminus"] = np.minimum(reaches, ends[known] - floor).tolist()
     return {
         "type": "scatter",
         "x": ends[known].tolist(),

@@ -1,9 +1,13 @@
 """One plain sentence for each view, as text that a page or a report must still escape."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from shapley_core.data.association import associations
+from shapley_core.data.columns import kind_of
 from shapley_core.errors import quoted
 from shapley_core.presentation.numbers import cell, rounded, score
 from shapley_core.presentation.run import score_name
@@ -75,6 +79,24 @@ def of_change(result: Result, row: int, changed: Result, output: int) -> str:
         f"{units.level(old, new - old)} ({units.effect(new - old)}). That is how the model reacts, "
         "not what a real change would cause."
     )
+
+
+def of_unseen_values(result: Result, changes: Mapping[str, Any]) -> list[str]:
+    """A sentence for each new number or date that lies outside its column's range."""
+    sentences = []
+    for name, value in changes.items():
+        column = result.request.table[name]
+        if value is None or kind_of(column) == "category" or column.isna().all():
+            continue
+        low, high = column.min(), column.max()
+        if kind_of(column) == "date":
+            low, high = low.date(), high.date()
+        if not low <= value <= high:
+            sentences.append(
+                f"{name} = {cell(value)} lies outside the table's range, from {cell(low)} to "
+                f"{cell(high)}. The models saw nothing like it, so the new prediction is a guess."
+            )
+    return sentences
 
 
 def of_importance(result: Result, output: int) -> str:

@@ -2,7 +2,7 @@
 
 from shapley_core.errors import quoted
 from shapley_core.presentation import stages
-from shapley_core.presentation.numbers import duration
+from shapley_core.presentation.numbers import duration, plain
 from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import Plan, Settings
 from shapley_core.result import Result
@@ -13,21 +13,24 @@ EVALUATIONS = {
     "in-sample": "each row is predicted by models that were trained on it",
     "split": "models learn from one part of the rows and explain the other",
 }
+WHISKER = 1.96  # standard errors, so that "within" means what a chart's whiskers do
 NOTICEABLE_SECONDS = 8
 NOT_CAUSAL = "Shapley values say what a model learnt from this table, not what causes what."
 
 
 def basis_of(result: Result) -> str:
     """How far to trust the values, in the words that every chart carries."""
-    return "SHAP on one fixed model" if result.fixed_model else basis_of_plan(result.plan)
+    if result.fixed_model:
+        return "SHAP on one fixed model"
+    if result.plan.exact or not (margin := WHISKER * result.relative_error):
+        return basis_of_plan(result.plan)
+    if margin >= 0.995:
+        return "estimated, with errors as large as a typical value"
+    return f"estimated, within about {plain(100 * margin, 1 if margin < 0.1 else 2)}%"
 
 
 def basis_of_plan(plan: Plan) -> str:
-    if plan.exact:
-        return f"exact, from all {plan.n_coalitions:,} coalitions"
-    if plan.method == "branches":
-        return f"estimated from sampled branches, effort {plan.effort:,.4g}"
-    return f"estimated from {plan.n_coalitions:,} coalitions"
+    return f"exact, from all {plan.n_coalitions:,} coalitions" if plan.exact else "estimated"
 
 
 def score_name(result: Result) -> str:
@@ -120,7 +123,7 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
     elif plan.method == "branches":
         what = (
             f"Estimated, with error bars: the 2^{len(settings.players)} combinations of features "
-            "are covered by sampling the branches that their trees share"
+            "are too many to work out in full"
         )
     else:
         what = (

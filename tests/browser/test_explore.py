@@ -177,6 +177,26 @@ def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, serve
     visitor.context.close()
 
 
+def test_enter_confirms_a_date_and_a_zoom_outlives_a_click_on_a_dot(visitor, runs):
+    result, address = runs["houses"]
+    page = visitor.open(f"explore{address}&view=what-if").page
+    page.get_by_role("spinbutton", name="year").press_sequentially("1961")
+    page.keyboard.press("Enter")
+    expect(visitor.chart("what-if")).to_contain_text("built = 1961")
+
+    box = visitor.go("Beeswarm").chart("beeswarm").locator(".nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 4)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] - 2, box["y"] + 90, steps=3)
+    page.mouse.up()
+    zoomed = visitor.settle().figure("beeswarm")["layout"]["xaxis"]["range"]
+    effects = result.values[:, result.ranking(1)[0], 1]
+    assert zoomed[0] > effects.min()
+    visitor.click_at("beeswarm", effects.max(), 0)
+    assert visitor.address("row") != "1"
+    assert visitor.figure("beeswarm")["layout"]["xaxis"]["range"] == pytest.approx(zoomed)
+
+
 def test_every_chart_fits_every_width(visitor, runs):
     charts = {"Explore": 1, "Importance": 2, "Beeswarm": 1, "Dependence": 2, "Coalitions": 1}
     visitor.resize(1280).open(f"explore{runs['houses'][1]}&row=2&feature=1")
@@ -197,3 +217,4 @@ def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs)
     saved = started.value.path().read_text()
     assert saved.count('class="point') > 6_000
     assert "<image" not in saved
+    assert "Source Sans" not in saved  # which a viewer would replace with a wider font

@@ -74,9 +74,11 @@ def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(vis
     page.reload()
     page.get_by_role("button", name="Stop and keep").click()
     expect(visitor.chart("waterfall")).to_be_visible()
-    first = float(re.search(r"branches, effort (\d+(\.\d+)?)", visitor.settle().text())[1])
+    within = re.compile(r"estimated, within about ([\d.]+)%")
+    first = within.search(visitor.settle().text())
     page.get_by_role("button", name="Refine").click()
-    expect(visitor.chart("waterfall")).to_contain_text(f"branches, effort {4 * first:.4g}")
+    expect(visitor.chart("waterfall")).not_to_contain_text(first[0])
+    assert float(within.search(visitor.settle().text())[1]) < 0.75 * float(first[1])
 
 
 def test_deep_links_work_on_a_cold_server_and_after_a_restart(visitor, houses_csv, tmp_path):

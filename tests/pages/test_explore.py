@@ -1,6 +1,7 @@
 """Explore, and the pages that follow its row."""
 
 import re
+from datetime import date
 from urllib.parse import quote
 
 import numpy as np
@@ -55,6 +56,11 @@ def test_what_if_marks_keeps_and_resets_its_changes(session, store, result):
     changed = followups.what_if(result, 1, new)
     bars = session.figure("what-if")["data"][0]
     assert bars["base"] + sum(bars["x"]) == pytest.approx(changed.predictions[0, 1])
+    assert "outside the table's range" not in session.text()
+    ends = f"from {HOUSES['area'].min():g} to {HOUSES['area'].max():g}"
+    warning = f"area = −500 lies outside the table's range, {ends}."
+    assert warning in session.enter("area", -500).text()
+    assert "built = 2500-01-01 lies outside" in session.enter("built", date(2500, 1, 1)).text()
     assert "Change a value above" in session.press("Reset").text()
     assert session.widget("area", "number_input").value == HOUSES["area"][1]
 
@@ -104,6 +110,41 @@ def test_rows_are_sent_in_blocks_as_the_table_shows_them(session, store):
     names = [column["name"] for column in sent["view"]["columns"]]
     cells = dict(zip(names, sent["chosen"]["cells"], strict=True))
     assert [cells["row"], cells["x0"], cells["x1"]] == ["12000", "", "−1,234.5"]
+
+
+def test_the_feature_outlives_a_change_of_class_and_a_tab_a_refresh(session, store):
+    table = numbers(300, 3)
+    table["y"] = np.select([table["x0"] > 0.8, table["x1"] > 0], ["a", "b"], "c")
+    result = explain(table, "y", model_options=QUICK)
+    assert result.ranking(0)[0] == 0 != result.ranking(2)[0]
+    session.open(f"dependence?run={store(result)}&class=1").choose("Class", "c")
+    assert session.figure("dependence")["layout"]["xaxis"]["title"]["text"] == "x0"
+    session.go("Importance").tab("drop").reload()
+    assert session.title("best-subsets") == "The best set of each size"
+
+
+def test_other_rows_keep_the_class_and_the_way_back_finds_the_row(session, store, tmp_path):
+    table = houses().drop(columns="price")
+    result = explain(table, "band", model_options=QUICK)
+    usual = result.predictions.argmax(axis=1)
+    table[usual != usual[0]].to_csv(tmp_path / "more.csv", index=False)
+    session.open(f"explore?run={store(result)}&row=9&sort=area").upload(tmp_path / "more.csv")
+    axis = session.figure("waterfall")["layout"]["xaxis"]
+    assert session.press("Explain these rows").wait().figure("waterfall")["layout"]["xaxis"] == axis
+    assert_shows(session.reload().press("Back to the first run"), result, 8, usual[0])
+    assert session.address("sort") == "area"
+
+
+def test_dependence_draws_a_group_along_any_of_its_columns(session, store):
+    table = numbers().assign(x1=lambda t: 10 ** t["x1"])
+    result = explain(table, "y", {"pair": ["x0", "x1"], "x2": ["x2"]}, model="linear")
+    dots = session.open(f"dependence?run={store(result)}&feature=1").figure("dependence")["data"][0]
+    assert (dots["x"], dots["y"]) == (list(table["x0"]), list(result.values[:, 0, 0]))
+    dots = session.choose("Column of the group", "x1").figure("dependence")["data"][0]
+    np.testing.assert_allclose(dots["x"], np.log10(table["x1"]))
+    dots = session.press("Log axis").reload().figure("dependence")["data"][0]
+    assert dots["x"] == list(table["x1"])
+    assert session.figure("partial-dependence")["layout"]["xaxis"]["title"]["text"] == "x1"
 
 
 def test_a_run_file_restores_a_run_and_delete_removes_it(session, houses_csv, tmp_path):

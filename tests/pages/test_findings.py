@@ -99,6 +99,19 @@ def test_an_empty_or_tiny_segment_gets_a_plain_message(session, store, result, p
     assert words in session.open(f"{page}?run={store(result)}&filter={narrow}").text()
 
 
+def test_summary_counts_the_levels_it_leaves_out_and_segments_opens_its_tail(session, store):
+    table = numbers(400, 14).assign(shop=[f"s{row % 10}" for row in range(398)] + ["x", "z"])
+    table["y"] += 3 * (table.index % 10)
+    token = store(explain(table, "y", model="linear", budget=200))
+    said = "Of 12 levels, not shown: 4 with effects in between and 2 with too few rows."
+    assert said in session.open(f"summary?run={token}").text()
+    session.open(f"segments?run={token}&filter={quote(json.dumps({'x0': {'low': 0}}))}")
+    assert "3 other features" in session.labels("decomposition")
+    session.press("Show all 14 features")
+    assert "other features" not in session.labels("decomposition")
+    assert len(session.press("As the model sees it").figure("gap")["data"][0]["x"]) == 15
+
+
 def test_the_shortlist_offers_the_rows_without_a_target_and_leads_to_a_waterfall(
     session, store, result
 ):

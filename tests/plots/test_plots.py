@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,7 +57,52 @@ def test_a_sampled_waterfall_folds_its_tail_and_shows_its_errors(wide):
     assert sum(bars.x) == pytest.approx(wide.values[0].sum())
     errors = wide.standard_errors[0, list(bars.customdata[:4]), 0]
     np.testing.assert_allclose(intervals.error_x.array, 1.96 * errors)
-    assert "estimated from 100 coalitions" in chart.layout.title.subtitle.text
+    said = re.match(r"estimated, within about (\d+)%", chart.layout.title.subtitle.text)[1]
+    typical = np.sqrt(np.mean(wide.standard_errors**2) / np.mean(wide.values**2))
+    assert int(said) == pytest.approx(196 * typical, abs=0.5)
+
+
+def test_no_whisker_of_a_mean_absolute_value_crosses_zero(wide):
+    bars, whiskers = plots.bar(replace(wide, standard_errors=3 * wide.standard_errors)).data
+    assert (np.array(whiskers.error_x.array) > bars.x).any()
+    np.testing.assert_allclose(
+        whiskers.error_x.arrayminus, np.minimum(whiskers.error_x.array, bars.x)
+    )
+
+
+def test_an_outlier_starts_out_of_view_unless_it_is_the_marked_row():
+    table = numbers()
+    table.loc[7, "x0"] = 5_000
+    result = explain(table, "y", model="linear")
+    curve, fixed = (
+        followups.partial_dependence(result, "x0"),
+        followups.fixed_model_values(result, 0),
+    )
+    usual = table["x0"].drop(7)
+    for chart in (plots.dependence(result, "x0", row=0), plots.partial_dependence(curve, fixed)):
+        low, high = chart.layout.xaxis.range
+        assert -9 < low < usual.min() < usual.max() < high < 9
+        assert "out of view" in chart.layout.title.subtitle.text
+    assert "out of view" not in plots.dependence(result, "x0", row=7).layout.title.subtitle.text
+
+
+def test_a_log_axis_puts_each_value_at_its_logarithm_and_keeps_the_zeros():
+    table = numbers().assign(x0=lambda t: 10 ** t["x0"].clip(-2, 2))
+    table.loc[:4, "x0"] = 0
+    result = explain(table, "y", model="linear")
+    assert [plots.is_skewed(column) for column in (table["x0"], table["x1"] + 9)] == [True, False]
+    chart = plots.dependence(result, "x0", log=True)
+    ticks = dict(zip(chart.layout.xaxis.ticktext, chart.layout.xaxis.tickvals, strict=True))
+    assert [ticks["0.1"], ticks["1"], ticks["10"]] == pytest.approx([-1, 0, 1])
+    np.testing.assert_allclose(chart.data[0].x, [ticks["0"]] * 5 + list(np.log10(table["x0"][5:])))
+    curve, fixed = (
+        followups.partial_dependence(result, "x0"),
+        followups.fixed_model_values(result, 9),
+    )
+    marked = plots.partial_dependence(curve, fixed, log=True).data[-1]
+    assert marked.x[0] == pytest.approx(np.log10(table["x0"][9]))
+    with pytest.raises(ShapleyError, match="not negative"):
+        plots.dependence(result, "x1", log=True)
 
 
 def test_bars_show_mean_absolute_values_and_shares_of_the_score(result, wide):

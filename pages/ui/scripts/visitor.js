@@ -29,6 +29,14 @@ function explainOnce() {
   }
 }
 
+// Streamlit takes a typed date only when the focus leaves it. Enter should do, as in any other box.
+function enterConfirmsDates() {
+  const confirm = ({ key, target }) => {
+    if (key === "Enter" && target.matches("[data-testid=stDateInput] [role=spinbutton]")) target.blur();
+  };
+  addEventListener("keydown", confirm);
+}
+
 // After a restart or a long sleep, the server has forgotten this tab. A click on a page would then
 // reach it without the address, so the page is run again first, which does send the address.
 function onReconnect(act) {
@@ -57,6 +65,7 @@ export default function ({ data, setStateValue }) {
     window.isVisitorInstalled = true;
     oneEntryPerStep();
     explainOnce();
+    enterConfirmsDates();
     onReconnect(() => window.rerunPage());
   }
   setCookie(data.owner.cookie, data.owner.secret, data.days);

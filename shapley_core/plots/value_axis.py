@@ -1,0 +1,97 @@
+"""An axis for a column's own numbers or dates, which neither a skew nor an outlier flattens."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.data.columns import kind_of, to_numbers
+from shapley_core.errors import ShapleyError
+from shapley_core.plots import theme
+from shapley_core.presentation.numbers import plain
+from shapley_core.support.arrays import Floats, Mask
+
+EDGE = 0.005  # of the values at each end, and at least one, that may be outliers
+FAR = 2  # times the span of the others, beyond them
+FEWEST_VALUES = 10  # distinct ones, for a skew or an outlier
+MOST_TICKS = 8
+
+
+def within_reach(values: Floats) -> Mask:
+    """False for the few values so far from all others that these would share a third of an axis."""
+    known = np.sort(values[~np.isnan(values)])
+    if len(np.unique(known)) < FEWEST_VALUES:
+        return np.ones(len(values), bool)
+    edge = max(1, int(EDGE * len(known)))
+    low, high = known[edge], known[-1 - edge]
+    reach = FAR * (high - low) or np.inf
+    return ~((values < low - reach) | (values > high + reach))
+
+
+def can_be_logarithmic(column: pd.Series) -> bool:
+    if kind_of(column) != "number":
+        return False
+    values = to_numbers(column)
+    return not (values < 0).any() and len(np.unique(values[values > 0])) > 1
+
+
+def is_skewed(column: pd.Series) -> bool:
+    """Whether a plain axis would crowd half of the values into its first tenth."""
+    if not can_be_logarithmic(column) or column.nunique() < FEWEST_VALUES:
+        return False
+    values = to_numbers(column)
+    values = values[within_reach(values) & (values > 0)]
+    return bool(np.median(values) - values.min() < np.ptp(values) / 10)
+
+
+@dataclass(frozen=True, eq=False)
+class ValueAxis:
+    column: pd.Series
+    zero: float | None = None  # on a log axis, where 0 stands: a little left of the smallest value
+
+    @classmethod
+    def of(cls, column: pd.Series, *, log: bool) -> Self:
+        if not log:
+            return cls(column)
+        if not can_be_logarithmic(column):
+            raise ShapleyError(
+                f'A log axis needs different numbers that are not negative, unlike "{column.name}".'
+            )
+        values = to_numbers(column)
+        logs = np.log10(values[values > 0])
+        return cls(column, float(logs.min() - np.ptp(logs) / 8))
+
+    def place(self, values: Any) -> Any:
+        if self.zero is None:
+            return values
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.maximum(np.log10(np.asarray(values, float)), self.zero)
+
+    def layout(self, note: str = "") -> dict[str, Any]:
+        notes = ", ".join(filter(None, ["" if self.zero is None else "log axis", note]))
+        name = f"{self.column.name} ({notes})" if notes else str(self.column.name)
+        if kind_of(self.column) == "date" or self.column.isna().all():
+            return {"title": {"text": theme.wrapped(name, 52)}}
+        values = to_numbers(self.column)
+        axis = theme.number_axis(name, values[within_reach(values)])
+        if self.zero is None:
+            return axis | {"separatethousands": bool(self.column.max() >= 3_000)}  # spares years
+        ticks = [0.0] if (values == 0).any() else []
+        ticks += _log_ticks(values[values > 0].min(), np.nanmax(values))
+        return axis | {"tickvals": self.place(ticks).tolist(), "ticktext": list(map(plain, ticks))}
+
+
+def _log_ticks(low: float, high: float) -> list[float]:
+    powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    for steps in (range(1, 10), (1, 2, 5), (1, 3), (1,)):
+        ticks = [tick for tick in np.outer(powers, steps).flat if low / 1.05 <= tick <= high * 1.05]
+        if len(ticks) <= MOST_TICKS:
+            break
+    return ticks[:: 1 + (len(ticks) - 1) // MOST_TICKS] if len(ticks) > 1 else [low, high]
+
+
+def padded_range(values: Floats) -> list[float]:
+    low, high = np.nanmin(values), np.nanmax(values)
+    spare = (high - low) / 20 or 1
+    return [float(low - spare), float(high + spare)]
