@@ -12,6 +12,7 @@ from benchmarks import (
     damping,
     dashboard,
     defaults,
+    first_views,
     honesty,
     kernels,
     pace,
@@ -37,7 +38,10 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "reversals": honesty.reversals,
     "decomposition": honesty.decomposition,
     "dashboard": dashboard.measure,
+    "first-views": first_views.measure,
 }
+
+SIDE_BY_SIDE = "kernels", "dashboard"
 
 
 @click.command()
@@ -50,16 +54,18 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
 )
 @click.option(
     "--against",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="The Python of another installed release, for `kernels` to time side by side.",
+    type=click.Path(exists=True, path_type=Path),
+    help="Another release's Python, or its checkout with a .venv, to time side by side.",
 )
 def main(parts: tuple[str, ...], data: Path, against: Path | None) -> None:
+    if against and against.is_dir():
+        against /= ".venv/bin/python"
     print(f"{cpu_count()} cores")
     with tempfile.TemporaryDirectory() as home:
         os.environ["SHAPLEY_HOME"] = home
         for name in parts or [part for part in PARTS if part != "pace"]:  # that is for refitting
             print(f"\n## {name}\n")
-            options = {"against": against.absolute()} if against and name == "kernels" else {}
+            options = {"against": against.absolute()} if against and name in SIDE_BY_SIDE else {}
             for number, line in enumerate(PARTS[name](data.resolve(), **options)):
                 if number == 0:
                     print("| " + " | ".join(line) + " |\n" + "|---" * len(line) + "|")

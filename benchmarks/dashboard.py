@@ -1,8 +1,10 @@
-"""What a visitor waits for, in Chromium: a first start, a click on a row, and each page."""
+"""From a click or a key to the row's waterfall on the screen, and the opening of Explore."""
 
+import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -10,98 +12,112 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.cases import Line, made_up_table, seconds_of
+from benchmarks.cases import Line, made_up_table
 from tests.browser.driver import Server, Visitor, launch_chromium
 
-CLICKS = 30
-CHART_OF = {
-    "Summary": "quality",
-    "Importance": "performance",
-    "Beeswarm": "beeswarm",
-    "Dependence": "partial-dependence",
-    "Coalitions": "contributions-by-size",
-    "Compare": "compare-all",
-    "Explore": "waterfall",
-}
-TITLED = """title => document.querySelector('.st-key-waterfall .gtitle')?.textContent === title"""
+TABLES = (500, 8), (200_000, 8), (3_000, 79)  # rows and features
+CLICKS, OPENINGS, LATENCY = 7, 3, 200
+HELD_KEYS, KEY_PAUSE = 100, 33  # a key repeats about 30 times a second
+EXPLAIN = """import sys, pandas, shapley_core
+table = pandas.read_parquet(sys.argv[1])
+options = {"budget": 400} if table.shape[1] > 20 else {}
+shapley_core.explain(table, "y", model="linear", cache=False, **options).save(sys.argv[2])"""
+SHOWS = "title => document.querySelector('.gtitle')?.textContent === title"
+# From the next press until the frame that first shows the title has been painted.
+TIME_TO_PAINT = f"""title => {{
+    let start;
+    for (const kind of ['pointerdown', 'keydown']) {{
+        addEventListener(kind, event => start = event.timeStamp, {{capture: true, once: true}});
+    }}
+    window.painted = new Promise(done => requestAnimationFrame(function look() {{
+        if (({SHOWS})(title)) setTimeout(() => done(performance.now() - start));
+        else requestAnimationFrame(look);
+    }}));
+}}"""
 
 
-def measure(data: Path) -> Iterator[Line]:
-    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+def measure(data: Path, against: Path | None = None) -> Iterator[Line]:
+    """`against` is the Python of another installed release, to time in turns."""
+    pythons = [Path(sys.executable), *([against] if against else [])]
+    with TemporaryDirectory() as folder, sync_playwright() as playwright, ExitStack() as servers:
         home, browser = Path(folder), launch_chromium(playwright)
-        server = Server(home, (str(Path(sys.executable).with_name("shapley")),))
-        server.environment["NUMBA_CACHE_DIR"] = str(home / "numba")
-        yield from _starts(browser, server, data / "boston.csv")
-        with server:
-            for rows in (500, 50_000):
-                made_up_table(rows, 8)[0].round(4).to_csv(home / "table.csv", index=False)
-                yield _clicks(browser, server.url, home, rows)
-            for name in ("boston.csv", "diamonds.csv", "Telco-Customer-Churn.csv"):
-                yield _pages(Visitor(browser, server.url), data / name)
-
-
-def _line(what: str, seconds: str, baseline: str = "") -> Line:
-    return {"what": what, "time": seconds, "beside": baseline}
-
-
-def _starts(browser: Any, server: Any, table: Path) -> Iterator[Line]:
-    for start in ("first", "later"):
-        server.environment["SHAPLEY_HOME"] += start  # nothing cached but the compiled kernels
-        launched = time.perf_counter()
-        with server:
-            visitor, began = Visitor(browser, server.url), time.perf_counter()
-            page = visitor.page  # with none of the visitor's pauses
-            page.goto(server.url)
-            page.locator("input[type=file]").set_input_files(table)
-            page.get_by_role("button", name="Explain", exact=True).click()
-            visitor.chart("waterfall").wait_for()
-            seconds = time.perf_counter() - began
-            visitor.context.close()
-        what = f"{start} start: open the page, upload boston.csv, see a waterfall"
-        yield _line(what, f"{seconds:.1f} s", f"{began - launched:.1f} s for the server to start")
-
-
-def _clicks(browser: Any, url: str, home: Path, rows: int) -> Line:
-    page = Path(__file__).with_name("bare_page.py")
-    bare = Server(home, (sys.executable, "-m", "streamlit", "run", str(page)))
-    bare.environment["BARE_TABLE"] = str(home / "table.csv")
-    with bare:
-        visitors = Visitor(browser, url).explain(home / "table.csv"), Visitor(browser, bare.url)
-        visitors[1].page.goto(bare.url)
-        visitors[1].page.wait_for_function(TITLED, arg="Row 1")
-        # In turns, so that both meet the same noise.
-        times = [
-            [_click(visitor, 1 + click % 12) for visitor in visitors] for click in range(CLICKS)
+        tokens = [_stored_run(home, pythons[-1], *shape) for shape in TABLES]  # which both can open
+        visitors = [
+            Visitor(browser, servers.enter_context(Server(home, [python.with_name("shapley")])).url)
+            for python in pythons
         ]
+        for (rows, features), token in zip(TABLES, tokens, strict=True):
+            for what, times in _timings(visitors, f"explore?run={token}"):
+                shown = dict(
+                    zip(("median", "against"), (f"{ms:,.0f} ms" for ms in times), strict=False)
+                )
+                yield {
+                    "table": f"{rows:,} × {features}",
+                    "what": what,
+                    "median": "",
+                    "against": "",
+                } | shown
+
+
+def _stored_run(home: Path, python: Path, rows: int, features: int) -> str:
+    token = f"{rows:016x}{features:016x}"
+    (folder := home / "runs" / token).mkdir(parents=True)
+    made_up_table(rows, features)[0].round(4).to_parquet(home / "table.parquet")
+    command = [python, "-c", EXPLAIN, home / "table.parquet", folder / "run.zip"]
+    subprocess.run(list(map(str, command)), cwd=home, check=True)
+    return token
+
+
+def _timings(visitors: list[Any], address: str) -> Iterator[tuple[str, list[float]]]:
+    def in_turns(act: Callable[[Any, int], float], repeats: int) -> list[float]:
+        times = [[act(visitor, turn) for visitor in visitors] for turn in range(repeats)]
+        return [median(own) for own in zip(*times, strict=True)]
+
+    in_turns(lambda visitor, _: _open(visitor, address), 1)  # the server reads the run file
+    yield "open Explore", in_turns(lambda visitor, _: _open(visitor, address), OPENINGS)
+    for latency in (0, LATENCY):
         for visitor in visitors:
-            visitor.context.close()
-    ours, theirs = map(median, zip(*times, strict=True))
-    beside = f"{ours / theirs:.2f} × a bare page's {theirs:.2f} s"
-    return _line(f"click to waterfall, {rows:,} rows", f"{ours:.2f} s", beside)
-
-
-def _click(visitor: Any, row: int) -> float:
-    visitor.settle()
-    start = time.perf_counter()
-    visitor.click_row(row)
-    visitor.page.wait_for_function(TITLED, arg=f"Row {row + 1}")
-    return time.perf_counter() - start
-
-
-def _pages(visitor: Any, table: Path) -> Line:
-    def open_page(title: str) -> None:
-        visitor.link(title).click()
-        visitor.page.wait_for_function(
-            "chart => document.querySelector(`.st-key-${chart} .gtitle`)", arg=CHART_OF[title]
-        )
-
-    visitor.explain(table, "price" if table.name == "diamonds.csv" else None)
-    times = {}
-    for title in CHART_OF:
-        visitor.settle()
-        times[title] = seconds_of(lambda: open_page(title))  # noqa: B023
-    visitor.context.close()
-    listed = ", ".join(f"{title} {seconds:.1f}" for title, seconds in times.items())
-    return _line(
-        f"slowest first opening of a page, {table.name}", f"{max(times.values()):.1f} s", listed
+            visitor.page.evaluate("delay => window.messageDelay = delay", latency)
+        link = f", {latency} ms of latency" if latency else ""
+        yield f"click to paint{link}", in_turns(_click, CLICKS)
+    yield (
+        f"arrow key to paint{link}",
+        [median(_press(visitors[0], CLICKS + 1 + turn) for turn in range(CLICKS))],
     )
+    yield f"last of {HELD_KEYS} held keys to paint{link}", [_skim(visitors[0], 2 * CLICKS)]
+
+
+def _open(visitor: Any, address: str) -> float:
+    start = time.perf_counter()
+    visitor.page.goto(f"{visitor.url}/{address}")
+    visitor.page.wait_for_function(SHOWS, arg="Row 1")
+    seconds = time.perf_counter() - start
+    visitor.settle()
+    return 1_000 * seconds
+
+
+def _until_painted(visitor: Any, row: int, act: Callable[[], object]) -> float:
+    visitor.page.evaluate(TIME_TO_PAINT, f"Row {row + 1}")
+    act()
+    milliseconds = visitor.page.evaluate("painted")
+    visitor.settle()
+    return milliseconds
+
+
+def _click(visitor: Any, turn: int) -> float:
+    """Earlier releases have a canvas for a table."""
+    row, has_rows = turn + 1, visitor.cells().count()
+    return _until_painted(
+        visitor, row, lambda: visitor.click_row(row) if has_rows else visitor.click_grid(row, 200)
+    )
+
+
+def _press(visitor: Any, row: int) -> float:
+    return _until_painted(visitor, row, lambda: visitor.page.keyboard.down("ArrowDown"))
+
+
+def _skim(visitor: Any, start: int) -> float:
+    for _ in range(HELD_KEYS - 1):
+        visitor.page.keyboard.down("ArrowDown")
+        time.sleep(KEY_PAUSE / 1_000)
+    return _press(visitor, start + HELD_KEYS)

@@ -62,7 +62,7 @@ def draw(
 
 
 def draw_folded(figure_of: Callable[[int], go.Figure], name: str, count: int) -> None:
-    """A waterfall of `count` features, whose tail can be opened. `figure_of` takes the most bars."""
+    """A waterfall of `count` features, whose tail can open. `figure_of` takes the most bars."""
     unfolded = bool(state.kept("bars"))
     can_fold = count > MOST_BARS
     if (

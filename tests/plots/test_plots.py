@@ -63,7 +63,7 @@ def test_a_sampled_waterfall_folds_its_tail_and_shows_its_errors(wide):
 
 
 def test_no_whisker_of_a_mean_absolute_value_crosses_zero(wide):
-    bars, whiskers = plots.bar(replace(wide, standard_errors=3 * wide.standard_errors)).data
+    bars, whiskers = plots.bar(replace(wide, standard_errors=9 * wide.standard_errors)).data
     assert (np.array(whiskers.error_x.array) > bars.x).any()
     np.testing.assert_allclose(
         whiskers.error_x.arrayminus, np.minimum(whiskers.error_x.array, bars.x)

@@ -29,10 +29,13 @@ function explainOnce() {
   }
 }
 
-// Streamlit takes a typed date only when the focus leaves it. Enter should do, as in any other box.
+// Streamlit takes a typed date only when the focus moves on. Enter should do, as in any other box.
 function enterConfirmsDates() {
   const confirm = ({ key, target }) => {
-    if (key === "Enter" && target.matches("[data-testid=stDateInput] [role=spinbutton]")) target.blur();
+    if (key !== "Enter" || !target.matches("[data-testid=stDateInput] [role=spinbutton]")) return;
+    const around = target.closest("[data-testid=stDateInput]");
+    around.tabIndex = -1;
+    around.focus();
   };
   addEventListener("keydown", confirm);
 }
