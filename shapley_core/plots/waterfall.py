@@ -157,7 +157,7 @@ class Staircase:
     def plain(self, title: str) -> dict[str, Any]:
         """For export/templates/waterfall.js, which draws in a fraction of Plotly's time."""
         low, high = self.extent
-        around = low - (high - low) / 5, high + (high - low) / 5
+        around = low - (high - low) / 20, high + (high - low) / 20
         ticks = self.units.ticks(*around, effects=False) or _plain_ticks(*around)
         marks = zip(("start", "end"), self.levels, self.names, self.amounts, strict=True)
         steps = {

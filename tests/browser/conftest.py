@@ -1,13 +1,16 @@
+import os
+
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import Server, Visitor, launch_chromium
+from tests.browser.driver import Server, Visitor, launch_chromium, launch_firefox
 
 
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        is_firefox = os.environ.get("SHAPLEY_TEST_BROWSER") == "firefox"
+        yield (launch_firefox if is_firefox else launch_chromium)(playwright)
 
 
 @pytest.fixture(scope="session")

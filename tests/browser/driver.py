@@ -42,6 +42,12 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=next(found, None), args=flags)
 
 
+def launch_firefox(playwright):
+    """The system's own, through WebDriver BiDi."""
+    found = filter(None, map(shutil.which, ["firefox-esr", "firefox"]))
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=next(found))
+
+
 class Server:
     def __init__(
         self, home, command=(sys.executable, "-m", "streamlit", "run", "app.py"), cwd=ROOT

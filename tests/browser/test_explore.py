@@ -185,7 +185,9 @@ def test_enter_confirms_a_date_and_a_zoom_outlives_a_click_on_a_dot(visitor, run
     expect(visitor.chart("what-if")).to_contain_text("built = 1961")
 
     box = visitor.go("Beeswarm").chart("beeswarm").locator(".nsewdrag").bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 4)
+    visitor.chart("beeswarm").hover()
+    visitor.chart("beeswarm").get_by_role("button", name="Zoom").click()
+    visitor.settle().page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 4)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] - 2, box["y"] + 90, steps=3)
     page.mouse.up()

@@ -65,7 +65,7 @@ def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, server
 def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(visitor, tmp_path):
     numbers(2_500, 22).round(3).to_csv(tmp_path / "wide.csv", index=False)
     page = visitor.open().upload(tmp_path / "wide.csv").page
-    assert "Estimated, with error bars" in visitor.text()
+    expect(page.get_by_text("Estimated, with error bars")).to_be_visible()
     page.get_by_role("button", name="Explain", exact=True).click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="Resume")).to_be_in_viewport()

@@ -37,7 +37,7 @@ function enterConfirmsDates() {
     around.tabIndex = -1;
     around.focus();
   };
-  addEventListener("keydown", confirm);
+  addEventListener("keydown", confirm, true);
 }
 
 // After a restart or a long sleep, the server has forgotten this tab. A click on a page would then
