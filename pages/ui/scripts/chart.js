@@ -9,7 +9,12 @@ function keepZoom(plot, memory) {
   const { xaxis, yaxis } = plot.layout;
   const subject = JSON.stringify([xaxis, yaxis].map((axis) => [axis?.title?.text, axis?.ticktext]));
   if (subject !== memory.subject) Object.assign(memory, { subject, zoom: {} });
-  if (Object.keys(memory.zoom).length) window.Plotly?.relayout(plot, { ...memory.zoom });
+  const restore = () => {
+    const isLost = ([name, end]) => plot.layout[name.slice(0, 5)].range?.[name.at(-2)] !== end;
+    if (Object.entries(memory.zoom).some(isLost)) window.Plotly?.relayout(plot, { ...memory.zoom });
+  };
+  restore();
+  plot.on("plotly_react", restore); // Streamlit draws a new chart more than once
   plot.on("plotly_relayout", (changes) => {
     const ends = Object.entries(changes).filter(([name]) => /^[xy]axis\.range\[/.test(name));
     if (ends.length) Object.assign(memory.zoom, Object.fromEntries(ends));
