@@ -60,7 +60,7 @@ def _follow(run: Run, *, same_rows: bool = False) -> None:
     if earlier and earlier.result:  # to go back to, should this one be cancelled
         st.session_state[f"before-{run.token}"] = earlier.token
     browser.remember_run(run.token)
-    if earlier and earlier.result and first and not same_rows:
+    if earlier and earlier.result and run.first and not same_rows:
         state.open_other_rows(run.token, state.output(earlier.result))
     else:
         state.open_run(run.token, same_rows=same_rows)
