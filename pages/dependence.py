@@ -90,9 +90,12 @@ def show_curve(result: Result, row: int, column: str, output: int, *, log: bool)
         return
     name, (curve, fixed) = result.feature_names[feature], answer
     charts.draw(plots.partial_dependence(curve, fixed, output, log=log), "partial-dependence")
-    text.say(f"The full model's average over the whole table, if every row had that {column}.")
-    ours = Units.of(result, output).effect(result.values[row, feature, output])
-    theirs = Units.of(result, output).effect(fixed.values[0, feature, output])
+    units = Units.of(result, output)
+    text.say(
+        f"The full model's {units.average} over the whole table, if every row had that {column}."
+    )
+    ours = units.effect(result.values[row, feature, output])
+    theirs = units.effect(fixed.values[0, feature, output])
     if ours != theirs and not is_group:
         text.say(
             f"{findings.row_name(result, row)} has two numbers, for two questions. Its dot, "

@@ -11,7 +11,7 @@ from pages.ui import charts, progress, results, state, text
 from pages.ui.filter_editor import FIRST_DAY, LAST_DAY
 from pages.ui.widgets import showing
 from shapley_core import followups, plots
-from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_rows
+from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_days, with_rows
 from shapley_core.plots import shortened
 from shapley_core.presentation import Units, counted, findings, numbers
 from shapley_core.runs import Job, Result
@@ -33,6 +33,8 @@ def offer_what_if() -> None:
 
 def show_what_if(result: Result, row: int, output: int) -> None:
     names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
+    names += [name for name in result.request.settings.dates if name in result.data]
+    names = list(dict.fromkeys(names))
     changes = {
         name: _as_input(value, kind_of(result.request.table[name]))
         for name, value in _changes(row).items()
@@ -48,10 +50,11 @@ def show_what_if(result: Result, row: int, output: int) -> None:
         )
         if changes:
             text.caption(f"Changed: {', '.join(changes)}")
-    _show_inputs(result, row, names[:IN_SIGHT])
+    cells = with_days(result.data.iloc[[row]], changes, result.request.settings.calendar)
+    _show_inputs(result, row, cells[names[:IN_SIGHT]])
     if rest := names[IN_SIGHT:]:
         with st.expander(counted(len(rest), "more column"), type="compact"):
-            _show_inputs(result, row, rest)
+            _show_inputs(result, row, cells[rest])
     with st.container():  # always there, so that the charts keep their place in the page
         for warning in findings.of_unseen_values(result, changes):
             text.warn(warning)
@@ -104,10 +107,10 @@ def _keep_changes(row: int, changes: dict[str, Any]) -> None:
     state.keep("changes", json.dumps(rows, separators=(",", ":")) if rows else "")
 
 
-def _show_inputs(result: Result, row: int, names: list[str]) -> None:
+def _show_inputs(result: Result, row: int, cells: pd.DataFrame) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name in names:
-            _show_input(result.request.table[name], result.data[name].iloc[row], row)
+        for name, cell in cells.items():
+            _show_input(result.request.table[name], cell.iloc[0], row)
 
 
 def _show_input(column: pd.Series, cell: Any, row: int) -> None:

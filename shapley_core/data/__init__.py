@@ -1,6 +1,6 @@
 """A typed table -> the roles of its columns, suggestions and cautions."""
 
-from shapley_core.data.calendar import calendar_columns, with_calendar
+from shapley_core.data.calendar import calendar_columns, with_calendar, with_days
 from shapley_core.data.columns import in_order, kind_of, level_name, levels_of
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.data.intake import grouped, make_request, read_new_rows, with_rows
@@ -23,5 +23,6 @@ __all__ = [
     "suggest_features",
     "suggests_log",
     "with_calendar",
+    "with_days",
     "with_rows",
 ]

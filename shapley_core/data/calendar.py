@@ -1,7 +1,8 @@
 """A date's weekday, month and hour as columns of their own, named like "sold: weekday"."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -36,6 +37,16 @@ def with_calendar(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
         if name not in table and date_of(name) in table:
             table[name] = _derived(table, name)
     return table
+
+
+def with_days(row: pd.DataFrame, days: Mapping[str, Any], calendar: list[str]) -> pd.DataFrame:
+    """One row with the weekday and month of other days, by date column. Its dates stay."""
+    row = row.copy()
+    for name in calendar:
+        date, _, part = name.rpartition(": ")
+        if date in days and part != "hour":
+            row[name] = _derived(pd.DataFrame({date: pd.Timestamp(days[date])}, row.index), name)
+    return row
 
 
 def derived_among(table: pd.DataFrame, names: Iterable[str]) -> list[str]:

@@ -63,7 +63,7 @@ def partial_dependence(
         xaxis=strip_axis(name, list(curve.index)) if strips else values.layout() | {"range": view},
         yaxis=theme.units_axis(
             units,
-            f"on average, {units.before_prediction}".strip(),
+            f"{units.before_mean} {units.before_prediction}".strip(),
             np.append(averages[in_view], [expected, expected + effect]),
             (0.3, 0.1),
             effects=False,

@@ -85,6 +85,8 @@ def of_unseen_values(result: Result, changes: Mapping[str, Any]) -> list[str]:
     """A sentence for each new number or date that lies outside its column's range."""
     sentences = []
     for name, value in changes.items():
+        if name not in result.request.settings.columns:  # a date that only gives its calendar
+            continue
         column = result.request.table[name]
         if value is None or kind_of(column) == "category" or column.isna().all():
             continue

@@ -39,6 +39,7 @@ class Units:
     axis_note: ClassVar[str] = ""
     base_name: ClassVar[str] = "base value"
     average: ClassVar[str] = "average"  # what a mean of the stored numbers is to a reader
+    before_mean: ClassVar[str] = "on average,"  # on an axis
     of_effects: ClassVar[str] = ""  # what a reader must know to combine them
 
     @staticmethod
@@ -173,6 +174,7 @@ class Ratio(Units):
     """
 
     axis_note, base_name, average = " (log axis)", "typical", "typical value"
+    before_mean = "typical"
     of_effects = (
         "Typical values are geometric means, and percentages multiply: +25% and −20% cancel out."
     )

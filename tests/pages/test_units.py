@@ -1,0 +1,31 @@
+"""Percentages, rates and the calendar, on the pages of results."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from shapley_core import explain
+from tests.support import policies
+
+
+def test_what_if_takes_the_weekday_along_and_answers_in_percent(session, store):
+    day = pd.date_range("2024-01-01", periods=70)  # from a Monday
+    table = pd.DataFrame({"day": day, "sales": np.where(day.day_of_week == 5, 150.0, 100.0)})
+    result = explain(table, "sales", ["day: weekday"], scale="log", model="linear", cache=False)
+    session.open(f"explore?run={store(result)}").press("What if").enter("day", date(2024, 1, 6))
+    assert session.widget("day: weekday", "selectbox").value == "Saturday"
+    assert "now predict 150.0 instead of 100.0 (+50%)" in session.text()
+    assert "still predict 100" in session.choose("day: weekday", "Monday").text()
+
+
+def test_the_working_is_in_the_units_that_the_page_names(session, store):
+    options = {"features": ["age", "town"], "model": "linear", "cache": False}
+    rated = explain(policies(), "claims", per="holders", **options)
+    logged = explain(policies(), "cost", scale="log", **options)
+    for result, words, scale in ((rated, "claims per 100 holders", 100), (logged, "logarithm", 1)):
+        session.open(f"coalitions?run={store(result)}")
+        assert words in session.text()
+        value = result.values[0, result.ranking(0)[0], 0]
+        products = session.app.dataframe[0].value.iloc[:, -1]
+        np.testing.assert_allclose(products.sum(), scale * value)
