@@ -24,7 +24,9 @@ def show_files(but: Draft | None = None) -> None:
 
 
 def _show_file(draft: Draft) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
+    with st.container(
+        horizontal=True, vertical_alignment="center", border=True, key=f"upload-{draft.id}"
+    ):
         st.markdown(
             f"**{text.literal(draft.name)}** :gray[· {_when(draft.created)}]", width="stretch"
         )

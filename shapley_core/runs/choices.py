@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from shapley_core.data.calendar import date_of
 from shapley_core.data.intake import ONE_COLUMN, ROLES, columns_with_roles, grouped, make_request
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.refit.models.catalogue import MODELS
@@ -89,9 +90,11 @@ class Choices:
         players = grouped(features, {c: self.groups[c] for c in features if c in self.groups})
         stage_of = {name: self.stages.get(columns[0]) for name, columns in players.items()}
         numbers = sorted(set(filter(None, stage_of.values())))
+        # The list has no line for the target, or for another sheet's columns.
+        others, controls = table.columns.drop(target), self.setting("controls")
         worked_out = {
             "order": [[name for name in players if stage_of[name] == n] for n in numbers],
-            "controls": [name for name in self.setting("controls") if name != target],
+            "controls": [name for name in controls if name in others or date_of(name) in others],
         }
         return make_request(table, target, players, **PROPOSED | self.settings | worked_out)
 

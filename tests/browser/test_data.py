@@ -77,3 +77,16 @@ def test_own_runs_are_listed_and_each_step_is_one_step_back(visitor, houses_csv)
     visitor.context.clear_cookies()
     stranger = Visitor(visitor.context, visitor.url).open(f"explore?run={second}")
     assert "houses.csv" not in stranger.open().text()
+
+
+def test_a_card_follows_its_run_by_itself(visitor, tmp_path):
+    numbers(2_000, 20).to_csv(tmp_path / "t.csv", index=False)
+    visitor.open().upload(tmp_path / "t.csv").press("Advanced settings").choose("Method", "exact")
+    visitor.page.get_by_role("button", name="Explain", exact=True).click()
+    expect(cancel := visitor.page.get_by_role("button", name="Cancel")).to_be_visible()
+    card = Visitor(visitor.context, visitor.url).open().page.locator("[class*=st-key-run-]")
+    try:
+        expect(card).to_contain_text(re.compile("exact method.*% done", re.DOTALL))
+    finally:
+        cancel.click()
+    expect(card).to_contain_text("y in t.csv · cancelled")

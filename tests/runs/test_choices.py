@@ -39,6 +39,12 @@ def test_a_column_with_a_role_is_no_feature_until_it_loses_the_role():
     assert len(settings_of(draft, lambda c: c.with_settings(time=None, controls=[])).players) == 6
 
 
+def test_a_control_that_is_not_on_offer_waits():
+    draft = draft_of(numbers(), target="x0", settings={"controls": ["x0", "x1", "gone"]})
+    assert settings_of(draft).controls == ["x1"]
+    assert settings_of(draft, lambda c: c.with_target("y")).controls == ["x0", "x1"]
+
+
 def test_groups_keep_their_names_and_take_columns_from_each_other():
     draft = draft_of(numbers(), groups={"x0": "group 1", "x1": "group 2", "x2": "group 2"})
     emptied = settings_of(draft, lambda c: c.with_group("", ["x0"]))

@@ -5,7 +5,7 @@ const FRAME = `<header>
   <input type="checkbox" aria-label="All features" title="Untick all, or tick all that are proposed">
   <span>Features: what to predict it from</span>
   <button type="button" aria-expanded="false">Groups and stages</button></header>
-  <input type="search" placeholder="Find a column" aria-label="Find a column">
+  <input type="search" aria-label="Find a column">
   <p>A <b>group</b> counts as one feature. Earlier <b>stages</b> get their credit first, so put
   causes before what they affect. <b>Controls</b>, such as age, come before all, as one bar.</p>
   <ul></ul>`;
@@ -28,6 +28,8 @@ function build(parent) {
     markAll();
   }
   function markAll() {
+    const count = list.querySelectorAll("input:checked").length;
+    search.placeholder = `Find a column (${count} of ${list.children.length} are ticked)`;
     all.checked = ticks().every((tick) => tick.checked);
     all.indeterminate = !all.checked && ticks().some((tick) => tick.checked);
   }
