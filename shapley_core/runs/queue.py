@@ -4,7 +4,6 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +23,7 @@ from shapley_core.request import Request
 from shapley_core.result import Result
 from shapley_core.runs.run import Interrupted, Run, State, Summary
 from shapley_core.runs.store import Store, new_token
-from shapley_core.runs.warm_up import warming_up
+from shapley_core.runs.warm_up import is_exiting, warming_up
 from shapley_core.support.folders import cache_folder, runs_folder
 
 SLOTS = 2  # so that one long run does not hold up every short one
@@ -193,7 +192,7 @@ class RunQueue:
         except Interrupted:
             self._finish(run, State.CANCELLED)
         except Exception as error:
-            if _is_exiting():  # not the run's fault: it stays unfinished, for the next start
+            if is_exiting():  # not the run's fault: it stays unfinished, for the next start
                 return
             run.error = str(error)
             if not isinstance(error, ShapleyError):
@@ -270,16 +269,6 @@ def server_queue() -> RunQueue:
             queue = _queues[runs] = RunQueue(runs, cache_folder(), scheduler, warming_up().is_ready)
             Thread(target=queue.resume_interrupted, name="shapley-resume", daemon=True).start()
         return _queues[runs]
-
-
-def _is_exiting() -> bool:
-    """Python's pools refuse work once the process has begun to exit, and nothing else says so."""
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            pool.submit(int)
-    except RuntimeError:
-        return True
-    return False
 
 
 def _bytes_counted(run: Run) -> int:

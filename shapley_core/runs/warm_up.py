@@ -7,7 +7,7 @@ Only the default forest starts at once. The rest wait until a run needs them or 
 import gc
 import os
 import time
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from importlib import import_module
 from pkgutil import resolve_name
@@ -37,7 +37,7 @@ class WarmUp:
     def __init__(self) -> None:
         self._lock = Lock()
         self._compiling: dict[str, Future[None] | None] = {}
-        Thread(target=self._load, name="shapley-warm-up", daemon=True).start()
+        Thread(target=self._load_until_exit, name="shapley-warm-up", daemon=True).start()
 
     def is_ready(self, job: Job) -> bool:
         """If compiling failed over there, the run simply compiles for itself."""
@@ -52,6 +52,13 @@ class WarmUp:
             if name not in self._compiling:
                 self._compiling[name] = _compile_elsewhere(name)
             return self._compiling[name]
+
+    def _load_until_exit(self) -> None:
+        try:
+            self._load()
+        except RuntimeError:
+            if not is_exiting():
+                raise
 
     def _load(self) -> None:
         for name in KERNELS:
@@ -69,6 +76,16 @@ class WarmUp:
 def warming_up() -> WarmUp:
     """One for the whole process."""
     return WarmUp()
+
+
+def is_exiting() -> bool:
+    """Python's pools refuse work once the process has begun to exit, and nothing else says so."""
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(int)
+    except RuntimeError:
+        return True
+    return False
 
 
 def load_kernels() -> None:
