@@ -43,12 +43,15 @@ BOTH = LOG | RATE | {"weights": "share"}
     [
         (LOG, {"model": "forest", "model_options": MODELS["forest"]}),
         (RATE, {"model": "blend"}),
-        (RATE, {"method": "sampled", "budget": 8, "evaluation": "split"}),
+        (RATE, {"features": [*FEATURES, "share", "claims"], "method": "sampled", "budget": 28}),
+        (LOG, {"evaluation": "split"}),
         (BOTH, {"rows": policies(40, seed=1)}),
     ],
 )
 def test_a_run_equals_one_by_hand(units, options):
-    assert_same(*pair(units, **options))
+    ours, theirs = pair(units, **options)
+    assert ours.exact == ("budget" not in options)
+    assert_same(ours, theirs)
 
 
 @pytest.mark.parametrize("units", [LOG, RATE, BOTH], ids=str)
