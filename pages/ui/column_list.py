@@ -50,7 +50,7 @@ def show(draft: Draft, table: pd.DataFrame) -> None:
             for number, name in enumerate(groups, 1):
                 rename = partial(_renamed, name)
                 st.text_input(
-                    f"Name of {text.literal(name)}",
+                    text.literal(f'Another name for "{name}"'),
                     **drafts.control(draft, f"group-{number}", name, rename),
                 )
 

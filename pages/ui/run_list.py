@@ -1,6 +1,7 @@
 """The ways back to the files that this browser uploaded, and the runs that it started."""
 
 from datetime import UTC, datetime, timedelta
+from html import escape
 
 import streamlit as st
 
@@ -77,7 +78,9 @@ def _show_run(token: str, run: Summary, listed: list[Summary]) -> None:
             )
             text.caption(f"{details}: {features}")
             if marks := run.differences(listed):
-                st.markdown(" ".join(f":violet-badge[{text.literal(mark)}]" for mark in marks))
+                # Markdown's own badge ends at a "]" in a name, whatever escapes it.
+                badges = "".join(f"<span>{escape(mark)}</span>" for mark in marks)
+                st.html(f'<div class="run-badges">{badges}</div>')
             if active := state.queue().active(token):
                 st.progress(active.pace.done if active.pace else 0.0, progress.status(active))
         if st.button("Open", key=f"open-{token}"):

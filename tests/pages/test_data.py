@@ -82,14 +82,14 @@ def test_groups_stages_and_controls_reach_the_run(session, tmp_path):
     session.edit_columns(("x1", "group", "group 1"), ("x1", "stage", "2"), ("x3", "stage", "1"))
     session.edit_columns(("x2", "group", "group 1"), ("x4", "stage", "control"))
     assert list(session.columns("stage").values()) == ["", "2", "2", "1", "control"]
-    settings = session.enter("Name of group 1", "pair").explain().saved_run().request.settings
+    settings = session.enter('name for "group 1"', "pair").explain().saved_run().request.settings
     assert settings.players == {"x0": ["x0"], "pair": ["x1", "x2"], "x3": ["x3"]}
     assert (settings.order, settings.controls) == ([["x3"], ["pair"]], ["x4"])
 
 
 def test_an_edit_that_is_sent_again_does_not_undo_a_later_change(session, tmp_path):
     open_table(session, tmp_path, numbers(40, 3)).edit_columns(("x0", "group", "group 1"))
-    session.enter("Name of group 1", "mine")
+    session.enter('name for "group 1"', "mine")
     edits = [[1, "x0", "group", "group 1"], [2, "x1", "used", False]]
     session.send(session._script("columns"), json_value=json.dumps({"edits": edits}))
     assert (session.columns("group")["x0"], session.ticked()) == ("mine", ["x0", "x2"])
@@ -172,12 +172,13 @@ def test_a_giveaway_can_be_left_out_without_the_file_and_other_warnings_stay(ses
 
 
 def test_cards_say_what_sets_each_run_apart_and_how_far_it_is(session, tmp_path, monkeypatch):
-    open_table(session, tmp_path, sales()).explain().go("Data")
+    table = sales().rename(columns={"staff": "<b>staff]"})
+    open_table(session, tmp_path, table).explain().go("Data")
     assert not session._script("ticker")
     monkeypatch.setattr(state.queue(), "_is_ready", lambda _: False)
-    session.untick("staff").press("Show effects as percentages").press("Explain").go("Data")
+    session.untick("<b>staff]").press("Show effects as percentages").press("Explain").go("Data")
     shown = session.text()
-    assert re.findall(".*without.*", shown) == ['without "staff" in percentages']
+    assert re.findall("without.*\n.*", shown) == ['without "<b>staff]"\nin percentages']
     assert (
         session._script("ticker") and "Getting ready" in session.app.get("progress")[0].proto.text
     )
