@@ -56,7 +56,7 @@ def of_the_blend(_: Path) -> Iterator[Line]:
     kinds = {kind: settings for kind, settings in KINDS.items() if "model" not in settings}
     for kind, settings in (kinds | {"yes/no": {}, "skewed target": {}}).items():
         for model in ("blend",) if kind in kinds else ("blend", "forest"):
-            run = partial(_reshaped_run, kind, model=model, **settings)
+            run = partial(_reshaped_run, kind, settings | {"model": model})
             seeds, features = range(1_000, 1_000 + TABLES), ["strong", "R² of 0.04", *NOISE]
             covered = _coverage([run(_for_intervals(s, kind), FEATURES, s) for s in seeds])
             yield _line(f"{model}: intervals cover, {kind}", covered)
@@ -65,7 +65,7 @@ def of_the_blend(_: Path) -> Iterator[Line]:
 
 
 def _reshaped_run(
-    kind: str, table: pd.DataFrame, features: list[str], seed: int, **settings: Any
+    kind: str, settings: dict[str, Any], table: pd.DataFrame, features: list[str], seed: int
 ) -> Explanation:
     targets = {"yes/no": table["y"] > 0.5, "skewed target": np.exp(table["y"] / 3)}
     table = table.assign(y=targets.get(kind, table["y"]))

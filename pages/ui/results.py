@@ -138,8 +138,10 @@ def _heading(title: str, result: Result, first: str | None, row: bool, feature: 
         with st.container(gap=None, key="heading"):
             st.header(title, anchor=False)
             about = text.literal(f"{source} · {settings.model} model of")
+            if "`" not in about:  # in a code span, a name's "]" would end the colour early
+                about = f":gray[{about}]"
             st.markdown(
-                f":gray[{about}] {text.literal(target_name(result))} "
+                f"{about} {text.literal(target_name(result))} "
                 f":gray[· {text.literal(measure)}] **{value}**",
                 help=f"1 is perfect, and {guessing}. Summary says more.",
             )

@@ -87,7 +87,7 @@ def _with_strongest_sets(result: Result, resources: Resources) -> Result:
     """A random sample rarely holds the strongest few features together."""
     job, n = replay.job_of(result), len(result.request.settings.players)
     shares = result.scores.shares[result.lineup.playing]
-    ranks = np.argsort(np.lexsort((-shares, result.lineup.order or [0] * n)))
+    ranks = np.argsort(np.lexsort((-shares, np.array(result.lineup.order or [0] * n))))
     nested = ranks < np.arange(1, min(n, MOST_NESTED) + 1)[:, None]
     scores = replay.predicted(job.model, nested, resources, job.scorer.scores)
     return replace(result, scores=result.scores.with_tried(result.lineup.held_by(nested), scores))

@@ -26,7 +26,10 @@ def basis_of(result: Result) -> str:
         return basis_of_plan(result.plan)
     if margin >= 0.995:
         return "estimated, with errors as large as a typical value"
-    return f"estimated, within about {plain(100 * margin, 1 if margin < 0.1 else 2)}%"
+    within = f"estimated, within about {plain(100 * margin, 1 if margin < 0.1 else 2)}%"
+    # Beside effects in percent or points, a bare 4% would pass for four of them.
+    in_percent = result.has_classes or result.request.settings.scale == "log"
+    return f"{within} of a typical bar" if in_percent else within
 
 
 def basis_of_plan(plan: Plan) -> str:

@@ -35,7 +35,7 @@ class NormalEquations:
     def _eliminate(self, coalitions: Mask, varying: Mask) -> Floats:
         """Gauss-Jordan elimination by feature, done once for coalitions that agree so far."""
         order = np.lexsort((-self.widths, varying))
-        order = order[coalitions.any(axis=0)[order]]
+        order = order[coalitions[:, order].any(axis=0)]
         terms = np.concatenate([np.flatnonzero(self.features == f) for f in order] or [order])
         widths, (n_folds, _, n_outputs) = self.widths[order], self.cross.shape
         n_open = np.minimum(2 ** varying[order].cumsum(), len(coalitions))
