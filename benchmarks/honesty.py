@@ -54,9 +54,9 @@ def verdicts(_: Path) -> Iterator[Line]:
 def of_the_blend(_: Path) -> Iterator[Line]:
     """Intervals and verdicts, on seeds and two kinds of table that no constant was fitted to."""
     kinds = {kind: settings for kind, settings in KINDS.items() if "model" not in settings}
-    for kind, settings in (kinds | {"yes/no": {}, "skewed target": {}}).items():
+    for kind in (*kinds, "yes/no", "skewed target"):
         for model in ("blend",) if kind in kinds else ("blend", "forest"):
-            run = partial(_reshaped_run, kind, settings | {"model": model})
+            run = partial(_reshaped_run, kind, kinds.get(kind, {}) | {"model": model})
             seeds, features = range(1_000, 1_000 + TABLES), ["strong", "R² of 0.04", *NOISE]
             covered = _coverage([run(_for_intervals(s, kind), FEATURES, s) for s in seeds])
             yield _line(f"{model}: intervals cover, {kind}", covered)

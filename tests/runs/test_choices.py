@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
 from shapley_core import explain, read_table
+from shapley_core.refit.job import Job
 from shapley_core.runs import MODELS, Choices, Draft, RunQueue
+from shapley_core.runs.choices import notice_behind
 from tests.runs.test_queue import ended
 from tests.support import houses, numbers
 
@@ -137,3 +140,12 @@ def test_asking_twice_gives_one_run_unless_it_was_cut_short(tmp_path):
     assert draft.start(job, queue) is finished
     queue.delete(finished)
     assert ended(draft.start(job, queue)).token != finished.token
+
+
+def test_each_caution_that_advises_leaving_a_column_out_gets_that_remedy():
+    table = numbers(90, 2).assign(
+        copy=lambda t: 2 * t["y"], same=1, zip=10_001 + 7 * (np.arange(90) % 30)
+    )
+    job = Job(make_request(table, "y", list(table.drop(columns="y"))))
+    remedies = [notice_behind(caution, job.request) for caution in job.cautions]
+    assert sorted(notice.columns for notice in remedies if notice) == [["copy"], ["same"], ["zip"]]
