@@ -3,6 +3,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from shapley_core import explain, read_table
+from shapley_core.data import make_request
 from shapley_core.refit.job import Job
 from shapley_core.runs import MODELS, Choices, Draft, RunQueue
 from shapley_core.runs.choices import notice_behind
