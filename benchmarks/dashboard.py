@@ -75,6 +75,7 @@ def _timings(visitors: list[Any], address: str) -> Iterator[tuple[str, list[floa
 
     in_turns(lambda visitor, _: _open(visitor, address), 1)  # the server reads the run file
     yield "open Explore", in_turns(lambda visitor, _: _open(visitor, address), OPENINGS)
+    yield "return to Explore from Export", in_turns(_return, OPENINGS)
     for latency in (0, LATENCY):
         for visitor in visitors:
             visitor.page.evaluate("delay => window.messageDelay = delay", latency)
@@ -94,6 +95,10 @@ def _open(visitor: Any, address: str) -> float:
     seconds = time.perf_counter() - start
     visitor.settle()
     return 1_000 * seconds
+
+
+def _return(visitor: Any, turn: int) -> float:
+    return _until_painted(visitor.go("Export"), 0, visitor.link("Explore").click)
 
 
 def _until_painted(visitor: Any, row: int, act: Callable[[], object]) -> float:

@@ -143,6 +143,10 @@ def test_a_row_needs_no_answer_and_a_late_one_puts_no_older_row_back(visitor, ru
     shown = page.evaluate("shownRows")
     assert shown == sorted(shown)
     assert visitor.row(89).evaluate(TITLE_RIGHT_AFTER_A_CLICK) == "Row 90"
+    export = visitor.settle().link("Export").element_handle()
+    visitor.row(88).evaluate("(row, link) => (row.click(), link.click())", export)
+    expect(page.get_by_role("heading", name="Export")).to_be_visible()
+    assert visitor.settle().address("row") == "89"
 
 
 def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, server, runs):

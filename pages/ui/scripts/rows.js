@@ -51,6 +51,17 @@ function connect(parent) {
   }
   addEventListener("resize", fitHeight);
 
+  // A switch of page would drop a row that the server has not heard of, so it waits for that, once.
+  function holdLink(event) {
+    const anchor = event.target.closest("a[href]");
+    if (!anchor || !("row" in link.unheard) || link.held) return;
+    event.preventDefault();
+    event.stopPropagation();
+    link.held = anchor;
+    send();
+  }
+  addEventListener("click", holdLink, true);
+
   link.receive = ({ view, blocks, chosen, heard }) => {
     if (link.awaited === heard) {
       link.awaited = null;
@@ -67,10 +78,12 @@ function connect(parent) {
     const isNews = !isBehind && (link.isOutdated || chosen.row !== browser.chosen.row);
     if (isNews) link.isOutdated = false;
     browser.show(isNews ? chosen : null);
+    if (link.held && !("row" in link.unheard)) link.held.click(), (link.held = null);
   };
   link.stop = () => {
     clearTimeout(link.timer);
     removeEventListener("resize", fitHeight);
+    removeEventListener("click", holdLink, true);
     browser.stop();
   };
   return link;
