@@ -13,7 +13,7 @@ SLOW := browser cli test_docs.py pages/test_scheduler.py runs/test_queue.py runs
 	reading/test_limits.py reading/test_properties.py followups/test_intervals.py \
 	$(patsubst %,refit/test_%.py,cache compiled estimators forest sampling workers)
 
-.PHONY: run test quick lint kernels bench browser lock
+.PHONY: run test quick lint kernels bench browser firefox lock
 
 run: .venv/.run
 	$(BIN)/shapley
@@ -67,3 +67,8 @@ $(BIN)/uv:
 .venv/.dev: requirements.lock requirements.txt pyproject.toml | $(BIN)/uv
 	$(INSTALL) --editable ".[dev]"
 	touch $@ .venv/.run
+
+# Later Playwrights send a command that Firefox ESR does not know.
+firefox: .venv/.dev
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target .venv/firefox-driver "playwright==1.58.*"
+	SHAPLEY_TEST_BROWSER=firefox PYTHONPATH=.venv/firefox-driver $(BIN)/pytest -m firefox tests/browser

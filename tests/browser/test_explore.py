@@ -67,6 +67,7 @@ def enter(visitor, label, words):
     return visitor.settle()
 
 
+@pytest.mark.firefox
 def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, runs):
     keys = visitor.open(f"explore{runs['houses'][1]}").page.keyboard
     order = HOUSES["area"].sort_values(ascending=False, kind="stable").index
@@ -109,6 +110,7 @@ def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, ru
     assert_row(enter(visitor, "Search", str(day.date())), 40)
 
 
+@pytest.mark.firefox
 def test_a_far_row_is_brought_into_view_and_the_tail_opens(visitor, runs):
     result, address = runs["wide"]
     assert_row(visitor.open(f"explore{address}&row=2000&filter={quote('{cut')}"), 1999)
@@ -129,6 +131,7 @@ def test_a_far_row_is_brought_into_view_and_the_tail_opens(visitor, runs):
     assert visitor.assert_shows(result, 2099).settle().address("row") == "2100"
 
 
+@pytest.mark.firefox
 def test_a_row_needs_no_answer_and_a_late_one_puts_no_older_row_back(visitor, runs):
     result, address = runs["wide"]
     page = visitor.delay_messages(200).open(f"explore{address}").page
@@ -181,6 +184,7 @@ def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, serve
     visitor.context.close()
 
 
+@pytest.mark.firefox
 def test_enter_confirms_a_date_and_a_zoom_outlives_a_click_on_a_dot(visitor, runs):
     result, address = runs["houses"]
     page = visitor.open(f"explore{address}&view=what-if").page

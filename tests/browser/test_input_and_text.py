@@ -1,5 +1,6 @@
 from urllib.parse import urlparse
 
+import pytest
 from playwright.sync_api import expect
 
 from shapley_core import explain, followups, read_table
@@ -24,6 +25,7 @@ def without_spaces(text):
     return "".join(text.split())
 
 
+@pytest.mark.firefox
 def test_markup_stays_text_on_every_page(visitor):
     visitor.explain(MARKUP)
     assert "district</b> *x* = =SUM(A1:A9)" in visitor.chart("waterfall").text_content()
@@ -78,6 +80,7 @@ def test_an_example_runs_and_its_chart_saves_as_svg(visitor):
     assert "base value" in started.value.path().read_text()
 
 
+@pytest.mark.firefox
 def test_no_header_turns_a_number_around_or_widens_the_report(browser, tmp_path):
     names = ["turned\u202e", "שנה", "w" * 3_000]
     table = numbers(40, 3).set_axis([*names, "y" * 3_000], axis=1)
@@ -88,8 +91,13 @@ def test_no_header_turns_a_number_around_or_widens_the_report(browser, tmp_path)
     labels = page.locator(".waterfall .label")
     expect(labels).to_have_count(3)
     sign_comes_first = """labels => labels.map(label => {
-        const at = label.textContent.indexOf('−0.502');
-        return label.getExtentOfChar(at).x < label.getExtentOfChar(at + 5).x;
+        const line = label.lastChild.firstChild, at = line.data.indexOf('−0.502');
+        const [sign, digit] = [at, at + 5].map(start => {
+            const letter = new Range();
+            letter.setStart(line, start), letter.setEnd(line, start + 1);
+            return letter.getBoundingClientRect().x;
+        });
+        return sign < digit;
     })"""
     assert labels.evaluate_all(sign_comes_first) == [True] * 3
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

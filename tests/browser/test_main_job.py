@@ -13,6 +13,7 @@ def assert_shows(visitor, expected, row, output=0):
     visitor.settle().assert_shows(expected, row, output).settle()
 
 
+@pytest.mark.firefox
 def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
     expected = explain(read_table(houses_csv), "price", model="blend")
     assert_shows(visitor.explain(houses_csv), expected, 0)
@@ -38,6 +39,7 @@ def test_upload_explain_click_sort_and_refresh(visitor, houses_csv):
     assert_shows(visitor.explain(), expected, 0)
 
 
+@pytest.mark.firefox
 def test_a_bar_leads_to_its_coalitions_and_a_dot_selects_its_row(visitor, server, houses_csv):
     expected = explain(read_table(houses_csv), "price", model="blend")
     row = int((expected.predictions[:10, 0] < expected.base_values).argmax())  # its bars point left

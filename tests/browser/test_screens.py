@@ -5,6 +5,7 @@ import tomllib
 from urllib.parse import quote
 from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
 
 from shapley_core import explain, limits, load
@@ -44,6 +45,7 @@ def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(visitor, server
     assert (download.count(), download.is_visible()) == (1, False)
 
 
+@pytest.mark.firefox
 def test_shortlist_explains_a_row_in_place_and_a_heading_or_tab_chooses_none(visitor, server):
     result = explain(numbers(), "y", model="linear")
     *_, second, first = result.predictions[:, 0].argsort()
