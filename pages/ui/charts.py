@@ -71,7 +71,13 @@ def draw_folded(figure_of: Callable[[int], go.Figure], name: str, count: int) ->
     ):
         state.keep("bars", "all")
         st.rerun()
-    if can_fold:
+    offer_unfolding(count, MOST_BARS)
+
+
+def offer_unfolding(count: int, most: int) -> None:
+    """For waterfalls that show `most` bars of `count` features, unless the address says all."""
+    unfolded = bool(state.kept("bars"))
+    if count > most:
         label = "Show fewer" if unfolded else f"Show all {count} features"
         st.button(
             label, type="tertiary", on_click=state.keep, args=("bars", "" if unfolded else "all")

@@ -17,7 +17,7 @@ from shapley_core.presentation import Units, counted, findings, numbers
 from shapley_core.runs import Job, Result
 
 IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
-LONGEST_LABEL = 60
+LONGEST_LABEL, USUAL_BARS = 60, 9
 
 
 def is_open() -> bool:
@@ -58,7 +58,9 @@ def show_what_if(result: Result, row: int, output: int) -> None:
     with st.container():  # always there, so that the charts keep their place in the page
         for warning in findings.of_unseen_values(result, changes):
             text.warn(warning)
-    before = plots.waterfall(result, row, output, max_display=9)
+    count = len(result.feature_names)
+    most = count if state.kept("bars") else USUAL_BARS
+    before = plots.waterfall(result, row, output, max_display=most)
     old, new = st.columns(2, gap="medium")
     with new, text.errors_shown(gently=True):
         if not changes:
@@ -66,7 +68,7 @@ def show_what_if(result: Result, row: int, output: int) -> None:
         elif changed := progress.patiently(
             "Ask every model again", lambda r: followups.what_if(result, row, changes, resources=r)
         ):
-            after = plots.waterfall(changed, 0, output, max_display=9)
+            after = plots.waterfall(changed, 0, output, max_display=most)
             ends = [*before.layout.xaxis.range, *after.layout.xaxis.range]
             ticks = Units.of(result, output).ticks(min(ends), max(ends), effects=False)
             for figure in (before, after):
@@ -77,6 +79,7 @@ def show_what_if(result: Result, row: int, output: int) -> None:
             text.say(findings.of_change(result, row, changed, output))
     with old:
         charts.draw(before, "waterfall-before")
+        charts.offer_unfolding(count, USUAL_BARS)
 
 
 def offer_new_rows(result: Result) -> None:

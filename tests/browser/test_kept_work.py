@@ -20,7 +20,7 @@ def type_in(visitor, line, x, words):
 
 
 def test_a_fourth_voter_can_be_typed_and_a_voter_deleted(visitor):
-    page = visitor.open("games").choose("Game", "Your own: weighted voting").page
+    visitor.open("games").choose("Game", "Your own: weighted voting")
     type_in(visitor, 0, 290, "30")
     type_in(visitor, 3, 100, "D")
     type_in(visitor, 3, 290, "21")
@@ -29,7 +29,7 @@ def test_a_fourth_voter_can_be_typed_and_a_voter_deleted(visitor):
     visitor.click_grid(2, 15)
     visitor.settle().page.keyboard.press("Delete")
     expect(visitor.chart("payoffs").locator(".ytick")).to_have_count(3)
-    page.reload()
+    visitor.settle().reload()
     del lines[3]
     assert visitor.download("Download").read_text("utf-8-sig").split() == lines
 

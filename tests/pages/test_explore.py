@@ -65,6 +65,13 @@ def test_what_if_marks_keeps_and_resets_its_changes(session, store, result):
     assert session.widget("area", "number_input").value == HOUSES["area"][1]
 
 
+def test_what_if_opens_its_tail(session, store):
+    token = store(explain(numbers(60, 10), "y", model="linear"))
+    session.open(f"explore?run={token}&view=what-if")
+    assert "2 other features" in session.labels("waterfall-before")
+    assert session.press("Show all 10").enter("x0", 1).labels("what-if").count(" = ") == 10
+
+
 def test_dependence_gives_the_rows_dot_and_its_shap_value(session, store, result):
     session.open(f"dependence?run={store(result)}&row=2&feature=1")
     fixed, text = followups.fixed_model_values(result, 1), session.text().replace("−", "-")
