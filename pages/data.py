@@ -99,7 +99,7 @@ def set_up(draft: Draft) -> None:
         # Nothing that changes its height stands above the button, so it never dodges a click.
         with st.container(horizontal=True, vertical_alignment="bottom", key="target-row"):
             choices.choose_target(draft, table)
-            pressed = explain_button()
+            pressed = explain_button(draft)
         # Containers, so that the settings below stay open when something above comes or goes.
         with st.container(gap=None):
             choices.offer_units(draft, table)
@@ -121,6 +121,7 @@ def set_up(draft: Draft) -> None:
                 text.fail(str(error))
                 if pressed:  # a long list can push the message out of sight
                     st.toast(text.literal(error), icon=":material/error:", duration="long")
+                    del st.session_state[shell.EXPLAIN_PRESSED]
             else:
                 for caution in job.cautions:
                     choices.warn(draft, caution, notice_behind(caution, job.request))
@@ -131,11 +132,11 @@ def set_up(draft: Draft) -> None:
                 drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))
 
 
-def explain_button() -> bool:
-    """The press is noted at once: as an earlier script ends, it resets the button's own value."""
-    note = partial(st.session_state.update, explain_pressed=True)
-    pressed = st.button("Explain", key="explain", type="primary", width=130, on_click=note)
-    return st.session_state.pop("explain_pressed", pressed)
+def explain_button(draft: Draft) -> bool:
+    """A press stands until another page opens, as a late edit can end the script that saw it."""
+    note = partial(st.session_state.update, {shell.EXPLAIN_PRESSED: draft.id})
+    st.button("Explain", key="explain", type="primary", width=130, on_click=note)
+    return st.session_state.get(shell.EXPLAIN_PRESSED) == draft.id
 
 
 shell.serve(show)

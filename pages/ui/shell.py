@@ -29,6 +29,7 @@ PAGES = {
     "compare": ("More", "Compare with SHAP", "compare_arrows"),
     "games": ("More", "Games", "casino"),
 }
+EXPLAIN_PRESSED = "explain_pressed"
 ICON = Path(__file__).with_name("icon.svg")
 
 _navigating = ContextVar("navigating", default=False)
@@ -52,6 +53,8 @@ def run_app() -> None:
     current = st.navigation(menus, position="top")
     state.read_address(on_data=current.title == "Data")
     state.write_address()
+    if current.title != "Data":
+        st.session_state.pop(EXPLAIN_PRESSED, None)
     marker = _navigating.set(True)
     try:
         current.run()

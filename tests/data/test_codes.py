@@ -17,7 +17,8 @@ KEY = ESTATE * 1_000_000 + STRIP
 
 def proposed(table):
     draft = Draft("plots.csv", table.to_csv(index=False).encode(), Choices(target="yield"))
-    return draft.features(draft.read().table)
+    table = draft.read().table
+    return draft.features(table), draft.notes(table)
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_linear_fixed_model_values_are_shaps_and_end_on_the_partial_dependence()
         [29.6, 2.5], abs=0.05
     )
     assert "differ most on s1" in checks.of_comparison(result, fixed, 0)
-    assert "goes with s2" in checks.of_comparison(result, fixed, 0)
+    assert "between s1 and s2, which go together" in checks.of_comparison(result, fixed, 0)
 
     curve = followups.partial_dependence(result, "bmi")["target"]
     theirs = partial_dependence(fitted, diabetes.data, ["bmi"], custom_values={"bmi": curve.index})

@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import streamlit as st
 
-from pages.ui import state
+from pages.ui import choices, state
 from shapley_core import explain, read_table
 from shapley_core.runs import MODELS
 from tests.support import ROOT, customers, houses, numbers
@@ -184,3 +185,12 @@ def test_cards_say_what_sets_each_run_apart_and_how_far_it_is(session, tmp_path,
     )
     monkeypatch.setattr(state.queue(), "_is_ready", lambda _: True)
     assert not session.wait().app.get("progress")
+
+
+def test_a_press_of_explain_outlives_a_script_that_is_cut_short(session, houses_csv, monkeypatch):
+    ask, cuts = choices.ask_about_rows, [st.rerun]
+    session.open().upload(houses_csv)
+    monkeypatch.setattr(choices, "ask_about_rows", lambda *a: cuts.pop()() if cuts else ask(*a))
+    assert session.explain().text().startswith("Explore")
+    assert not cuts
+    assert session.go("Data").text().startswith("houses.csv")
