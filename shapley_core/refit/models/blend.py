@@ -34,7 +34,7 @@ def forest_settings(problem: Problem) -> TreeSettings:
     if n_rows < FINER_FROM_ROWS or len(problem.columns) > FINER_UP_TO_COLUMNS:
         return usual
     trees = int(np.clip(100 * (FINER_FROM_ROWS / n_rows) ** 0.65, 40, 100))
-    leaf = max(5, n_rows // 2_000)
+    leaf = max(10, n_rows // 2_000)
     return replace(usual, n_estimators=trees, max_depth=14, min_samples_leaf=leaf)
 
 
