@@ -202,9 +202,18 @@ def test_enter_confirms_a_date_and_a_zoom_outlives_a_click_on_a_dot(visitor, run
     zoomed = visitor.settle().figure("beeswarm")["layout"]["xaxis"]["range"]
     effects = result.values[:, result.ranking(1)[0], 1]
     assert zoomed[0] > effects.min()
+    page.wait_for_timeout(350)  # any sooner, Plotly takes the drag and the click for a double click
     visitor.click_at("beeswarm", effects.max(), 0)
     assert visitor.address("row") != "1"
-    assert visitor.figure("beeswarm")["layout"]["xaxis"]["range"] == pytest.approx(zoomed)
+    # The chart is replaced, and only then zoomed again.
+    page.wait_for_function(
+        """([low, high]) => {
+            const plots = document.querySelectorAll(".st-key-beeswarm .js-plotly-plot");
+            const range = plots.length === 1 && plots[0].layout?.xaxis.range;
+            return range && range[0] === low && range[1] === high;
+        }""",
+        arg=zoomed,
+    )
 
 
 def test_every_chart_fits_every_width(visitor, runs):
