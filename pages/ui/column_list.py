@@ -47,11 +47,11 @@ def show(draft: Draft, table: pd.DataFrame) -> None:
     )
     if groups:
         with st.expander("Rename the groups", type="compact"):
-            for number, name in enumerate(groups, 1):
+            for name in groups:  # by place, a late message could give a group its neighbour's name
                 rename = partial(_renamed, name)
                 st.text_input(
                     text.literal(f'Another name for "{name}"'),
-                    **drafts.control(draft, f"group-{number}", name, rename),
+                    **drafts.control(draft, f"name-of-{name}", name, rename),
                 )
 
 
