@@ -24,9 +24,7 @@ from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import make_model
 from shapley_core.refit.running import carry_out
-from shapley_core.refit.scoring import Scorer
 from shapley_core.refit.solvers import solve
-from shapley_core.refit.solvers.task import Task
 from shapley_core.support.arrays import Floats, Ints, some_rows
 
 Table = tuple[pd.DataFrame, str]
@@ -117,11 +115,10 @@ def _run(table: Table, rows: Ints, settings: dict[str, Any]) -> Run:
 
 def _reference(job: Job, rows: Ints, times: int) -> tuple[Floats, Floats]:
     problem = job.model.problem
-    asking = problem.with_query(problem.query_table(rows), rows)
-    model = make_model(asking, "forest", job.model.options)
+    of_rows = problem.with_query(problem.query_table(rows), rows)
+    model = make_model(of_rows, "forest", job.model.options)
     assert job.plan.effort
     plan = replace(job.plan, effort=times * job.plan.effort)
-    task = Task(model, Scorer.of_no_rows(problem.base), slice(None), plan, 0, Resources())
-    found = next(solve(task))
+    found = next(solve(job.unscored(model, plan), Resources()))
     assert found.errors is not None
     return found.values[..., -1], found.errors[..., -1]

@@ -17,9 +17,7 @@ from shapley_core.followups import replay
 from shapley_core.followups.fixed_model import fixed_model_values
 from shapley_core.followups.rows import for_few_rows
 from shapley_core.refit.game import Resources
-from shapley_core.refit.scoring import Scorer
 from shapley_core.refit.solvers import solve
-from shapley_core.refit.solvers.task import Task
 from shapley_core.result import Result, WhatIf
 
 FIRST = np.array([0])
@@ -69,9 +67,8 @@ def _what_if(
     both = np.vstack([replay.encoded(version, FIRST) for version in (before, after)])
     like = replay.query_rows(before, FIRST).repeat(2)
     problem = replay.job_of(result).problem.with_query(both, like)
-    model, unscored = replay.model_for(result, problem), Scorer.of_no_rows(problem.base)
-    task = Task(model, unscored, slice(None), result.plan, 0, for_few_rows(model, resources))
-    found = next(solve(task))
+    job = replay.job_of(result).unscored(replay.model_for(result, problem), result.plan)
+    found = next(solve(job, for_few_rows(job.model, resources)))
     # As a change from the known values, so that sampling error does not pose as an effect.
     moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
     errors = before.standard_errors if found.errors is None else found.errors[1:]

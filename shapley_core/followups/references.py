@@ -10,7 +10,6 @@ from shapley_core.followups.verdicts import real_features
 from shapley_core.refit.game import Resources
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.solvers import solve
-from shapley_core.refit.solvers.task import Task
 from shapley_core.request import Plan
 from shapley_core.result import Result
 from shapley_core.theory.pairs import smallest_budget
@@ -77,9 +76,8 @@ def _with_blocks(result: Result, resources: Resources | None) -> Result:
     for n in map(len, result.lineup.stages):
         count = max(BLOCK_COALITIONS, 2 * smallest_budget(n))
         plans.append(Plan("exact", 2**n, 0) if 2**n <= count else Plan("sampled", count, 0))
-    plan = Plan.of_stages(plans)
-    task = Task(job.model, job.scorer, slice(0, 1), plan, 0, replay.or_default(resources))
-    by_block = next(solve(task)).scores.by_block
+    job = job.changed(plan=Plan.of_stages(plans), tolerance=0, explained=slice(0, 1))
+    by_block = next(solve(job, replay.or_default(resources))).scores.by_block
     return replace(result, scores=replace(result.scores, by_block=by_block))
 
 

@@ -16,11 +16,13 @@ from threadpoolctl import threadpool_limits
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.cache import CacheFolder, Keys
 from shapley_core.refit.cluster import Cluster
-from shapley_core.refit.models.base import Model
+from shapley_core.refit.models.base import Model, weighted_sum
 from shapley_core.refit.workers import Processes, Threads, Work, Workers, count_workers
+from shapley_core.request import Plan
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 HEARTBEAT_SECONDS = 0.2
+PREVIEW_FROM_SECONDS = 22  # of one core
 RESTARTS = 2
 
 Progress = Callable[[int, int], object]
@@ -38,8 +40,12 @@ class Resources:
     n_jobs: int = -1
     cache: Path | None = None
     scheduler: str | None = None
-    progress: Progress | None = None  # hears (done, total); what it raises stops the run
+    progress: Progress | None = None  # gets (done, total); what it raises stops the run
     patience: float = inf  # core-seconds of training beyond which to raise TakesLong instead
+    watched: bool = False  # whether anyone would look at an early estimate
+
+    def wants_previews(self, plan: Plan) -> bool:
+        return self.watched and plan.seconds > PREVIEW_FROM_SECONDS
 
     def check_patience(self, seconds: float) -> None:
         if seconds > self.patience:
@@ -82,19 +88,14 @@ class RefitGame:
         return self.trainers[0].warnings
 
     def __call__(self, coalitions: Mask) -> Floats:
-        total, *others = (trainer(coalitions) for trainer in self.trainers)
-        for part, predictions in zip(self.parts[1:], others, strict=True):
-            predictions -= total
-            predictions *= part.weights[:, None]
-            total += predictions
-        return total
+        return weighted_sum(self.parts, [trainer(coalitions) for trainer in self.trainers])
 
     def heartbeat(self) -> None:
         self.trainers[0].heartbeat()
 
 
 def full_predictions(model: Model, resources: Resources, expected: int = 1) -> Floats:
-    """On this machine. Whoever listens for progress hears none, but can stop it."""
+    """On this machine. Whoever listens for progress sees it stand still, but can stop it."""
     waiting = replace(resources, scheduler=None, progress=lambda *_: resources.report(0, expected))
     with RefitGame(model, waiting, 1) as game:
         return game(np.ones((1, game.n_players), bool))[0]

@@ -1,7 +1,9 @@
 """A request made ready to run: its rows given their parts and encoded, its model and its plan."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from shapley_core.refit.models.catalogue import make_model
 from shapley_core.refit.plan import make_plan, plan_warnings
 from shapley_core.refit.problem import Column, Problem
 from shapley_core.refit.scoring import Scorer, blocks_of
-from shapley_core.request import Request
+from shapley_core.request import Plan, Request
 from shapley_core.support.arrays import Floats, Ints
 
 
@@ -74,6 +76,22 @@ class Job:
         )
         self.request = request.changed(model_options=self.model.options)
         self.plan = make_plan(self.model, settings, on_cluster=on_cluster)
+        self.tolerance = settings.tolerance
+
+    def changed(self, *, model: Model | None = None, **parts: Any) -> "Job":
+        """For the solvers. They use the model, `plan`, `tolerance`, `scorer` and `explained`."""
+        other = copy(self)
+        other.model = model or self.model
+        other.problem = other.model.problem
+        vars(other).update(parts)
+        return other
+
+    def unscored(self, model: Model, plan: Plan) -> "Job":
+        """For a model of other query rows: all of them are explained, to the plan's end."""
+        scorer = Scorer.of_no_rows(model.problem.base)
+        return self.changed(
+            model=model, plan=plan, tolerance=0, scorer=scorer, explained=slice(None)
+        )
 
     @cached_property
     def cautions(self) -> list[str]:

@@ -121,7 +121,7 @@ class Problem:
     def class_order(self, train: Ints | slice) -> Ints:
         return class_order(self.target[train], self.revision)
 
-    def by_period(self) -> list[tuple[Ints, "Problem"]]:
+    def of_periods(self) -> list[tuple[Ints, "Problem"]]:
         """The query rows of each period, and their own problem, which holds no later row."""
         return [(query, self._among(train, query)) for train, query in self.evaluation.by_period]
 

@@ -57,7 +57,7 @@ def test_hopeless_requests_are_refused_before_any_training(columns, settings, me
 
 
 def test_a_long_run_shows_an_estimate_first_and_ends_on_the_same_answer(monkeypatch):
-    monkeypatch.setattr("shapley_core.refit.solvers.task.PREVIEW_FROM_SECONDS", 0)
+    monkeypatch.setattr("shapley_core.refit.game.PREVIEW_FROM_SECONDS", 0)
     table = numbers(columns=10)
     first, last = previews_of(Job(make_request(table, "y", model_options=QUICK)), Resources())
     assert (first.exact, first.n_coalitions, last.exact) == (False, 64, True)

@@ -110,6 +110,13 @@ def test_a_watched_run_has_whole_previews_and_steady_progress():
     assert heard[-1][0] == heard[-1][1]
 
 
+def test_every_better_estimate_of_a_stage_is_previewed():
+    table = numbers(60, 13)
+    request = make_request(table, "y", order=["x1"], model="linear", budget=1_024, tolerance=1e-9)
+    previews = previews_of(Job(request.changed(method="sampled")), Resources())
+    assert [preview.n_coalitions for preview in previews] == [2 + 64, 2 + 256, 2 + 1_024]
+
+
 @pytest.fixture(scope="module")
 def chain():
     """Ads lead to visits, and only visits lead to sales. Clicks copy the ads."""

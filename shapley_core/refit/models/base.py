@@ -31,6 +31,16 @@ class Part:
     per_effort: float = 1  # its walker's effort, for each unit of the whole model's
 
 
+def weighted_sum(parts: list[Part], predictions: list[Floats]) -> Floats:
+    """Of each part's (coalitions, query rows, outputs), which are overwritten to save memory."""
+    total, *others = predictions
+    for part, own in zip(parts[1:], others, strict=True):  # a row's weights add up to one
+        own -= total
+        own *= part.weights[:, None]
+        total += own
+    return total
+
+
 class Model(ABC):
     """One family of models with fixed settings, bound to one problem."""
 
@@ -104,8 +114,8 @@ class Model(ABC):
     ) -> tuple[Floats, Floats]:
         """Each query row's parts, as (rows, 1 + players), and every coalition's score.
 
-        The parts are the empty coalition's prediction, then the Shapley values. `advance` hears
-        what share of the work is done.
+        The parts are the empty coalition's prediction, then the Shapley values. `advance` gets
+        the fraction of the work that is done.
         """
         raise NotImplementedError
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.refit.holdout import has_earlier_rows
-from shapley_core.refit.models.base import Model, Part
+from shapley_core.refit.models.base import Model, Part, weighted_sum
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.forest.grower import TreeSettings
 from shapley_core.refit.models.forest.model import Forest, default_settings
@@ -51,7 +51,7 @@ class Blend(Model):
         self.forest = Forest(problem, {k: options.get(k, v) for k, v in defaults.items()})
         self.smooth = Smooth(problem, {k: v for k, v in options.items() if k == "max_terms"})
         self.given = {k: v for k, v in options.items() if k == "forest_weight"}
-        self.by_period = _checked_weights(options.get("forest_weight"))
+        self.forest_weights = _checked_weights(options.get("forest_weight"))
         self._usual, self._default = Forest(problem, {}), Forest(problem, defaults)
         self._usual.bits = self._default.bits = self.forest.bits  # the same, and slow to count
 
@@ -69,9 +69,9 @@ class Blend(Model):
         return self.forest.walker
 
     def tuned_options(self, predict_full: Callable[[Model], Floats]) -> dict[str, Any]:
-        if self.by_period is None:
-            self.by_period = self._stacked(predict_full)
-        return {"forest_weight": self.by_period}
+        if self.forest_weights is None:
+            self.forest_weights = self._stacked(predict_full)
+        return {"forest_weight": self.forest_weights}
 
     def parts(self, predict_full: Callable[[Model], Floats]) -> list[Part]:
         by_period = self.tuned_options(predict_full)["forest_weight"]
@@ -127,7 +127,7 @@ class Blend(Model):
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
         parts = self.parts(Model.predict_full)
-        return np.sum([p.weights[:, None] * p.model.predict(coalitions, stop) for p in parts], 0)
+        return weighted_sum(parts, [part.model.predict(coalitions, stop) for part in parts])
 
     def full_model(self) -> "FittedBlend":
         weight = self.tuned_options(Model.predict_full)["forest_weight"][-1]

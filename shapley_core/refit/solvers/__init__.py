@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
+from shapley_core.refit.game import Resources
+from shapley_core.refit.job import Job
 from shapley_core.refit.solvers import branches, closed_form, coalitions, stages
-from shapley_core.refit.solvers.task import Solution, Task
+from shapley_core.refit.solvers.solution import Solution
 
-SOLVERS: dict[str, Callable[[Task], Iterator[Solution]]] = {
+SOLVERS: dict[str, Callable[[Job, Resources], Iterator[Solution]]] = {
     "exact": coalitions.exact,
     "closed-form": closed_form.solve,
     "sampled": coalitions.sampled,
@@ -13,5 +15,7 @@ SOLVERS: dict[str, Callable[[Task], Iterator[Solution]]] = {
 }
 
 
-def solve(task: Task) -> Iterator[Solution]:
-    return stages.solve(task, solve) if task.plan.stages else SOLVERS[task.plan.method](task)
+def solve(job: Job, resources: Resources) -> Iterator[Solution]:
+    if job.plan.stages:
+        return stages.solve(job, resources, solve)
+    return (found.widened(job) for found in SOLVERS[job.plan.method](job, resources))

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from shapley_core.refit.game import RefitGame
+from shapley_core.refit.game import RefitGame, Resources
+from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Part
 from shapley_core.refit.plan import by_branches
 from shapley_core.refit.shares import ScoreSheetFromValues
-from shapley_core.refit.solvers.task import STEPS, Solution, Task
+from shapley_core.refit.solvers.solution import STEPS, Solution
 from shapley_core.refit.solvers.tree_sums import TreeSums
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.game import all_coalitions, block_size
@@ -21,29 +22,26 @@ MOST_FIRST_EFFORT = 64
 ERROR_DECAY = 0.65  # errors fall at least as fast as this power of the effort
 
 
-def solve(task: Task) -> Iterator[Solution]:
+def solve(job: Job, resources: Resources) -> Iterator[Solution]:
     """Each round starts afresh, so the values depend on the last round's effort alone."""
-    model, most = task.model, task.plan.effort
+    model, most = job.model, job.plan.effort
     assert most
-    count = task.plan.n_coalitions if len(task.scorer.rows) else 2
-    effort = (
-        min(FIRST_FRACTION * most, MOST_FIRST_EFFORT) if task.tolerance or task.previews else most
-    )
-    progress = _Progress(task, count)
-    with RefitGame(model, replace(task.resources, progress=progress.of_coalitions), count) as game:
+    count = job.plan.n_coalitions if len(job.scorer.rows) else 2
+    effort = most
+    if job.tolerance or resources.wants_previews(job.plan):
+        effort = min(FIRST_FRACTION * most, MOST_FIRST_EFFORT)
+    progress = _Progress(job, resources, count)
+    with RefitGame(model, replace(resources, progress=progress.of_coalitions), count) as game:
         ends = game(np.array([[False], [True]]).repeat(game.n_players, axis=1))
-        sheet = ScoreSheetFromValues(task.scorer, model.problem.lineup, ends, task.explained)
-        parts = [
-            (
-                part,
-                TreeSums(trainer, sheet.wanted, sheet.factors() * part.weights[sheet.wanted, None]),
-            )
-            for part, trainer in zip(game.parts, game.trainers, strict=True)
-        ]
-        explained = slice(-len(range(game.shape[0])[task.explained]), None)
+        sheet = ScoreSheetFromValues(job.scorer, model.problem.lineup, ends, job.explained)
+        parts = []
+        for part, trainer in zip(game.parts, game.trainers, strict=True):
+            factors = sheet.factors() * part.weights[sheet.wanted, None]
+            parts.append((part, TreeSums(trainer, sheet.wanted, factors)))
+        explained = slice(-len(range(game.shape[0])[job.explained]), None)
 
         def solution() -> Solution:
-            return task.solution(
+            return Solution(
                 values[explained],
                 errors[explained],
                 sheet.full,
@@ -56,8 +54,8 @@ def solve(task: Task) -> Iterator[Solution]:
         while True:
             progress.begin(effort)
             values, errors, linear_errors = _estimate(parts, effort, progress.of_trees)
-            following = _next_effort(effort, most, values[explained], errors[explained], task)
-            if task.watched and (following or count > 2):
+            following = _next_effort(effort, most, values[explained], errors[explained], job)
+            if resources.watched and (following or count > 2):
                 yield solution()
             if not following:
                 break
@@ -66,7 +64,7 @@ def solve(task: Task) -> Iterator[Solution]:
         for start in range(0, len(pairs), step):
             sheet.note(pairs[start : start + step], game(pairs[start : start + step]))
         yield solution()
-        task.resources.report(STEPS, STEPS)
+        resources.report(STEPS, STEPS)
 
 
 def _estimate(
@@ -87,12 +85,10 @@ def _estimate(
         errors *= part.weights[sums.wanted, None, None]
         found.append((values, errors, linear_errors))
     values, errors, linear_errors = found[0]
-    for other in found[1:]:
-        values += other[0]
-        errors, linear_errors = (
-            np.hypot(errors, other[1], out=errors),
-            np.hypot(linear_errors, other[2]),
-        )
+    for more_values, more_errors, more_linear_errors in found[1:]:
+        values += more_values
+        np.hypot(errors, more_errors, out=errors)
+        linear_errors = np.hypot(linear_errors, more_linear_errors)
     return values, errors, linear_errors
 
 
@@ -103,11 +99,11 @@ def _pairs(n: int, count: int, seed: int) -> Mask:
     return np.vstack([halves, ~halves])
 
 
-def _next_effort(effort: float, most: float, values: Floats, errors: Floats, task: Task) -> float:
+def _next_effort(effort: float, most: float, values: Floats, errors: Floats, job: Job) -> float:
     """Zero to stop; else the least doubling that should meet the tolerance."""
-    if effort == most or not task.tolerance:
+    if effort == most or not job.tolerance:
         return 0 if effort == most else most
-    if (excess := relative_error(values, errors) / task.tolerance) < 1:
+    if (excess := relative_error(values, errors) / job.tolerance) < 1:
         return 0
     enough = effort * 2 ** max(np.ceil(np.log2(excess) / ERROR_DECAY), 1)
     return float(enough) if enough < most / 2 else most
@@ -119,13 +115,12 @@ class _Progress:
     An early round moves the bar as far as it would have got as the last one.
     """
 
-    def __init__(self, task: Task, count: int) -> None:
-        assert task.model.walker and task.plan.effort
-        self.resources, self.walker = task.resources, task.model.walker
-        self.most = self.walker.seconds(task.plan.effort)
-        self.for_trees = (
-            1 - task.model.seconds(count) / by_branches(task.model, task.plan.effort, count).seconds
-        )
+    def __init__(self, job: Job, resources: Resources, count: int) -> None:
+        assert job.model.walker and job.plan.effort
+        self.resources, self.walker = resources, job.model.walker
+        self.most = self.walker.seconds(job.plan.effort)
+        whole = by_branches(job.model, job.plan.effort, count).seconds
+        self.for_trees = 1 - job.model.seconds(count) / whole
         self.coalitions = self.trees = self.start = self.end = 0.0
 
     def begin(self, effort: float) -> None:

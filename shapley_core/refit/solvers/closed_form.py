@@ -5,13 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from shapley_core.refit.cache import folder_for_whole
-from shapley_core.refit.solvers.task import Solution, Task
+from shapley_core.refit.game import Resources
+from shapley_core.refit.job import Job
+from shapley_core.refit.solvers.solution import Solution
 from shapley_core.theory.scores import CoalitionScores
 
 
-def solve(task: Task) -> Iterator[Solution]:
-    model, scorer, resources = task.model, task.scorer, task.resources
-    total = task.plan.n_coalitions
+def solve(job: Job, resources: Resources) -> Iterator[Solution]:
+    model, scorer = job.model, job.scorer
+    total = job.plan.n_coalitions
     folder = stored = None
     n_rows, width = model.problem.shape[0], model.problem.n_players + 1
     if resources.cache:
@@ -27,12 +29,12 @@ def solve(task: Task) -> Iterator[Solution]:
     else:
         parts, scores = stored[:-total].reshape(n_rows, width), stored[-total:]
     resources.report(total, total)
-    yield task.solution(
-        values=parts[task.explained, 1:, None],
+    yield Solution(
+        values=parts[job.explained, 1:, None],
         errors=None,
         full=parts.sum(axis=1, keepdims=True),
         scores=CoalitionScores.of_all(scores),
-        plan=task.plan,
+        plan=job.plan,
         n_fitted=total if stored is None else 0,
         warnings=[folder.warning] if folder and folder.warning else [],
     )

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from shapley_core.refit.game import RefitGame
+from shapley_core.refit.game import RefitGame, Resources
+from shapley_core.refit.job import Job
 from shapley_core.refit.shares import ScoreSheet
-from shapley_core.refit.solvers.task import Solution, Task
+from shapley_core.refit.solvers.solution import Solution
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.exact import exact_shapley
 from shapley_core.theory.game import block_size
@@ -16,35 +17,35 @@ from shapley_core.theory.sampled import rounds, sampled_shapley
 from shapley_core.theory.scores import CoalitionScores
 
 
-def exact(task: Task) -> Iterator[Solution]:
-    count = task.plan.n_coalitions
+def exact(job: Job, resources: Resources) -> Iterator[Solution]:
+    count = job.plan.n_coalitions
     for_preview = min(max(count // 64, 64), 1024)
-    fewest = smallest_budget(task.model.problem.n_players)
-    if not (task.previews and fewest <= for_preview <= count // 8):
+    fewest = smallest_budget(job.problem.n_players)
+    if not (resources.wants_previews(job.plan) and fewest <= for_preview <= count // 8):
         for_preview = 0
-    with RefitGame(task.model, task.resources, count + for_preview) as game:
+    with RefitGame(job.model, resources, count + for_preview) as game:
         if for_preview:
-            yield from _estimates(game, task, [for_preview])
-        explained = ExplainedGame(game, task, exact=True)
+            yield from _estimates(game, job, [for_preview])
+        explained = ExplainedGame(game, job, exact=True)
         values = exact_shapley(explained, game.parts[0].model.player_order())
         yield explained.solution(values, None, explained.sheet.of_all())
-        task.resources.report(count + for_preview, count + for_preview)
+        resources.report(count + for_preview, count + for_preview)
 
 
-def sampled(task: Task) -> Iterator[Solution]:
-    budget = task.plan.n_coalitions
-    with RefitGame(task.model, task.resources, budget) as game:
+def sampled(job: Job, resources: Resources) -> Iterator[Solution]:
+    budget = job.plan.n_coalitions
+    with RefitGame(job.model, resources, budget) as game:
         # Without a reason to look early, one large round lets the forest reuse the most.
-        in_rounds = task.previews or task.tolerance > 0
-        yield from _estimates(game, task, rounds(game.n_players, budget) if in_rounds else [budget])
-        task.resources.report(budget, budget)
+        in_rounds = resources.wants_previews(job.plan) or job.tolerance > 0
+        yield from _estimates(game, job, rounds(game.n_players, budget) if in_rounds else [budget])
+        resources.report(budget, budget)
 
 
-def _estimates(game: RefitGame, task: Task, sizes: list[int]) -> Iterator[Solution]:
+def _estimates(game: RefitGame, job: Job, sizes: list[int]) -> Iterator[Solution]:
     """One at each sample size, until the tolerance is met."""
-    explained, seed = ExplainedGame(game, task, exact=False), task.model.problem.seed
+    explained, seed = ExplainedGame(game, job, exact=False), job.problem.seed
     for found in sampled_shapley(
-        explained, sizes, tolerance=task.tolerance, seed=seed, heartbeat=game.heartbeat
+        explained, sizes, tolerance=job.tolerance, seed=seed, heartbeat=game.heartbeat
     ):
         yield explained.solution(found.values, found.errors, explained.sheet.of_pairs(found.halves))
 
@@ -52,11 +53,11 @@ def _estimates(game: RefitGame, task: Task, sizes: list[int]) -> Iterator[Soluti
 class ExplainedGame:
     """The refit game narrowed to the explained rows and free outputs, and scored on the way."""
 
-    def __init__(self, game: RefitGame, task: Task, *, exact: bool) -> None:
-        self.game, self.task, self.outputs = game, task, task.model.problem.outputs
-        self.sheet = ScoreSheet(task.scorer, task.model.problem.lineup, exact=exact)
+    def __init__(self, game: RefitGame, job: Job, *, exact: bool) -> None:
+        self.game, self.job, self.outputs = game, job, job.problem.outputs
+        self.sheet = ScoreSheet(job.scorer, job.problem.lineup, exact=exact)
         self.n_players = game.n_players
-        self.shape = len(range(game.shape[0])[task.explained]), self.outputs.n_free
+        self.shape = len(range(game.shape[0])[job.explained]), self.outputs.n_free
 
     def __call__(self, coalitions: Mask) -> Floats:
         # The solver sizes batches for the explained rows, which may be far fewer than the scored.
@@ -68,11 +69,11 @@ class ExplainedGame:
         """From a solver's (players, rows, outputs)."""
         values, errors = values.swapaxes(0, 1), None if errors is None else errors.swapaxes(0, 1)
         count, method = self.sheet.count, "exact" if errors is None else "sampled"
-        plan = replace(self.task.plan, method=method, n_coalitions=count)
+        plan = replace(self.job.plan, method=method, n_coalitions=count)
         fitted, warnings = min(self.game.n_fitted, count), self.game.warnings
-        return self.task.solution(values, errors, self.sheet.full, scores, plan, fitted, warnings)
+        return Solution(values, errors, self.sheet.full, scores, plan, fitted, warnings)
 
     def _batch(self, coalitions: Mask) -> Floats:
         predictions = self.game(coalitions)
         self.sheet.note(coalitions, predictions)
-        return np.ascontiguousarray(self.outputs.free(predictions[:, self.task.explained]))
+        return np.ascontiguousarray(self.outputs.free(predictions[:, self.job.explained]))

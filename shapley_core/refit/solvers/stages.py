@@ -5,37 +5,45 @@ That is the average over just those orderings of the features that respect the s
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
-from shapley_core.refit.game import full_predictions
-from shapley_core.refit.solvers.task import STEPS, Solution, Task
+from shapley_core.refit.game import Resources, full_predictions
+from shapley_core.refit.job import Job
+from shapley_core.refit.models.base import Model
+from shapley_core.refit.solvers.solution import STEPS, Solution
 from shapley_core.request import Lineup, Plan
 from shapley_core.theory.scores import CoalitionScores
 
 
-def solve(task: Task, solve_game: Callable[[Task], Iterator[Solution]]) -> Iterator[Solution]:
+def solve(
+    job: Job, resources: Resources, solve_game: Callable[[Job, Resources], Iterator[Solution]]
+) -> Iterator[Solution]:
     """Every stage gives a first solution before any goes on, so that there is a whole preview."""
-    resources, plans = task.resources, task.plan.stages
-    tuned = task.model.tuned_options(lambda part: full_predictions(part, resources, STEPS))
+    plans, lineup = job.plan.stages, job.problem.lineup
+    tuned = job.model.tuned_options(lambda part: full_predictions(part, resources, STEPS))
     seconds, done = np.array([plan.seconds + 1e-9 for plan in plans]), np.zeros(len(plans))
 
-    def solving(stage: int) -> Iterator[Solution]:
+    def solving(stage: int, model: Model) -> Iterator[Solution]:
         def advance(steps: int, total: int) -> None:
             done[stage] = steps / total
             resources.report(int(np.average(done, weights=seconds) * (STEPS - 1)), STEPS)
 
-        own = replace(resources, progress=advance)
-        return solve_game(replace(task, model=models[stage], plan=plans[stage], resources=own))
+        own = job.changed(model=model, plan=plans[stage])
+        return solve_game(own, replace(resources, progress=advance))
 
-    models = task.model.by_stage(tuned)
-    solvers = list(map(solving, range(len(plans))))
+    solvers = list(starmap(solving, enumerate(job.model.by_stage(tuned))))
     found = list(map(next, solvers))
+    if resources.watched:
+        yield _joined(lineup, found)
     for stage, solver in enumerate(solvers):
-        if task.watched and not all(each.plan.exact for each in found):
-            yield _joined(task.model.problem.lineup, found)
-        found[stage] = [found[stage], *solver][-1]
-    yield _joined(task.model.problem.lineup, found)
+        for better in solver:
+            found[stage] = better
+            if resources.watched:
+                yield _joined(lineup, found)
+    if not resources.watched:
+        yield _joined(lineup, found)
     resources.report(STEPS, STEPS)
 
 

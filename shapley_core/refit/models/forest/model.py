@@ -57,7 +57,7 @@ class Forest(Model):
     @cached_property
     def growers(self) -> list[tuple[Ints, Grower]]:
         """The query rows of each period, and the grower of its forest."""
-        return [(rows, Grower(period, self.settings)) for rows, period in self.problem.by_period()]
+        return [(rows, Grower(period, self.settings)) for rows, period in self.problem.of_periods()]
 
     def prepare(self) -> None:
         self.growers  # noqa: B018

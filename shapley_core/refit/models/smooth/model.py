@@ -47,7 +47,7 @@ class Smooth(Model):
     @cached_property
     def fits(self) -> list[tuple[Ints, SmoothFit]]:
         """The query rows of each period, and its fit."""
-        return [(rows, SmoothFit(own, self.most_terms)) for rows, own in self.problem.by_period()]
+        return [(rows, SmoothFit(own, self.most_terms)) for rows, own in self.problem.of_periods()]
 
     def prepare(self) -> None:
         self.fits  # noqa: B018

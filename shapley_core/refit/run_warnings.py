@@ -1,0 +1,92 @@
+"""What a reader must know about a result, now that its models are trained."""
+
+import numpy as np
+
+from shapley_core.refit.job import Job
+from shapley_core.refit.solvers.solution import Solution
+from shapley_core.result import Result
+from shapley_core.support.arrays import Floats
+from shapley_core.support.words import counted
+from shapley_core.theory.measures import ranks_better_than_chance
+
+USELESS_SCORE = 0.02
+ROUGH_ERROR = 0.25
+
+
+def warnings_about(result: Result, job: Job, solution: Solution) -> list[str]:
+    """With those that were known before the run."""
+    return [
+        *_far_outside(job, result),
+        *job.cautions,
+        *map(str, job.request.notices),
+        *_score_warnings(job, result.score, solution.full),
+        *_sampling_warnings(result),
+        *solution.warnings,
+    ]
+
+
+def _far_outside(job: Job, result: Result) -> list[str]:
+    """Predictions more than the target's whole range beyond either of its ends.
+
+    A value is an average of differences between predictions, so one of over three ranges shows
+    such a prediction too, from a smaller coalition.
+    """
+    low, high = job.problem.target.min(), job.problem.target.max()
+    if job.problem.has_classes or low == high:
+        return []
+    values = np.abs(result.values[:, :, 0])
+    from_middle = np.abs(result.predictions[:, 0] - (low + high) / 2)
+    ranges_beyond = np.maximum(2 * from_middle, values.max(axis=1)) / (high - low) / 2 - 0.5
+    if not (count := int((ranges_beyond > 1).sum())):
+        return []
+    row = int(ranges_beyond.argmax())
+    name = _oddest_column(job, job.explained.start + row)
+    return [
+        f'Predictions for {counted(count, "row")} fall far outside the range of "{result.target}", '
+        f"which distorts the averages and scores. The worst is row {result.row_ids[row]}; look at "
+        f'its "{name or result.feature_names[values[row].argmax()]}". Correct that cell, leave the '
+        "column out, or choose the forest, which stays within the range."
+    ]
+
+
+def _oddest_column(job: Job, row: int) -> str | None:
+    """The numbers in which a query row lies furthest beyond most training rows, if it does."""
+    oddest, furthest = None, 0.0
+    for name, column in zip(job.encoders, job.problem.columns, strict=True):
+        if not column.levels and not np.isnan(column.train).all():
+            low, high = np.nanpercentile(column.train, (5, 95))
+            cell = column.query[row]
+            if high > low and (beyond := max(low - cell, cell - high) / (high - low)) > furthest:
+                oddest, furthest = name, beyond
+    return oddest if furthest > 1 else None
+
+
+def _score_warnings(job: Job, score: float, full: Floats) -> list[str]:
+    if not job.scorer.exists or score > USELESS_SCORE or _ranks_classes(job, full):
+        return []
+    guess = "the class frequencies" if job.problem.has_classes else "the mean"
+    measure = "Brier skill" if job.problem.has_classes else "R²"
+    better = "hardly" if score > 0 else "no"
+    return [
+        f"The model does {better} better than guessing {guess} ({measure} {score:z.2f}). "
+        "The values show what it did, but say little about the target."
+    ]
+
+
+def _ranks_classes(job: Job, full: Floats) -> bool:
+    """With a rare class, chances can put rows in a useful order and still score near zero."""
+    scorer = job.scorer
+    pairs = zip(scorer.truth.T, full[scorer.rows].T, strict=True)
+    return job.problem.has_classes and any(
+        ranks_better_than_chance(truth, chances, scorer.weights) for truth, chances in pairs
+    )
+
+
+def _sampling_warnings(result: Result) -> list[str]:
+    if result.exact or (error := result.relative_error) < ROUGH_ERROR:
+        return []
+    return [
+        f"The estimates are rough: a typical standard error is {error:.0%} of a typical value. "
+        "Trust only bars longer than their error bars. Refining the run, or fewer features "
+        "or groups of them, make the errors smaller."
+    ]

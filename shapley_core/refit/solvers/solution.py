@@ -1,0 +1,35 @@
+"""What a solver gives back."""
+
+from dataclasses import dataclass, replace
+
+from shapley_core.refit.job import Job
+from shapley_core.request import Plan
+from shapley_core.support.arrays import Floats
+from shapley_core.theory.scores import CoalitionScores
+
+STEPS = 1_000  # of progress, where the work has no common unit
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The values add up to the full coalition's prediction less the base value."""
+
+    values: Floats  # (explained rows, features, outputs)
+    errors: Floats | None  # None when exact
+    full: Floats  # (query rows, outputs): the full coalition's predictions
+    scores: CoalitionScores
+    plan: Plan  # what was done
+    n_fitted: int
+    warnings: list[str]
+
+    def widened(self, job: Job) -> "Solution":
+        """From a solver's players and free outputs to all features and outputs."""
+        problem, errors, scores = job.problem, self.errors, self.scores
+        values = problem.outputs.values(self.values)
+        if errors is not None:
+            errors = problem.lineup.by_feature(problem.outputs.errors(errors), 0, axis=1)
+        if problem.has_controls:
+            of_controls = self.full[job.explained] - problem.base - values.sum(axis=1)
+            values = problem.lineup.by_feature(values, of_controls, axis=1)
+            scores = scores.after_controls()
+        return replace(self, values=values, errors=errors, scores=scores)
