@@ -12,8 +12,8 @@ from sklearn import ensemble
 from benchmarks.cases import Line
 from shapley_core import explain
 from shapley_core.support.arrays import Floats
+from shapley_core.theory.exact import signed_weights
 from shapley_core.theory.game import all_coalitions
-from shapley_core.theory.weights import signed_weights
 
 COLUMNS, ROWS, CHECKED_ROWS = 6, 500, 150
 SEEDS = range(100, 105)  # tuning used others

@@ -30,7 +30,7 @@ def show() -> None:
 def show_results(described: Description) -> None:
     game, games = described.game(), game_state.games()
     game_state.follow_renames(game.players)
-    shares, formulas, axioms = st.tabs(
+    payoffs, formulas, axioms = st.tabs(
         TABS, **showing("game_tab", games.tab or TABS[0], partial(setattr, games, "tab"))
     )
     if formulas.open:
@@ -40,7 +40,7 @@ def show_results(described: Description) -> None:
         with axioms:
             game_views.show_axioms(game, described.votes())
     else:
-        with shares:
+        with payoffs:
             game_views.show_payoffs(game)
 
 

@@ -16,7 +16,7 @@ from pages.ui import (
     state,
     text,
 )
-from pages.ui.widgets import showing
+from pages.ui.widgets import kept_among, kept_choice
 from shapley_core import followups, plots
 from shapley_core.export import to_csv_file
 from shapley_core.presentation import RowFilter, sides
@@ -28,10 +28,7 @@ VIEWS = {"why": "Why they differ", "model": "As the model sees it"}
 
 def show() -> None:
     result = results.finished_run("Segments")
-    output, view = (
-        state.output(result),
-        state.kept("gap") if state.kept("gap") in VIEWS else "why",
-    )
+    output, view = state.output(result), kept_among(VIEWS, "gap")
     left, right = st.columns([2, 3], gap="large")
     with left:
         these, first = choose(result, output, "Why do these rows…", "filter", "Choose rows")
@@ -45,14 +42,8 @@ def show() -> None:
     for place, mask in ((first, b), (second, a)):
         with place:
             segment.show_count(mask)
-    right.segmented_control(
-        "View",
-        list(VIEWS),
-        format_func=VIEWS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **showing("view", view, lambda chosen: state.keep("gap", chosen)),
-    )
+    with right:
+        kept_choice("View", VIEWS, "gap")
     with left, text.errors_shown(gently=True):
         if min(a.sum(), b.sum()) < FEWEST_ROWS:
             text.inform(f"Each side needs at least {FEWEST_ROWS} rows. Widen the smaller one.")
@@ -111,10 +102,8 @@ def show_decomposition(
 def _decomposition(
     result: Result, output: int, these: RowFilter, those: RowFilter, swapped: bool
 ) -> pd.DataFrame:
-    (a, b), (first, second) = (
-        sides.masks_of(result, output, these, those),
-        sides.names_of(result, these, those),
-    )
+    a, b = sides.masks_of(result, output, these, those)
+    first, second = sides.names_of(result, these, those)
     if swapped:
         a, b, first, second = b, a, second, first
     without = sides.defining_columns(result, these, those)

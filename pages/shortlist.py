@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.ui import downloads, results, segment, shell, state, text
 from pages.ui.rows import Listing, browse
-from pages.ui.widgets import kept_switch, showing
+from pages.ui.widgets import kept_choice, kept_switch
 from shapley_core.export import to_csv_file
 from shapley_core.presentation import (
     ORDERS,
@@ -30,15 +30,7 @@ def show() -> None:
     output = state.output(whole)
     result, positions, _ = segment.chosen(whole, output)
     with st.container(horizontal=True, vertical_alignment="center"):
-        order = state.kept("list") if state.kept("list") in ORDERS else "highest"
-        st.segmented_control(
-            "Order",
-            list(ORDERS),
-            format_func=ORDERS.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **showing("list-order", order, lambda chosen: state.keep("list", chosen)),
-        )
+        order = kept_choice("Order", ORDERS, "list")
         wanted = only_unknown(result) if order != "wrong" else None
         rows = ranked(result, output, order)
         rows = rows if wanted is None else rows[wanted[rows]]

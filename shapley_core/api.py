@@ -17,7 +17,7 @@ from shapley_core.refit.game import Progress, Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out
 from shapley_core.request import REVISION, TEST_FRACTION, TOLERANCE, Request
-from shapley_core.support.folders import cache_folder
+from shapley_core.support.files import cache_folder
 
 
 def explain(
@@ -60,7 +60,7 @@ def explain(
     model : a built-in model's name, a scikit-learn estimator, or a function from a coalition's
         columns to an estimator, which then gets a DataFrame.
     model_options : the model's parameters, as scikit-learn names them.
-    evaluation, test_fraction : "held-out", "in-sample", or a "split" that explains this share.
+    evaluation, test_fraction : "held-out", "in-sample", or a "split" that explains this fraction.
     rows : other rows to explain with the models trained on `frame`.
     hold_out_by : a column, or several. Rows that agree in it are held out together.
     time : a column. A row is predicted only by models trained on earlier times.

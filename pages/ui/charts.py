@@ -1,4 +1,4 @@
-"""Draws a figure in the room that it has, and hears clicks on it."""
+"""Draws a figure in the room that it has, and handles clicks on it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -64,11 +64,8 @@ def draw(
 def draw_folded(figure_of: Callable[[int], go.Figure], name: str, count: int) -> None:
     """A waterfall of `count` features, whose tail can open. `figure_of` takes the most bars."""
     unfolded = bool(state.kept("bars"))
-    can_fold = count > MOST_BARS
-    if (
-        draw(figure_of(count if unfolded else MOST_BARS), name, unfolds=can_fold and not unfolded)
-        == FOLDED
-    ):
+    figure = figure_of(count if unfolded else MOST_BARS)
+    if draw(figure, name, unfolds=count > MOST_BARS and not unfolded) == FOLDED:
         state.keep("bars", "all")
         st.rerun()
     offer_unfolding(count, MOST_BARS)

@@ -77,12 +77,12 @@ def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: s
         "heard": message.get("id"),
     }
     browser.script("rows", ROWS_SCRIPT, ROWS_STYLE)(
-        key=key, data=data, on_message_change=lambda: _hear(key, contents, listing.sort)
+        key=key, data=data, on_message_change=lambda: _on_message(key, contents, listing.sort)
     )
     state.write_address()
 
 
-def _hear(key: str, contents: str, sort: tuple[str, bool] | None) -> None:
+def _on_message(key: str, contents: str, sort: tuple[str, bool] | None) -> None:
     message = st.session_state[key]["message"]
     if "sort" in message and tuple(message["sort"]) != sort:
         name, descending = message["sort"]

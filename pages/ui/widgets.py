@@ -1,6 +1,6 @@
 """Widgets that only show and change what the page owns, so that nothing goes when they do."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -26,6 +26,24 @@ def kept_tabs(names: list[str], key: str) -> Sequence[Any]:
     numbers = {name: str(at + 1) if at else "" for at, name in enumerate(names)}
     shown = next((name for name in names if numbers[name] == state.kept(key)), names[0])
     return st.tabs(names, **showing(key, shown, lambda name: state.keep(key, numbers[name])))
+
+
+def kept_choice(label: str, titles: dict[str, str], key: str) -> str:
+    """One of a row of buttons, at first the first. The address holds it under `key`."""
+    chosen = kept_among(titles, key)
+    st.segmented_control(
+        label,
+        list(titles),
+        format_func=titles.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **showing(f"choice-{key}", chosen, lambda new: state.keep(key, new)),
+    )
+    return chosen
+
+
+def kept_among(options: Collection[str], key: str) -> str:
+    return state.kept(key) if state.kept(key) in options else next(iter(options))
 
 
 def kept_switch(label: str, key: str) -> bool:

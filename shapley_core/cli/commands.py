@@ -90,7 +90,7 @@ def shapley() -> None:
 @click.option("--task", default="auto", help="auto, regression or classification.")
 @click.option("--model", default="forest", help=f"One of {', '.join(MODELS)}.")
 @click.option("--evaluation", default="held-out", help="held-out, in-sample or split.")
-@click.option("--test-fraction", default=0.2, help="The share of rows that a split explains.")
+@click.option("--test-fraction", default=0.2, help="The fraction of rows that a split explains.")
 @click.option("--rows", type=click.Path(path_type=Path), help="A file of other rows to explain.")
 @click.option("--hold-out-by", multiple=True, help="Rows that share it are held out together.")
 @click.option("--time", help="A row is predicted only from earlier values of this column.")

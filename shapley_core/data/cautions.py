@@ -1,5 +1,7 @@
 """What would mislead a reader of the results, found from the table alone."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from shapley_core.data.codes import find_codes
 from shapley_core.data.columns import Encoder, kind_of
 from shapley_core.errors import quoted
 from shapley_core.limits import MAX_LEVELS
-from shapley_core.request import Settings
+from shapley_core.request import Notice, Request, Settings
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import counted
 
@@ -15,9 +17,11 @@ FEW_ROWS = 50
 ROWS_PER_FEATURE = 5
 RARE_ROWS = 5
 SAMPLE_ROWS = 3_000
-GIVEAWAY = 0.975  # the share of the target's variance that one column may explain unremarked
+GIVEAWAY = 0.975  # the fraction of the target's variance that one column may explain unremarked
 MOST_TERMS = 300
 FEW_GROUPS = 5
+LEAVE_OUT = "leave out"  # a remedy's role, where it is no setting
+ADVISES_LEAVING_OUT = re.compile(r"[Ll]eave (it|the column) out")
 
 
 def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) -> list[str]:
@@ -30,6 +34,18 @@ def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) ->
         *_constants(features),
         *_codes(features),
     ]
+
+
+def notice_behind(warning: str, request: Request) -> Notice | None:
+    """The remedy for a warning, if it has one. Stored runs hold warnings as sentences alone."""
+    for notice in request.notices:
+        if str(notice) == warning:
+            return notice
+    used = request.settings.columns
+    named = [name for name in used if f'"{name}"' in warning]
+    if ADVISES_LEAVING_OUT.search(warning) and 0 < len(named) < len(used):
+        return Notice(warning, f"Leave out {quoted(named, 3)}", LEAVE_OUT, named)
+    return None
 
 
 def _codes(features: pd.DataFrame) -> list[str]:
@@ -124,7 +140,7 @@ def _leaks(features: pd.DataFrame, target: Floats) -> list[str]:
 
 
 def _explains(column: Floats, target: Floats) -> float:
-    """The share of variance that any function of the column explains.
+    """The fraction of variance that any function of the column explains.
 
     Rows that are neighbours by the column differ in the target only by what it cannot explain.
     """

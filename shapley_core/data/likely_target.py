@@ -1,4 +1,4 @@
-"""Which column to propose as the target: by its name, its kind and its place."""
+"""Which column to propose as the target, and which of its two classes to show."""
 
 import re
 from pathlib import PurePath
@@ -8,6 +8,7 @@ import pandas as pd
 from shapley_core.data.suggest import unusable
 from shapley_core.data.target import encode_target
 from shapley_core.errors import ShapleyError
+from shapley_core.support.arrays import Floats
 
 TARGET_WORDS = re.compile("target|outcome|dependent")
 OUTCOME_WORDS = re.compile(
@@ -17,6 +18,14 @@ OUTCOME_WORDS = re.compile(
 )
 CONTEXT_WORDS = re.compile("id|year|month|day|weekday|hour|latitude|longitude|lat|lon|fold|split")
 RAREST_ANSWER = 0.1  # of a last column with two values, for it to look like the question asked
+YES = re.compile(r"(?i)1|y|yes|t|true|positive|pos|present|ja|oui|s[ií]|sim")
+NO = re.compile(r"(?i)0|-1|n|no|f|false|negative|neg|absent|none|nein|non|não")
+NOT = re.compile(r"(?i)(not|non|no|did ?n.?t|un)[\W_]*(?P<rest>.+)")
+EVENT = re.compile(
+    r"(?i)(left|churn|attrit|exit|quit|cancel|fraud|default|bad|died|dead|death|fail|spam|malignant"
+    r"|sick)(e?d|ed customer|ure|ulent)?"
+)
+BALANCED = 0.4  # the smaller class's frequency, from which its being rarer says nothing
 
 
 def likely_target(table: pd.DataFrame) -> str:
@@ -28,6 +37,19 @@ def likely_target(table: pd.DataFrame) -> str:
         points[first] += 0.75
     ranked = sorted(names, key=points.__getitem__)[::-1]  # of equals, the later one
     return next((name for name in ranked if _can_be_target(table[name])), names[-1])
+
+
+def likely_event(names: list[str], frequencies: Floats) -> int:
+    """Of two classes, the one named as "yes", or else the rarer."""
+    for at, (name, other) in enumerate([names, names[::-1]]):
+        denied = NOT.fullmatch(other)
+        is_yes = YES.fullmatch(name) and NO.fullmatch(other)
+        if is_yes or (denied and denied["rest"].casefold() in name.casefold()):
+            return at
+    events = [at for at, name in enumerate(names) if EVENT.fullmatch(name)]
+    if len(events) == 1 and frequencies.min() >= BALANCED:
+        return events[0]
+    return int(frequencies[1] <= frequencies[0])
 
 
 def _name_points(name: str, table: pd.DataFrame) -> float:
@@ -48,8 +70,8 @@ def _words(name: str) -> list[str]:
 
 
 def _is_yes_or_no(column: pd.Series) -> bool:
-    shares = column.value_counts(normalize=True)
-    return len(shares) == 2 and shares.min() >= RAREST_ANSWER
+    frequencies = column.value_counts(normalize=True)
+    return len(frequencies) == 2 and frequencies.min() >= RAREST_ANSWER
 
 
 def _can_be_target(column: pd.Series) -> bool:

@@ -14,7 +14,7 @@ SAMPLE_ROWS = 20_000
 EXPOSURE_NAME = re.compile(r"(?i)exposure|expo|(person|policy|p)[\W_]?(years|days|time)|at.?risk")
 BANDS = 5
 SPREAD = 4  # how many times larger the top band's exposure must be than the bottom one's
-ELASTICITY = 0.75, 1.25
+ELASTICITY_WITHIN = 0.25  # of 1, which is proportional
 CLOSE = 0.7  # the least correlation of a count with an exposure that is not named as one
 
 
@@ -66,4 +66,4 @@ def _proportional(counts: Floats, amounts: Floats) -> bool:
     if amount[-1] < SPREAD * amount[0] or (seen := count > 0).sum() < 3:
         return False
     slope = np.polyfit(np.log(amount[seen]), np.log(count[seen]), 1, w=np.sqrt(count[seen]))[0]
-    return bool(ELASTICITY[0] < slope < ELASTICITY[1])
+    return bool(abs(slope - 1) < ELASTICITY_WITHIN)

@@ -28,8 +28,8 @@ WEIGHT_NAME = re.compile(
 TIME_NAME = re.compile(r"(?i)date|time|timestamp|period|day|week|month|quarter|wave|t")
 NUMBERED_NAME = re.compile(r"(?i)(id|#|(^|[\W_])(no|nr|num|number))\W*$")
 MOST_ROWS, MOST_CELLS = 200_000, 5_000_000
-FEWEST_GROUPS = 5, 10  # of a column that is named as an ID, and of any other
-SHARED_ROWS = 0.2  # the share of rows that must repeat an ID
+FEWEST_GROUPS, FEWEST_NAMED_GROUPS = 10, 5  # of any column, and of one that is named as an ID
+REPEATING_ROWS = 0.2  # the fraction of rows that must repeat an ID
 ALIKE = 0.4  # the correlation between neighbours' targets
 COPIED_ROWS = 0.1
 DRIFT = 0.15  # how much worse the earlier average must guess than the overall one
@@ -42,10 +42,8 @@ def repeated_id(table: pd.DataFrame, name: str, target: str) -> bool:
     if kind == "date" or (kind == "number" and not (known and (column.dropna() % 1 == 0).all())):
         return False
     n_groups, n_rows = column.nunique(), column.count()
-    if (
-        n_groups < FEWEST_GROUPS[not named]
-        or n_groups > (1 - SHARED_ROWS if known else 0.5) * n_rows
-    ):
+    fewest = FEWEST_NAMED_GROUPS if named else FEWEST_GROUPS
+    if not fewest <= n_groups <= (1 - REPEATING_ROWS if known else 0.5) * n_rows:
         return False
     if known:
         return True
@@ -54,7 +52,7 @@ def repeated_id(table: pd.DataFrame, name: str, target: str) -> bool:
     groups = pd.factorize(rows[name])[0]
     firsts = np.unique(groups, return_index=True)[1][groups]
     others = (pd.factorize(rows[other])[0] for other in rows if other not in (name, target))
-    return sum(c.max() + 1 >= FEWEST_GROUPS[1] and (c == c[firsts]).all() for c in others) >= 2
+    return sum(c.max() + 1 >= FEWEST_GROUPS and (c == c[firsts]).all() for c in others) >= 2
 
 
 def survey_weight(column: pd.Series) -> bool:
@@ -117,8 +115,8 @@ def _may_be_id(column: pd.Series) -> bool:
     kind = kind_of(column)
     if kind == "date" or (kind == "number" and (_dates(column) or (column % 1 > 0).any())):
         return False
-    most = 1 - SHARED_ROWS if NUMBERED_NAME.search(str(column.name)) else 0.5
-    return FEWEST_GROUPS[1] <= column.nunique() <= most * column.count()
+    most = 1 - REPEATING_ROWS if NUMBERED_NAME.search(str(column.name)) else 0.5
+    return FEWEST_GROUPS <= column.nunique() <= most * column.count()
 
 
 def _n_traits(table: pd.DataFrame, codes: np.ndarray, name: str) -> int:
@@ -126,7 +124,7 @@ def _n_traits(table: pd.DataFrame, codes: np.ndarray, name: str) -> int:
     own = codes[table.columns.get_loc(name)]
     sizes = np.bincount(own + 1)[1:]
     commonest = np.argsort(-sizes, kind="stable")[: min((sizes > 1).sum(), 40)]
-    if len(commonest) < FEWEST_GROUPS[1]:
+    if len(commonest) < FEWEST_GROUPS:
         return 0
     members = [np.flatnonzero(own == group)[:8] for group in commonest]
     firsts, count = np.array([rows[0] for rows in members]), 0

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from shapley_core.data.columns import kind_of, level_name, to_numbers
+from shapley_core.data.columns import Encoder, kind_of, level_name, to_numbers
 from shapley_core.errors import quoted
 from shapley_core.request import Request
+from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted
 
 REPEATED = 0.2  # of the other rows
@@ -36,6 +37,11 @@ def without_unknown(column: pd.Series, known: pd.Series) -> pd.Series:
     """With the levels that `known` lacks made blank."""
     unknown = unknown_levels(column, known)
     return column.mask(_names(column).isin(unknown)) if unknown else column
+
+
+def encoded_like(column: pd.Series, known: pd.Series, encoder: Encoder) -> Floats:
+    """By the encoder of `known`, with the levels that it lacks as blanks."""
+    return encoder(without_unknown(column, known) if encoder.kind == "category" else column)
 
 
 def surprises(request: Request, *, has_classes: bool) -> list[str]:

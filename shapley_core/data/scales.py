@@ -55,10 +55,8 @@ def _rankers() -> Iterator[Callable[[str], Rank]]:
 
 def _on_ladder(ladder: list[str], text: str) -> Rank:
     """A step that spells the answer out beats one that fits any word, as "very ..." does."""
-    text, lean = (
-        re.sub(words.HEDGE, "", text),
-        _has("or more|at least", text) - _has("or less", text),
-    )
+    lean = _has("or more|at least", text) - _has("or less", text)
+    text = re.sub(words.HEDGE, "", text)
     fitting = [place for place, step in enumerate(ladder) if re.fullmatch(step, text)]
     spelled = [p for p in fitting if re.fullmatch(ladder[p].replace(r"\w+", "_"), text)]
     return ((spelled or fitting)[0], lean) if fitting else ()

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from shapley_core.data.columns import Encoder
-from shapley_core.data.other_rows import without_unknown
+from shapley_core.data.other_rows import encoded_like
 from shapley_core.data.outcome import target_in, weights_in
 from shapley_core.followups.segments import clusters_of
 from shapley_core.refit.models.design import Style, Terms
@@ -20,7 +19,7 @@ from shapley_core.refit.problem import Column
 from shapley_core.request import Request, Settings
 from shapley_core.support.arrays import Floats, Ints, Mask
 
-BLOCKS, WIDE_TERMS = (64, 32), 200  # with up to that many terms, and with more
+BLOCKS, WIDE_BLOCKS, WIDE_FROM_TERMS = 64, 32, 201
 MOST_TERMS, TERMS_IN_ALL = 100, 600  # of one column, and of all
 # Of the smooth model's penalty. What suits single predictions would bias a difference of averages.
 OF_CURVES, OF_LEVELS = 0.2, 0.01
@@ -71,15 +70,13 @@ class Additive:
                 owners, self.encoders.values(), self.values, strict=True
             )
         ]
-        self.basis = (
-            Lines(columns)
-            if straight or not columns
-            else Basis(columns, _most(columns), for_classes=False)
-        )
-        self.clusters, n_blocks = (
-            clusters_of(data, request.settings),
-            BLOCKS[self.basis.size > WIDE_TERMS],
-        )
+        self.basis: Lines | Basis
+        if straight or not columns:
+            self.basis = Lines(columns)
+        else:
+            self.basis = Basis(columns, _most(columns), for_classes=False)
+        self.clusters = clusters_of(data, request.settings)
+        n_blocks = BLOCKS if self.basis.size < WIDE_FROM_TERMS else WIDE_BLOCKS
         self.clusterings = [_in_blocks(each, n_blocks) for each in self.clusters]
         self.learnt = self.products(
             np.ones(len(data), bool) if learns_from is None else learns_from
@@ -88,18 +85,15 @@ class Additive:
         if isinstance(self.basis, Basis):
             sums, size = self.learnt[-1, :-1], self.learnt[-1, -1]
             centred = self.learnt[:-1, :-1] - np.outer(sums, sums / size)
-            shares = [OF_LEVELS if column.levels else OF_CURVES for column in columns]
-            by_term = np.repeat(shares, [part.size for part in self.basis.parts])
+            factors = [OF_LEVELS if column.levels else OF_CURVES for column in columns]
+            by_term = np.repeat(factors, [part.size for part in self.basis.parts])
             self.penalty += by_term * self.basis.penalty(sums, centred, max(round(size), 2))
 
     def encode(self, rows: pd.DataFrame) -> Floats:
         """As (columns, rows)."""
         values = np.empty((len(self.encoders), len(rows)))
         for at, (name, encoder) in enumerate(self.encoders.items()):
-            is_category = encoder.kind == "category"
-            values[at] = encoder(
-                without_unknown(rows[name], self.table[name]) if is_category else rows[name]
-            )
+            values[at] = encoded_like(rows[name], self.table[name], encoder)
         return values
 
     def products(self, inside: Mask) -> Floats:
@@ -145,12 +139,6 @@ class Lines:
 def with_target(data: pd.DataFrame, settings: Settings, outputs: list[str]) -> Mask:
     truth = target_in(data, settings, outputs)
     return ~np.isnan(truth[:, 0]) & (weights_in(data, settings) > 0)
-
-
-def jackknife_margins(refits: Floats, freedom: int, coverage: float) -> Floats:
-    """Half of Student's interval, from the estimates without each block, along the first axis."""
-    error = np.sqrt((len(refits) - 1) * refits.var(axis=0))
-    return scipy.special.stdtrit(freedom, (1 + coverage) / 2) * error
 
 
 def _in_blocks(clusters: Ints, most: int) -> Ints:

@@ -15,23 +15,30 @@ from threadpoolctl import threadpool_limits
 
 from shapley_core.data.columns import Encoder
 from shapley_core.errors import ShapleyError, quoted, unknown
-from shapley_core.followups.additive import Additive, RowMoments, jackknife_margins, with_target
-from shapley_core.followups.segments import few_events_margin, margin_of_gap, typical
-from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, table_behind
-from shapley_core.presentation.units import Units, percent
+from shapley_core.followups import replay
+from shapley_core.followups.additive import Additive, RowMoments, with_target
+from shapley_core.presentation.numbers import percent
+from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, averages_of, table_behind
+from shapley_core.presentation.units import Units
 from shapley_core.request import CONTROLS, Settings
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.words import counted
 from shapley_core.theory import power_set
 from shapley_core.theory.game import all_coalitions
-from shapley_core.theory.intervals import COVERAGE, NORMAL_95
+from shapley_core.theory.intervals import (
+    COVERAGE,
+    NORMAL_95,
+    few_events_margin,
+    jackknife_margins,
+    margin_of_gap,
+)
 from shapley_core.theory.measures import varies
 
 FEWEST_ROWS = 3
 SECONDS = 0.8  # of one core, nominally: for the amounts, and again for their ranges
-SQUARES = 2, 40  # the fewest and the most Latin squares of orderings
-REFIT_ORDERINGS = 4, 24
+FEWEST_SQUARES, MOST_SQUARES = 2, 40  # Latin squares of orderings
+REFIT_ORDERINGS = 4, 24  # the fewest and the most
 OUTSIDE = 0.2  # of the second side, that may lie beyond the first side's values in one column
 APART = 0.7  # the R² of telling the sides apart, at which their means lie 3 deviations apart
 
@@ -66,8 +73,7 @@ def decompose(
     >>> followups.decompose(result, ~harbour, harbour)["amount"].idxmax()
     'at the same make-up'
     """
-    if result.gap:
-        raise ShapleyError("A gap is made of averages. Ask this of the run, or of a subset.")
+    replay.check_rows(result)
     output, settings = result.output_index(output), result.request.settings
     data, sides = _rows(result, a, b, names)
     left_out = _left_out(settings, data, sides, without)
@@ -91,11 +97,11 @@ def decompose(
         *margins, make_up, rest = np.max(list(map(game.margins, model.clusterings)), axis=0)
         warnings = _warnings(game, names)
 
-    shares = sides * model.weights / (sides @ model.weights)[:, None]
+    weights = sides * model.weights / (sides @ model.weights)[:, None]
     means = np.array([side.target[output] for side in game.moments])
-    whole = margin_of_gap(model.truth, shares, model.clusters)[output]
+    whole = margin_of_gap(model.truth, weights, model.clusters)[output]
     if result.has_classes:
-        rest, whole = np.hypot([rest, whole], few_events_margin(means[:, None], shares))
+        rest, whole = np.hypot([rest, whole], few_events_margin(means[:, None], weights))
     amounts = np.append(amounts, means[1] - means[0] - amounts.sum())
     reach = np.append(np.hypot(margins, NORMAL_95 * errors), rest)
     frame = pd.DataFrame(
@@ -103,7 +109,7 @@ def decompose(
         [*features, SAME_MAKE_UP],
     )
     labels = {
-        name: (columns[0] if name == CONTROLS else name) + typical(data[columns[0]], shares)
+        name: (columns[0] if name == CONTROLS else name) + averages_of(data[columns[0]], weights)
         for name, columns in features.items()
         if len(columns) == 1
     }
@@ -133,10 +139,10 @@ class MakeUp:
         self.n_features, terms = len(np.unique(model.basis.features)), model.basis.size
         self.n_players = n = self.n_features - n_held
         self.affordable = SECONDS / (1e-4 + 6e-9 * terms**2 + 1.2e-11 * terms**3)  # orderings
-        self.n_squares = int(np.clip(self.affordable / max(n, 1), *SQUARES))
+        self.n_squares = int(np.clip(self.affordable / max(n, 1), FEWEST_SQUARES, MOST_SQUARES))
         self.is_exact = 2 ** (n - 1) <= max(self.affordable, n * self.n_squares)
         if self.is_exact:  # the sample then serves only the ranges
-            self.n_squares = min(self.n_squares, SQUARES[1] // 4)
+            self.n_squares = min(self.n_squares, MOST_SQUARES // 4)
         self.sample = _latin_squares(n, self.n_squares)
         self.sampled = self._marginals(self.moments, self.sample)
 
@@ -265,7 +271,7 @@ def _warnings(game: MakeUp, names: tuple[str, str]) -> list[str]:
         for (name, encoder), values in zip(model.encoders.items(), model.values, strict=True)
     }
     extrapolated = "so the split between make-up and the rest is partly a guess."
-    if far := [name for name, share in outside.items() if share > OUTSIDE + 2 / a.sum()]:
+    if far := [name for name, fraction in outside.items() if fraction > OUTSIDE + 2 / a.sum()]:
         far.sort(key=lambda name: -outside[name])
         also = f" (likewise {quoted(far[1:], 3)})" if far[1:] else ""
         found.append(

@@ -16,7 +16,7 @@ from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Mask, some_rows
 
 NOISE_COLUMNS = 4, 24  # the fewest and the most
-SHARE_OF_RUN = 0.1
+FRACTION_OF_RUN = 0.1
 ALWAYS_AFFORDABLE = 0.5  # core-seconds
 MEASURED_ROWS = 2_000
 CONFIDENCE = 0.99
@@ -44,7 +44,7 @@ def with_noise_floor(result: Result, *, resources: Resources | None = None) -> R
     job, n = replay.job_of(result), len(result.request.settings.players)
     random = np.random.default_rng([job.problem.seed, n])
     others, weights = _coalitions(n, random)
-    allowed = max(SHARE_OF_RUN * job.plan.seconds, ALWAYS_AFFORDABLE)
+    allowed = max(FRACTION_OF_RUN * job.plan.seconds, ALWAYS_AFFORDABLE)
     fewest, most = NOISE_COLUMNS
     affordable = (m for m in range(most) if job.model.seconds((m + 2) * len(others)) <= allowed)
     count = max(fewest, 1 + max(affordable, default=0))
@@ -53,10 +53,8 @@ def with_noise_floor(result: Result, *, resources: Resources | None = None) -> R
     coalitions = np.hstack([np.tile(others, (count + 1, 1)), joining.repeat(len(others), 0)])
     model = replay.model_for(result, _with_noise(result, count, random))
     distinct, places = np.unique(coalitions, axis=0, return_inverse=True)
-    predictions = replay.predicted(model, distinct, replay.or_default(resources), np.asarray)[
-        places
-    ]
-    predictions = predictions.reshape(count + 1, 2, len(weights), *model.problem.shape)
+    predictions = replay.predicted(model, distinct, replay.or_default(resources), np.asarray)
+    predictions = predictions[places].reshape(count + 1, 2, len(weights), *model.problem.shape)
     first, second = np.einsum("b,mhbro->hmro", weights, predictions[1:] - predictions[0])
 
     # Two independent halves share only what is real, which takes their own scatter back out.

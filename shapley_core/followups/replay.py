@@ -21,7 +21,7 @@ from shapley_core.refit.problem import Problem
 from shapley_core.request import Request
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, Mask
-from shapley_core.support.folders import cache_folder
+from shapley_core.support.files import cache_folder
 from shapley_core.theory.game import block_size
 
 Subject = TypeVar("Subject")
@@ -54,8 +54,7 @@ def remembered(
 
 
 def job_of(result: Result) -> Job:
-    if result.gap:
-        raise ShapleyError("A gap is made of averages, not of a row. Ask this of the run itself.")
+    check_rows(result)
     if notice := other_libraries(result):
         warnings.warn(notice, stacklevel=1)
     return _job(result.request)
@@ -74,6 +73,11 @@ def other_libraries(result: Result) -> str:
         f"Answers that need this run's models again use {', '.join(changes)}, and may not match "
         "its stored values. Run it again to bring them in line."
     )
+
+
+def check_rows(result: Result) -> None:
+    if result.gap:
+        raise ShapleyError("A gap is made of averages, not of rows. Ask this of the run itself.")
 
 
 def check_retrained(result: Result) -> None:

@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.followups import replay
-from shapley_core.followups.additive import Additive, jackknife_margins, with_target
+from shapley_core.followups.additive import Additive, with_target
 from shapley_core.presentation.shapes import Driver, driver_of, drivers_of, of_reversal
 from shapley_core.presentation.units import Units
 from shapley_core.request import Request
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, some_rows
+from shapley_core.theory.intervals import jackknife_margins
 
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 30_000, 5_000_000
 COVERAGE = 0.99
@@ -90,10 +91,8 @@ def _fit_of_table(request: Request, outputs: tuple[str, ...]) -> HeldEqual | Non
 
 
 def _fit(request: Request, data: pd.DataFrame, outputs: list[str]) -> HeldEqual | None:
-    rows, features = (
-        np.flatnonzero(with_target(data, request.settings, outputs)),
-        request.settings.features,
-    )
+    rows = np.flatnonzero(with_target(data, request.settings, outputs))
+    features = request.settings.features
     if len(rows) < FEWEST_ROWS or len(features) < 2:
         return None
     data = data.iloc[rows[some_rows(len(rows), MOST_ROWS)]]

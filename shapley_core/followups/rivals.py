@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapley_core.followups import replay
-from shapley_core.presentation.numbers import rounded
+from shapley_core.presentation.model_quality import of_better_blend, of_blend
 from shapley_core.refit.game import Resources, full_predictions
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS, make_model
@@ -40,35 +40,15 @@ def rivals(result: Result, output: int, *, resources: Resources | None = None) -
     if settings.model == "blend":
         forest, smooth = (scored(name) for name in ("forest", "smooth"))
         weights = replay.tuned_options(result)["forest_weight"]
-        return Rivals(_of_parts(measure, forest, smooth, weights) if np.isfinite(forest) else "")
+        return Rivals(of_blend(measure, forest, smooth, weights) if np.isfinite(forest) else "")
     if settings.evaluation == "in-sample":
         return Rivals()
-    own, blend = (
-        _predictions(job, name, resources=resources) for name in (settings.model, "blend")
-    )
-    if not (
-        _clearly_better(job.scorer, blend, own) and scored("blend") > scored(settings.model) + 0.01
-    ):
-        return Rivals()
-    return Rivals(
-        f"A blend of a forest and smooth curves predicts these rows better: {measure} "
-        f"{rounded(scored('blend'), 2)} against {rounded(scored(settings.model), 2)}.",
-        offers_blend=True,
-    )
-
-
-def _of_parts(measure: str, forest: float, smooth: float, weights: list[float]) -> str:
-    low, high = min(weights), max(weights)
-    mix = f"blends a forest ({high:.0%}) with smooth curves ({1 - high:.0%})"
-    if low < high:
-        mix = f"blends a forest ({low:.0%} to {high:.0%}, by period) with smooth curves"
-    elif high in (0, 1):
-        mix = "is all forest" if high else "is all smooth curves"
-        mix += ", as blending did not help"
-    return (
-        f"The model {mix}. Alone, the forest has an {measure} of {rounded(forest, 2)}, "
-        f"and the curves {rounded(smooth, 2)}."
-    )
+    own = _predictions(job, settings.model, resources=resources)
+    blend = _predictions(job, "blend", resources=resources)
+    if _clearly_better(job.scorer, blend, own) and scored("blend") > scored(settings.model) + 0.01:
+        sentence = of_better_blend(measure, scored("blend"), scored(settings.model))
+        return Rivals(sentence, offers_blend=True)
+    return Rivals()
 
 
 @replay.remembered

@@ -4,18 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import scipy
 from numpy.typing import ArrayLike
 
 from shapley_core.data import roles
-from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
-from shapley_core.presentation import numbers
-from shapley_core.presentation.units import percent
+from shapley_core.data.columns import to_numbers
+from shapley_core.presentation.sides import averages_of
 from shapley_core.refit.scoring import blocks_of
 from shapley_core.request import Settings
 from shapley_core.result import Gap, Result
-from shapley_core.support.arrays import Floats, Ints
-from shapley_core.theory.intervals import COVERAGE, NORMAL_95
+from shapley_core.support.arrays import Ints
+from shapley_core.theory.intervals import NORMAL_95, few_events_margin, margin_of_gap
 
 
 def gap(
@@ -57,7 +55,7 @@ def gap(
         variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
         error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))
     columns = map(result.column_of, range(len(result.feature_names)))
-    labels = [typical(column, everyone) for column in columns]
+    labels = [averages_of(column, everyone) for column in columns]
     # Estimates for different rows can err together, so their errors are not taken to cancel.
     errors = np.tensordot(np.abs(everyone[1] - everyone[0]), result.standard_errors, axes=1)
     return replace(
@@ -80,48 +78,3 @@ def clusters_of(data: pd.DataFrame, settings: Settings) -> list[Ints]:
     if settings.time in data:
         found.append(blocks_of(len(data), None, to_numbers(data[settings.time]))[1])
     return found or [np.arange(len(data))]
-
-
-def few_events_margin(means: Floats, shares: Floats) -> Floats:
-    """What Agresti and Caffo's interval adds for two proportions. At 0%, rows show no spread."""
-    sizes = 1 / np.square(shares).sum(axis=1, keepdims=True)
-    nudged = (means * sizes + 1) / (sizes + 2)
-    extra = nudged * (1 - nudged) / (sizes + 2) - means * (1 - means) / sizes
-    return NORMAL_95 * np.sqrt(np.maximum(extra, 0).sum(axis=0))
-
-
-def margin_of_gap(by_row: Floats, shares: Floats, clusters: list[Ints]) -> Floats:
-    """Cluster-robust, for a difference of two means. NaN where a side is one row or cluster."""
-    first, second = (of[:, None] * (by_row - of @ by_row) for of in shares)
-    margins = []
-    for cluster in clusters:
-        n = min(len(np.unique(cluster[of > 0])) for of in shares)
-        sums = np.array([np.bincount(cluster, of_output) for of_output in (second - first).T])
-        factor = (
-            scipy.special.stdtrit(n - 1, (1 + COVERAGE) / 2) * np.sqrt(n / (n - 1))
-            if n > 1
-            else np.nan
-        )
-        margins.append(factor * np.linalg.norm(sums, axis=1))
-    return np.max(margins, axis=0)
-
-
-def typical(column: pd.Series | None, shares: Floats) -> str:
-    """A number's two averages, or the two shares of the level that the second side has more of."""
-    if column is None:
-        return ""
-    if kind_of(column) == "category":
-        codes, levels = pd.factorize(column, use_na_sentinel=False)
-        first, second = (np.bincount(codes, of) for of in shares)
-        level = int((second - first).argmax())
-        name = numbers.MISSING if pd.isna(levels[level]) else level_name(levels[level])
-        return f" = {name}: {percent(round(first[level], 9))} → {percent(round(second[level], 9))}"
-    values, said = to_numbers(column), []
-    for of in shares * ~np.isnan(values):
-        mean = of @ np.nan_to_num(values) / of.sum() if of.any() else np.nan
-        is_date = kind_of(column) == "date" and of.any()
-        spread = float(np.nanstd(values)) if of.any() else 0
-        said.append(
-            str((EPOCH + mean * DAY).date()) if is_date else numbers.figure(mean, 2, beside=spread)
-        )
-    return f": {said[0]} → {said[1]}"

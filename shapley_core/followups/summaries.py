@@ -5,6 +5,7 @@ from numbers import Integral
 import pandas as pd
 
 from shapley_core.errors import ShapleyError
+from shapley_core.followups import replay
 from shapley_core.followups.references import with_verdicts
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.presentation.model_quality import quality_of
@@ -32,8 +33,7 @@ def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
     >>> followups.drivers(result).loc[["area", "district"], "direction"].tolist()
     ['rises', 'by level']
     """
-    if result.gap:
-        raise ShapleyError("A gap is made of averages. Ask this of the run, or of a subset.")
+    replay.check_rows(result)
     found = checked_drivers(with_verdicts(result), result.output_index(output))
     lines = [(each.size, each.direction, each.full_sentence, bool(each.reversal)) for each in found]
     columns = ["size", "direction", "sentence", "reverses"]

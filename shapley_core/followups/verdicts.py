@@ -148,9 +148,8 @@ class PermutationTest:
                 if not ahead.any():
                     real[feature] = False
                 elif len(gains) > FEWEST_PEAKS:
-                    level = (
-                        part * FAMILY_ERROR / 2 / (len(features) - sum(real.values()))
-                    )  # a gain's
+                    n_open = len(features) - sum(real.values())
+                    level = part * FAMILY_ERROR / 2 / n_open  # for each of the two gains
                     times_level = tail_chance(own[feature], gains)[ahead].min() / level
                     if times_level < (EARLY if to_come else 1):
                         real[feature] = True

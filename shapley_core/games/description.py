@@ -44,7 +44,7 @@ class Description:
             return None
         return amounts_in(sheet.filled_lines(self.table)["votes"]).tolist()
 
-    def quota_share(self) -> float | None:
+    def quota_fraction(self) -> float | None:
         """Of all votes, for a quota such as 2/3, 67% or 0.6, unless the votes are like that too."""
         votes, amount = self.table["votes"], float(amounts_in(pd.Series([self.quota]))[0])
         if "%" in self.quota:
@@ -55,15 +55,15 @@ class Description:
         )
 
     def votes_needed(self) -> float:
-        if (share := self.quota_share()) is None:
+        if (fraction := self.quota_fraction()) is None:
             return amounts_in(pd.Series([self.quota]))[0]
-        return share * sum(self.votes() or [])
+        return fraction * sum(self.votes() or [])
 
     def notes(self) -> str:
         """How any number that is not a plain one was read."""
         columns = [self.table[name] for name in self.table.columns[1:]]
         notes = list(map(note_on, columns))
-        if (votes := self.votes()) and self.quota_share():
+        if (votes := self.votes()) and self.quota_fraction():
             needed, total = plain(self.votes_needed(), 4), plain(sum(votes))
             notes.append(f"Read {self.quota} as a share: at least {needed} of the {total} votes.")
         else:

@@ -37,6 +37,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
     top, units = result.ranking(output)[: max(max_display, 1)], Units.of(result, output)
     top = stages.in_stages(result, np.array(top)).tolist()
     sizes = result.importances[top, output]
+    said = np.where(sizes > ROUNDING * sizes.max(), sizes, 0)
     figure = ranked_bars(
         "How far each feature moves predictions",
         basis_of(result)
@@ -45,7 +46,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
         "mean absolute effect on",
         names=[stages.marked(result, feature, result.feature_names[feature]) for feature in top],
         lengths=sizes,
-        texts=[units.size(size * (size > ROUNDING * sizes.max()), short=True) for size in sizes],
+        texts=[units.size(size, short=True) for size in said],
         colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise(output)[top]],
         errors=None if result.exact else result.average(result.standard_errors[:, top, output]),
         units=units,

@@ -5,14 +5,19 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
-from shapley_core.plots.colouring import Colouring, add_dots, add_selected
+from shapley_core.plots.dots import (
+    add_dots,
+    add_selected,
+    dots_of,
+    sample_note,
+    swarm_offsets,
+)
 from shapley_core.plots.ranked_bars import shown_of
-from shapley_core.plots.swarm import swarm_offsets
-from shapley_core.presentation import findings, numbers
+from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
-from shapley_core.support.arrays import Ints, some_rows
+from shapley_core.support.arrays import some_rows
 
 MOST_DOTS = 6_500
 FEWEST_ROWS = 200
@@ -68,35 +73,6 @@ def beeswarm(
         own, name = result.values[row, top, output].tolist(), findings.row_name(result, row)
         add_selected(figure, own, list(range(len(top))), name)
     return figure
-
-
-def dots_of(
-    result: Result, rows: Ints, feature: int, output: int, colour: int | None
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """One feature's dots, not yet placed, and the key to their colours."""
-    painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
-    colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
-    name, units = (
-        theme.literal(theme.shortened(result.feature_names[feature])),
-        Units.of(result, output),
-    )
-    cells = [""] * len(rows) if own is None else [f" = {numbers.cell(c)}" for c in own.iloc[rows]]
-    effects = result.values[rows, feature, output].tolist()
-    margins = (theme.INTERVAL * result.standard_errors[rows, feature, output]).tolist()
-    hover = [
-        f"Row {theme.literal(number)}<br>{name}{theme.literal(cell)}<br>{units.effect(effect)}"
-        + units.margin(effect, margin)
-        for number, cell, effect, margin in zip(
-            result.row_ids[rows], cells, effects, margins, strict=True
-        )
-    ]
-    dots = {"shade": colouring.shades, "paint": colouring.paints, "row": rows, "hover": hover}
-    return pd.DataFrame(dots), colouring.key
-
-
-def sample_note(result: Result, rows: Ints) -> str:
-    total = len(result.data)
-    return f" · a sample of {len(rows):,} of {total:,} rows" if len(rows) < total else ""
 
 
 def _key(key: dict[str, str]) -> str:

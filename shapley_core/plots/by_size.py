@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
-from shapley_core.plots.swarm import swarm_offsets
+from shapley_core.plots.dots import swarm_offsets
 from shapley_core.presentation import numbers
 from shapley_core.support.arrays import some_rows
 from shapley_core.theory.contributions import Contributions

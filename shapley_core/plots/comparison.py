@@ -35,12 +35,8 @@ def comparison(
     """
     if fixed.request is not result.request or fixed.rows is None:
         raise ShapleyError("The SHAP values must come from fixed_model_values of this result.")
-    output, refit, single = (
-        result.output_index(output),
-        result.matching(fixed),
-        len(fixed.rows) == 1,
-    )
-    units = Units.of(result, output)
+    output, refit = result.output_index(output), result.matching(fixed)
+    units, single = Units.of(result, output), len(fixed.rows) == 1
     both = np.array([(e.values[0] if single else e.importances)[:, output] for e in (refit, fixed)])
     top = np.argsort(-np.abs(both).max(axis=0), kind="stable")[: max(max_display, 1)]
     labels = [

@@ -9,9 +9,7 @@ import plotly.graph_objects as go
 from shapley_core.data.association import spread_explained
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.plots import theme
-from shapley_core.plots.beeswarm import dots_of, sample_note
-from shapley_core.plots.colouring import add_dots, add_selected
-from shapley_core.plots.swarm import swarm_offsets
+from shapley_core.plots.dots import add_dots, add_selected, dots_of, sample_note, swarm_offsets
 from shapley_core.plots.value_axis import ValueAxis, padded_range, within_reach
 from shapley_core.presentation import findings, numbers
 from shapley_core.presentation.run import basis_of

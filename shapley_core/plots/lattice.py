@@ -10,11 +10,11 @@ import plotly.graph_objects as go
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
 from shapley_core.presentation import numbers
+from shapley_core.theory.exact import weight
 from shapley_core.theory.table_game import TableGame
-from shapley_core.theory.weights import weight
 
 MOST_PLAYERS = 5
-CHARACTER = 0.56  # the width of an average one, as a share of the font's size
+CHARACTER = 0.56  # the width of an average one, as a fraction of the font's size
 BESIDE_BOXES = 24  # pixels between two columns that padding and gaps take
 
 

@@ -60,18 +60,18 @@ def _put_labels_above(figure: go.Figure) -> None:
         return
     room = DOTS_ROOM if axis.showgrid else BAR_ROOM
     above = LINE * max(label.count("<br>") + 1 for label in labels)
-    share = room / (room + above)  # of a row's height, for its marks
+    fraction = room / (room + above)  # of a row's height, for its marks
     for trace in figure.data:
         if trace.type.startswith("scatter"):
             places = np.array(trace.y, float)
-            trace.y = places.round() + (places - places.round()) * share
+            trace.y = places.round() + (places - places.round()) * fraction
         elif trace.width:
-            trace.width *= share
+            trace.width *= fraction
     if figure.layout.bargap is not None:
-        figure.layout.bargap = 1 - share
+        figure.layout.bargap = 1 - fraction
     look = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "align": "left"}
     look |= {"showarrow": False, "borderpad": 0, "font": {"size": 12}}
-    notes = [{"text": label, "y": at - 0.4 * share, **look} for at, label in enumerate(labels)]
+    notes = [{"text": label, "y": at - 0.4 * fraction, **look} for at, label in enumerate(labels)]
     bottom, top = axis.range
     figure.layout.annotations += tuple(notes)
     axis.update(showticklabels=False, range=[bottom, min(top, -1)])
@@ -86,7 +86,7 @@ def _put_labels_above(figure: go.Figure) -> None:
             "layer": "below",
         }
         line |= {"line": {"color": theme.FAINT, "width": 1}}
-        between = np.arange(len(labels) - 1) + 0.55 * share
+        between = np.arange(len(labels) - 1) + 0.55 * fraction
         figure.layout.shapes += tuple({"y0": y, "y1": y, **line} for y in between)
         figure.layout.xaxis.showgrid = False
 

@@ -32,32 +32,36 @@ def performance(result: Result, *, max_display: int = 20) -> go.Figure:
     """
     if not result.has_score:
         return theme.without_score(TITLE)
-    shares, spans = result.scores.shares, None
+    shares = result.scores.shares
     kept, tail = fold_tail(shares, max_display)
     kept = kept[np.argsort(-shares[kept], kind="stable")]
-    folded = [shares[tail].sum()] if len(tail) else []
+    names = [stages.marked(result, feature, result.feature_names[feature]) for feature in kept]
+    weak = np.zeros(len(shares), bool) if result.real is None else result.is_noise(0)
+    colours = [theme.FAINT if is_weak else theme.SECOND for is_weak in weak[kept]]
+    folded = []  # the tail's bar, if there is one
+    if len(tail):
+        folded = [shares[tail].sum()]
+        names.append(f"{len(tail)} other features")
+        colours.append(theme.SECOND)
     lengths = np.append(shares[kept], folded)
     texts = [numbers.rounded(share, 3) for share in lengths]
-    errors = (
-        None if result.plan.exact else np.pad(result.scores.share_errors[kept], (0, len(folded)))
-    )
+    spans = errors = None
     if result.scores.by_block is not None:  # these include the estimate's own error
         table = result.scores.interval_table(result.feature_names).iloc[kept]
-        spans, errors = (np.append(table["low"], folded), np.append(table["high"], folded)), None
+        spans = np.append(table["low"], folded), np.append(table["high"], folded)
         for at, (best, worst) in enumerate(table[["best_rank", "worst_rank"]].to_numpy()):
             ranks = f"rank {best}" + (f"–{worst}" if worst > best else "")
             texts[at] += f' <span style="color:{theme.MUTED};font-size:11px">{ranks}</span>'
-    real = np.ones(len(shares), bool) if result.real is None else ~result.is_noise(0)
-    solid = np.append(real[kept], [True] * len(folded))
+    elif not result.plan.exact:
+        errors = np.pad(result.scores.share_errors[kept], (0, len(folded)))
     figure = ranked_bars(
         TITLE,
         basis_of_plan(result.plan) + ("" if errors is None else theme.WHISKERS),
         f"share of {score_name(result)}",
-        names=[stages.marked(result, f, result.feature_names[f]) for f in kept]
-        + [f"{len(tail)} other features"] * len(folded),
+        names=names,
         lengths=lengths,
         texts=texts,
-        colours=[theme.SECOND if is_solid else theme.FAINT for is_solid in solid],
+        colours=colours,
         errors=errors,
         spans=spans,
     )

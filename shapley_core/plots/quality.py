@@ -5,8 +5,9 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
-from shapley_core.presentation.model_quality import TOP_SHARE, Known
-from shapley_core.presentation.units import Units, chance, percent
+from shapley_core.presentation.model_quality import TOP_FRACTION, Known
+from shapley_core.presentation.numbers import chance, percent
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, some_rows
 from shapley_core.support.words import counted
@@ -66,9 +67,9 @@ def quality(result: Result, output: Choice = None) -> go.Figure:
 
 def lift(result: Result, output: Choice = None) -> go.Figure:
     """How much of a class is found by going down the rows from the highest chance."""
-    output, shares = result.output_index(output), np.linspace(0, 1, 101)
-    found = np.nan_to_num(measures.gains(*Known.of(result).of_output(output), shares))
-    top = float(np.interp(TOP_SHARE, shares, found))
+    output, fractions = result.output_index(output), np.linspace(0, 1, 101)
+    found = np.nan_to_num(measures.gains(*Known.of(result).of_output(output), fractions))
+    top = float(np.interp(TOP_FRACTION, fractions, found))
     about = f"the top tenth holds {percent(top)}; dotted: a list in random order"
     figure = _square("How far down the list?", about, [0, 1])
     figure.update_xaxes(title_text="share of the rows, highest chances first", tickformat="~%")
@@ -76,10 +77,10 @@ def lift(result: Result, output: Choice = None) -> go.Figure:
     figure.update_yaxes(title_text=found_title, tickformat="~%")
     hover = "the top %{x:.0%} holds %{y:.0%}<extra></extra>"
     figure.add_scatter(
-        x=shares, y=found, line={"color": theme.SECOND, "width": 2.5}, hovertemplate=hover
+        x=fractions, y=found, line={"color": theme.SECOND, "width": 2.5}, hovertemplate=hover
     )
     return figure.add_scatter(
-        x=[TOP_SHARE],
+        x=[TOP_FRACTION],
         y=[top],
         mode="markers",
         marker=theme.SELECTED_MARKER,

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from shapley_core.plots import theme
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats
+from shapley_core.theory.intervals import NORMAL_95
 
 
 def ranked_bars(
@@ -25,7 +26,7 @@ def ranked_bars(
     floor: float = -np.inf,  # that no length can lie below
 ) -> go.Figure:
     labels, places = [theme.wrapped(name) for name in names], np.arange(len(names))
-    reach = 0 if errors is None else theme.INTERVAL * errors
+    reach = 0 if errors is None else NORMAL_95 * errors
     ends = np.concatenate(
         [np.maximum(lengths - reach, floor), lengths + reach, [0], *(spans or ())]
     )

@@ -12,6 +12,7 @@ from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import left_to_right
 from shapley_core.support.words import shortened as shortened
+from shapley_core.theory.intervals import NORMAL_95
 
 RAISES, LOWERS = "#fb0655", "#008bfb"
 ACCENT, SECOND, MUTED = "#6c5ce7", "#00a896", "#8b93a3"
@@ -27,7 +28,6 @@ SELECTED_MARKER = {
     "color": "white",
     "line": {"color": INK, "width": 2},
 }
-INTERVAL = 1.96  # standard errors in half a 95% interval
 LABEL_WIDTH = 38
 
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
@@ -59,7 +59,7 @@ def row_height(labels: Sequence[str]) -> int:
 def number_axis(
     title: str, values: Floats, padding: tuple[float, float] | None = None
 ) -> dict[str, Any]:
-    """`padding` is the room to leave at each end, as a share of the values' range."""
+    """`padding` is the room to leave at each end, as a fraction of the values' range."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     largest, span = max(abs(low), abs(high)), high - low or abs(high) or 1
     return {
@@ -107,7 +107,7 @@ def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
 def intervals(ends: Floats, errors: Floats, floor: float = -np.inf) -> dict[str, Any]:
     """An estimate's errors, along the lower edges of horizontal bars and clear of their labels."""
     known = np.flatnonzero(errors > 0)
-    reaches = INTERVAL * errors[known]
+    reaches = NORMAL_95 * errors[known]
     whiskers = {"array": reaches.tolist(), "thickness": 1.5, "width": 3}
     whiskers["arrayminus"] = np.minimum(reaches, ends[known] - floor).tolist()
     return {

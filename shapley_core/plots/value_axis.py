@@ -9,13 +9,12 @@ import pandas as pd
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
-from shapley_core.presentation.numbers import plain
+from shapley_core.presentation.numbers import log_ticks, plain
 from shapley_core.support.arrays import Floats, Mask
 
 EDGE = 0.005  # of the values at each end, and at least one, that may be outliers
 FAR = 2  # times the span of the others, beyond them
 FEWEST_VALUES = 10  # distinct ones, for a skew or an outlier
-MOST_TICKS = 8
 
 
 def within_reach(values: Floats) -> Mask:
@@ -77,18 +76,10 @@ class ValueAxis:
         axis = theme.number_axis(name, values[within_reach(values)])
         if self.zero is None:
             return axis | {"separatethousands": bool(self.column.max() >= 3_000)}  # spares years
+        low, high = values[values > 0].min(), np.nanmax(values)
         ticks = [0.0] if (values == 0).any() else []
-        ticks += _log_ticks(values[values > 0].min(), np.nanmax(values))
+        ticks += [tick for tick in log_ticks(low, high) if low / 1.05 <= tick <= high * 1.05]
         return axis | {"tickvals": self.place(ticks).tolist(), "ticktext": list(map(plain, ticks))}
-
-
-def _log_ticks(low: float, high: float) -> list[float]:
-    powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
-    for steps in (range(1, 10), (1, 2, 5), (1, 3), (1,)):
-        ticks = [tick for tick in np.outer(powers, steps).flat if low / 1.05 <= tick <= high * 1.05]
-        if len(ticks) <= MOST_TICKS:
-            break
-    return ticks[:: 1 + (len(ticks) - 1) // MOST_TICKS] if len(ticks) > 1 else [low, high]
 
 
 def padded_range(values: Floats) -> list[float]:

@@ -9,13 +9,14 @@ import plotly.graph_objects as go
 
 from shapley_core.plots import theme
 from shapley_core.presentation import findings, stages
-from shapley_core.presentation.numbers import cell, plain
+from shapley_core.presentation.numbers import cell, plain, round_ticks
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.sides import rounding_of_gap
-from shapley_core.presentation.units import Units, round_ticks
+from shapley_core.presentation.units import Units
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Ints, fold_tail
 from shapley_core.support.words import left_to_right
+from shapley_core.theory.intervals import NORMAL_95
 
 FOLDED = -1  # the feature of the bar that holds the tail
 MOST_BARS = 12
@@ -136,7 +137,7 @@ class Staircase:
     @property
     def reaches(self) -> Floats:
         """Of the whiskers, to either side."""
-        return np.zeros(len(self.effects)) if self.errors is None else theme.INTERVAL * self.errors
+        return np.zeros(len(self.effects)) if self.errors is None else NORMAL_95 * self.errors
 
     @property
     def margins(self) -> list[str]:
@@ -178,7 +179,7 @@ class Staircase:
         return steps
 
     def spec(self, title: str, subtitle: str, axis: str, *, room: float) -> dict[str, Any]:
-        """For Plotly. `room` is for the bars' texts, as a share of the axis."""
+        """For Plotly. `room` is for the bars' texts, as a fraction of the axis."""
         units, labels, effects, texts = self.units, self.labels, self.effects, self.texts
         (base, end), count = self.levels, len(effects)
         bars = {

@@ -7,13 +7,14 @@ import pandas as pd
 
 from shapley_core.errors import ShapleyError
 from shapley_core.presentation import numbers
+from shapley_core.presentation.numbers import percent
 from shapley_core.presentation.run import score_name
-from shapley_core.presentation.units import Units, percent
+from shapley_core.presentation.units import Units
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.theory import measures
 
-TOP_SHARE = 0.1
+TOP_FRACTION = 0.1
 ROWS_PER_BIN, MOST_BINS = 30, 10
 
 
@@ -72,14 +73,14 @@ def quality_of(result: Result, output: int) -> pd.Series:
         }
         return pd.Series(found, name=result.target)
     said, seen, sizes = known.calibration(output)
-    top = float(measures.gains(truth, predicted, weights, np.array([TOP_SHARE]))[0])
+    top = float(measures.gains(truth, predicted, weights, np.array([TOP_FRACTION]))[0])
     found = {
         "AUC": measures.auc(truth, predicted, weights),
         "accuracy": known.mean(known.truth.argmax(axis=1) == known.predicted.argmax(axis=1)),
         "accuracy of guessing": max(map(known.mean, known.truth.T)),
         "calibration error": np.average(np.abs(said - seen), weights=sizes),
         "share in the top tenth": top,
-        "lift": top / TOP_SHARE,
+        "lift": top / TOP_FRACTION,
         "Brier skill": skill,
     }
     return pd.Series(found, name=result.output_names[output])
@@ -129,8 +130,8 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
             return [("R²", "undefined", f"All these rows have the same {units}."), typical]
         meaning = f"The model does no better than always guessing {average} of {units}"
         if found["R²"] > 0:
-            share = percent(found["R²"])
-            meaning = f"The model accounts for {share} of the variation of {units.addable_name}"
+            part = percent(found["R²"])
+            meaning = f"The model accounts for {part} of the variation of {units.addable_name}"
             meaning += f" around {average}" if _against_training_mean(result) else ""
         return [("R²", numbers.score(found["R²"]), f"{meaning}. 1 would be perfect."), typical]
     known = Known.of(result)
@@ -165,3 +166,24 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
             f"by {units.size(off)} on average.",
         ),
     ]
+
+
+def of_blend(measure: str, forest: float, smooth: float, weights: list[float]) -> str:
+    low, high = min(weights), max(weights)
+    mix = f"blends a forest ({high:.0%}) with smooth curves ({1 - high:.0%})"
+    if low < high:
+        mix = f"blends a forest ({low:.0%} to {high:.0%}, by period) with smooth curves"
+    elif high in (0, 1):
+        mix = "is all forest" if high else "is all smooth curves"
+        mix += ", as blending did not help"
+    return (
+        f"The model {mix}. Alone, the forest has an {measure} of {numbers.rounded(forest, 2)}, "
+        f"and the curves {numbers.rounded(smooth, 2)}."
+    )
+
+
+def of_better_blend(measure: str, blend: float, own: float) -> str:
+    return (
+        f"A blend of a forest and smooth curves predicts these rows better: {measure} "
+        f"{numbers.rounded(blend, 2)} against {numbers.rounded(own, 2)}."
+    )

@@ -1,7 +1,7 @@
 """Numbers that keep their significant digits, whether a target is near 0.001 or 1e9."""
 
 import re
-from math import floor, isfinite, isnan, log10
+from math import ceil, floor, isfinite, isnan, log10
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from shapley_core.support.words import counted, shortened
 MINUS = "−"
 MISSING = "missing"
 SUFFIXES = {12: "T", 9: "B", 6: "M"}
+MOST_TICKS = 7
+ROUND_FACTORS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)
 IDLE_ZEROS = re.compile(r"(?:\.|(\.\d*[1-9]))0+(?=[MBT]?$)")
 
 
@@ -100,3 +102,43 @@ def duration(seconds: float) -> str:
         if seconds >= 1.5 * length:
             return f"about {counted(round(seconds / length), unit)}"
     return f"about {round(seconds) if seconds < 12 else 5 * round(seconds / 5)} seconds"
+
+
+def chance(probability: float, *, precise: bool = False) -> str:
+    """Never rounded to certainty."""
+    if not 0.001 <= probability <= 0.999:
+        return "less than 0.1%" if probability < 0.5 else "more than 99.9%"
+    return f"{probability:.{int(precise or not 0.0995 <= probability < 0.99)}%}"
+
+
+def in_percent(probabilities: Floats) -> Floats:
+    """For a table with one decimal, in which none is shown as certain."""
+    return 100 * np.clip(probabilities, 0.00051, 0.99949)
+
+
+def percent(fraction: float) -> str:
+    """Of rows that were counted, so it can be all or none."""
+    return f"{fraction:.0%}" if fraction in (0, 1) else chance(fraction)
+
+
+def with_article(amount: str) -> str:
+    return f"{'an' if re.match(r'8|1[18](?![0-9])', amount) else 'a'} {amount}"
+
+
+def round_ticks(low: float, high: float) -> list[float]:
+    rough = (high - low) / 6 or 0.01
+    step = next(s for m in (1, 2, 5, 10) if (s := m * 10 ** np.floor(np.log10(rough))) >= rough)
+    ticks = np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
+    return ticks.round(2 - floor(log10(step))).tolist()
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    """Round numbers, as many as a logarithmic axis has room for, and some beyond its ends."""
+    if high < 2.2 * low:
+        return [tick for tick in round_ticks(low, high) if tick > 0]
+    powers = range(floor(log10(low)), ceil(log10(high)) + 1)
+    for factors in ROUND_FACTORS:
+        ticks = [factor * 10.0**power for power in powers for factor in factors]
+        if sum(low <= tick <= high for tick in ticks) <= MOST_TICKS:
+            return ticks
+    return [10.0**power for power in powers if power % ceil(len(powers) / MOST_TICKS) == 0]

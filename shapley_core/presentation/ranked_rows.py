@@ -5,7 +5,9 @@ import pandas as pd
 
 from shapley_core.data.columns import level_name
 from shapley_core.presentation import findings
-from shapley_core.presentation.units import Units, actual_levels, in_percent
+from shapley_core.presentation.numbers import in_percent
+from shapley_core.presentation.rows_table import chance_of
+from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
@@ -56,10 +58,9 @@ def list_table(result: Result, output: int, rows: Ints, count: int = 3) -> pd.Da
         columns["ID"] = data[names[0]].to_numpy()
     predicted, units = result.predictions[rows, output], Units.of(result, output)
     if result.has_classes:
-        columns[f"% chance of {result.output_names[output]}"] = in_percent(predicted)
-        columns["predicted"] = np.array(result.output_names)[
-            result.predictions[rows].argmax(axis=1)
-        ]
+        classes = np.array(result.output_names)
+        columns[chance_of(classes[output])] = in_percent(predicted)
+        columns["predicted"] = classes[result.predictions[rows].argmax(axis=1)]
     else:
         columns[f"predicted {units}" if settings.per else "prediction"] = units.levels(predicted)
     if settings.per:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
-from shapley_core.presentation.numbers import MINUS, cell, decimals_for
-from shapley_core.presentation.units import Units, actual_levels, in_percent
+from shapley_core.presentation.numbers import MINUS, cell, decimals_for, in_percent
+from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints, Mask
 from shapley_core.support.words import left_to_right

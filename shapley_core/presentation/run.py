@@ -7,13 +7,13 @@ from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import Plan, Settings
 from shapley_core.result import Result
 from shapley_core.support.words import counted
+from shapley_core.theory.intervals import NORMAL_95
 
 EVALUATIONS = {
     "held-out": "each row is predicted by models that never saw it",
     "in-sample": "each row is predicted by models that were trained on it",
     "split": "models learn from one part of the rows and explain the other",
 }
-WHISKER = 1.96  # standard errors, so that "within" means what a chart's whiskers do
 NOTICEABLE_SECONDS = 8
 NOT_CAUSAL = "Shapley values say what a model learnt from this table, not what causes what."
 
@@ -22,7 +22,8 @@ def basis_of(result: Result) -> str:
     """How far to trust the values, in the words that every chart carries."""
     if result.fixed_model:
         return "SHAP on one fixed model"
-    if result.plan.exact or not (margin := WHISKER * result.relative_error):
+    # "Within" means what a chart's whiskers do.
+    if result.plan.exact or not (margin := NORMAL_95 * result.relative_error):
         return basis_of_plan(result.plan)
     if margin >= 0.995:
         return "estimated, with errors as large as a typical value"

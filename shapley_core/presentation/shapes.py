@@ -15,10 +15,10 @@ from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import left_to_right
 
 MOST_BANDS, MOST_CUTS = 5, 100
-END_BAND, INNER_BAND = 0.025, 0.1  # the least share of the rows
+END_BAND, INNER_BAND = 0.025, 0.1  # the least fraction of the rows
 WORTH_A_BAND = 0.015  # of the values' variance that all bands explain
 MOST_VALUES = 7  # up to which each value of a number is a band of its own
-FEW_ROWS, FEW_SHARE = 5, 0.005  # a band with less is too thin to quote
+FEW_ROWS, FEW_FRACTION = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
 NEGLIGIBLE = 1e-6  # of the largest mean effect
 TELLING = 0.12  # of the values' variance, that the bands must explain to tell their story
@@ -38,7 +38,7 @@ class Shape:
 
     @property
     def quotable(self) -> Ints:
-        enough = np.flatnonzero(self.counts >= max(FEW_ROWS, FEW_SHARE * self.counts.sum()))
+        enough = np.flatnonzero(self.counts >= max(FEW_ROWS, FEW_FRACTION * self.counts.sum()))
         return enough if len(enough) > 1 else np.arange(len(self.counts))
 
     @property

@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
 from shapley_core.errors import ShapleyError, quoted
-from shapley_core.presentation.numbers import apportioned, cell
+from shapley_core.presentation.numbers import MISSING, apportioned, cell, figure, percent
 from shapley_core.presentation.row_filter import RowFilter
 from shapley_core.presentation.units import Ratio, Units
 from shapley_core.result import Result
@@ -71,6 +72,32 @@ class Rounding:
             f'{of_second} for "{names[1]}" and {of_first} for "{names[0]}", '
             f"a gap of {self.effect(second - first, margin)}."
         )
+
+
+def averages_of(column: pd.Series | None, weights: Floats) -> str:
+    """What follows a feature's name: its two averages, or how often each side has one level.
+
+    `weights` are (2, rows), and each side's add up to one.
+    """
+    if column is None:
+        return ""
+    if kind_of(column) == "category":
+        codes, levels = pd.factorize(column, use_na_sentinel=False)
+        first, second = (np.bincount(codes, own) for own in weights)
+        level = int((second - first).argmax())
+        name = MISSING if pd.isna(levels[level]) else level_name(levels[level])
+        return f" = {name}: {percent(round(first[level], 9))} → {percent(round(second[level], 9))}"
+    values = to_numbers(column)
+
+    def average(own: Floats) -> str:
+        if not own.any():
+            return figure(np.nan)
+        mean = own @ np.nan_to_num(values) / own.sum()
+        if kind_of(column) == "date":
+            return str((EPOCH + mean * DAY).date())
+        return figure(mean, 2, beside=float(np.nanstd(values)))
+
+    return ": {} → {}".format(*map(average, weights * ~np.isnan(values)))
 
 
 def rounding_of_gap(result: Result, output: int) -> Rounding:

@@ -1,29 +1,19 @@
 """A run's numbers as people see them: a quantity, a rate, a class's chance, or percentages."""
 
-import re
 from dataclasses import dataclass, replace
-from math import ceil, exp, floor, log, log10
+from math import exp, floor, log, log10
 from typing import ClassVar
 
 import numpy as np
 
+from shapley_core.data.likely_target import likely_event
 from shapley_core.data.outcome import target_in
 from shapley_core.presentation import numbers
 from shapley_core.result import Position, Result
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import shortened
 
-YES = re.compile(r"(?i)1|y|yes|t|true|positive|pos|present|ja|oui|s[ií]|sim")
-NO = re.compile(r"(?i)0|-1|n|no|f|false|negative|neg|absent|none|nein|non|não")
-NOT = re.compile(r"(?i)(not|non|no|did ?n.?t|un)[\W_]*(?P<rest>.+)")
-EVENT = re.compile(
-    r"(?i)(left|churn|attrit|exit|quit|cancel|fraud|default|bad|died|dead|death|fail|spam|malignant"
-    r"|sick)(e?d|ed customer|ure|ulent)?"
-)
-BALANCED = 0.4  # the smaller class's share, from which its being rarer says nothing
 LARGEST_LOG = 700  # whose exponential is still a number
-MOST_TICKS = 7
-ROUND_FACTORS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)
 
 
 @dataclass(frozen=True)
@@ -160,7 +150,7 @@ class Rate(Units):
         return _plus_minus(self.scale * value, self.scale * margin, decimals - self._zeros)
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
-        return {tick: numbers.plain(self.scale * tick) for tick in round_ticks(low, high)}
+        return {tick: numbers.plain(self.scale * tick) for tick in numbers.round_ticks(low, high)}
 
     @property
     def _zeros(self) -> int:
@@ -246,7 +236,7 @@ class Ratio(Units):
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
         scale = 1 if effects else self.scale
-        ticks = _log_ticks(scale * _factor(low), scale * _factor(high))
+        ticks = numbers.log_ticks(scale * _factor(low), scale * _factor(high))
         if effects:
             plus = "+" if low < 0 else ""  # an axis from zero is one of sizes
             return {log(tick): _change(tick, plus) for tick in ticks}
@@ -261,18 +251,6 @@ def _change(factor: float, plus: str) -> str:
     if not 0.01 <= factor <= 10:
         return f"×{numbers.plain(factor)}" if factor > 1 else f"÷{numbers.plain(1 / factor, 2)}"
     return f"{plus if factor > 1 else ''}{numbers.plain(100 * (factor - 1))}%"
-
-
-def _log_ticks(low: float, high: float) -> list[float]:
-    """Round numbers, as many as a logarithmic axis has room for."""
-    if high < 2.2 * low:
-        return [tick for tick in round_ticks(low, high) if tick > 0]
-    powers = range(floor(log10(low)), ceil(log10(high)) + 1)
-    for factors in ROUND_FACTORS:
-        ticks = [factor * 10.0**power for power in powers for factor in factors]
-        if sum(low <= tick <= high for tick in ticks) <= MOST_TICKS:
-            return ticks
-    return [10.0**power for power in powers if power % ceil(len(powers) / MOST_TICKS) == 0]
 
 
 class Chance(Units):
@@ -292,10 +270,10 @@ class Chance(Units):
         return f"the chance of {self.name}"
 
     def level(self, value: float, beside: float = 0) -> str:
-        return chance(value, precise=0 < abs(beside) < 0.1)
+        return numbers.chance(value, precise=0 < abs(beside) < 0.1)
 
     def predicts(self, level: str) -> str:
-        return f"This row has {with_article(level)} chance of {self.name}"
+        return f"This row has {numbers.with_article(level)} chance of {self.name}"
 
     def size(self, value: float, *, short: bool = False) -> str:
         points, unit = 100 * value, self.short_unit if short else self.unit
@@ -324,7 +302,7 @@ class Chance(Units):
         return f"{text} {self.short_unit if short else self.unit}"
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
-        ticks = round_ticks(low, high)
+        ticks = numbers.round_ticks(low, high)
         if effects:
             return {tick: numbers.plain(100 * tick) for tick in ticks}
         return {tick: f"{numbers.plain(100 * tick)}%" for tick in ticks if 0 <= tick <= 1}
@@ -351,46 +329,8 @@ def _plus_minus(value: float, margin: float, decimals: int) -> str:
     return f"{text} ± {max(margin, 10.0**-decimals):,.{decimals}f}" if margin > 0 else text
 
 
-def round_ticks(low: float, high: float) -> list[float]:
-    rough = (high - low) / 6 or 0.01
-    step = next(s for m in (1, 2, 5, 10) if (s := m * 10 ** np.floor(np.log10(rough))) >= rough)
-    ticks = np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
-    return ticks.round(2 - floor(log10(step))).tolist()
-
-
-def chance(probability: float, *, precise: bool = False) -> str:
-    """Never rounded to certainty."""
-    if not 0.001 <= probability <= 0.999:
-        return "less than 0.1%" if probability < 0.5 else "more than 99.9%"
-    return f"{probability:.{int(precise or not 0.0995 <= probability < 0.99)}%}"
-
-
-def in_percent(probabilities: Floats) -> Floats:
-    """For a table with one decimal, in which none is shown as certain."""
-    return 100 * np.clip(probabilities, 0.00051, 0.99949)
-
-
-def percent(share: float) -> str:
-    """Of rows that were counted, so it can be all or none."""
-    return f"{share:.0%}" if share in (0, 1) else chance(share)
-
-
-def with_article(amount: str) -> str:
-    return f"{'an' if re.match(r'8|1[18](?![0-9])', amount) else 'a'} {amount}"
-
-
 def usual_class(result: Result) -> Position:
-    """Of two, the event: the one named as "yes", or else the rarer. Of more, the first row's."""
-    names = result.output_names
-    if len(names) != 2:
-        return Position(result.predictions[0].argmax())
-    for at, (name, other) in enumerate([names, names[::-1]]):
-        denied = NOT.fullmatch(other)
-        if (YES.fullmatch(name) and NO.fullmatch(other)) or (
-            denied and denied["rest"].casefold() in name.casefold()
-        ):
-            return Position(at)
-    events = [at for at, name in enumerate(names) if EVENT.fullmatch(name)]
-    if len(events) == 1 and result.base_values.min() >= BALANCED:
-        return Position(events[0])
-    return Position(result.base_values[1] <= result.base_values[0])
+    """Of two, the event. Of more, the first row's."""
+    if len(result.output_names) == 2:
+        return Position(likely_event(result.output_names, result.base_values))
+    return Position(result.predictions[0].argmax())

@@ -21,8 +21,7 @@ from shapley_core.limits import MEGABYTE
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Mask
-from shapley_core.support.files import atomically
-from shapley_core.support.folders import KEEP_DAYS
+from shapley_core.support.files import KEEP_DAYS, atomically
 
 FOLDER_NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}")  # nothing else in the folder is ever deleted
 DEFAULT_MEGABYTES = 2048

@@ -28,7 +28,7 @@ class Evaluation:
     periods: Ints  # (training rows,)
     query_units: Ints  # (query rows,); NO_UNIT where there is none to avoid
     query_periods: Ints  # (query rows,)
-    classes: Ints | None  # (training rows,), to give each fold its share of them
+    classes: Ints | None  # (training rows,), to give each fold its part of them
     seed: int
 
     @property

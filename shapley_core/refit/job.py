@@ -11,7 +11,7 @@ import pandas as pd
 from shapley_core.data import roles
 from shapley_core.data.cautions import cautions, lopsided
 from shapley_core.data.columns import Encoder
-from shapley_core.data.other_rows import surprises, without_unknown
+from shapley_core.data.other_rows import encoded_like, surprises
 from shapley_core.data.outcome import learnt_target, target_in, weights_in
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_VALUES
@@ -115,8 +115,7 @@ class Job:
         return np.column_stack([self._encoded(rows[name]) for name in self.encoders])
 
     def _encoded(self, column: pd.Series) -> Floats:
-        encoder, known = self.encoders[column.name], self.request.table[column.name]
-        return encoder(without_unknown(column, known) if encoder.kind == "category" else column)
+        return encoded_like(column, self.request.table[column.name], self.encoders[column.name])
 
     def _column(self, feature: int, name: str) -> Column:
         encoder = self.encoders[name]

@@ -20,7 +20,7 @@ HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
 LARGEST_BUDGET = 65_536
 SHARES_SECONDS = 3  # for the coalitions that score a run by branches
-SHARES_BUDGETS = 10, 512
+FEWEST_FOR_SHARES, MOST_FOR_SHARES = 10, 512
 LARGEST_EFFORT = 1e100  # past this, every branch is taken
 REFINE_FACTOR = 4
 REFINED_UP_TO_SECONDS = 3_600
@@ -87,7 +87,7 @@ def refined(request: Request, done: Plan) -> Request | None:
         return better and better.changed(method=request.settings.method)
     budget = min(REFINE_FACTOR * done.n_coalitions, LARGEST_BUDGET)
     if done.effort and done.effort < LARGEST_EFFORT and done.seconds < REFINED_UP_TO_SECONDS:
-        budget, effort = max(budget, SHARES_BUDGETS[0]), REFINE_FACTOR * done.effort
+        budget, effort = max(budget, FEWEST_FOR_SHARES), REFINE_FACTOR * done.effort
         return request.changed(method="branches", effort=effort, budget=budget, tolerance=0)
     if done.method == "sampled" and budget > done.n_coalitions:
         return request.changed(method="sampled", budget=budget, tolerance=0)
@@ -111,9 +111,9 @@ def _branches_plan(model: Model, settings: Settings, on_cluster: bool) -> Plan:
             'Use one of them, or the method "sampled".'
         )
     if (budget := settings.budget) is None:
-        fewest, most = SHARES_BUDGETS
-        affordable = (b for b in range(fewest, most + 1, 2) if model.seconds(b) <= SHARES_SECONDS)
-        budget = max(affordable, default=fewest)
+        budgets = range(FEWEST_FOR_SHARES, MOST_FOR_SHARES + 1, 2)
+        affordable = (b for b in budgets if model.seconds(b) <= SHARES_SECONDS)
+        budget = max(affordable, default=FEWEST_FOR_SHARES)
     elif budget < 2:
         raise ShapleyError("A budget must allow 2 coalitions: the empty one and the full one.")
     effort = float(min(settings.effort or model.walker.default_effort(), LARGEST_EFFORT))

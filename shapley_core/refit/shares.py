@@ -8,10 +8,10 @@ from shapley_core.refit.problem import Outputs
 from shapley_core.refit.scoring import Scorer
 from shapley_core.request import Lineup
 from shapley_core.support.arrays import Floats, Mask, some_rows
+from shapley_core.theory.exact import signed_weights
 from shapley_core.theory.regression import estimate_from
 from shapley_core.theory.remainder import estimate_remainder
 from shapley_core.theory.scores import CoalitionScores
-from shapley_core.theory.weights import signed_weights
 
 MOST_EXTRA_ROWS = 20_000  # scored rows that get values although they are not explained
 REMAINDER_SCALE = 0.1  # about how large the second term's shares are, beside the first's

@@ -1,5 +1,6 @@
 """The dashboard's runs: queued, carried out in the background, and kept under secret tokens."""
 
+from shapley_core.data.cautions import notice_behind
 from shapley_core.refit.game import Resources, TakesLong
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS
@@ -7,11 +8,13 @@ from shapley_core.refit.pace import wait_for, wall_seconds
 from shapley_core.refit.plan import refined
 from shapley_core.request import EVALUATIONS, METHODS, TASKS, Notice, Request
 from shapley_core.result import Position, Result
-from shapley_core.runs.choices import QUESTIONS, Choices, notice_behind
-from shapley_core.runs.draft import DRAFT_HOURS, Draft, Drafts, Reading
+from shapley_core.runs.choices import QUESTIONS, Choices
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.draft_store import DRAFT_HOURS, Drafts
 from shapley_core.runs.queue import RunQueue, server_queue
 from shapley_core.runs.run import Run, State, Summary
-from shapley_core.support.folders import KEEP_DAYS
+from shapley_core.runs.upload import Reading
+from shapley_core.support.files import KEEP_DAYS
 
 __all__ = [
     "DRAFT_HOURS",

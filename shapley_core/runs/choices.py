@@ -1,6 +1,5 @@
 """What a person has chosen before a run, as plain data from which the request is made."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
@@ -8,8 +7,9 @@ from typing import Any, Self
 import pandas as pd
 
 from shapley_core.data.calendar import date_of
+from shapley_core.data.cautions import LEAVE_OUT
 from shapley_core.data.intake import ONE_COLUMN, ROLES, columns_with_roles, grouped, make_request
-from shapley_core.errors import ShapleyError, quoted
+from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import Notice, Request, Settings
 
@@ -27,8 +27,6 @@ QUESTIONS = {
     "time": "Should the past predict the future?",
     "weights": "Do some rows count more than others?",
 }
-LEAVE_OUT = "leave out"  # a remedy's role, where it is no setting
-ADVISES_LEAVING_OUT = re.compile(r"[Ll]eave (it|the column) out")
 
 
 @dataclass(frozen=True)
@@ -167,15 +165,3 @@ class Choices:
     def _grouped_with(self, column: str) -> list[str]:
         group = self.groups.get(column)
         return [c for c, name in self.groups.items() if name == group] or [column]
-
-
-def notice_behind(warning: str, request: Request) -> Notice | None:
-    """The remedy for a warning, if it has one. A run keeps its warnings as sentences alone."""
-    for notice in request.notices:
-        if str(notice) == warning:
-            return notice
-    used = request.settings.columns
-    named = [name for name in used if f'"{name}"' in warning]
-    if ADVISES_LEAVING_OUT.search(warning) and 0 < len(named) < len(used):
-        return Notice(warning, f"Leave out {quoted(named, 3)}", LEAVE_OUT, named)
-    return None

@@ -1,4 +1,4 @@
-"""Runs in the making: a file, what was chosen about it, and all that follows from the two."""
+"""A run in the making: a file, what was chosen about it, and all that follows from the two."""
 
 import secrets
 import time
@@ -7,52 +7,33 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
-from threading import Lock, Thread
+from threading import Lock
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import pandas as pd
-from cachetools import TTLCache
 
+from shapley_core.data.association import overlapping
 from shapley_core.data.calendar import calendar_columns, date_of
 from shapley_core.data.likely_target import likely_target
 from shapley_core.data.likely_units import likely_exposure, suggests_log
-from shapley_core.data.overlaps import overlapping
 from shapley_core.data.suggest import propose_features
 from shapley_core.errors import ShapleyError
-from shapley_core.limits import MAX_PLAYERS, MEGABYTE
-from shapley_core.reading import read_table, sheet_names
+from shapley_core.limits import MAX_PLAYERS
+from shapley_core.reading import sheet_names
 from shapley_core.refit.job import Job
 from shapley_core.request import Notice, Request
 from shapley_core.runs.choices import Choices
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run
+from shapley_core.runs.upload import Reading, read_upload
 
 Answer = TypeVar("Answer")
 
-DRAFT_HOURS = 24
-MEMORY_BYTES, SWEEP_SECONDS = 1024 * MEGABYTE, 600
 ROLE_NOTES = {
     "time": "puts the rows in order of time",
     "weights": "says how much each row counts",
     "per": "the target is a rate per this",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """The outcome of reading a file in one way."""
-
-    options: dict[str, Any]
-    table: pd.DataFrame | None
-    error: str = ""  # why there is no table
-    refused_types: list[str] = field(default_factory=list)  # why each was not applied
-    idle_markers: list[str | float] = field(default_factory=list)  # those that matched nothing
-
-    @cached_property
-    def size(self) -> int:
-        """Bytes held, with room for the encoded copy that planning a run makes."""
-        return 0 if self.table is None else 3 * int(self.table.memory_usage().sum())
 
 
 @dataclass(eq=False)
@@ -114,20 +95,13 @@ class Draft:
         return []
 
     def read(self) -> Reading:
-        """Again only if the options have changed. A type that a column cannot have is undone."""
+        """Again only if the options have changed."""
         before, options = self.reading, self.choices.reading
         if before and (before.options == options or self.content is None):
             return before
-        try:
-            table, types, refused = self._typed(options, before.options if before else {})
-        except ShapleyError as error:
-            reading = Reading(options, None, str(error))
-        else:
-            if refused:
-                self.choices = self.choices.with_reading(types=types)
-                options = options | {"types": types}
-            reading = Reading(options, table, "", refused, _idle_markers(before, options, table))
-        self.reading = reading
+        reading = self.reading = read_upload(self.file, options, before)
+        if reading.refused_types:
+            self.choices = self.choices.with_reading(types=reading.options["types"])
         return reading
 
     def target(self, table: pd.DataFrame) -> str:
@@ -236,125 +210,3 @@ class Draft:
         if not known or known[0] is not table or known[1] != inputs:
             known = self._answers[name] = table, inputs, make()
         return known[2]
-
-    def _typed(
-        self, options: dict[str, Any], earlier: dict[str, Any]
-    ) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-        """The table, the types to keep, and why any other was refused."""
-        others = {name: value for name, value in options.items() if name != "types"}
-
-        def read(types: dict[str, str]) -> pd.DataFrame:
-            return read_table(self.file(), **others, types=types)
-
-        if wanted := dict(options.get("types", {})):
-            with suppress(ShapleyError):
-                return read(wanted), wanted, []
-        table, refused = read({}), []
-        applied: dict[str, str] = {}
-        for name in [name for name in wanted if name in table]:  # another sheet has other columns
-            for kind in dict.fromkeys([wanted.pop(name), earlier.get("types", {}).get(name)]):
-                try:
-                    if kind:
-                        table, applied[name] = read(applied | {name: kind}), kind
-                    break
-                except ShapleyError as error:
-                    refused.append(str(error))
-        return table, wanted | applied, refused
-
-
-class Drafts:
-    """A server's drafts. Each opens only for its owner, the secret of the browser that made it.
-
-    A whole file may hold far more than its owner meant to share, so none is written to disk. A
-    draft lasts while a page holds it, and for DRAFT_HOURS after its last use if there is room.
-    """
-
-    def __init__(self, clock: Callable[[], float] = time.time) -> None:
-        self._lock = Lock()
-        self._all: WeakValueDictionary[tuple[str, str], Draft] = WeakValueDictionary()
-        self._recent: TTLCache[tuple[str, str], Draft] = TTLCache(
-            MEMORY_BYTES, DRAFT_HOURS * 3_600, clock, lambda draft: max(draft.size(), MEGABYTE)
-        )
-        Thread(target=self._keep_sweeping, name="shapley-drafts", daemon=True).start()
-
-    def add(self, owner: str, draft: Draft) -> None:
-        """Or open it again, which makes it the latest of its file."""
-        with self._lock:
-            self._all.pop((owner, draft.id), None)
-            self._all[owner, draft.id] = draft
-
-    def renew(self, owner: str, draft: Draft) -> None:
-        """Notes its use, and its size now. One that would push out most others is not held."""
-        with self._lock:
-            self._recent.pop((owner, draft.id), None)
-            if (owner, draft.id) in self._all and draft.size() <= MEMORY_BYTES * 0.75:
-                self._recent[owner, draft.id] = draft
-
-    def find(self, owner: str, id: str) -> Draft | None:
-        with self._lock:
-            self._recent.expire()
-            return self._all.get((owner, id))
-
-    def uploads(self, owner: str) -> list[Draft]:
-        """The latest draft of each file, the newest first."""
-        latest = {d.content: d for d in self._own(owner) if d.content is not None}
-        return sorted(latest.values(), key=lambda draft: -draft.created)
-
-    def reopen(self, owner: str, run: Run) -> Draft:
-        """With the run's choices, and its file if that is at hand, or else its own columns."""
-        known = [draft for draft in self._own(owner) if run.token in draft.runs]
-        if all(draft.content is None for draft in known):
-            for upload in self.uploads(owner):  # sent again, or the run followed from another
-                if upload.holds(run.request):
-                    return upload.set_up_as(run.request)
-        if known:
-            choices = known[-1].runs[run.token]
-            unchanged = [draft for draft in known if draft.choices == choices]
-            return unchanged[-1] if unchanged else known[-1].with_choices(choices)
-        draft = Draft.of(run.request)
-        draft.runs[run.token] = draft.choices
-        return draft
-
-    def remove(self, owner: str, draft: Draft) -> None:
-        """With the owner's other drafts of the same file."""
-        self._drop(lambda key, d: key[0] == owner and d.content == draft.content)
-
-    def forget_run(self, token: str) -> None:
-        """Removes the copies of a deleted run's table, and its file if that has no other run."""
-        self._drop(lambda _, d: token in d.runs and (d.content is None or len(d.runs) == 1))
-        with self._lock:
-            for draft in self._all.values():
-                draft.runs.pop(token, None)
-
-    def _own(self, owner: str) -> list[Draft]:
-        """The latest last."""
-        with self._lock:
-            self._recent.expire()
-            return [draft for key, draft in self._all.items() if key[0] == owner]
-
-    def _drop(self, is_unwanted: Callable[[tuple[str, str], Draft], bool]) -> None:
-        with self._lock:
-            for key, draft in list(self._all.items()):
-                if is_unwanted(key, draft):
-                    del self._all[key]
-                    self._recent.pop(key, None)
-
-    def _keep_sweeping(self) -> None:
-        while True:
-            time.sleep(SWEEP_SECONDS)
-            with self._lock:
-                self._recent.expire()
-
-
-def _idle_markers(
-    before: Reading | None, options: dict[str, Any], table: pd.DataFrame
-) -> list[str | float]:
-    """A marker is idle if adding it changed neither the blank cells nor the reader's notes."""
-    if not before or before.table is None:
-        return []
-    if before.options | {"missing": []} != options | {"missing": []}:
-        return []
-    markers, known = options.get("missing", []), before.options.get("missing", [])
-    same_notes = table.attrs["notes"] == before.table.attrs["notes"]
-    unchanged = same_notes and table.count().equals(before.table.count())
-    return [m for m in markers if m in before.idle_markers or (unchanged and m not in known)]

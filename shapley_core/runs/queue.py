@@ -24,7 +24,7 @@ from shapley_core.result import Result
 from shapley_core.runs.run import Interrupted, Run, State, Summary
 from shapley_core.runs.store import Store, new_token
 from shapley_core.runs.warm_up import is_exiting, warming_up
-from shapley_core.support.folders import cache_folder, runs_folder
+from shapley_core.support.files import cache_folder, runs_folder
 
 SLOTS = 2  # so that one long run does not hold up every short one
 QUICK_SLOTS = 4  # for follow-ups of a few seconds, which never wait behind a run
@@ -140,7 +140,7 @@ class RunQueue:
     def turn(self, waiting: Callable[[int], object], *, quick: bool) -> Iterator[None]:
         """Lets a follow-up train on the caller's own thread. A slow one lines up with the runs.
 
-        Until its turn, `waiting` hears how many are ahead; what it raises gives up the place.
+        Until its turn, `waiting` is told how many are ahead; what it raises gives up the place.
         """
         slots, ticket = self._quick_slots if quick else self._slots, object()
         slots.join(ticket)

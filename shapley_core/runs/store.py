@@ -11,8 +11,7 @@ from pathlib import Path
 
 from shapley_core.export.run_file import read_request, read_run, write_request, write_run
 from shapley_core.runs.run import Run, State, Summary
-from shapley_core.support.files import atomically
-from shapley_core.support.folders import KEEP_DAYS
+from shapley_core.support.files import KEEP_DAYS, atomically
 
 TOKEN = re.compile(r"[0-9a-f]{32}")
 REQUEST, RESULT, SUMMARY = "request.zip", "run.zip", "summary.json"

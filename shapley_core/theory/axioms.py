@@ -60,12 +60,12 @@ def check_axioms(
     >>> bool(check_axioms(idle, "equal").loc["null player", "holds"])
     False
     """
-    shares = payoffs_of(game, split)
+    payoffs = payoffs_of(game, split)
     second = other or team_bonus(game.players, game.players[:1], abs(_surplus(game)) or 1)
     verdicts = {
-        "efficiency": _efficiency(game, shares),
-        "symmetry": _symmetry(game, shares),
-        "null player": _null_player(game, shares),
+        "efficiency": _efficiency(game, payoffs),
+        "symmetry": _symmetry(game, payoffs),
+        "null player": _null_player(game, payoffs),
         "additivity": _additivity(game, second, split),
     }
     return pd.DataFrame(list(verdicts.values()), list(verdicts), ["holds", "evidence"], object)
@@ -79,14 +79,16 @@ def payoffs_of(game: TableGame, split: Split) -> Floats:
     amounts = dict(split)
     for player in amounts:
         game.position(player)
-    shares = pd.to_numeric(pd.Series(map(amounts.get, game.players)), errors="coerce").astype(float)
-    if missing := [p for p, ok in zip(game.players, np.isfinite(shares), strict=True) if not ok]:
+    payoffs = pd.to_numeric(pd.Series(map(amounts.get, game.players)), errors="coerce").astype(
+        float
+    )
+    if missing := [p for p, ok in zip(game.players, np.isfinite(payoffs), strict=True) if not ok]:
         raise ShapleyError(f"The split gives no amount to {quoted(missing)}. Enter one, even 0.")
-    return shares.to_numpy()
+    return payoffs.to_numpy()
 
 
 def additivity_table(game: TableGame, other: TableGame, split: str) -> pd.DataFrame:
-    """By player: the shares of each game, their sum, and the share of both games as one."""
+    """By player: the payoffs of each game, their sum, and the payoff of both games as one."""
     if other.players != game.players:
         raise ShapleyError("The second game must have the same players, in the same order.")
     both = TableGame(game.players, game.worth + other.worth)
@@ -103,23 +105,23 @@ def _figure(amount: float) -> str:
     return f"{amount + 0:,.7g}"
 
 
-def _efficiency(game: TableGame, shares: Floats) -> Verdict:
-    holds = bool(abs(shares.sum() - _surplus(game)) <= _margin(game))
-    total = _surplus(game) if holds else shares.sum()
+def _efficiency(game: TableGame, payoffs: Floats) -> Verdict:
+    holds = bool(abs(payoffs.sum() - _surplus(game)) <= _margin(game))
+    total = _surplus(game) if holds else payoffs.sum()
     return holds, (
         f"The shares add up to {_figure(total)}, {'and' if holds else 'but'} "
         f"all the players together add {_figure(_surplus(game))}."
     )
 
 
-def _symmetry(game: TableGame, shares: Floats) -> Verdict:
+def _symmetry(game: TableGame, payoffs: Floats) -> Verdict:
     groups = [group for group in _interchangeable(game) if len(group) > 1]
     if not groups:
         return None, "No two players are interchangeable in this game."
-    even = [np.ptp(shares[group]) <= _margin(game) for group in groups]
+    even = [np.ptp(payoffs[group]) <= _margin(game) for group in groups]
     sentences = []
     for group, alike in zip(groups, even, strict=True):
-        names, amounts = [game.players[p] for p in group], [_figure(s) for s in shares[group]]
+        names, amounts = [game.players[p] for p in group], [_figure(s) for s in payoffs[group]]
         outcome = f"and each gets {amounts[0]}" if alike else f"but get {'; '.join(amounts)}"
         sentences.append(f"{coalition_name(names)} are interchangeable, {outcome}.")
     return all(even), " ".join(sentences)
@@ -140,15 +142,15 @@ def _interchangeable(game: TableGame) -> list[list[int]]:
     return groups
 
 
-def _null_player(game: TableGame, shares: Floats) -> Verdict:
+def _null_player(game: TableGame, payoffs: Floats) -> Verdict:
     margin = _margin(game)
     most_added = [np.abs(np.subtract(*game.sides(p))).max() for p in range(game.n_players)]
-    unpaid = {p: abs(shares[p]) <= margin for p, most in enumerate(most_added) if most <= margin}
+    unpaid = {p: abs(payoffs[p]) <= margin for p, most in enumerate(most_added) if most <= margin}
     if not unpaid:
         return None, "Every player changes the worth of some coalition in this game."
     return all(unpaid.values()), " ".join(
         f"{game.players[player]} adds nothing to any coalition, "
-        + ("and gets 0." if nothing else f"but gets {_figure(shares[player])}.")
+        + ("and gets 0." if nothing else f"but gets {_figure(payoffs[player])}.")
         for player, nothing in unpaid.items()
     )
 

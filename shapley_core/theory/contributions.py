@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.support.arrays import Floats, Ints, Mask, fold_tail
+from shapley_core.theory.exact import weight_among
 from shapley_core.theory.game import members
 from shapley_core.theory.table_game import TableGame, coalition_name
-from shapley_core.theory.weights import weight_among
 
 MOST_ORDERED_PLAYERS = 7  # 5,040 orderings
 

@@ -1,10 +1,40 @@
-"""Exact Shapley values, by a weighted sum over every coalition."""
+"""Shapley's formula: what each coalition counts for, and the weighted sum over all of them."""
+
+from fractions import Fraction
+from math import comb
 
 import numpy as np
 
-from shapley_core.support.arrays import Floats, Ints
+from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.game import Game, block_size, members
-from shapley_core.theory.weights import signed_weights
+
+
+def weight(size: int, n_players: int) -> Fraction:
+    """|S|! (n - |S| - 1)! / n!: the weight of joining one coalition of this size."""
+    return weight_among(comb(n_players - 1, size), n_players)
+
+
+def weight_among(count: int, n_players: int) -> Fraction:
+    """Every size counts alike, and is shared among the `count` coalitions that stand for it."""
+    return Fraction(1, n_players * count)
+
+
+def weights_by_size(n_players: int) -> tuple[Floats, Floats]:
+    """What a coalition of size 0..n counts for its members, and against everyone else."""
+    joining = [float(weight(size, n_players)) for size in range(n_players)]
+    return np.array([0.0, *joining]), np.array([*joining, 0.0])
+
+
+def signed_weights(coalitions: Mask) -> Floats:
+    """(players, coalitions): times the worth of every coalition, it gives the Shapley values."""
+    for_members, against_others = weights_by_size(coalitions.shape[1])
+    sizes = coalitions.sum(axis=1)
+    return np.where(coalitions.T, for_members[sizes], -against_others[sizes])
+
+
+def kernel_mass(size: int, n_players: int) -> float:
+    """What all coalitions of a size count for in the regression that gives Shapley values."""
+    return 1 / (size * (n_players - size))
 
 
 def exact_shapley(game: Game, order: Ints | None = None) -> Floats:

@@ -1,7 +1,8 @@
-"""95% intervals for a sum of independent parts: what another sample of such parts could give."""
+"""95% intervals: what another sample of rows, or of whole blocks of them, could give."""
 
 import numpy as np
 import scipy  # which loads its parts on first use
+from numpy.typing import ArrayLike
 
 from shapley_core.support.arrays import Floats, Ints
 
@@ -10,7 +11,7 @@ RETRAINING = 1.08  # another sample would train other models too; fitted by benc
 
 
 def margins(parts: Floats, coverage: float = COVERAGE) -> tuple[Floats, Floats]:
-    """How far below and above its sum each interval reaches, from centred (..., blocks, blocks).
+    """Cluster-robust: how far below and above a sum it reaches, from centred (..., blocks, blocks).
 
     Rows that are alike lie along one of the last two axes (a group) or the other (a time), so both
     are tried and the wider interval counts. A single block shows no spread, and gives NaN.
@@ -37,6 +38,39 @@ def rank_ranges(
     return 1 + ahead.sum(axis=0), len(shares) - ahead.sum(axis=1)
 
 
+def margin_of_gap(by_row: Floats, weights: Floats, clusters: list[Ints]) -> Floats:
+    """Cluster-robust, for a difference of two means. NaN where a side is one row or cluster.
+
+    `weights` are (2, rows), and each side's add up to one.
+    """
+    first, second = (own[:, None] * (by_row - own @ by_row) for own in weights)
+    found = []
+    for cluster in clusters:
+        n = min(len(np.unique(cluster[own > 0])) for own in weights)
+        sums = np.array([np.bincount(cluster, of_output) for of_output in (second - first).T])
+        factor = _student(n - 1, COVERAGE) * np.sqrt(n / (n - 1)) if n > 1 else np.nan
+        found.append(factor * np.linalg.norm(sums, axis=1))
+    return np.max(found, axis=0)
+
+
+def few_events_margin(means: Floats, weights: Floats) -> Floats:
+    """What Agresti and Caffo's interval adds for two proportions. At 0%, rows show no spread."""
+    sizes = 1 / np.square(weights).sum(axis=1, keepdims=True)
+    nudged = (means * sizes + 1) / (sizes + 2)
+    extra = nudged * (1 - nudged) / (sizes + 2) - means * (1 - means) / sizes
+    return NORMAL_95 * np.sqrt(np.maximum(extra, 0).sum(axis=0))
+
+
+def jackknife_margins(refits: Floats, freedom: int, coverage: float) -> Floats:
+    """From the estimates without each block, along the first axis."""
+    return _student(freedom, coverage) * np.sqrt((len(refits) - 1) * refits.var(axis=0))
+
+
+def _student(freedom: ArrayLike, coverage: float) -> Floats:
+    """The standard errors in half of Student's interval."""
+    return scipy.special.stdtrit(freedom, (1 + coverage) / 2)
+
+
 def _skewed_margins(parts: Floats, coverage: float) -> tuple[Floats, Floats]:
     """Student's interval, bent by the parts' skewness with Hall's (1992) cubic transformation.
 
@@ -51,10 +85,7 @@ def _skewed_margins(parts: Floats, coverage: float) -> tuple[Floats, Floats]:
     skew = np.where(np.abs(skew) < 1e-6, 1e-6, skew)
     # An error that rests on a few large parts is itself uncertain, as if the sample were small.
     freedom = np.clip(2 / np.maximum((parts**4).sum(axis=-1) / spread**2 - 1 / n, 1e-9), 1, n - 1)
-    quantile, error = (
-        scipy.special.stdtrit(freedom, (1 + coverage) / 2),
-        np.sqrt(squares * n / (n - 1)),
-    )
+    quantile, error = _student(freedom, coverage), np.sqrt(squares * n / (n - 1))
     low, high = (3 / skew * (np.cbrt(1 + skew * (q - skew / 6)) - 1) for q in (quantile, -quantile))
     # Skewness is too roughly known to shorten a side by, or to stretch it without bound.
     below, above = (np.clip(side, quantile, 2 * quantile) for side in (low, -high))

@@ -33,16 +33,16 @@ def ranks_better_than_chance(truth: Floats, chances: Floats, weights: Floats) ->
     )
 
 
-def gains(truth: Floats, chances: Floats, weights: Floats, shares: Floats) -> Floats:
-    """The share of the class that lies in each top share of the rows. Ties are taken evenly."""
+def gains(truth: Floats, chances: Floats, weights: Floats, fractions: Floats) -> Floats:
+    """Cumulative gains: how much of the class lies in each top part of the rows. Ties are even."""
     inside, outside = (np.append(0, part.cumsum()) for part in _by_chance(truth, chances, weights))
     if not inside[-1]:
-        return np.full(len(shares), np.nan)
-    return np.interp(shares, (inside + outside) / (inside + outside)[-1], inside / inside[-1])
+        return np.full(len(fractions), np.nan)
+    return np.interp(fractions, (inside + outside) / (inside + outside)[-1], inside / inside[-1])
 
 
 def calibration(truth: Floats, chances: Floats, weights: Floats, n_bins: int) -> Floats:
-    """In bins of about equally many rows: the mean chance, the class's share, and the weight."""
+    """In bins of about equally many rows: the mean chance, the class's fraction, and the weight."""
     bins = np.searchsorted(np.quantile(chances, np.linspace(0, 1, n_bins + 1)[1:-1]), chances)
     said, found, sizes = (np.bincount(bins, weights * each) for each in (chances, truth, 1))
     used = sizes > 0

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from shapley_core.support.arrays import Floats, Mask
-from shapley_core.theory.weights import kernel_mass
+from shapley_core.theory.exact import kernel_mass
 
 LISTED_UP_TO = 5_000  # smaller strata are shuffled whole; larger ones are drawn by rejection
 CANDIDATES = 8
@@ -30,7 +30,7 @@ def draw_pairs(n_players: int, count: int, seed: int) -> Mask:
 
 
 def pair_weights(halves: Mask) -> tuple[Floats, Floats]:
-    """Each pair's regression weight, and the share of its stratum that was left undrawn."""
+    """Each pair's regression weight, and the fraction of its stratum that was left undrawn."""
     n, sizes = halves.shape[1], halves.sum(axis=1)
     drawn, stratum, counts = np.unique(sizes, return_inverse=True, return_counts=True)
     mass, population = np.zeros(len(drawn)), np.zeros(len(drawn))

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from shapley_core.support.arrays import Floats, Ints
+from shapley_core.theory.exact import weights_by_size
 from shapley_core.theory.game import all_coalitions
-from shapley_core.theory.weights import weights_by_size
 
 LOW_BITS = 12
 

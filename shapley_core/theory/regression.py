@@ -30,9 +30,7 @@ def estimate(
     n = halves.shape[1]
     signs = np.where(halves, 1.0, -1.0)
     weights, undrawn = pair_weights(halves)
-    zero_sum = scipy.linalg.null_space(
-        np.ones((1, n))
-    )  # fitting within this basis keeps efficiency
+    zero_sum = scipy.linalg.null_space(np.ones((1, n)))  # a fit in this basis keeps efficiency
     players = signs @ zero_sum
     step = max(CHUNK_CELLS // len(halves), 1)
     chunks = [slice(start, start + step) for start in range(0, len(total), step)]

@@ -13,8 +13,7 @@ import pandas as pd
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_EXACT_PLAYERS, MAX_MAGNITUDE
 from shapley_core.support.arrays import Floats, Mask
-from shapley_core.theory.exact import exact_shapley
-from shapley_core.theory.weights import weight
+from shapley_core.theory.exact import exact_shapley, weight
 
 Value = Callable[[frozenset[Any]], Any] | Mapping[Any, Any] | Floats
 

@@ -9,7 +9,7 @@ import pytest
 from shapley_core import explain, plots
 from shapley_core.data import in_order, levels_of
 from shapley_core.data.columns import Encoder, steps_of
-from shapley_core.plots.colouring import Colouring
+from shapley_core.plots.dots import Colouring
 
 SCALES = """\
 Strongly disagree | Disagree | Neutral | Agree | Strongly agree

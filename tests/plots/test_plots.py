@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shapley_core import ShapleyError, TableGame, explain, followups, plots
-from shapley_core.plots.swarm import HALF_WIDTH, swarm_offsets
+from shapley_core.plots.dots import HALF_WIDTH, swarm_offsets
 from shapley_core.presentation import findings
 from shapley_core.presentation.numbers import cell, figure
 from shapley_core.support.arrays import fold_tail

@@ -8,7 +8,7 @@ import pytest
 from shapley_core import explain, followups, plots
 from shapley_core.export.report import report
 from shapley_core.presentation import checks, findings, usual_class
-from shapley_core.presentation.units import chance
+from shapley_core.presentation.numbers import chance
 from tests.support import QUICK, numbers
 
 

@@ -4,9 +4,9 @@ from sklearn.linear_model import Ridge
 
 from shapley_core import explain, read_table
 from shapley_core.data import make_request
+from shapley_core.data.cautions import notice_behind
 from shapley_core.refit.job import Job
 from shapley_core.runs import MODELS, Choices, Draft, RunQueue
-from shapley_core.runs.choices import notice_behind
 from tests.runs.test_queue import ended
 from tests.support import houses, numbers
 
@@ -117,7 +117,7 @@ def test_an_option_changed_during_a_reading_is_not_taken_as_read(monkeypatch):
         draft.choices = draft.choices.with_marker("-200")
         return read_table(*arguments, **options)
 
-    monkeypatch.setattr("shapley_core.runs.draft.read_table", read_while_a_marker_is_added)
+    monkeypatch.setattr("shapley_core.runs.upload.read_table", read_while_a_marker_is_added)
     assert [draft.read().table["area"].hasnans for _ in range(2)] == [False, True]
 
 

@@ -22,7 +22,7 @@ def test_a_draft_lasts_a_day_from_its_last_use_or_while_a_page_holds_it():
 
 
 def test_the_least_recently_used_make_room_but_not_for_a_giant(monkeypatch):
-    monkeypatch.setattr("shapley_core.runs.draft.MEMORY_BYTES", 5 * MEGABYTE)
+    monkeypatch.setattr("shapley_core.runs.draft_store.MEMORY_BYTES", 5 * MEGABYTE)
     drafts = Drafts()
     ids = [left(drafts, bytes(size * MEGABYTE)) for size in (2, 2, 2, 5)]
     assert [bool(drafts.find("me", id)) for id in ids] == [False, True, True, False]

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, Spellings, matches
-from shapley_core.reading.cells.strays import MENTIONED_SHARE, Insist, holds
+from shapley_core.reading.cells.strays import MENTIONED_FRACTION, Insist, holds
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.precedent import Precedent
@@ -151,7 +151,7 @@ class DateReader:
                 f'"{column.name}" holds dates and {counted(column.rows(counts), "number")}, read '
                 f"as Excel's day counts, so that {shown(column.listed(counts, 1))} is "
                 f"{moments[0].astype('datetime64[D]')}; set its type to number if they are not.",
-                doubt=column.rows(others) < MENTIONED_SHARE * column.rows(~missing),
+                doubt=column.rows(others) < MENTIONED_FRACTION * column.rows(~missing),
             )
         written = pa.array(moments.astype(str), column.texts.type)
         return replace(column, texts=pc.replace_with_mask(column.texts, counts, written))

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from shapley_core.reading.cells.numbers import Numbers
 from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, Spellings, matches
-from shapley_core.reading.cells.strays import FEW_VALUES, STRAY_SHARE
+from shapley_core.reading.cells.strays import FEW_VALUES, STRAY_FRACTION
 from shapley_core.reading.notes import Notes, shown
 
 # Not k, m, g or t, which would be thousands, millions or units.
@@ -38,7 +38,7 @@ def without_flags(
     flagged &= readable
     strays = column.rows(~readable & ~missing & ~matches(bare, MISSING_AMONG_VALUES))
     varied = len(bare.filter(readable).unique()) > FEW_VALUES
-    if not flagged.any() or strays > (STRAY_SHARE * column.rows(~missing) if varied else 0):
+    if not flagged.any() or strays > (STRAY_FRACTION * column.rows(~missing) if varied else 0):
         return column
     plausible = not matches(column.texts.filter(flagged), LIKE_A_CODE).all()
     has_plain = (readable & ~flagged).any()

@@ -9,8 +9,8 @@ from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, Spellings
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.support.words import counted
 
-STRAY_SHARE = 0.05  # up to this share of text among values is read as missing
-MENTIONED_SHARE = 0.2  # up to this share the column stays text, with a doubt
+STRAY_FRACTION = 0.05  # up to this fraction of text among values is read as missing
+MENTIONED_FRACTION = 0.2  # up to this fraction the column stays text, with a doubt
 FEW_CELLS = 3
 FEW_VALUES = 10  # so few different values lose nothing as categories, such as 1, 2, 3, "4+"
 
@@ -46,9 +46,9 @@ def holds(
             f"{shown(column.listed(stray, 3))}. Choose another type for it."
         )
     if strays and not insist:
-        share = strays / (strays + values)
-        if share > STRAY_SHARE or np.count_nonzero(readable) <= FEW_VALUES:
-            if share <= MENTIONED_SHARE or (strays <= FEW_CELLS and strays < values):
+        fraction = strays / (strays + values)
+        if fraction > STRAY_FRACTION or np.count_nonzero(readable) <= FEW_VALUES:
+            if fraction <= MENTIONED_FRACTION or (strays <= FEW_CELLS and strays < values):
                 notes.doubt(
                     f'"{column.name}" holds {kind}s and {cells}, so it is kept as text; '
                     f"set its type to {kind} to read those cells as missing."

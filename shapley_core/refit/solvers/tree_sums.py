@@ -43,7 +43,7 @@ class TreeSums:
     ) -> tuple[Floats, Floats, Floats]:
         """Values and errors as (wanted rows, players, outputs), and the weighted sum's errors.
 
-        `advance` hears what fraction of the trees is done.
+        `advance` gets the fraction of the trees that are done.
         """
         state = self._walked(effort, advance)
         sums, noise, squares, by_tree = self._parts(state)

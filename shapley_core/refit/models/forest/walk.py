@@ -114,10 +114,8 @@ def continue_walk(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: 
         for side in range(2):
             child = walk.branches[top + 1 + side]
             child.key = split_mix(branch.key, 2 * split.column + side)
-            child.held, child.avoided = (
-                branch.held + choice.is_new,
-                branch.avoided + branch.n_choices,
-            )
+            child.held = branch.held + choice.is_new
+            child.avoided = branch.avoided + branch.n_choices
             child.probability, child.n_choices = choice.probability, UNVISITED
         top += 2
     play_back(tree, ledger)

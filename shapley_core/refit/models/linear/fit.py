@@ -11,7 +11,7 @@ from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.linear import kernel
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
-from shapley_core.theory.weights import weights_by_size
+from shapley_core.theory.exact import weights_by_size
 
 
 class GramFit(FixedModel):

@@ -15,8 +15,8 @@ from shapley_core.refit.models.smooth.fit import SmoothFit
 from shapley_core.refit.models.walker import Credits, TreeTask, Walker
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.theory.exact import weights_by_size
 from shapley_core.theory.game import members
-from shapley_core.theory.weights import weights_by_size
 
 REPLICATES = 12
 STUDENT = 1.12  # Student's quantile over the normal one, as so few replicates give a rough spread

@@ -1,4 +1,4 @@
-"""Colours for a feature's own values. Numbers and scales run from low to high."""
+"""A dot for each row: coloured by a feature's own values, and spread out where they crowd."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,13 +10,20 @@ from plotly.colors import sample_colorscale
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, steps_of, to_numbers
 from shapley_core.plots import theme
-from shapley_core.support.arrays import Floats
+from shapley_core.presentation import numbers
+from shapley_core.presentation.numbers import MISSING
+from shapley_core.presentation.units import Units
+from shapley_core.result import Result
+from shapley_core.support.arrays import Floats, Ints
+from shapley_core.theory.intervals import NORMAL_95
 
 CROWD = 2_500  # dots, from which they are drawn smaller
 ROBUST_PERCENTILES = 5, 95
 PAINTS = [*theme.CATEGORIES, theme.MUTED]
 MOST_STEPS_NAMED = 7
-OTHER, MISSING = "other", "missing"
+OTHER = "other"
+HALF_WIDTH = 0.4  # of a swarm
+STEP = 0.07  # between neighbours, until a crowd has to squeeze
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,44 @@ def _shades(numbers: Floats) -> Floats:
     if low == high:  # a rare flag
         low, high = np.nanmin(numbers), np.nanmax(numbers)
     return np.clip((numbers - low) / (high - low), 0, 1) if high > low else numbers * 0 + 0.5
+
+
+def dots_of(
+    result: Result, rows: Ints, feature: int, output: int, colour: int | None
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """One feature's dots, not yet placed, and the key to their colours."""
+    painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
+    colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
+    name = theme.literal(theme.shortened(result.feature_names[feature]))
+    units = Units.of(result, output)
+    cells = [""] * len(rows) if own is None else [f" = {numbers.cell(c)}" for c in own.iloc[rows]]
+    effects = result.values[rows, feature, output].tolist()
+    margins = (NORMAL_95 * result.standard_errors[rows, feature, output]).tolist()
+    hover = [
+        f"Row {theme.literal(number)}<br>{name}{theme.literal(cell)}<br>{units.effect(effect)}"
+        + units.margin(effect, margin)
+        for number, cell, effect, margin in zip(
+            result.row_ids[rows], cells, effects, margins, strict=True
+        )
+    ]
+    dots = {"shade": colouring.shades, "paint": colouring.paints, "row": rows, "hover": hover}
+    return pd.DataFrame(dots), colouring.key
+
+
+def sample_note(result: Result, rows: Ints) -> str:
+    total = len(result.data)
+    return f" · a sample of {len(rows):,} of {total:,} rows" if len(rows) < total else ""
+
+
+def swarm_offsets(values: Floats, span: float, slots: int) -> Floats:
+    """`span` is the length of the axis, which has room for `slots` dots side by side."""
+    slot = np.round(values / (span or 1) * slots)
+    # A fixed shuffle, so that a sorted table does not put its first rows along the centre.
+    order = np.random.default_rng(0).permutation(len(values))
+    crowds = pd.Series(slot[order]).groupby(slot[order])
+    places = np.empty(len(values))
+    places[order] = crowds.cumcount() - (crowds.transform("size") - 1) / 2
+    return places * min(STEP, HALF_WIDTH / np.abs(places).max(initial=1))
 
 
 def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[str, str]) -> None:
