@@ -16,7 +16,7 @@ def blocks(doc, language):
     return re.findall(rf"```{language}\n(.*?)```", doc.read_text(), re.DOTALL)
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def beside_a_table(tmp_path, monkeypatch):
     table = houses().assign(rooms=lambda t: t["area"] // 30)
     table[["price", "area", "rooms", "district", "built"]].to_csv(
@@ -26,12 +26,12 @@ def beside_a_table(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("doc", [d for d in DOCS if blocks(d, "python")], ids=lambda d: d.name)
-def test_python_examples_run(doc, capsys):
+def test_python_examples_run(doc, capsys, beside_a_table):
     exec("\n".join(blocks(doc, "python")), {})
     assert capsys.readouterr().out
 
 
-def test_command_examples_run(monkeypatch, tmp_path):
+def test_command_examples_run(monkeypatch, tmp_path, beside_a_table):
     lines = [
         line for block in blocks(ROOT / "docs" / "api.md", "sh") for line in block.splitlines()
     ]

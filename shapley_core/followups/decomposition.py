@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import scipy
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
 from shapley_core.data.columns import Encoder
 from shapley_core.errors import ShapleyError, quoted, unknown
@@ -23,6 +22,7 @@ from shapley_core.presentation.units import Units
 from shapley_core.request import CONTROLS, Settings
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.threads import one_thread
 from shapley_core.support.words import counted
 from shapley_core.theory import power_set
 from shapley_core.theory.game import all_coalitions
@@ -91,7 +91,7 @@ def decompose(
         straight=straight,
         learns_from=sides[0],
     )
-    with threadpool_limits(1, "blas"):  # the matrices are small and many
+    with one_thread("blas"):  # the matrices are small and many
         game = MakeUp(model, sides, output, int(bool(settings.controls) and CONTROLS in features))
         amounts, errors = game.shapley_values()
         *margins, make_up, rest = np.max(list(map(game.margins, model.clusterings)), axis=0)

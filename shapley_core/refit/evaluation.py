@@ -89,10 +89,12 @@ class Evaluation:
     def bootstraps(self, n_trees: int) -> Counts:
         """How often each tree draws each unit, as (trees, units); as scikit-learn draws rows."""
         n = self.n_units
-        tree_seeds = np.random.RandomState(self.seed).randint(np.iinfo(np.int32).max, size=n_trees)
+        random = np.random.RandomState(self.seed)
+        tree_seeds = random.randint(np.iinfo(np.int32).max, size=n_trees)
         counts = np.empty((n_trees, n), np.uint8)
         for of_tree, tree_seed in zip(counts, tree_seeds, strict=True):
-            of_tree[:] = np.bincount(np.random.RandomState(tree_seed).randint(0, n, n), minlength=n)
+            random.seed(tree_seed)  # a new generator would draw the same, but is slow to make
+            of_tree[:] = np.bincount(random.randint(0, n, n), minlength=n)
         # In a very small forest some units are in every bag, and no tree could predict them unseen.
         if n_trees > 1 and n > 1:
             always = np.flatnonzero(counts.all(axis=0))

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.cache import CacheFolder, Keys
@@ -20,6 +19,7 @@ from shapley_core.refit.models.base import Model, weighted_sum
 from shapley_core.refit.workers import Processes, Threads, Work, Workers, count_workers
 from shapley_core.request import Plan
 from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.threads import one_thread
 
 HEARTBEAT_SECONDS = 0.2
 PREVIEW_FROM_SECONDS = 22  # of one core
@@ -140,7 +140,7 @@ class Trainer:
         if len(missing):
             to_come = max(self.expected * len(missing) // len(coalitions), 1)
             self.resources.check_patience(self.model.seconds(to_come))
-            with threadpool_limits(1, "blas"):  # the coalitions already fill the cores
+            with one_thread("blas"):  # the coalitions already fill the cores
                 for task, predictions in self._train(coalitions[missing]):
                     values[missing[task]] = predictions
                     self._keep(coalitions[missing[task]], predictions)
@@ -155,7 +155,7 @@ class Trainer:
         workers = self._workers = self._workers or self._start()
         futures = (workers.submit(work, argument) for argument in arguments)
         running = deque(islice(futures, min(workers.count + 2, at_once)))
-        with threadpool_limits(1, "blas"):  # the tasks already fill the cores
+        with one_thread("blas"):  # the tasks already fill the cores
             while running:
                 if wait([running[0]], HEARTBEAT_SECONDS).done:
                     yield workers.result(running.popleft())

@@ -65,11 +65,12 @@ def _balanced(n: int, halves: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, 
     """Of the next few, the one whose players have met least. A lopsided draw hides its error."""
     candidates, met = list(islice(halves, CANDIDATES)), np.zeros((n, n))
     while candidates:
-        chosen = min(candidates, key=lambda half: met[np.ix_(half, half)].sum())
-        met[np.ix_(chosen, chosen)] += 1
-        candidates.remove(chosen)
+        held = np.zeros((len(candidates), n))
+        np.put_along_axis(held, np.array(candidates), 1, axis=1)
+        chosen = int(np.vecdot(held @ met, held).argmin())
+        met += np.outer(held[chosen], held[chosen])
+        yield candidates.pop(chosen)
         candidates += islice(halves, 1)
-        yield chosen
 
 
 def _stratum(n: int, size: int, seed: int) -> Iterator[tuple[int, ...]]:

@@ -1,6 +1,9 @@
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import r2_score
 from sklearn.tree import DecisionTreeRegressor
@@ -22,11 +25,17 @@ def gridded(blanks):
     return features, table["y"] + np.random.default_rng(1).normal(0, 6, len(table))
 
 
+@cache
+def sklearn_bags(n_rows):
+    forest = RandomForestRegressor(SHALLOW["n_estimators"], random_state=0)
+    return forest.fit(np.zeros((n_rows, 1)), np.zeros(n_rows)).estimators_samples_
+
+
+@config_context(skip_parameter_validation=True)
 def sklearn_trees(features, target, held_out):
     """scikit-learn's trees, one at a time, on the bootstraps that its own forest draws."""
-    bags = RandomForestRegressor(SHALLOW["n_estimators"], random_state=0, max_depth=1)
     total, votes = np.zeros(target.shape), np.zeros((len(target), 1))
-    for bag in bags.fit(features, target[:, 0]).estimators_samples_:
+    for bag in sklearn_bags(len(target)):
         weights = np.bincount(bag, minlength=len(target))
         tree = DecisionTreeRegressor(max_depth=3, min_samples_leaf=120)
         tree.fit(features[weights > 0], target[weights > 0], sample_weight=weights[weights > 0])

@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,18 +21,19 @@ def refitted(table, groups, evaluation):
     folds = KFold(5, shuffle=True, random_state=0).split(y)
     splits = list(folds) if evaluation == "held-out" else [(everyone, everyone)]
 
+    @cache
     def predict(coalition):
         if not coalition:
             return np.full(len(y), y.mean())
         chosen = table[[column for name in coalition for column in groups[name]]]
+        with_blanks = np.hstack([pd.get_dummies(chosen, dtype=float), chosen.isna()])
         predictions = np.empty(len(y))
         for train, test in splits:
-            terms = pd.get_dummies(chosen, dtype=float)
-            terms = terms.fillna(terms.iloc[train].mean()).join(chosen.isna().add_suffix("?") * 1.0)
-            terms = (terms - terms.iloc[train].mean()) / terms.iloc[train].std().replace(0, 1)
-            goal = y[train] - y[train].mean()
-            effects = np.linalg.lstsq(terms.iloc[train], goal, rcond=1e-7)[0]
-            predictions[test] = y[train].mean() + terms.iloc[test].to_numpy() @ effects
+            centred = np.nan_to_num(with_blanks - np.nanmean(with_blanks[train], axis=0))
+            spread = centred[train].std(axis=0)
+            terms = centred / np.where(spread, spread, 1)
+            effects = np.linalg.lstsq(terms[train], y[train] - y[train].mean(), rcond=1e-7)[0]
+            predictions[test] = y[train].mean() + terms[test] @ effects
         return predictions
 
     return predict

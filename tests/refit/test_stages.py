@@ -111,7 +111,7 @@ def test_a_watched_run_has_whole_previews_and_steady_progress():
 
 
 def test_every_better_estimate_of_a_stage_is_previewed():
-    table = numbers(60, 13)
+    table = numbers(60, 15)
     request = make_request(table, "y", order=["x1"], model="linear", budget=1_024, tolerance=1e-9)
     previews = previews_of(Job(request.changed(method="sampled")), Resources())
     assert [preview.n_coalitions for preview in previews] == [2 + 64, 2 + 256, 2 + 1_024]

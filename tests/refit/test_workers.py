@@ -1,8 +1,6 @@
-import os
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -11,36 +9,8 @@ from distributed import LocalCluster
 from sklearn.linear_model import Ridge
 
 from shapley_core import ShapleyError, explain
+from tests.refit.faulty import Crashing, OnlyHere
 from tests.support import QUICK, numbers
-
-
-class Crashing(Ridge):
-    """Ends its process when it meets three columns: once if `marker` can be made, else always."""
-
-    def __init__(self, marker="", alpha=1.0):
-        super().__init__(alpha=alpha)
-        self.marker = marker
-
-    def fit(self, features, target):
-        if features.shape[1] == 3 and not (self.marker and Path(self.marker).exists()):
-            if self.marker:
-                Path(self.marker).touch()
-            os._exit(1)
-        return super().fit(features, target)
-
-
-class OnlyHere(int):
-    """Like code that is installed on this machine, and not on the workers."""
-
-    def __deepcopy__(self, _):
-        return self
-
-    def __reduce__(self):
-        return load_only_in, (os.getpid(),)
-
-
-def load_only_in(process):
-    return OnlyHere() if os.getpid() == process else __import__("absent")
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +31,8 @@ def test_a_worker_that_dies_is_replaced(tmp_path):
     np.testing.assert_array_equal(result.values, local_ridge())
 
 
-def test_workers_that_keep_dying_are_a_clear_error():
+def test_workers_that_keep_dying_are_a_clear_error(monkeypatch):
+    monkeypatch.setattr("shapley_core.refit.game.RESTARTS", 1)
     with pytest.raises(ShapleyError, match="keep dying"):
         explain(numbers(), "y", model=Crashing(), n_jobs=2)
 
@@ -121,7 +92,8 @@ time.sleep(600)
     assert started
 
 
-def test_an_unreachable_scheduler_is_a_clear_error():
+def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr("shapley_core.refit.cluster.CONNECT_SECONDS", 0.5)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # held, but not listening
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"

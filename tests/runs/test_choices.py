@@ -84,7 +84,7 @@ def test_a_stored_run_can_move_to_another_kind_of_target_and_any_model(model):
 
 
 def test_a_run_with_ones_own_estimator_reopens_with_the_usual_model():
-    request = explain(numbers(), "y", ["x0"], model=Ridge()).request
+    request = explain(numbers(), "y", ["x0"], model=Ridge(), n_jobs=1).request
     assert settings_of(Draft.of(request)).model == "blend"
 
 

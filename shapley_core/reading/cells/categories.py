@@ -48,6 +48,8 @@ def respelled(column: Spellings, missing: np.ndarray, known: list[str], notes: N
 def _folded(texts: pa.Array) -> pa.Array:
     texts = pc.utf8_lower(pc.utf8_normalize(narrowed(texts), "NFC"))
     texts = pc.replace_substring_regex(texts, r"[\s\pZ]+", " ")
+    if not pc.any(pc.ends_with(texts, ".")).as_py():  # a class of all letters is slow to compile
+        return texts
     return pc.replace_substring_regex(texts, r"(\pL)\.$", r"\1")
 
 

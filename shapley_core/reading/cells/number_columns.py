@@ -18,6 +18,7 @@ from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.precedent import Precedent
 
 LARGEST_EXACT_INTEGER = 2**53
+NUMBER_AND_MORE = r"^-?\d[\d.,]* \D"
 MEASURE = r"^-?\d[\d.,]* (?P<unit>[\pL°][\pL°/²³]{0,7})$"
 MOST_UNITS = 3  # more words than this after numbers are not units: 12 Elm, 7 Oak
 
@@ -80,6 +81,8 @@ class NumberReader:
 
     def _without_unit(self, column: Spellings, missing: np.ndarray, insist: Insist) -> Spellings:
         """12.5 kg as 12.5, when every cell has that unit. A few such values stay categories."""
+        if not matches(column.texts, NUMBER_AND_MORE).any():  # MEASURE is slow to compile
+            return column
         measured = matches(column.texts, MEASURE) & ~missing
         if np.count_nonzero(measured) <= (0 if insist else FEW_VALUES):
             return column

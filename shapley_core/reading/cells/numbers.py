@@ -11,6 +11,7 @@ CURRENCY = r"(?:(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|
 UNIT = f"(?:{CURRENCY}|%)"
 NIL_AMOUNT = f"^({CURRENCY}{SPACE}*-|-{SPACE}*{CURRENCY})$"  # zero in Excel's accounting format
 PLAIN = r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
+PLAIN_GROUPED = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}([eE][-+]?[0-9]+)?$"  # a number with either mark
 TWO_READINGS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}([^0-9.,][^0-9]*)?$"
 OTHER_MARK = {".": ",", ",": "."}
 
@@ -41,18 +42,15 @@ class Numbers:
         self.stored = np.zeros(len(texts), bool) if stored is None else stored
         self.plain = matches(texts, PLAIN)
         dotted = pc.match_substring(texts, ".").to_numpy(zero_copy_only=False)
-        self.valid = {
-            ".": self._also(self.plain, PATTERNS["."]),
-            ",": self._also(self.plain & ~dotted, PATTERNS[","]),
-        }
+        grouped = matches(texts, PLAIN_GROUPED) if dotted.any() else dotted
+        self.valid = {".": self.plain.copy(), ",": self.plain & ~dotted | grouped}
+        # The full patterns take longer to compile than a short column takes to read.
+        if (rest := ~self.plain & matches(texts, ".")).any():
+            for mark, valid in self.valid.items():
+                valid[rest] = matches(texts.filter(rest), PATTERNS[mark])
         self.readable = self.valid["."] | self.valid[","]
         both = self.valid["."] & self.valid[","] & ~self.stored & (dotted | ~self.plain)
         self.ambiguous = both & matches(texts, TWO_READINGS) if both.any() else both
-
-    def _also(self, known: np.ndarray, pattern: str) -> np.ndarray:
-        valid = known.copy()
-        valid[~known] = matches(self.texts.filter(~known), pattern)
-        return valid
 
     def proven_marks(self) -> set[str]:
         """The decimal marks without which some text is not a number."""

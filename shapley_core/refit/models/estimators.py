@@ -15,7 +15,6 @@ import joblib
 import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import get_tags
-from threadpoolctl import threadpool_limits
 
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.refit.models.base import Model, Stopped
@@ -24,6 +23,7 @@ from shapley_core.refit.models.fit_target import FitTarget, weight_keyword, with
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.threads import one_thread
 
 NEEDS_NAMES = re.compile(r"(?i)data ?frame|ndarray' object has no attribute|only integers, slices")
 BY_NAME = (
@@ -89,7 +89,7 @@ class Refitted(Model):
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
         predictions = np.empty((len(coalitions), *self.problem.shape))
-        with threadpool_limits(1, "openmp"):  # this limit holds for one thread only
+        with one_thread("openmp"):  # this limit holds for one thread only
             for train, rows in self.problem.evaluation.splits:
                 prepared, target = self.inputs(train, rows), self.target_of(train)
                 for prediction, coalition in zip(predictions, coalitions, strict=True):
