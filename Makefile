@@ -5,8 +5,9 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint req
 # Without stored bytecode, every process that the tests start would compile pandas again.
 unexport PYTHONDONTWRITEBYTECODE
 
-# Idle OpenMP threads would spin on the core that the other test process needs.
-PYTEST := OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Idle OpenMP and BLAS threads would spin on the core that the other test process needs.
+PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4 \
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 # What starts browsers or other processes, or tries many cases.
 SLOW := browser cli test_docs.py pages/test_scheduler.py runs/test_queue.py runs/test_on_a_cluster.py \

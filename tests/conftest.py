@@ -1,11 +1,15 @@
 import gc
+import multiprocessing
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from shapley_core.refit import workers
 from tests.support import houses
 
+gc.set_threshold(50_000)  # importing the libraries makes many objects, and little garbage
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -26,6 +30,16 @@ pytest_make_collect_report = pytest_runtest_makereport  # for a file that skips 
 
 def pytest_collection_finish():
     gc.freeze()  # or every full collection walks through all the libraries again
+
+
+@pytest.fixture
+def forked_workers(monkeypatch):
+    """For a test that starts many worker processes, as each fresh one imports for seconds."""
+    if "forkserver" in multiprocessing.get_all_start_methods():
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["shapley_core.refit.models.built_in"])
+        pool = partial(workers.ProcessPoolExecutor, context=context)
+        monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,14 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import Server, Visitor, launch_chromium, launch_firefox
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """All in one test process, which starts one server and one browser."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))
+
+
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:

@@ -39,6 +39,8 @@ def launch_chromium(playwright):
     names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     found = filter(None, map(shutil.which, names))
     flags = ["--disable-background-networking", "--enable-unsafe-swiftshader", "--process-per-site"]
+    # A tab lives for seconds, so optimising its scripts costs more than it saves.
+    flags.append("--js-flags=--max-opt=1 --min-semi-space-size=64")
     return playwright.chromium.launch(executable_path=next(found, None), args=flags)
 
 

@@ -25,6 +25,8 @@ RECORD_TITLES = """() => {
         .observe(chart, {childList: true});
 }"""
 TITLE_RIGHT_AFTER_A_CLICK = "row => (row.click(), document.querySelector('.gtitle').textContent)"
+PARTS = ".js-plotly-plot .main-svg, [data-testid=stDataFrame], [data-testid=stCode], h2, input"
+RIGHT_ENDS = "parts => parts.map(part => part.getBoundingClientRect().right)"
 FITS = """count => {
     const plots = [...document.querySelectorAll('.js-plotly-plot, .waterfall')];
     return plots.length === count && plots.every(plot => {
@@ -216,15 +218,23 @@ def test_enter_confirms_a_date_and_a_zoom_outlives_a_click_on_a_dot(visitor, run
     )
 
 
-def test_every_chart_fits_every_width(visitor, runs):
+def test_every_page_and_chart_fits_a_laptop_a_tablet_and_a_phone(visitor, runs):
     charts = {"Explore": 1, "Importance": 2, "Beeswarm": 1, "Dependence": 2, "Coalitions": 1}
-    visitor.resize(1280).open(f"explore{runs['houses'][1]}&row=2&feature=1")
-    for title, count in charts.items():
-        visitor.resize(1280).settle().go(title)
+    visitor.resize(1280).open(f"{runs['houses'][1]}&row=2&feature=1").press("Change settings")
+    main = visitor.page.get_by_test_id("stMain")
+    for title in ["Data", *charts, "Compare", "Export"]:
+        if title != "Data":
+            visitor.resize(1280).settle().go(title)
         for width in (1280, 768, 390):
-            assert_fits(visitor.resize(width).settle(), count)
+            visitor.resize(width).settle()
+            if title in charts:
+                assert_fits(visitor, charts[title])
             if title == "Coalitions":
                 visitor.page.wait_for_function(APART)
+            assert main.evaluate("main => main.scrollWidth <= main.clientWidth"), (title, width)
+            ends = main.locator(PARTS).evaluate_all(RIGHT_ENDS)
+            assert max(ends) <= width, title
+            assert main.get_by_role("heading").first.bounding_box()["height"] < 70, (title, width)
 
 
 def test_thousands_of_dots_need_no_webgl_and_are_saved_as_vectors(visitor, runs):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from shapley_core import explain
+from shapley_core import explain, read_table
 from tests.browser.driver import Server
 from tests.support import numbers
 
@@ -35,11 +35,12 @@ def test_a_fourth_voter_can_be_typed_and_a_voter_deleted(visitor):
 
 
 def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(visitor, tmp_path, houses_csv):
-    server = Server(tmp_path / "server")
-    token = server.store(explain(numbers(), "y", model="linear"))
+    server, stored = Server(tmp_path / "server"), explain(numbers(), "y", model="linear")
     page, visitor.url = visitor.page, server.url
+    link = f"explore?run={server.store(stored)}&row=7"
     with server:
-        visitor.open(f"?run={token}").upload(houses_csv).untick("garden").settle()
+        visitor.open(link).assert_shows(stored, 6)  # as a cold server's first visitor
+        visitor.go("Data").upload(houses_csv).untick("garden").settle()
         page.reload()
         expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
         assert visitor.settle().ticked() == CHOSEN
@@ -50,14 +51,16 @@ def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(visitor, tmp_
         expect(page.get_by_role("heading", name="houses.csv")).to_be_visible()
         assert visitor.settle().ticked() == CHOSEN
 
-        visitor.go("Explore").click_row(4)
+        token = visitor.explain().address("run")
+        visitor.click_row(4)
         expect(visitor.chart("waterfall")).to_contain_text("Row 5")
-        assert visitor.settle().go("Export").address("draft") is None
+        assert visitor.settle().address("draft") is None
     expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
     with server:
         expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(1)
-        visitor.settle().go("Summary")
-        expect(page.get_by_role("heading", name="Summary")).to_be_visible()
-        assert "model of y" in visitor.text()
+        expected = explain(read_table(houses_csv), "price", CHOSEN, model="blend")
+        visitor.settle().assert_shows(expected, 4).go("Export")
+        expect(page.get_by_role("heading", name="Export")).to_be_visible()
+        assert "model of price" in visitor.text()
         assert (visitor.address("run"), visitor.address("row")) == (token, "5")
     assert "Traceback" not in server.log.read_text()

@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from shapley_core import explain, read_table
-from tests.browser.driver import Server
 from tests.support import houses, numbers
 
 
@@ -81,16 +80,3 @@ def test_a_long_run_survives_a_refresh_and_can_be_cancelled_kept_and_refined(vis
     page.get_by_role("button", name="Refine").click()
     expect(visitor.chart("waterfall")).not_to_contain_text(first[0])
     assert float(within.search(visitor.settle().text())[1]) < 0.75 * float(first[1])
-
-
-def test_deep_links_work_on_a_cold_server_and_after_a_restart(visitor, houses_csv, tmp_path):
-    server = Server(tmp_path / "server")
-    visitor.url = server.url
-    with server:
-        assert "nothing to show yet" in visitor.open("beeswarm").text()
-        expect(visitor.page.get_by_test_id("stSidebar")).to_have_count(0)
-        token = visitor.go("Data").upload(houses_csv).explain().address("run")
-        visitor.page.goto("about:blank")  # or the tab would be the next server's first visitor
-    with server:
-        visitor.open(f"explore?run={token}&row=7")
-        assert_shows(visitor, explain(read_table(houses_csv), "price", model="blend"), 6)

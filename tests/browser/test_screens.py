@@ -10,25 +10,7 @@ from playwright.sync_api import expect
 
 from shapley_core import explain, limits, load
 from tests.browser.driver import ROOT
-from tests.support import QUICK, dear_houses, houses, numbers
-
-PARTS = ".js-plotly-plot .main-svg, [data-testid=stDataFrame], [data-testid=stCode], h2, input"
-
-
-def test_the_pages_fit_a_phone_a_tablet_and_a_laptop(visitor, server):
-    visitor.open(f"?run={server.store(explain(houses(), 'price', model='linear'))}")
-    main = visitor.press("Change settings").page.get_by_test_id("stMain")
-    for title in ["Data", "Importance", "Coalitions", "Compare", "Export"]:
-        visitor.go(title)
-        for width in (390, 768, 1280):
-            visitor.page.set_viewport_size({"width": width, "height": 800})
-            visitor.settle()
-            assert main.evaluate("main => main.scrollWidth <= main.clientWidth"), (title, width)
-            ends = main.locator(PARTS).evaluate_all(
-                "p => p.map(e => e.getBoundingClientRect().right)"
-            )
-            assert max(ends) <= width, title
-            assert main.get_by_role("heading").first.bounding_box()["height"] < 70, (title, width)
+from tests.support import QUICK, dear_houses, numbers
 
 
 def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(visitor, server):

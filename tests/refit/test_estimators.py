@@ -83,7 +83,7 @@ class FailsOnPairs(RegressorMixin, BaseEstimator):
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_a_failing_coalition_is_named(n_jobs):
+def test_a_failing_coalition_is_named(n_jobs, forked_workers):
     with pytest.raises(ShapleyError, match='coalition "x0", "x1": ZeroDivisionError: two columns'):
         explain(numbers(), "y", ["x0", "x1"], model=FailsOnPairs(), n_jobs=n_jobs)
 

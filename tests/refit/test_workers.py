@@ -25,14 +25,13 @@ def local_ridge():
     return explain(numbers(), "y", model=Ridge(), n_jobs=1, cache=False).values
 
 
-def test_a_worker_that_dies_is_replaced(tmp_path):
+def test_a_worker_that_dies_is_replaced(tmp_path, forked_workers):
     result = explain(numbers(), "y", model=Crashing(str(tmp_path / "died")), n_jobs=2)
     assert (tmp_path / "died").exists()
     np.testing.assert_array_equal(result.values, local_ridge())
 
 
-def test_workers_that_keep_dying_are_a_clear_error(monkeypatch):
-    monkeypatch.setattr("shapley_core.refit.game.RESTARTS", 1)
+def test_workers_that_keep_dying_are_a_clear_error(forked_workers):
     with pytest.raises(ShapleyError, match="keep dying"):
         explain(numbers(), "y", model=Crashing(), n_jobs=2)
 
