@@ -32,14 +32,24 @@ def pytest_collection_finish():
     gc.freeze()  # or every full collection walks through all the libraries again
 
 
+@pytest.fixture(scope="session")
+def start_method():
+    """Forks where it can, as a process that starts afresh spends seconds on its imports."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return "spawn"
+    from multiprocessing import forkserver
+
+    forkserver.set_forkserver_preload(
+        ["distributed", "numba", "shapley_core.refit.models.built_in"]
+    )
+    forkserver.ensure_running()  # before Dask names other modules
+    return "forkserver"
+
+
 @pytest.fixture
-def forked_workers(monkeypatch):
-    """For a test that starts many worker processes, as each fresh one imports for seconds."""
-    if "forkserver" in multiprocessing.get_all_start_methods():
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["shapley_core.refit.models.built_in"])
-        pool = partial(workers.ProcessPoolExecutor, context=context)
-        monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
+def forked_workers(start_method, monkeypatch):
+    pool = partial(workers.ProcessPoolExecutor, context=multiprocessing.get_context(start_method))
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from pages.ui.shell import PAGES
+from shapley_core import load
 from tests.support import PATIENCE, ROOT, store_run
 
 ROWS, ROW_HEIGHT = ".row-browser tbody", 35
@@ -81,6 +82,9 @@ class Server:
 
     def store(self, result):
         return store_run(self.home, result)
+
+    def result(self, token):
+        return load(self.home / "runs" / token / "run.zip")
 
     def runs(self):
         return [folder.name for folder in self.home.glob("runs/*")]

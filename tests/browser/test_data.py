@@ -4,13 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
-from shapley_core import load
 from tests.browser.driver import ROW_HEIGHT, Visitor
 from tests.support import numbers
 
 
 def settings_of(visitor, server):
-    return load(server.home / "runs" / visitor.address("run") / "run.zip").request.settings
+    return server.result(visitor.address("run")).request.settings
 
 
 def set_type(visitor, position, kind):

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from shapley_core import explain, read_table
 from tests.browser.driver import Visitor
 from tests.support import numbers
 
@@ -64,12 +65,13 @@ def test_explain_is_in_its_place_before_the_targets_box_has_loaded(visitor, tmp_
     assert held and explain_button(visitor).bounding_box()["y"] == early
 
 
-def test_a_run_that_is_finished_at_once(visitor, tmp_path):
+def test_a_run_that_is_finished_at_once(visitor, server, tmp_path):
     numbers(20, 1).to_csv(tmp_path / "t.csv", index=False)
-    for _ in range(2):  # the second is all cached
-        visitor.open().upload(tmp_path / "t.csv")
-        explain_button(visitor).click()
-        assert_arrives_and_stays(visitor, "y")
+    explain(read_table(tmp_path / "t.csv"), "y", model="blend", cache=server.home / "cache")
+    visitor.open().upload(tmp_path / "t.csv")
+    explain_button(visitor).click()
+    assert_arrives_and_stays(visitor, "y")
+    assert server.result(visitor.address("run")).n_fitted == 0
 
 
 def test_six_visitors_press_explain_together(visitor, tmp_path):

@@ -77,7 +77,9 @@ def test_values_and_shares_are_the_average_over_the_permitted_orderings(settings
 )
 def test_every_method_takes_stages_and_is_stored(settings, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    numbers(80, 11).to_csv("t.csv", index=False)
+    # Every feature matters plainly, as a verdict on a weak one takes hundreds of models.
+    table = numbers(80, 11).assign(y=lambda t: t["y"] + 3 * t.filter(like="x").sum(axis=1))
+    table.to_csv("t.csv", index=False)
     both = {"table": read_table("t.csv"), "features": None, "order": [["x5", "x1"]]}
     exact = run(**both, model=settings.get("model", "forest"), method="exact")
     run(**both, **settings).save("run.zip")

@@ -2,6 +2,7 @@ import socket
 import subprocess
 import sys
 
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -14,10 +15,12 @@ from tests.support import QUICK, numbers
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as running:
+def cluster(start_method):
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        dask.config.set({"distributed.worker.multiprocessing-method": start_method}),
+        LocalCluster(n_workers=2, **options) as running,
+    ):
         yield running
 
 
