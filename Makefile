@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # Idle OpenMP and BLAS threads would spin on the core that the other test process needs.
 PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4 \
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 # What starts browsers or other processes, or tries many cases.
 SLOW := browser cli test_docs.py pages/test_scheduler.py runs/test_queue.py runs/test_on_a_cluster.py \

@@ -1,5 +1,6 @@
 import gc
 import multiprocessing
+import os
 from functools import partial
 from pathlib import Path
 
@@ -50,6 +51,12 @@ def start_method():
 def forked_workers(start_method, monkeypatch):
     pool = partial(workers.ProcessPoolExecutor, context=multiprocessing.get_context(start_method))
     monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
+
+
+def pytest_runtest_setup(item):
+    """The browser's tests take longest, and wait often. The others use the time that they leave."""
+    if "browser" not in item.fixturenames and hasattr(os, "nice"):
+        os.nice(19)
 
 
 @pytest.fixture(autouse=True)

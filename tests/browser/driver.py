@@ -26,6 +26,7 @@ BARS = """bars => bars.map(bar => {
 })"""
 MESSAGES = {
     "rerun": BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
+    "upload": BackMsg.FILE_URLS_REQUEST_FIELD_NUMBER,
     "started": ForwardMsg.NEW_SESSION_FIELD_NUMBER,
     "finished": ForwardMsg.SCRIPT_FINISHED_FIELD_NUMBER,
     "cutShort": ForwardMsg.FINISHED_EARLY_FOR_RERUN,
@@ -142,20 +143,6 @@ class Visitor:
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
         return self.settle()
-
-    def add(self, label, option):
-        """To a box of several choices, by keyboard."""
-        box = self.page.get_by_role("combobox", name=label)
-        box.scroll_into_view_if_needed()  # it waits for an expander to finish opening
-        box.evaluate("box => box.scrollIntoView({block: 'center'})")
-        box.focus()
-        self.settle()  # scrolling closes the box's list
-        box.fill(option)
-        expect(self.page.get_by_role("option", name=option).first).to_be_visible()
-        self.page.keyboard.press("Enter")
-        self.settle()
-        box.blur()
-        return self
 
     def ticked(self):
         """In the list of columns on Data."""

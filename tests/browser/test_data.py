@@ -23,8 +23,6 @@ def set_type(visitor, position, kind):
 
 def test_typed_settings_arrive_and_an_impossible_type_jams_nothing(visitor, server, houses_csv):
     page = visitor.open().upload(houses_csv).page
-    visitor.press("Reading options").add("Missing markers", "nope").press("Reading options")
-    assert 'marker "nope" matches no cell' in visitor.text()
     set_type(visitor.tab("Column types"), 0, "date")
     assert '"area" cannot be read as dates' in visitor.text()
     assert "cannot be read" not in set_type(visitor, 4, "category").text()

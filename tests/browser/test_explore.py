@@ -1,5 +1,6 @@
 """Explore and the pages beside it, on runs that all tests share."""
 
+import re
 from urllib.parse import quote
 
 import pandas as pd
@@ -144,7 +145,8 @@ def test_a_row_needs_no_answer_and_a_late_one_puts_no_older_row_back(visitor, ru
         if step % 9 == 0:  # so that answers about earlier rows are on their way
             page.keyboard.up("ArrowDown")
             page.wait_for_timeout(40)
-    assert assert_row(visitor, 90).assert_shows(result, 90).address("row") == "91"
+    assert_row(visitor, 90).assert_shows(result, 90)
+    expect(page).to_have_url(re.compile("row=91"))
     shown = page.evaluate("shownRows")
     assert shown == sorted(shown)
     assert visitor.row(89).evaluate(TITLE_RIGHT_AFTER_A_CLICK) == "Row 90"

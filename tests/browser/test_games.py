@@ -12,21 +12,11 @@ def payoffs(visitor):
     return visitor.settle().figure("payoffs")["data"][0]["x"]
 
 
-def name_players(visitor, names):
-    box = visitor.page.get_by_label("Players, separated by commas")
-    box.fill(names)
-    box.press("Enter")
-    return visitor.settle()
-
-
-def test_what_was_typed_outlives_a_slip_a_tab_switch_and_a_refresh(visitor):
+def test_what_was_typed_outlives_a_tab_switch_and_a_refresh_and_is_downloaded(visitor):
     visitor.open("games").type_in_last_column(tables(visitor).first, 6, "$1,002")
     assert "Read $1,002 as 1002" in visitor.text()
     # 978 more for the whole team is 326 more for each of its three players.
     assert payoffs(visitor) == [335.5, 334, 332.5]
-    assert "Several players are named" in name_players(visitor, "Seller, Seller").text()
-    name_players(visitor, "Designer, Engineer Seller")
-    assert payoffs(name_players(visitor, "Designer, Engineer, Seller")) == [335.5, 334, 332.5]
 
     assert "broken" not in visitor.tab("axioms").press("Your own").text()
     broken = "The shares add up to 668.5"
@@ -37,11 +27,9 @@ def test_what_was_typed_outlives_a_slip_a_tab_switch_and_a_refresh(visitor):
     assert payoffs(visitor.tab("Payoffs")) == [335.5, 334, 332.5]
     assert payoffs(visitor.press("Reset")) == [9.5, 8, 6.5]
 
-
-def test_a_download_has_the_cell_that_is_still_being_typed(visitor):
-    visitor.open("games").click_grid(6, 330)
+    visitor.click_grid(6, 330)
     visitor.settle().page.keyboard.press("Enter")
-    visitor.page.locator("#portal textarea").fill("27")
+    visitor.page.locator("#portal textarea").fill("27")  # and Download, with the cell still open
     assert visitor.download("Download").read_text().endswith("Designer + Engineer + Seller,27\n")
 
 

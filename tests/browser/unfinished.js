@@ -1,5 +1,5 @@
 // Runs before the page's own scripts, and keeps track of what the page has begun and not finished.
-({ rerun, started, finished, cutShort }) => {
+({ rerun, upload, started, finished, cutShort }) => {
   const LONGEST_DEBOUNCE = 300; // milliseconds; longer timers close toasts and the like
   const { setTimeout: set, clearTimeout: clear } = window;
   const timers = new Set();
@@ -30,7 +30,8 @@
         const { data, isTrusted } = event;
         if (window.messageDelay && isTrusted) {
           event.stopImmediatePropagation();
-          return set(() => this.dispatchEvent(new MessageEvent("message", { data })), messageDelay);
+          const deliver = () => (transfers--, this.dispatchEvent(new MessageEvent("message", { data })));
+          return transfers++, set(deliver, messageDelay);
         }
         const fields = fieldsOf(data);
         if (fields.has(started)) script = "running";
@@ -39,7 +40,8 @@
       });
     }
     send(message) {
-      if (fieldsOf(message).has(rerun)) script = "asked for";
+      const fields = fieldsOf(message); // an upload asks for its address first, and ends in a rerun
+      if (fields.has(rerun) || fields.has(upload)) script = "asked for";
       super.send(message);
     }
   };
@@ -64,7 +66,7 @@
 
   window.unfinished = () =>
     (script && `a script is ${script}`) ||
-    (transfers && "an upload") ||
+    (transfers && "an upload, or a delayed message") ||
     (timers.size && "a timer") ||
     document.querySelector(LATE)?.outerHTML.slice(0, 200) ||
     (document.getAnimations().some(isMoving) && "an animation");

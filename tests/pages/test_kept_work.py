@@ -74,6 +74,13 @@ def test_edits_outlive_a_change_in_the_number_of_rows(session):
     assert session.app.data_editor[0].proto.id == editor.proto.id
 
 
+def test_a_typed_value_outlives_slips_in_the_names(session):
+    session.open("games").edit(session.app.data_editor[0], 6, "value", "$1,002")
+    assert "Several players are named" in rename(session, "Seller, Seller").text()
+    rename(rename(session, "Designer, Engineer Seller"), "Designer, Engineer, Seller")
+    assert list(payoffs(session).values()) == [335.5, 334, 332.5]
+
+
 def test_a_second_game_of_the_same_name_stands_beside_the_edited_first(session, tmp_path):
     def upload(together):
         (tmp_path / "game.csv").write_text(f"coalition,value\nA,1\nB,1\nA + B,{together}\n")

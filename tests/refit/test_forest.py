@@ -32,33 +32,33 @@ def sklearn_bags(n_rows):
 
 
 @config_context(skip_parameter_validation=True)
-def sklearn_trees(features, target, held_out):
+def sklearn_trees(features, target):
     """scikit-learn's trees, one at a time, on the bootstraps that its own forest draws."""
-    total, votes = np.zeros(target.shape), np.zeros((len(target), 1))
+    predictions, in_bag = [], []
     for bag in sklearn_bags(len(target)):
         weights = np.bincount(bag, minlength=len(target))
         tree = DecisionTreeRegressor(max_depth=3, min_samples_leaf=120)
         tree.fit(features[weights > 0], target[weights > 0], sample_weight=weights[weights > 0])
-        voting = (weights == 0 if held_out else weights >= 0)[:, None]
-        total += voting * tree.predict(features).reshape(target.shape)
-        votes += voting
-    return total, votes
+        predictions.append(tree.predict(features).reshape(target.shape))
+        in_bag.append(weights[:, None] > 0)
+    predictions = np.array(predictions)
+    held_out = predictions.mean(axis=0, where=~np.array(in_bag))
+    return {"held-out": held_out, "in-sample": predictions.mean(axis=0)}
 
 
-@pytest.mark.parametrize("evaluation", ["held-out", "in-sample"])
 @pytest.mark.parametrize("blanks", [False, True])
 @pytest.mark.parametrize("classes", [0, 2, 3, 4])
-def test_every_coalition_gets_the_trees_that_sklearn_grows(evaluation, blanks, classes):
+def test_every_coalition_gets_the_trees_that_sklearn_grows(blanks, classes):
     # This many trees leave no row in every bag, and large, mixed nodes have no splits that tie.
     features, y = gridded(blanks)
     y = pd.qcut(y, classes, labels=False).astype(str) if classes else y
     target = pd.get_dummies(y).to_numpy(float) if classes else y.to_numpy()[:, None]
-    model = model_of(features.assign(y=y), "y", model_options=SHALLOW, evaluation=evaluation)
     coalitions = all_coalitions(4)[1:]
-    for coalition, ours in zip(coalitions, model.predict(coalitions), strict=True):
-        columns = features.to_numpy()[:, coalition]
-        total, votes = sklearn_trees(columns, target, evaluation == "held-out")
-        np.testing.assert_allclose(ours, total / votes, atol=1e-9)
+    expected = [sklearn_trees(features.to_numpy()[:, each], target) for each in coalitions]
+    for evaluation in ("held-out", "in-sample"):
+        model = model_of(features.assign(y=y), "y", model_options=SHALLOW, evaluation=evaluation)
+        theirs = [of_coalition[evaluation] for of_coalition in expected]
+        np.testing.assert_allclose(model.predict(coalitions), theirs, atol=1e-9)
 
 
 @pytest.mark.parametrize("target", ["price", "band"])

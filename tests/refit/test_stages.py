@@ -13,6 +13,7 @@ from shapley_core import ShapleyError, explain, followups, load, plots, read_tab
 from shapley_core.cli.commands import shapley
 from shapley_core.data.intake import make_request
 from shapley_core.export import drivers_html
+from shapley_core.followups.references import with_intervals
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.plan import refined
@@ -77,9 +78,7 @@ def test_values_and_shares_are_the_average_over_the_permitted_orderings(settings
 )
 def test_every_method_takes_stages_and_is_stored(settings, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    # Every feature matters plainly, as a verdict on a weak one takes hundreds of models.
-    table = numbers(80, 11).assign(y=lambda t: t["y"] + 3 * t.filter(like="x").sum(axis=1))
-    table.to_csv("t.csv", index=False)
+    numbers(80, 11).to_csv("t.csv", index=False)
     both = {"table": read_table("t.csv"), "features": None, "order": [["x5", "x1"]]}
     exact = run(**both, model=settings.get("model", "forest"), method="exact")
     run(**both, **settings).save("run.zip")
@@ -88,7 +87,7 @@ def test_every_method_takes_stages_and_is_stored(settings, tmp_path, monkeypatch
     assert np.linalg.norm(result.values - exact.values) < 0.1 * np.linalg.norm(exact.values)
     exec(result.to_python(), scope := {})
     np.testing.assert_allclose(scope["result"].values, result.values, atol=1e-9)
-    found = followups.intervals(result)
+    found = with_intervals(result).scores.interval_table(result.feature_names)
     assert found["share"].between(found["low"], found["high"]).all()
     assert_adds_up(followups.what_if(result, 3, {"x5": 2.0}))
 
