@@ -5,27 +5,22 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint req
 # Without stored bytecode, every process that the tests start would compile pandas again.
 unexport PYTHONDONTWRITEBYTECODE
 
-# Idle OpenMP and BLAS threads would spin on the core that the other test process needs.
-PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4 \
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
-
-# What starts browsers or other processes, or tries many cases.
-SLOW := browser cli test_docs.py pages/test_scheduler.py runs/test_queue.py runs/test_on_a_cluster.py \
-	reading/test_limits.py reading/test_properties.py followups/test_intervals.py \
-	$(patsubst %,refit/test_%.py,cache compiled estimators forest sampling workers)
+# Idle OpenMP and BLAS threads would spin on a core that another test process needs.
+PYTEST := OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/pytest
 
 .PHONY: run test quick lint kernels bench browser firefox lock
 
 run: .venv/.run
 	$(BIN)/shapley
 
+# One process has the browser's tests, which often wait. The other two keep both cores busy.
 test: .venv/.dev
 	$(MAKE) --jobs 2 browser lint kernels
-	$(PYTEST)
+	$(PYTEST) --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10
 
 quick: kernels
 	$(BIN)/ruff check .
-	$(PYTEST) --quiet $(addprefix --ignore tests/,$(SLOW))
+	$(PYTEST) --numprocesses 2 --dist loadfile --quiet --ignore tests/browser -m "not slow"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

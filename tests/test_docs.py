@@ -25,12 +25,14 @@ def beside_a_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("doc", [d for d in DOCS if blocks(d, "python")], ids=lambda d: d.name)
 def test_python_examples_run(doc, capsys, beside_a_table):
     exec("\n".join(blocks(doc, "python")), {})
     assert capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_command_examples_run(monkeypatch, tmp_path, beside_a_table):
     lines = [
         line for block in blocks(ROOT / "docs" / "api.md", "sh") for line in block.splitlines()

@@ -59,6 +59,7 @@ def test_overrides_groups_and_new_rows_reach_the_run(shapley):
     assert result.data["area"].isna().tolist() == [True] * 3
 
 
+@pytest.mark.slow
 def test_a_saved_run_becomes_a_report_a_script_and_images(shapley, tmp_path):
     shapley(*EXPLAIN, "--out", "run.zip")
     outs = [word for name in ["r.html", "r.py", "w.svg", "w.png"] for word in ("--out", name)]
@@ -123,6 +124,7 @@ def test_a_stopped_run_is_said_to_be_cached_only_if_it_is(shapley, monkeypatch, 
     assert (status, "cached" in err) == (130, flag == "--cache")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["-u"]])
 def test_output_that_is_cut_short_is_an_error(shapley, flags):
     shapley(*EXPLAIN, "--model", "linear", "--out", "run.zip")

@@ -51,6 +51,7 @@ SAME = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("column", "plain"), SAME.values(), ids=SAME)
 def test_a_column_is_explained_and_saved_like_its_plain_form(column, plain, tmp_path):
     other = np.sin(np.arange(40))

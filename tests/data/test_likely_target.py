@@ -23,6 +23,7 @@ USUAL_TARGETS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*USUAL_TARGETS, "swiss.csv"])
 def test_a_real_table_opens_ready_to_run_on_its_usual_target(real_table, name):
     draft = Draft(name, real_table(name).read_bytes())

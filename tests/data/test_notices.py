@@ -62,6 +62,7 @@ def test_a_survey_weight_is_noticed_but_a_cars_weight_is_a_feature(name):
     assert (name in make_request(table, "y").settings.players) != is_survey
 
 
+@pytest.mark.slow
 def test_of_the_public_tables_only_two_time_series_and_one_with_copies_are_remarked_on(real_table):
     found = {}
     for name, target in TARGETS.items():

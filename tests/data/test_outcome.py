@@ -54,6 +54,7 @@ def test_a_run_equals_one_by_hand(units, options):
     assert_same(ours, theirs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("units", [LOG, RATE, BOTH], ids=str)
 def test_follow_ups_and_run_files_equal_those_by_hand(units, tmp_path):
     ours, theirs = pair(units)

@@ -21,6 +21,7 @@ def assert_close(found, expected, message=""):
     np.testing.assert_allclose(found, expected, rtol=1e-6, atol=margin, err_msg=message)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "name"), STORED)
 def test_a_stored_run_gives_the_answers_that_it_gave_when_it_was_saved(version, name, tmp_path):
     load(stored(version, f"{name}.zip")).save(tmp_path / "again.zip")

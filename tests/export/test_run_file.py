@@ -161,6 +161,7 @@ def test_a_follow_up_says_when_the_libraries_have_changed(recwarn):
         followups.contributions(older, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("long", ["x0", "y", "cell"])
 def test_a_very_long_name_or_cell_does_not_swell_the_report(long):
     def size(name):

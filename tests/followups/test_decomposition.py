@@ -91,6 +91,7 @@ def test_a_wide_table_has_exact_totals_and_bars_within_their_ranges():
     assert found.loc["x0", "low"] > found.loc["x15", "high"]
 
 
+@pytest.mark.slow
 def test_a_planted_penalty_is_found_without_bias_and_its_range_covers():
     rests = pd.DataFrame([by_gender(workers(seed=seed)).iloc[-1] for seed in range(12)])
     assert rests["amount"].mean() == pytest.approx(-2, abs=3 * rests["amount"].sem())
@@ -175,6 +176,7 @@ def test_a_side_at_zero_percent_still_has_a_range():
     assert float(re.search(r"± ([\d.]+)", lines["Actual"])[1]) > 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("target", ["wage", "rich"])
 def test_the_rounded_figures_add_up_in_the_chart_and_the_sentences(target, seed):

@@ -36,6 +36,7 @@ RUNS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", RUNS)
 def test_a_rows_game_and_its_fixed_model_both_add_up(settings):
     result = explain(houses(), features=HOUSE_FEATURES, **settings)
@@ -77,6 +78,7 @@ def test_what_if_asks_the_models_that_held_the_row_out(settings):
     assert_adds_up(changed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"model": "linear"}, {"evaluation": "in-sample"}])
 def test_planted_noise_is_marked_and_planted_signals_are_not(settings):
     marked = []
@@ -92,6 +94,7 @@ def test_planted_noise_is_marked_and_planted_signals_are_not(settings):
     assert np.sum(marked, axis=0)[3:].sum() >= 17
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budget", [None, 100])
 def test_the_smallest_set_that_is_enough_holds_just_the_signals(budget):
     table = numbers(500, 10).assign(y=lambda t: t["x2"] + t["x7"] + numbers(500, seed=1)["x0"])
@@ -142,6 +145,7 @@ def test_unrelated_categories_are_not_said_to_go_together():
     )
 
 
+@pytest.mark.slow
 def test_the_straight_line_example_agrees_with_shap():
     example = EXAMPLES["example-linear.csv"]
     result = explain(read_table(BytesIO(example.csv())), "y", **example.settings)

@@ -41,6 +41,7 @@ def test_an_interval_comes_from_each_rows_own_share_of_the_loss():
     np.testing.assert_allclose(found["high"], by_row.sum(axis=1) + above)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_share_that_other_samples_give():
     found = pd.concat(
         explain(numbers(300, 3, seed), "y", model="linear", cache=False).scores.interval_table(
@@ -92,6 +93,7 @@ def planted(seed):
     return pd.DataFrame(real | noise).assign(y=np.sign(a * b) + 0.35 * weak + 3 * flag + error)
 
 
+@pytest.mark.slow
 def test_partners_weak_and_rare_features_are_real_and_noise_of_any_kind_is_not():
     verdicts = np.array(
         [

@@ -20,6 +20,7 @@ def set_type(session, position, kind):
     return session.edit(session.app.data_editor[0], position, "type", kind)
 
 
+@pytest.mark.slow
 def test_choices_outlive_markers_a_new_target_and_an_impossible_type(session, tmp_path):
     table = houses().drop(columns="band").fillna({"district": "not measured"})
     table.assign(note=[f"house {n}" for n in range(150)]).to_csv(tmp_path / "t.csv", index=False)
@@ -137,6 +138,7 @@ def test_a_clash_with_the_target_names_the_question(session, houses_csv):
 HOLD_OUT = 'Hold out all rows of each "customer" together'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["Explore", "Summary"])
 def test_a_warnings_remedy_starts_the_mended_run(session, tmp_path, page):
     first = open_table(session, tmp_path, customers()).explain(target="spend").saved_run()

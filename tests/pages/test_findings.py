@@ -47,6 +47,7 @@ def test_the_questions_stay_closed_for_an_ordinary_table_and_reach_the_run(sessi
     assert "Controls: garden = " in session.labels("waterfall")
 
 
+@pytest.mark.slow
 def test_the_summary_and_its_report_tell_the_apis_findings(session, store, result):
     shown = session.open(f"summary?run={store(result)}").text()
     sentences = followups.drivers(result, "yes")["sentence"]
@@ -57,6 +58,7 @@ def test_the_summary_and_its_report_tell_the_apis_findings(session, store, resul
     assert followups.drivers(result, "no")["sentence"].iloc[0] in text_of(report)
 
 
+@pytest.mark.slow
 def test_a_segment_follows_from_page_to_page_and_its_gap_is_explained(session, store, result):
     harbour = (result.data["district"] == "harbour").to_numpy()
     part = result.subset(harbour)
@@ -99,6 +101,7 @@ def test_an_empty_or_tiny_segment_gets_a_plain_message(session, store, result, p
     assert words in session.open(f"{page}?run={store(result)}&filter={narrow}").text()
 
 
+@pytest.mark.slow
 def test_summary_counts_the_levels_it_leaves_out_and_segments_opens_its_tail(session, store):
     table = numbers(400, 14).assign(shop=[f"s{row % 10}" for row in range(398)] + ["x", "z"])
     table["y"] += 3 * (table.index % 10)

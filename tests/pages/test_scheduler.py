@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 from distributed import LocalCluster
 
 from shapley_core import explain, read_table
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_dashboard_trains_on_its_scheduler(session, houses_csv, monkeypatch):

@@ -59,6 +59,7 @@ def comparison_of(result):
     return checks.of_comparison(result, followups.fixed_model_values(result), 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [LINEAR, FOREST])
 def test_a_driver_that_stands_in_for_another_gives_both_directions(settings):
     result = run(stones(), "5 * size - poor + 0.5 * e", "c size poor", **settings)
@@ -71,6 +72,7 @@ def test_a_driver_that_stands_in_for_another_gives_both_directions(settings):
     assert "it is the reverse" in drivers_html(with_verdicts(result), 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("formula", ["a + 0.1 * c + e", "5 * size + e", "size ** 3 + poor + e"])
 def test_independent_columns_and_plain_stand_ins_do_not_reverse(formula):
     drivers = checked_drivers(run(stones(), formula, "size poor c"), 0)
@@ -99,6 +101,7 @@ def test_a_fast_wave_is_not_said_to_depend_on_other_columns_or_to_rise():
     assert "no simple pattern" in found["sentence"]
 
 
+@pytest.mark.slow
 def test_the_luckiest_of_many_columns_of_noise_is_no_driver():
     table, names = normal(200, "e", seed=1), [f"x{n}" for n in range(30)]
     table[names] = normal(200, " ".join(names))

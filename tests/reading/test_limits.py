@@ -19,6 +19,8 @@ from shapley_core.errors import ShapleyError
 from shapley_core.reading import read_parquet
 from shapley_core.reading.memory import within_memory_limit
 
+pytestmark = pytest.mark.slow
+
 LITTLE_MEMORY_MB = 100
 PROBE = """
 import json, re, sys

@@ -4,10 +4,13 @@ from datetime import date, datetime
 
 import pandas as pd
 import pyarrow as pa
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from shapley_core.errors import ShapleyError
+
+pytestmark = pytest.mark.slow
 
 WORDS = ["Nord", "Süd", "None", "Écluse", "a, b", "a; b", "a|b", 'say "hi"', "two\nlines", "<b>"]
 NAMES = ["price", "area m²", "size, net", "x;y", "año", 'the "best"', "a b", "%"]

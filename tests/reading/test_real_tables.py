@@ -26,6 +26,7 @@ TABLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_a_real_table_reads_cell_for_cell_without_a_doubt(name, real_table):
     shape, how = TABLES[name]

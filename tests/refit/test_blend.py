@@ -81,6 +81,7 @@ def platt(fits, inside, weights, penalty):
     return minimize(loss, [0, 1]).x
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["price", "dear", "band"])
 def test_every_coalition_is_a_plain_refit(target):
     problem = model_of(TABLE, target, HOUSE_FEATURES, model="smooth", weights="w").problem
@@ -92,6 +93,7 @@ def test_every_coalition_is_a_plain_refit(target):
     np.testing.assert_allclose(result.values, expected.swapaxes(0, 1), rtol=0, atol=margin)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", SETTINGS)
 @pytest.mark.parametrize("model", OPTIONS)
 def test_a_coalition_is_a_run_on_its_columns_and_every_method_agrees(model, settings, tmp_path):
@@ -171,6 +173,7 @@ def test_coalitions_are_drawn_with_their_shapley_weights():
     np.testing.assert_allclose(seen, np.array([3, 1, 1, 1, 1, 1, 1, 3]) / 12, atol=0.015)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", OPTIONS)
 @pytest.mark.parametrize("classes", [False, True])
 def test_estimates_add_up_and_their_errors_are_honest(model, classes):

@@ -29,6 +29,7 @@ def error_of(estimate, truth):
     return np.linalg.norm(estimate - truth) / np.linalg.norm(truth)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "settings"),
     [
@@ -70,6 +71,7 @@ def dozen():
     return frame, options, explain(frame, "y", model_options=options, cache=False)
 
 
+@pytest.mark.slow
 def test_the_errors_are_honest_and_fall_with_the_effort(dozen):
     frame, options, exact = dozen
     errors = []

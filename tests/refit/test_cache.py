@@ -40,6 +40,7 @@ def entries(home):
     return sorted((home / "cache").glob("*/*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -84,6 +85,7 @@ def test_a_larger_budget_continues_from_a_smaller_one():
     assert run(table, budget=400, tolerance=0).n_fitted == 300
 
 
+@pytest.mark.slow
 def test_a_killed_process_is_resumed_with_the_same_values(tmp_path):
     assert start(tmp_path / "never.npy", "die").wait() == -signal.SIGKILL
     resumed = run(numbers(columns=8))
@@ -91,6 +93,7 @@ def test_a_killed_process_is_resumed_with_the_same_values(tmp_path):
     np.testing.assert_array_equal(resumed.values, run(numbers(columns=8), cache=False).values)
 
 
+@pytest.mark.slow
 def test_two_processes_share_one_cache_that_outlives_them(tmp_path):
     outs = [tmp_path / "a.npy", tmp_path / "b.npy"]
     assert [process.wait() for process in [start(out) for out in outs]] == [0, 0]
@@ -119,6 +122,7 @@ def test_a_folder_that_cannot_be_written_gives_a_warning(tmp_path):
     np.testing.assert_array_equal(result.values, run(cache=False).values)
 
 
+@pytest.mark.slow
 def test_a_write_that_fails_half_way_leaves_nothing_behind(shapley_home):
     resource = pytest.importorskip("resource")
     expected, limits = run(cache=False), resource.getrlimit(resource.RLIMIT_FSIZE)

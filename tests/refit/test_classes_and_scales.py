@@ -16,6 +16,7 @@ from tests.support import HOUSE_FEATURES, MODELS, assert_adds_up, by_permutation
 RENAMINGS = [[0, 1], [1, 2], [2, 1], ["a", "b"], [3, 2, 1], [1, 2, 0]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("evaluation", ["held-out", "split"])
 def test_the_names_of_classes_change_no_number(model, evaluation):
@@ -92,6 +93,7 @@ def by_name(columns):
     return make_pipeline(encode, Ridge())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_a_function_of_the_columns_gets_them_by_name(n_jobs):
     table, features = houses().dropna(), ["district", "area", "garden"]

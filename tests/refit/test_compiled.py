@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 KERNEL = """
 from shapley_core.refit.models.compiled import awaits_caching, kernel
 from steps import answer

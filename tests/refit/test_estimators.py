@@ -16,6 +16,7 @@ from tests.support import BOSTON_THREE, by_permutations, houses, numbers
 FEATURES = ["x0", "x1", "x2"]
 
 
+@pytest.mark.slow
 def test_the_published_forest_example_is_reproduced(real_table):
     boston = read_table(real_table("boston.csv"))
     result = explain(boston, "y", BOSTON_THREE, model="sklearn-forest", evaluation="in-sample")
@@ -30,6 +31,7 @@ def test_the_published_forest_example_is_reproduced(real_table):
     assert list(working["weight"]) == ["1/3", "1/6", "1/6", "1/3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "options", "estimator"),
     [
@@ -66,6 +68,7 @@ def test_linear_for_classes_is_logistic_regression():
     np.testing.assert_allclose(result.values, expected, atol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["forest", KNeighborsRegressor()])
 def test_serial_equals_parallel(model):
     serial, parallel = (explain(numbers(), "y", model=model, n_jobs=n, cache=False) for n in (1, 2))
@@ -82,6 +85,7 @@ class FailsOnPairs(RegressorMixin, BaseEstimator):
         return features[:, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_a_failing_coalition_is_named(n_jobs, forked_workers):
     with pytest.raises(ShapleyError, match='coalition "x0", "x1": ZeroDivisionError: two columns'):

@@ -40,6 +40,7 @@ def test_holding_whole_customers_out_takes_the_false_score_away():
     assert 'none with the same "customer"' in how_held_out(together)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("classes", [False, True])
 def test_no_row_is_predicted_from_its_own_group(model, classes):
@@ -52,6 +53,7 @@ def test_no_row_is_predicted_from_its_own_group(model, classes):
     assert_adds_up(after)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("classes", [False, True])
 @pytest.mark.parametrize("group", [None, "shop"])

@@ -46,6 +46,7 @@ def sklearn_trees(features, target):
     return {"held-out": held_out, "in-sample": predictions.mean(axis=0)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blanks", [False, True])
 @pytest.mark.parametrize("classes", [0, 2, 3, 4])
 def test_every_coalition_gets_the_trees_that_sklearn_grows(blanks, classes):
@@ -119,6 +120,7 @@ def test_categories_are_split_by_their_means_not_their_names():
     assert result.score > 0.999
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "target"),
     [("boston.csv", "y"), ("winequality-red.csv", "quality"), ("penguins.csv", "species")],
@@ -153,6 +155,7 @@ def test_wrong_options_are_named(options, message):
         explain(numbers(), "y", model_options=options)
 
 
+@pytest.mark.slow
 def test_the_fewer_trees_of_a_long_table_score_as_well():
     table = numbers(200_000, 3)
     fewer, usual = (

@@ -79,6 +79,7 @@ def test_shares_of_r_squared_are_those_of_relaimpo(route, real_table):
     assert result.score == pytest.approx(0.706735001593, abs=1e-11)
 
 
+@pytest.mark.slow
 def test_24_orthogonal_features_are_exact_and_each_keeps_its_own_effect():
     random = np.random.default_rng(0)
     columns = np.linalg.qr(np.column_stack([np.ones(100), random.normal(size=(100, 24))]))[0][:, 1:]

@@ -8,6 +8,7 @@ from shapley_core.refit.job import Job
 from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers, previews_of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_estimates_on_boston_are_close_and_their_intervals_honest(real_table, seed):
     boston = read_table(real_table("boston.csv"))

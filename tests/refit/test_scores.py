@@ -14,6 +14,7 @@ def run(table, target="y", features=None, **settings):
     return explain(table, target, features, **{"model_options": QUICK, "cache": False} | settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("late", "settings"),
     [
@@ -73,6 +74,7 @@ def test_verdicts_do_not_miss_an_outcome_that_a_sample_would(rare, monkeypatch):
     assert followups.intervals(result)["real"]["x0"]
 
 
+@pytest.mark.slow
 def test_classes_with_one_scorable_row_still_have_a_summary_and_a_report():
     table = houses(60)
     new = table.head(6).assign(w=[1, 0, 0, 0, 0, 0])

@@ -31,6 +31,7 @@ def run(features=FEATURES, target="y", model="forest", table=TABLE, **settings):
     return explain(table, target, features, model=model, **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -67,6 +68,7 @@ def test_values_and_shares_are_the_average_over_the_permitted_orderings(settings
     assert result.scores.best_scores[-1] == pytest.approx(result.performance.sum())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

@@ -88,6 +88,7 @@ def test_weights_that_cannot_work_are_refused(weights, model, message):
         explain(numbers().assign(w=weights), "y", weights="w", model=model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("target", ["price", "band"])
 def test_controls_come_first_in_every_ordering(model, target):
@@ -123,6 +124,7 @@ def test_the_closed_form_with_controls_is_the_weighted_sum_over_real_fits():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings", [{}, {"budget": 30}, {"model": "linear", "model_options": None}]
 )

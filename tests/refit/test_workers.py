@@ -13,6 +13,8 @@ from shapley_core import ShapleyError, explain
 from tests.refit.faulty import Crashing, OnlyHere
 from tests.support import QUICK, numbers
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cluster(start_method):

@@ -75,6 +75,7 @@ def test_a_stored_request_gives_itself_again():
         assert settings_of(Draft.of(stored)) == stored.settings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 def test_a_stored_run_can_move_to_another_kind_of_target_and_any_model(model):
     request = explain(houses(60), "price", ["band"], model=model).request

@@ -16,6 +16,8 @@ from shapley_core.runs.run import Run, State
 from tests.runs.test_queue import ended, until
 from tests.support import numbers
 
+pytestmark = pytest.mark.slow
+
 TABLE = numbers(60, 4)
 SETTINGS = {"model": "sklearn-forest", "model_options": {"n_estimators": 2}}
 SERVER_THAT_DIES = """

@@ -62,6 +62,7 @@ def test_eight_visitors_queue_and_each_get_their_own_answer(restart):
         np.testing.assert_array_equal(ended(run).result.values, expected.values)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["forest", "sklearn-forest"])
 def test_cancel_frees_the_cores_and_spares_another_run(restart, model):
     queue, process = restart(), psutil.Process()
@@ -78,6 +79,7 @@ def test_cancel_frees_the_cores_and_spares_another_run(restart, model):
     assert restart().find(doomed.token).state is State.CANCELLED
 
 
+@pytest.mark.slow
 def test_stopping_early_keeps_the_estimate(restart):
     queue = restart()
     run = queue.submit(endless())
@@ -135,6 +137,7 @@ atexit.register(lambda: [t.join() for t in threading.enumerate() if t.name == "s
 """
 
 
+@pytest.mark.slow
 def test_a_server_that_is_shut_down_leaves_its_run_unfinished_rather_than_failed(tmp_path):
     subprocess.run([sys.executable, "-c", EXITING_SERVER, tmp_path], cwd=ROOT, check=True)
     assert len(Store(tmp_path / "runs").unfinished()) == 1

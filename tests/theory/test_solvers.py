@@ -95,6 +95,7 @@ def test_the_smallest_sample_still_adds_up(n):
     assert np.isfinite(found.errors).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "budget"), [(14, 512), (30, 1024), (80, 2048)])
 def test_intervals_cover_the_truth_in_games_of_high_order(n, budget):
     game = Dividends(n, [1] * n + [2] * n + [3] * 30 + [4] * 30 + [6] * 10, rows=20)
