@@ -39,6 +39,14 @@ def test_shortlist_explains_a_row_in_place_and_a_heading_or_tab_chooses_none(vis
     visitor.go("Explore").assert_shows(result, second)
 
 
+def test_an_id_of_wide_letters_is_not_cut_short(visitor, server):
+    table = numbers(40, 14)
+    table.insert(0, "id", [f"{row:03}-{'W' * 5 if row % 2 else 'i' * 6}" for row in range(40)])
+    result = explain(table, "y", model="linear", budget=60)
+    cell = visitor.open(f"explore?run={server.store(result)}").page.get_by_text("001-WWWWW")
+    assert cell.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+
+
 def test_the_findings_fit_a_phone(visitor, server):
     token = server.store(explain(dear_houses(), "price", model_options=QUICK))
     harbour = quote(json.dumps({"district": {"levels": ["harbour"]}}))

@@ -32,7 +32,12 @@ function element(tag, attributes, text = "") {
   return node;
 }
 
-const longestOf = (texts) => texts.reduce((a, b) => (b.length > a.length ? b : a), "");
+// By width, not by count: "WWW" needs more room than "iiii". All digits are drawn as wide as a zero.
+function longestOf(texts, font) {
+  const shapes = [...new Set(texts.map((text) => text.replace(/\d/g, "0")))];
+  const widths = shapes.map((text) => textWidth(text, font));
+  return shapes[widths.indexOf(Math.max(...widths))] ?? "";
+}
 
 class RowBrowser {
   rows = new Map(); // by place, those that have arrived
@@ -98,16 +103,21 @@ class RowBrowser {
 
   add(start, rows) {
     rows.forEach((row, at) => this.rows.set(start + at, row));
-    this.longestCells = this.longestCells.map((text, at) => longestOf([text, ...rows.map((row) => row.cells[at])]));
-    this.longestLabel ||= longestOf(rows.flatMap((row) => row.steps.labels));
+    const { font } = this;
+    this.longestCells = this.longestCells.map((text, at) => longestOf([text, ...rows.map((row) => row.cells[at])], font));
+    this.longestLabel ||= longestOf(rows.flatMap((row) => row.steps.labels), font);
     this.fitColumns();
   }
 
+  get font() {
+    return `14px ${getComputedStyle(this.root).fontFamily}`;
+  }
+
   fitColumns() {
-    const font = `14px ${getComputedStyle(this.root).fontFamily}`;
+    const { font } = this;
     const widest = Math.max(170, Math.min(WIDEST_COLUMN, this.table.clientWidth / 3));
     const widths = this.view.columns.map(({ name }, at) => {
-      const cells = textWidth(this.longestCells[at].replace(/\d/g, "0"), font);
+      const cells = textWidth(this.longestCells[at], font);
       return Math.ceil(Math.min(widest, 22 + Math.max(cells, Math.min(170, textWidth(name, font) + 6))));
     });
     this.table.style.setProperty("--columns", widths.map((width) => `minmax(${width}px, ${width}fr)`).join(" "));
