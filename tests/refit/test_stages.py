@@ -13,7 +13,6 @@ from shapley_core import ShapleyError, explain, followups, load, plots, read_tab
 from shapley_core.cli.commands import shapley
 from shapley_core.data.intake import make_request
 from shapley_core.export import drivers_html
-from shapley_core.followups.references import with_intervals
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.plan import refined
@@ -89,7 +88,7 @@ def test_every_method_takes_stages_and_is_stored(settings, tmp_path, monkeypatch
     assert np.linalg.norm(result.values - exact.values) < 0.1 * np.linalg.norm(exact.values)
     exec(result.to_python(), scope := {})
     np.testing.assert_allclose(scope["result"].values, result.values, atol=1e-9)
-    found = with_intervals(result).scores.interval_table(result.feature_names)
+    found = followups.intervals(result)
     assert found["share"].between(found["low"], found["high"]).all()
     assert_adds_up(followups.what_if(result, 3, {"x5": 2.0}))
 
