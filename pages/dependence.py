@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.ui import charts, progress, results, segment, shell, state, text
-from pages.ui.widgets import showing
+from pages.ui.widgets import kept_among, showing
 from shapley_core import followups, plots
 from shapley_core.presentation import Units, findings
 from shapley_core.runs import Result
@@ -24,7 +24,7 @@ def show() -> None:
 def choose_axis(result: Result, feature: int) -> tuple[str, bool]:
     """The feature's column, and whether on a log axis. A skewed one is, unless declined."""
     columns = result.columns_of(feature)
-    name = state.kept("column") if state.kept("column") in columns else columns[0]
+    name = kept_among(columns, "column")
     column, log = result.request.table[name], False
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(columns) > 1:

@@ -66,9 +66,9 @@ def _what_if(
         return fixed_model_values(after, 0)
     both = np.vstack([replay.encoded(version, FIRST) for version in (before, after)])
     like = replay.query_rows(before, FIRST).repeat(2)
-    problem = replay.job_of(result).problem.with_query(both, like)
-    job = replay.job_of(result).unscored(replay.model_for(result, problem), result.plan)
-    found = next(solve(job, for_few_rows(job.model, resources)))
+    job = replay.job_of(result)
+    model = replay.model_for(result, job.problem.with_query(both, like))
+    found = next(solve(job.unscored(model, result.plan), for_few_rows(model, resources)))
     # As a change from the known values, so that sampling error does not pose as an effect.
     moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
     errors = before.standard_errors if found.errors is None else found.errors[1:]

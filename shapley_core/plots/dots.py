@@ -10,8 +10,7 @@ from plotly.colors import sample_colorscale
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, steps_of, to_numbers
 from shapley_core.plots import theme
-from shapley_core.presentation import numbers
-from shapley_core.presentation.numbers import MISSING
+from shapley_core.presentation.numbers import MISSING, cell
 from shapley_core.presentation.units import Units
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
@@ -64,13 +63,13 @@ class Colouring:
         return cls(shades, paints, key)
 
 
-def _shades(numbers: Floats) -> Floats:
-    if np.isnan(numbers).all():
-        return numbers
-    low, high = np.nanpercentile(numbers, ROBUST_PERCENTILES)
+def _shades(values: Floats) -> Floats:
+    if np.isnan(values).all():
+        return values
+    low, high = np.nanpercentile(values, ROBUST_PERCENTILES)
     if low == high:  # a rare flag
-        low, high = np.nanmin(numbers), np.nanmax(numbers)
-    return np.clip((numbers - low) / (high - low), 0, 1) if high > low else numbers * 0 + 0.5
+        low, high = np.nanmin(values), np.nanmax(values)
+    return np.clip((values - low) / (high - low), 0, 1) if high > low else values * 0 + 0.5
 
 
 def dots_of(
@@ -81,13 +80,13 @@ def dots_of(
     colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
     name = theme.literal(theme.shortened(result.feature_names[feature]))
     units = Units.of(result, output)
-    cells = [""] * len(rows) if own is None else [f" = {numbers.cell(c)}" for c in own.iloc[rows]]
+    cells = [""] * len(rows) if own is None else [f" = {cell(value)}" for value in own.iloc[rows]]
     effects = result.values[rows, feature, output].tolist()
     margins = (NORMAL_95 * result.standard_errors[rows, feature, output]).tolist()
     hover = [
-        f"Row {theme.literal(number)}<br>{name}{theme.literal(cell)}<br>{units.effect(effect)}"
+        f"Row {theme.literal(number)}<br>{name}{theme.literal(shown)}<br>{units.effect(effect)}"
         + units.margin(effect, margin)
-        for number, cell, effect, margin in zip(
+        for number, shown, effect, margin in zip(
             result.row_ids[rows], cells, effects, margins, strict=True
         )
     ]

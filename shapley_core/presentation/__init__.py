@@ -5,8 +5,14 @@ from shapley_core.presentation.numbers import decimals_for, duration, plain
 from shapley_core.presentation.ranked_rows import ORDERS, list_table, list_title, ranked
 from shapley_core.presentation.row_filter import Condition, RowFilter
 from shapley_core.presentation.rows_table import RowsTable
-from shapley_core.presentation.run import EVALUATIONS, NOT_CAUSAL, how_held_out, settings_of
-from shapley_core.presentation.units import Units, target_name, usual_class
+from shapley_core.presentation.run import (
+    EVALUATIONS,
+    NOT_CAUSAL,
+    how_held_out,
+    settings_of,
+    usual_class,
+)
+from shapley_core.presentation.units import Units, target_name
 from shapley_core.support.words import counted, left_to_right
 
 __all__ = [

@@ -1,11 +1,12 @@
 """How a run was made, or will be."""
 
+from shapley_core.data.likely_target import likely_event
 from shapley_core.errors import quoted
 from shapley_core.presentation import stages
 from shapley_core.presentation.numbers import duration, plain
 from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import Plan, Settings
-from shapley_core.result import Result
+from shapley_core.result import Position, Result
 from shapley_core.support.words import counted
 from shapley_core.theory.intervals import NORMAL_95
 
@@ -142,3 +143,10 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
     ways += [] if plan.method == "branches" else ["set fewer coalitions under Advanced settings"]
     ways += [] if settings.model in ("forest", "blend", "smooth") else ["use the fast forest"]
     return f"{sentence} To make it quicker, {', or '.join(ways)}."
+
+
+def usual_class(result: Result) -> Position:
+    """Of two, the event. Of more, the first row's."""
+    if len(result.output_names) == 2:
+        return Position(likely_event(result.output_names, result.base_values))
+    return Position(result.predictions[0].argmax())

@@ -6,10 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from shapley_core.data.likely_target import likely_event
 from shapley_core.data.outcome import target_in
 from shapley_core.presentation import numbers
-from shapley_core.result import Position, Result
+from shapley_core.result import Result
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import shortened
 
@@ -327,10 +326,3 @@ def _plus_minus(value: float, margin: float, decimals: int) -> str:
     if not round(value, decimals):
         text = text.removeprefix("+")
     return f"{text} ± {max(margin, 10.0**-decimals):,.{decimals}f}" if margin > 0 else text
-
-
-def usual_class(result: Result) -> Position:
-    """Of two, the event. Of more, the first row's."""
-    if len(result.output_names) == 2:
-        return Position(likely_event(result.output_names, result.base_values))
-    return Position(result.predictions[0].argmax())
