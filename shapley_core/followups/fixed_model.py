@@ -54,7 +54,6 @@ def _values(result: Result, row: int | None) -> Result:
         standard_errors=np.broadcast_to(0.0, values.shape),
         base_values=predictions[0] - values[0].sum(axis=0),
         predictions=predictions,
-        noise_floor=None,
         real=None,
         kind=Shap(result.changed, of_subset=result.rows is not None),
     )
