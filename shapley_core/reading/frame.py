@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.reading.cells.columns import ColumnReader
+from shapley_core.reading.cells.periods import SHORT_DATE
 from shapley_core.reading.cells.spellings import Spellings
 from shapley_core.reading.formats.catalogue import read_contents
 from shapley_core.reading.formats.text import is_unicode
@@ -19,7 +21,7 @@ from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.precedent import Precedent
 from shapley_core.reading.sizes import check_shape
-from shapley_core.reading.stored import StoredColumn, as_text
+from shapley_core.reading.stored import StoredColumn, as_text, spelled
 from shapley_core.reading.suspects import doubt_correlations, doubt_markers
 
 SAMPLE_ROWS = 2_000
@@ -88,7 +90,8 @@ def _from_stored(
     for name, column in zip(names, stored, strict=True):
         as_before = earlier.types.get(name) in ("text", "category")
         changed = name in options.types or options.missing or column.labels or as_before
-        if column.values.type == "large_string" or changed:
+        short_dates = SHORT_DATE.match(spelled(pc.min(column.values).as_py()))
+        if column.values.type == "large_string" or changed or short_dates:
             is_number = np.broadcast_to(column.is_number, len(column.values))
             spellings = Spellings.of(name, as_text(column.values), is_number)
             spellings.labels, spellings.is_scale = column.labels, column.is_scale

@@ -15,6 +15,7 @@ from shapley_core.reading.cells.categories import (
 from shapley_core.reading.cells.dates import DateReader
 from shapley_core.reading.cells.durations import read_durations
 from shapley_core.reading.cells.number_columns import NumberReader
+from shapley_core.reading.cells.periods import in_full
 from shapley_core.reading.cells.spellings import (
     MISSING_AMONG_VALUES,
     MISSING_ANYWHERE,
@@ -61,7 +62,7 @@ class ColumnReader:
                 note_missing(column, missing, self.notes)
                 return typed
         if wanted in (None, "date"):
-            column = self.dates.without_day_counts(column, missing, insist)
+            column = in_full(column, missing, bool(insist), self.notes)
         typed = None
         if wanted in (None, "number"):
             as_before = bool(self.earlier.choice("duration", column.name))

@@ -1,7 +1,7 @@
 """Dates as people write them: 2025-01-30, 30.01.25, 1/30/2025 2:05 PM, 30 Jan 2025."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, Spellings, matches
-from shapley_core.reading.cells.strays import MENTIONED_FRACTION, Insist, holds
+from shapley_core.reading.cells.spellings import Spellings, matches
+from shapley_core.reading.cells.strays import Insist, holds
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.precedent import Precedent
-from shapley_core.support.words import counted
 
 # English, German, French and Spanish.
 MONTH_NAMES = (
@@ -43,8 +42,6 @@ DATE = (
     rf"(?P<b>\d\d?|{MONTH})(?:st|nd|rd|th)?(?:[-/. ]|[.,] )(?P<c>\d{{4}}|\d\d?){TIME}$"
 )
 ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
-DAY_COUNT = r"^\d{5}(\.\d+)?$"  # as Excel shows a date that has lost its format
-EXCEL_EPOCH = np.datetime64("1899-12-30")
 LAST_YEAR = 2068  # two digits stand for one of the hundred years up to this one, as in POSIX
 NEAR_FUTURE = 2039  # a constant, so that a file reads the same on any day
 BIRTH = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])|geb[uo]|naiss|na[sc]+im|nascita")
@@ -58,8 +55,6 @@ class Dates:
     def __init__(
         self, texts: pa.Array, *, insist: bool = False, last_year: int = LAST_YEAR
     ) -> None:
-        if insist:
-            texts = _completed(texts)
         iso = matches(texts, ISO)
         other = ~iso & matches(texts, DATE) & (insist | ~matches(texts, LOOKALIKE))
         moments = np.full(len(texts), np.datetime64("NaT", "us"))
@@ -85,19 +80,6 @@ class Dates:
 
     def proven_orders(self) -> set[str]:
         return {order for order, only in self.only.items() if only.any()}
-
-
-def _completed(texts: pa.Array) -> pa.Array:
-    """Spellings that are dates only when the person says so: 20250130, 2025-01, Jan 2025, 2025."""
-    for short, full in (
-        (r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3"),
-        (r"^(\d{4})[-/](\d\d?)$", r"\1-\2-01"),
-        (r"^(\d\d?)[-/.](\d{4})$", r"\2-\1-01"),
-        (r"^(\pL+)[- ](\d{4})$", r"1 \1 \2"),
-        (r"^(\d{4})$", r"\1-01-01"),
-    ):
-        texts = pc.replace_substring_regex(texts, short, full)
-    return texts
 
 
 def _calendar(parts: pd.DataFrame, order: str) -> pd.Series:
@@ -133,28 +115,6 @@ class DateReader:
     notes: Notes
     samples: list[Spellings]
     earlier: Precedent
-
-    def without_day_counts(
-        self, column: Spellings, missing: np.ndarray, insist: Insist
-    ) -> Spellings:
-        """45658 as 2025-01-01, if the other cells are dates or the column is to hold dates."""
-        if not (counts := matches(column.texts, DAY_COUNT) & ~missing).any():
-            return column
-        days = column.texts.filter(counts).cast(pa.float64()).to_numpy()
-        moments = EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
-        if not insist:
-            others = ~counts & ~missing & ~matches(column.texts, MISSING_AMONG_VALUES)
-            among_dates = others.any() and Dates(column.texts.filter(others)).readable.all()
-            if not among_dates or moments.max() > np.datetime64(f"{LAST_YEAR}-12-31"):
-                return column
-            self.notes.add(
-                f'"{column.name}" holds dates and {counted(column.rows(counts), "number")}, read '
-                f"as Excel's day counts, so that {shown(column.listed(counts, 1))} is "
-                f"{moments[0].astype('datetime64[D]')}; set its type to number if they are not.",
-                doubt=column.rows(others) < MENTIONED_FRACTION * column.rows(~missing),
-            )
-        written = pa.array(moments.astype(str), column.texts.type)
-        return replace(column, texts=pc.replace_with_mask(column.texts, counts, written))
 
     def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
         """The column as dates, or None if it holds something else."""
