@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import streamlit as st
 
+from shapley_core.export import ZOOM_SCRIPT
 from shapley_core.runs import KEEP_DAYS
 
 RUNS_COOKIE, OWNER_COOKIE, MOST_RUNS = "shapley-runs", "shapley-owner", 30
@@ -61,7 +62,7 @@ def width(name: str, enough: int) -> int:
         widths[name] = found  # for the next visit to this page too
     drawn = min(widths.get(name, enough), enough)
     data = {"name": name, "drawn": drawn, "enough": enough}
-    script("chart")(key=key, data=data, on_width_change=lambda: None)
+    script("chart", ZOOM_SCRIPT)(key=key, data=data, on_width_change=lambda: None)
     return drawn
 
 

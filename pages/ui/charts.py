@@ -8,10 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages.ui import browser, state
-from shapley_core.plots import CONFIG, FOLDED, FULL_WIDTH, MOST_BARS, narrowed
-
-TOOLS = [["toImage"]]
-ZOOM_TOOLS = [["zoom2d", "autoScale2d", "resetScale2d", "toImage"]]
+from shapley_core.plots import CONFIG, FOLDED, FULL_WIDTH, MOST_BARS, ZOOM_CONFIG, narrowed
 
 
 def load_early() -> None:
@@ -37,10 +34,7 @@ def draw(
     """
     kind = st.session_state.get("image_format", "PNG").lower()
     image = {"format": kind, "filename": name, "scale": 2 if kind == "png" else 1}
-    config = CONFIG | {
-        "toImageButtonOptions": image,
-        "modeBarButtons": ZOOM_TOOLS if zoom else TOOLS,
-    }
+    config = (ZOOM_CONFIG if zoom else CONFIG) | {"toImageButtonOptions": image}
     described = figure.layout.title.text
     figure = narrowed(figure, width or browser.width(name, FULL_WIDTH))
     if not zoom:  # Streamlit makes any chart that takes clicks pan when it is dragged

@@ -1,7 +1,13 @@
 """Results as files and as code."""
 
 from shapley_core.export.formats import FORMATS
-from shapley_core.export.row_browser import ROWS_SCRIPT, ROWS_STYLE, listed_rows, view_of
+from shapley_core.export.row_browser import (
+    ROWS_SCRIPT,
+    ROWS_STYLE,
+    ZOOM_SCRIPT,
+    listed_rows,
+    view_of,
+)
 from shapley_core.export.run_file import read_run
 from shapley_core.export.script import script
 from shapley_core.export.spreadsheet import to_csv_file
@@ -12,6 +18,7 @@ __all__ = [
     "MOST_DRIVERS",
     "ROWS_SCRIPT",
     "ROWS_STYLE",
+    "ZOOM_SCRIPT",
     "drivers_html",
     "listed_rows",
     "quality_html",

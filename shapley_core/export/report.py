@@ -11,7 +11,13 @@ from plotly.offline import get_plotlyjs
 
 from shapley_core import plots
 from shapley_core.errors import ShapleyError
-from shapley_core.export.row_browser import ROWS_SCRIPT, ROWS_STYLE, listed_rows, view_of
+from shapley_core.export.row_browser import (
+    ROWS_SCRIPT,
+    ROWS_STYLE,
+    ZOOM_SCRIPT,
+    listed_rows,
+    view_of,
+)
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
 from shapley_core.followups.references import with_verdicts
 from shapley_core.followups.rivals import rivals
@@ -62,9 +68,11 @@ def report(result: Result, output: Choice = None) -> str:
         views=[_view(result, rows, output) for output in outputs],
         template=theme.TEMPLATE.to_plotly_json(),
         config=theme.CONFIG,
+        zoom_config=theme.ZOOM_CONFIG,
         full_width=plots.FULL_WIDTH,
         rows_script=ROWS_SCRIPT,
         rows_style=ROWS_STYLE,
+        zoom_script=ZOOM_SCRIPT,
         plotly_js=get_plotlyjs(),
     )
 

@@ -19,6 +19,7 @@ def _source(*names: str) -> str:
 
 ROWS_SCRIPT = _source("waterfall.js", "row_browser.js")
 ROWS_STYLE = _source("row_browser.css")
+ZOOM_SCRIPT = _source("zoom_ticks.js")
 
 
 def view_of(result: Result, output: int, table: RowsTable) -> dict[str, Any]:

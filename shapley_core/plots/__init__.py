@@ -18,6 +18,7 @@ from shapley_core.plots.performance import performance
 from shapley_core.plots.quality import quality
 from shapley_core.plots.quality import quality_charts as quality_charts
 from shapley_core.plots.theme import CONFIG as CONFIG
+from shapley_core.plots.theme import ZOOM_CONFIG as ZOOM_CONFIG
 from shapley_core.plots.theme import shortened as shortened
 from shapley_core.plots.value_axis import can_be_logarithmic as can_be_logarithmic
 from shapley_core.plots.value_axis import is_skewed as is_skewed

@@ -1,5 +1,7 @@
 """Every row's value for every feature."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,6 +15,7 @@ from shapley_core.plots.dots import (
     swarm_offsets,
 )
 from shapley_core.plots.ranked_bars import shown_of
+from shapley_core.plots.zoom_ticks import add_zoom_ticks
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
@@ -57,15 +60,17 @@ def beeswarm(
         parts.append(dots.assign(x=values[:, place], y=(place + offsets).round(3)))
         labels.append(theme.wrapped(result.feature_names[feature]) + _key(key))
 
+    units = Units.of(result, output)
     figure = theme.new_figure(
         "Every row, feature by feature",
         basis_of(result)
         + shown_of(len(top), len(result.feature_names))
         + sample_note(result, rows),
         165 + len(top) * max(theme.row_height(labels), 64 - 2 * len(top), 38),
-        xaxis=theme.units_axis(Units.of(result, output), "effect on", values),
+        xaxis=theme.units_axis(units, "effect on", values),
         yaxis={**theme.label_axis(labels), "showgrid": True},
     )
+    add_zoom_ticks(figure, "xaxis", values, partial(units.ticks, effects=True))
     add_dots(figure, pd.concat(parts), "the feature's own value", {})
     theme.guide(figure, x=0)
     if row is not None:

@@ -1,5 +1,6 @@
 """A feature's own value against its Shapley value."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.plots import theme
 from shapley_core.plots.dots import add_dots, add_selected, dots_of, sample_note, swarm_offsets
 from shapley_core.plots.value_axis import ValueAxis, padded_range, within_reach
+from shapley_core.plots.zoom_ticks import add_zoom_ticks
 from shapley_core.presentation import findings, numbers
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
@@ -64,13 +66,17 @@ def dependence(
     else:
         x, near, axis = _along_a_line(values, rows)
 
+    units = Units.of(result, output)
     figure = theme.new_figure(
         "Value against effect",
         basis_of(result) + sample_note(result, sample),
         HEIGHT,
         xaxis=axis,
-        yaxis=theme.units_axis(Units.of(result, output), "effect on", effects),
+        yaxis=theme.units_axis(units, "effect on", effects),
     )
+    add_zoom_ticks(figure, "yaxis", effects, partial(units.ticks, effects=True))
+    if log:
+        values.add_zoom_ticks(figure)
     dots, key = dots_of(result, rows, feature, output, by)
     colour_name = "" if by is None else result.feature_names[by]
     add_dots(figure, dots.assign(x=x, y=effects), colour_name, key)

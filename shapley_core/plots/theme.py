@@ -30,7 +30,17 @@ SELECTED_MARKER = {
 }
 LABEL_WIDTH = 38
 
-CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "responsive": True,
+    "modeBarButtons": [["toImage"]],
+    "doubleClick": False,  # which would take away the room for the bars' labels
+}
+ZOOM_CONFIG = CONFIG | {
+    "modeBarButtons": [["zoom2d", "autoScale2d", "resetScale2d", "toImage"]],
+    "doubleClick": "reset+autosize",
+}
 # A page may replace the template to match its theme, so only what may vary belongs in it.
 TEMPLATE = go.layout.Template(
     layout={"font": {"family": "system-ui, sans-serif", "color": INK}, "plot_bgcolor": "white"}

@@ -1,14 +1,17 @@
 """An axis for a column's own numbers or dates, which neither a skew nor an outlier flattens."""
 
 from dataclasses import dataclass
+from math import log10
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
+from shapley_core.plots.zoom_ticks import add_zoom_ticks
 from shapley_core.presentation.numbers import log_ticks, plain
 from shapley_core.support.arrays import Floats, Mask
 
@@ -80,6 +83,15 @@ class ValueAxis:
         ticks = [0.0] if (values == 0).any() else []
         ticks += [tick for tick in log_ticks(low, high) if low / 1.05 <= tick <= high * 1.05]
         return axis | {"tickvals": self.place(ticks).tolist(), "ticktext": list(map(plain, ticks))}
+
+    def add_zoom_ticks(self, figure: go.Figure) -> None:
+        """For a figure that has this as its logarithmic x axis."""
+
+        def between(low: float, high: float) -> dict[float, str]:
+            return {log10(tick): plain(tick) for tick in log_ticks(10**low, 10**high)}
+
+        values = to_numbers(self.column)
+        add_zoom_ticks(figure, "xaxis", np.log10(values[values > 0]), between)
 
 
 def padded_range(values: Floats) -> list[float]:

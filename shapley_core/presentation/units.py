@@ -237,7 +237,7 @@ class Ratio(Units):
         scale = 1 if effects else self.scale
         ticks = numbers.log_ticks(scale * _factor(low), scale * _factor(high))
         if effects:
-            plus = "+" if low < 0 else ""  # an axis from zero is one of sizes
+            plus = "+" if low else ""  # an axis from zero is one of sizes
             return {log(tick): _change(tick, plus) for tick in ticks}
         return {log(tick / scale): numbers.plain(tick, 5) for tick in ticks}
 

@@ -199,13 +199,17 @@ def test_enter_confirms_a_date_and_a_zoom_outlives_a_click_on_a_dot(visitor, run
     box = visitor.go("Beeswarm").chart("beeswarm").locator(".nsewdrag").bounding_box()
     visitor.chart("beeswarm").hover()
     visitor.chart("beeswarm").get_by_role("button", name="Zoom").click()
-    visitor.settle().page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 4)
+    visitor.settle().page.mouse.move(box["x"] + 0.8 * box["width"], box["y"] + 4)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] - 2, box["y"] + 90, steps=3)
     page.mouse.up()
     zoomed = visitor.settle().figure("beeswarm")["layout"]["xaxis"]["range"]
     effects = result.values[:, result.ranking(1)[0], 1]
     assert zoomed[0] > effects.min()
+    ticks = visitor.chart("beeswarm").locator(".xtick")
+    finer = ticks.all_text_contents()
+    usual = visitor.figure("beeswarm")["layout"]["meta"]["xaxis"][0]
+    assert set(finer) - {text for _, text in usual}
     page.wait_for_timeout(350)  # any sooner, Plotly takes the drag and the click for a double click
     visitor.click_at("beeswarm", effects.max(), 0)
     assert visitor.address("row") != "1"
@@ -218,6 +222,7 @@ def test_enter_confirms_a_date_and_a_zoom_outlives_a_click_on_a_dot(visitor, run
         }""",
         arg=zoomed,
     )
+    expect(ticks).to_have_text(finer)
 
 
 def test_every_page_and_chart_fits_a_laptop_a_tablet_and_a_phone(visitor, runs):

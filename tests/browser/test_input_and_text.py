@@ -66,6 +66,11 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
     visitor.assert_shows(result, result.predictions[:, 0].argmax())
     expect(visitor.resize(390).page.locator("#beeswarm .ytick")).to_have_count(0)  # but above
     expect(visitor.page.locator("#beeswarm")).to_contain_text(NAMES[2])
+    for chart in ("#bar", "#beeswarm"):
+        tools, title = (visitor.page.locator(f"{chart} {part}") for part in (".modebar", ".gtitle"))
+        assert (
+            tools.bounding_box()["y"] + tools.bounding_box()["height"] < title.bounding_box()["y"]
+        )
     expect(visitor.page.get_by_role("heading").first).to_contain_text(NAMES[-1])
     assert [
         url for url in visitor.requests if not url.startswith(("file:", "data:", "blob:"))

@@ -6,8 +6,8 @@ const STEP = 20;
 function keepZoom(plot, memory) {
   if (!plot?.on || plot === memory.plot) return;
   memory.plot = plot;
-  const { xaxis, yaxis } = plot.layout;
-  const subject = JSON.stringify([xaxis, yaxis].map((axis) => [axis?.title?.text, axis?.ticktext]));
+  const { layout } = plot, ticksOf = (name) => layout.meta?.[name]?.[0] ?? layout[name]?.ticktext;
+  const subject = JSON.stringify(["xaxis", "yaxis"].map((name) => [layout[name]?.title?.text, ticksOf(name)]));
   if (subject !== memory.subject) Object.assign(memory, { subject, zoom: {} });
   const restore = () => {
     const isLost = ([name, end]) => plot.layout[name.slice(0, 5)].range?.[name.at(-2)] !== end;
@@ -20,6 +20,7 @@ function keepZoom(plot, memory) {
     if (ends.length) Object.assign(memory.zoom, Object.fromEntries(ends));
     else if (Object.keys(changes).some((name) => /^[xy]axis\.(auto)?range$/.test(name))) memory.zoom = {};
   });
+  tickWhenZoomed(plot);
 }
 
 // A saved picture lacks the page's font, so it must be laid out in the one that it will be shown in.
