@@ -30,7 +30,7 @@ def test_a_zoom_finds_true_ticks_in_percent_and_on_a_log_axis():
     ladders = plots.dependence(result, "age", log=True).layout.meta
     assert_ticked_everywhere(ladders["xaxis"], np.log10(table["age"]), lambda at: 10**at)
     assert_ticked_everywhere(ladders["yaxis"], result.values[:, 0], lambda at: 100 * np.expm1(at))
-    assert all(text[0] == "+" for at, text in ladders["yaxis"][-1] if at > 0)
+    assert {text[0] for at, text in ladders["yaxis"][-1] if 0 < at < 1} == {"+"}
 
 
 @pytest.mark.parametrize("plot", [plots.beeswarm, plots.dependence])
