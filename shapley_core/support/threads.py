@@ -1,15 +1,27 @@
 """Keeps numerical libraries to one thread, where our own threads already fill the cores."""
 
 import sys
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
+from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
+_choosing = Lock()
 
-def one_thread(api: str) -> AbstractContextManager[object]:
+
+@contextmanager
+def one_thread(api: str) -> Iterator[None]:
     """Of "blas" or "openmp"."""
-    return _libraries(len(sys.modules)).limit(limits=1, user_api=api)
+    # A limit can hold for the whole process. One that is in force already is left to its owner:
+    # to put it back after the owner had lifted it would make it permanent.
+    libraries = _libraries(len(sys.modules)).select(user_api=api)
+    with ExitStack() as limits:
+        with _choosing:
+            free = [each["filepath"] for each in libraries.info() if each["num_threads"] != 1]
+            limits.enter_context(libraries.select(filepath=free).limit(limits=1))
+        yield
 
 
 @lru_cache(1)
