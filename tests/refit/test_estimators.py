@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, StackingRegressor, VotingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -103,3 +104,36 @@ def test_a_failing_coalition_is_named(n_jobs, forked_workers):
 def test_an_unsuitable_model_is_refused(model, message):
     with pytest.raises(ShapleyError, match=message):
         explain(houses(), "band", ["area"], model=model)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "keyword"),
+    [
+        (VotingRegressor([("a", Ridge()), ("b", Ridge(50)), ("c", "drop")]), "sample_weight"),
+        (StackingRegressor([("a", Ridge())], Ridge(), cv=2), "sample_weight"),
+        (GridSearchCV(Ridge(), {"alpha": [1, 50]}, cv=2), "sample_weight"),
+        (TransformedTargetRegressor(), "sample_weight"),
+        (
+            GridSearchCV(make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": [1]}, cv=2),
+            "ridge__sample_weight",
+        ),
+    ],
+)
+def test_an_estimator_that_hands_its_keywords_on_gets_the_weights(estimator, keyword):
+    table = numbers().assign(w=lambda t: np.exp(t["x1"]))
+    settings = {"weights": "w", "evaluation": "in-sample", "n_jobs": 1}
+    result = explain(table, "y", ["x0"], model=estimator, **settings)
+    fitted = estimator.fit(table[["x0"]], table["y"], **{keyword: table["w"]})
+    np.testing.assert_allclose(result.predictions[:, 0], fitted.predict(table[["x0"]]))
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        GridSearchCV(KNeighborsRegressor(), {}),
+        VotingRegressor([("a", Ridge()), ("b", KNeighborsRegressor())]),
+    ],
+)
+def test_weights_are_refused_if_an_estimator_within_takes_none(estimator):
+    with pytest.raises(ShapleyError, match="takes no sample_weight"):
+        explain(numbers().assign(w=2), "y", model=estimator, weights="w")

@@ -1,5 +1,6 @@
 """The target of one fit of an estimator: as labels or numbers for it, and back again."""
 
+import inspect
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -72,7 +73,17 @@ def weight_keyword(estimator: Any) -> str:
     if steps := getattr(estimator, "steps", None):
         name, last = steps[-1]
         return (inner := weight_keyword(last)) and f"{name}__{inner}"
-    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else ""
+    if has_fit_parameter(estimator, "sample_weight"):
+        return "sample_weight"
+    parameters = inspect.signature(estimator.fit).parameters.values()
+    if not any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters):
+        return ""
+    # A wrapper hands its keywords on to the estimator within; an ensemble hands on only this one.
+    for name in ("estimator", "regressor"):
+        if hasattr(wrapped := getattr(estimator, name, None), "fit"):
+            return weight_keyword(wrapped)
+    members = [member for _, member in getattr(estimator, "estimators", []) if member != "drop"]
+    return "sample_weight" if set(map(weight_keyword, members)) <= {"sample_weight"} else ""
 
 
 def with_class_positions(estimator: Any, classes: Sequence[str]) -> Any:
