@@ -78,8 +78,11 @@ def plain(value: float, digits: int = 6) -> str:
 def decimals_for(values: object, digits: int = 3) -> int:
     """How many decimals a table column needs to show how its values differ."""
     known = pd.Series(np.ravel(values)).dropna()  # type: ignore[call-overload]
-    spread = known.std(ddof=0) or known.abs().max()
-    return int(np.clip(digits - 1 - floor(log10(spread)), 0, 14)) if spread > 0 else 0
+    with np.errstate(over="ignore"):
+        spread = known.std(ddof=0) or known.abs().max()
+    bulk = known.quantile(0.99, "lower") - known.quantile(0.01, "higher")
+    spread = min(spread, bulk) if bulk > 0 else spread  # a wild value must not blunt the others
+    return int(np.clip(digits - 1 - np.floor(log10(spread)), 0, 14)) if spread > 0 else 0
 
 
 def cell(value: object) -> str:

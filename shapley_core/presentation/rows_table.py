@@ -15,6 +15,7 @@ from shapley_core.result import Result
 from shapley_core.support.arrays import Ints, Mask
 from shapley_core.support.words import left_to_right
 
+LONGEST_NUMBER = 1e15  # a larger one is written with an exponent
 NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.(?P<decimals>\d+))?")
 DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
@@ -40,7 +41,7 @@ class RowsTable:
     def _text(self, name: str, value: Any) -> str:
         if pd.isna(value):
             return ""
-        if name in self.computed:
+        if name in self.computed and abs(value) < LONGEST_NUMBER:
             return f"{value:z,.{self.decimals}f}".replace("-", MINUS)
         is_whole = isinstance(value, int | float) and value % 1 == 0
         return left_to_right(

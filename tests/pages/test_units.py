@@ -4,8 +4,11 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from shapley_core import explain
+from shapley_core.presentation.rows_table import rows_table
+from tests.pages.test_kinds_of_run import PAGES
 from tests.support import policies
 
 
@@ -29,3 +32,20 @@ def test_the_working_is_in_the_units_that_the_page_names(session, store):
         value = result.values[0, result.ranking(0)[0], 0]
         products = session.app.dataframe[0].value.iloc[:, -1]
         np.testing.assert_allclose(products.sum(), scale * value)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("wild", [1e9, -1e9])
+def test_a_wild_cell_in_percentages_breaks_no_page_and_blunts_no_other_row(
+    session, store, tmp_path, wild
+):
+    table = policies().assign(cost=lambda t: t["cost"] / 1_000)
+    table.loc[3, "power"] = wild
+    result = explain(table, "cost", ["age", "town", "power"], scale="log", model="linear")
+    result.save(tmp_path / "report.html")
+    texts = rows_table(result, 0).texts()
+    assert float(texts[0][1]) == pytest.approx(table.loc[0, "cost"], abs=0.0051)
+    assert max(map(len, texts[3])) < 20
+    token = store(result)
+    for page in PAGES.split():
+        assert not {"nan", "inf"} & set(session.open(f"{page}?run={token}&row=4").text().split())
