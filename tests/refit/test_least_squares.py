@@ -3,9 +3,14 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import KFold
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from shapley_core import explain, read_table
+from shapley_core.followups.fixed_model import equation
 from shapley_core.refit import plan
 from tests.support import assert_adds_up, by_permutations, numbers
 
@@ -93,3 +98,56 @@ def test_24_orthogonal_features_are_exact_and_each_keeps_its_own_effect():
 
 def test_more_columns_than_rows_still_add_up(route):
     assert_adds_up(explain(numbers(7, 8), "y", model="linear"))
+
+
+def towns(seed=0):
+    """Towns lie within regions and have one size each. Some have too few rows for every fold."""
+    random = np.random.default_rng(seed)
+    town, size = random.integers(0, 40, 120), random.uniform(1e3, 1e5, 40)
+    table = pd.DataFrame({"region": [f"r{t % 4}" for t in town], "town": [f"t{t}" for t in town]})
+    y = 3 * (town % 4) + random.normal(size=40)[town] + random.normal(size=120)
+    return table.assign(size=size[town], y=y)
+
+
+def test_columns_that_repeat_each_other_get_scikit_learns_fit(route):
+    table, names = towns(), ["region", "town", "size"]
+
+    def predict(coalition):
+        if not coalition:
+            return np.full(len(table), table["y"].mean())
+        terms = make_column_transformer(
+            (OneHotEncoder(handle_unknown="ignore"), sorted(coalition - {"size"})),
+            (StandardScaler(), sorted(coalition & {"size"})),
+            sparse_threshold=0,
+        )
+        model, folds = (
+            make_pipeline(terms, LinearRegression()),
+            KFold(5, shuffle=True, random_state=0),
+        )
+        return cross_val_predict(model, table, table["y"], cv=folds)
+
+    result = explain(table, "y", names, model="linear")
+    np.testing.assert_allclose(result.values[:, :, 0], by_permutations(names, predict).T, atol=1e-7)
+    missed = table["y"] - predict(set(names))
+    assert result.score == pytest.approx(1 - np.mean(missed**2) / table["y"].var(ddof=0))
+
+
+@pytest.mark.parametrize("model", ["linear", "smooth"])
+def test_stages_of_nested_columns_add_up_whatever_the_cache_holds(route, model):
+    table, names = towns(), ["region", "town", "size"]
+    plain = explain(table, "y", names, model=model)
+    for order in ([["region"], ["town"]], [["size"], ["region"]], [["town"], ["size"]]):
+        cached, fresh = (
+            explain(table, "y", names, model=model, order=order, cache=c) for c in (True, False)
+        )
+        assert_adds_up(fresh)
+        np.testing.assert_allclose(fresh.predictions, plain.predictions, atol=1e-7)
+        np.testing.assert_allclose(cached.values, fresh.values, atol=1e-7)
+
+
+def test_the_equation_sets_levels_against_the_last():
+    table = pd.DataFrame({"x": np.arange(30.0), "kind": list("abc") * 10})
+    table["y"] = 5 + 2 * table["x"] + table["kind"].map({"a": 3, "b": -1, "c": 0})
+    assert equation(explain(table, "y", ["x", "kind"], model="linear")) == (
+        "y = 5.000 + 2.000 × x + 3.000 × [kind is a] − 1.000 × [kind is b]"
+    )

@@ -7,7 +7,7 @@ import numpy as np
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_DESIGN_CELLS
 from shapley_core.refit.problem import Column, Problem
-from shapley_core.support.arrays import Floats, Ints
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 EXTREME = 1e-4
 
@@ -96,6 +96,11 @@ class Design:
         weights = problem.weights_of(self.train_rows)
         self.terms = [Terms(c, c.train[self.train_rows], weights, style) for c in self.columns]
         self.features = np.repeat(problem.features[self.order], [len(t) for t in self.terms])
+
+    @property
+    def is_number(self) -> Mask:
+        """Of each term. The others mark a level or a blank."""
+        return np.concatenate([np.arange(len(t)) < (t.categories is None) for t in self.terms])
 
     def of_train(self) -> Floats:
         return self._matrix([column.train[self.train_rows] for column in self.columns])

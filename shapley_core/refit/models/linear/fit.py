@@ -24,6 +24,9 @@ class GramFit(FixedModel):
         self.means = np.average(terms, axis=1, weights=weights)
         self.intercept = float(problem.mean_of(train)[0])
         self.gram = self.inner_products(self.centred(terms), problem.target[train, 0], weights)
+        # A number's coefficient counts per standard deviation, and a level's as it is.
+        variances = self.gram.diagonal()[:-1] / (len(train) if weights is None else weights.sum())
+        self.units = np.where(self.design.is_number & (variances > 0), variances, 1)
 
     def centred(self, terms: Floats) -> Floats:
         terms -= self.means[:, None]
@@ -42,7 +45,7 @@ class GramFit(FixedModel):
         used = self.problem.lineup.held_by(coalition)[self.design.features]
         with_target = np.append(used, True)
         gram = self.gram[np.ix_(with_target, with_target)]
-        levels = _levels(gram, gram, depths=1)
+        levels = _levels(gram, gram, self.units[used], depths=1)
         kernel.solve(levels, len(gram) - 1)
         coefficients = np.zeros(len(used))
         coefficients[used] = -levels.recipe[0, -1]
@@ -57,7 +60,7 @@ class GramFit(FixedModel):
         n_terms, n = len(players), self.problem.n_players
         starts = np.flatnonzero(np.diff(players, prepend=n, append=n))
         for_members, against_others = weights_by_size(n)
-        levels = _levels(self.gram, scored, depths=n + 1)
+        levels = _levels(self.gram, scored, self.units, depths=n + 1)
         kernel.solve(levels, starts[0])
         empty = -levels.recipe[0, -1]
         tally = kernel.Tally(
@@ -98,22 +101,27 @@ class GramFit(FixedModel):
         return (self.intercept + self.full_coefficients[own] @ terms[own])[:, None]
 
     def equation(self, columns: Sequence[tuple[str, Encoder]]) -> list[tuple[str, float]]:
-        labels = []
-        for position, terms in zip(self.design.order, self.design.terms, strict=True):
-            name, encoder = columns[position]
-            if terms.categories is None:
+        """A category's levels are set against its last one, or against its blank."""
+        intercept = self.intercept - self.full_coefficients @ self.means
+        ends = np.cumsum([len(terms) for terms in self.design.terms])
+        by_column = np.split(self.full_coefficients, ends[:-1])
+        parts: list[tuple[str, float]] = []
+        for (name, encoder), at in zip(columns, np.argsort(self.design.order), strict=True):
+            own, categories = by_column[at], self.design.terms[at].categories
+            if categories is None:
                 names = [f"{name} (days since 1970)" if encoder.kind == "date" else name]
             else:
-                names = [f"[{name} is {encoder.level(int(code))}]" for code in terms.categories]
-            labels += [(position, label) for label in [*names, f"[{name} is blank]"][: len(terms)]]
-        parts = sorted(zip(labels, self.full_coefficients, strict=True), key=lambda p: p[0][0])
-        intercept = self.intercept - self.full_coefficients @ self.means
-        return [("", float(intercept)), *((label, b) for (_, label), b in parts)]
+                names = [f"[{name} is {encoder.level(int(code))}]" for code in categories]
+                intercept, own = intercept + own[-1], own - own[-1]
+            parts += zip([*names, f"[{name} is blank]"], own.tolist(), strict=False)
+        return [("", float(intercept)), *parts]
 
 
-def _levels(gram: Floats, scored: Floats, depths: int) -> kernel.Levels:
+def _levels(gram: Floats, scored: Floats, units: Floats, depths: int) -> kernel.Levels:
     size = len(gram)
     grams, scoreds = np.zeros((2, depths, size, size))
     recipes = np.zeros((depths, size, size - 1))
     grams[0], scoreds[0], recipes[0] = gram, scored, np.eye(size, size - 1)
-    return kernel.Levels(grams, scoreds, recipes, gram.diagonal()[:-1].copy())
+    return kernel.Levels(
+        grams, scoreds, recipes, gram.diagonal()[:-1].copy(), units, np.zeros(size)
+    )

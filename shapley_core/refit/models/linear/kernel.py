@@ -6,6 +6,10 @@ residual. Three matrices describe what is left of every later term:
     gram    its inner products over the training rows
     scored  its inner products over the scored rows, so the last entry is their squared error
     recipe  its coefficients on the original terms, so the last row is minus the fitted ones
+
+If some terms repeat others, as towns repeat their regions, many fits suit the training rows, and
+they differ on other rows. The one with the smallest coefficients is taken, since it alone does not
+depend on the order of the terms.
 """
 
 from typing import Any, NamedTuple
@@ -26,6 +30,8 @@ class Levels(NamedTuple):
     scored: Array  # likewise
     recipe: Array  # (depths, terms + 1, terms)
     variance: Array  # (terms,): each term's own inner product at the start
+    unit: Array  # (terms,): what the square of its coefficient counts for in the size of a fit
+    parts: Array  # (terms + 1,): scratch space
 
 
 class Tally(NamedTuple):
@@ -75,18 +81,31 @@ def walk(levels: Levels, tally: Tally, starts: Array, players: Array, path: Arra
 def take_out(levels: Levels, source: int, target: int, term: int) -> None:
     """Remove from every later term what this one explains of it."""
     gram, scored, recipe = levels.gram[source], levels.scored[source], levels.recipe[source]
-    left = gram[term, term]
+    left, parts = gram[term, term], levels.parts
     inverse = 1 / left if left > COLLINEAR * levels.variance[term] else 0.0
+    if inverse:
+        for a in range(term + 1, len(gram)):
+            parts[a] = gram[term, a] * inverse
+    else:  # its recipe changes no training row, so as much is taken as leaves the others smallest
+        size = overlap(recipe, levels.unit, term, term)
+        for a in range(term + 1, len(gram)):
+            parts[a] = overlap(recipe, levels.unit, term, a) / size
     for a in range(term + 1, len(gram)):
-        part = gram[term, a] * inverse
-        cross = (scored[term, a] - part * scored[term, term]) * inverse
+        part, explained = parts[a], gram[term, a] * inverse
+        cross = scored[term, a] - part * scored[term, term]
         for b in range(a, len(gram)):
-            levels.gram[target, a, b] = gram[a, b] - part * gram[term, b]
-            levels.scored[target, a, b] = (
-                scored[a, b] - part * scored[term, b] - cross * gram[term, b]
-            )
+            levels.gram[target, a, b] = gram[a, b] - explained * gram[term, b]
+            levels.scored[target, a, b] = scored[a, b] - part * scored[term, b] - cross * parts[b]
         for b in range(recipe.shape[1]):
             levels.recipe[target, a, b] = recipe[a, b] - part * recipe[term, b]
+
+
+@step
+def overlap(recipe: Array, unit: Array, term: int, other: int) -> float:
+    total = 0.0
+    for earlier in range(term + 1):  # no later term is in this one's recipe
+        total += unit[earlier] * recipe[term, earlier] * recipe[other, earlier]
+    return total
 
 
 @step

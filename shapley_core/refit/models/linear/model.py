@@ -25,7 +25,7 @@ def linear_model(problem: Problem, options: Mapping[str, Any]) -> Model:
 
 
 class LeastSquares(Model):
-    fingerprint = "least squares"
+    fingerprint = "least squares of least norm"
 
     def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
         super().__init__(problem)
