@@ -23,7 +23,10 @@ def show() -> None:
     with left:
         described = game_editor.edit_game()
     with right, text.errors_shown():
-        show_results(described)
+        if ask := described.still_to_type():
+            text.inform(f"{ask} The payoffs will appear here.")
+        else:
+            show_results(described)
     game_state.store()
 
 

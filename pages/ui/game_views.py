@@ -5,6 +5,7 @@ from math import factorial
 import numpy as np
 import pandas as pd
 import streamlit as st
+from pandas.io.formats.style import Styler
 
 from pages.ui import browser, charts, game_state, text, working
 from pages.ui.widgets import edit_table
@@ -17,6 +18,7 @@ from shapley_core.games import (
     additivity_table,
     amounts_in,
     as_texts,
+    in_full,
     note_on,
     orderings,
     payoffs_of,
@@ -24,7 +26,6 @@ from shapley_core.games import (
     sheet,
     team_bonus,
 )
-from shapley_core.presentation import plain
 
 BY_ORDERINGS = (
     r"\varphi_i = \frac{1}{n!} \sum_{\text{orderings}} \big[\, v(B \cup \{i\}) - v(B) \,\big]"
@@ -53,11 +54,13 @@ def show_payoffs(game: TableGame) -> None:
     table = pd.DataFrame({"player": game.players, "Shapley value": shapley_values(game).to_numpy()})
     if fractions := shapley_fractions(game):
         table["exactly"] = list(map(str, fractions))
-    formats = {
-        "Shapley value": st.column_config.NumberColumn(format="%,.6g"),
-        "exactly": st.column_config.TextColumn(alignment="right"),
-    }
-    st.dataframe(table, hide_index=True, column_config=formats)
+    formats = {"exactly": st.column_config.TextColumn(alignment="right")}
+    st.dataframe(_with_amounts_in_full(table), hide_index=True, column_config=formats)
+
+
+def _with_amounts_in_full(table: pd.DataFrame) -> Styler:
+    """They still sort as numbers."""
+    return table.style.format(dict.fromkeys(table.select_dtypes("number"), in_full))
 
 
 def show_derivations(game: TableGame) -> None:
@@ -88,18 +91,18 @@ def show_derivations(game: TableGame) -> None:
             st.dataframe(
                 table, hide_index=True, height=min(38 + 35 * len(table), 318), column_config=narrow
             )
-            st.markdown(f"Average of {len(table):,} orderings: **{plain(table['adds'].mean())}**")
+            st.markdown(f"Average of {len(table):,} orderings: **{in_full(table['adds'].mean())}**")
     with right:
         st.subheader("Every subset", anchor=False)
         st.latex(BY_SUBSETS)
         st.caption("The weight is the share of orderings in which just S comes before this player.")
         working.show_terms(terms)
-        st.markdown(f"Sum of {len(terms.sizes):,} products: **{plain(terms.total)}**")
+        st.markdown(f"Sum of {len(terms.sizes):,} products: **{in_full(terms.total)}**")
     if (
         n <= MOST_ORDERED_PLAYERS
         and abs(table["adds"].mean() - terms.total) <= 1e-9 * abs(game.worth).max()
     ):
-        st.success(text.literal(f"Both formulas give {player} {plain(terms.total)}."))
+        st.success(text.literal(f"Both formulas give {player} {in_full(terms.total)}."))
     working.draw_coalitions(terms, game)
 
 
@@ -115,7 +118,7 @@ def show_axioms(game: TableGame, votes: list[float] | None) -> None:
                 text.say(evidence)
     if other and isinstance(split, str):
         with text.errors_shown(gently=True):
-            st.dataframe(additivity_table(game, other, split))
+            st.dataframe(_with_amounts_in_full(additivity_table(game, other, split)))
 
 
 def _choose_split(game: TableGame, votes: list[float] | None) -> Split:
@@ -134,7 +137,7 @@ def _choose_split(game: TableGame, votes: list[float] | None) -> Split:
         split = dict(zip(game.players, np.divide(votes, sum(votes)), strict=True))
     table = pd.DataFrame({"player": game.players, "amount": payoffs_of(game, split)})
     if name != "own":
-        st.dataframe(table, hide_index=True)
+        st.dataframe(_with_amounts_in_full(table), hide_index=True)
         return split
     st.caption("Double-click an amount to change it.")
     typed = _typed_column("own split", table.assign(amount=as_texts(table["amount"])))

@@ -5,6 +5,7 @@ from shapley_core.games.description import TYPED, VOTING, Description
 from shapley_core.games.files import read_game, write_game
 from shapley_core.games.presets import BLANKS, PRESETS
 from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
+from shapley_core.support.words import in_full
 from shapley_core.theory.axioms import Split, additivity_table, payoffs_of
 from shapley_core.theory.contributions import MOST_ORDERED_PLAYERS, Contributions, orderings
 from shapley_core.theory.rules import team_bonus
@@ -24,6 +25,7 @@ __all__ = [
     "additivity_table",
     "amounts_in",
     "as_texts",
+    "in_full",
     "note_on",
     "orderings",
     "payoffs_of",

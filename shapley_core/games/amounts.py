@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from shapley_core.errors import ShapleyError
-from shapley_core.presentation.numbers import plain
 from shapley_core.reading.cells.numbers import PLAIN, Numbers
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import in_full
 
 MOST_NOTED = 4
 
@@ -39,7 +39,7 @@ def note_on(cells: pd.Series) -> str:
     """How the cells that are not plain numbers were read; empty if all are plain."""
     read = zip(_stripped(cells), amounts_in(cells), strict=True)
     notes = {
-        f"{text} as {plain(amount).replace(',', '')}": None
+        f"{text} as {in_full(amount).replace(',', '')}": None
         for text, amount in sorted(read, key=lambda pair: "," not in pair[0])  # the doubtful first
         if text and not re.match(PLAIN, text)
     }

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from shapley_core.errors import ShapleyError
+from shapley_core.errors import ShapleyError, quoted
 from shapley_core.games import sheet
 from shapley_core.games.amounts import amounts_in, note_on
-from shapley_core.presentation.numbers import plain
+from shapley_core.support.words import counted, in_full
 from shapley_core.theory import rules
 from shapley_core.theory.table_game import TableGame
 
@@ -39,6 +39,17 @@ class Description:
             return rules.weighted_voting(players, numbers[0], self.votes_needed())
         return (rules.gloves if self.rule == GLOVES else rules.shared_cost)(players, *numbers)
 
+    def still_to_type(self) -> str:
+        """What to ask for while cells are blank, which is no mistake; empty if none is."""
+        lines = sheet.filled_lines(self.table).fillna("")
+        is_blank = lines.map(str.strip).eq("")
+        if self.rule == TYPED:
+            unvalued = lines["coalition"][is_blank["value"]].tolist()
+            return f"Type a value, even 0, for {quoted(unvalued, 3)}." if unvalued else ""
+        if lacking := int(is_blank.sum(axis=None)):
+            return f"Fill in the {counted(lacking, 'blank cell')}."
+        return "Type the quota." if self.rule == VOTING and not self.quota.strip() else ""
+
     def votes(self) -> list[float] | None:
         if self.rule != VOTING:
             return None
@@ -49,10 +60,11 @@ class Description:
         votes, amount = self.table["votes"], float(amounts_in(pd.Series([self.quota]))[0])
         if "%" in self.quota:
             return None if votes.str.contains("%").any() else amount / 100
-        are_counts = all(count % 1 == 0 for count in self.votes() or [])
-        return (
-            amount if are_counts and (amount < 1 or ("/" in self.quota and amount == 1)) else None
-        )
+        are_below_one = all(count < 1 for count in self.votes() or [])
+        if "/" in self.quota:
+            are_fractions = are_below_one and votes.str.contains("/").any()
+            return amount if amount <= 1 and not are_fractions else None
+        return amount if amount < 1 and not are_below_one else None
 
     def votes_needed(self) -> float:
         if (fraction := self.quota_fraction()) is None:
@@ -64,7 +76,7 @@ class Description:
         columns = [self.table[name] for name in self.table.columns[1:]]
         notes = list(map(note_on, columns))
         if (votes := self.votes()) and self.quota_fraction():
-            needed, total = plain(self.votes_needed(), 4), plain(sum(votes))
+            needed, total = in_full(self.votes_needed()), in_full(sum(votes))
             notes.append(f"Read {self.quota} as a share: at least {needed} of the {total} votes.")
         else:
             notes.append(note_on(pd.Series([self.quota])))

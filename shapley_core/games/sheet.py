@@ -27,6 +27,34 @@ def names_in(text: object) -> list[str]:
     return [part for part in parts if part]
 
 
+def spelt_out(cells: list[str]) -> list[str]:
+    """With + between the players of coalitions that are written like AB, or Ann & Bob.
+
+    Only if most of the players are in one: the last of North, East and North East may be a
+    coalition, but not if South and West are listed too.
+    """
+    named = {cell: names_in(cell) for cell in cells}
+    if any(len(names) > 1 for names in named.values()):
+        return cells
+    players: list[str] = []
+    joined: dict[str, list[str]] = {}
+    for cell in sorted(filter(named.get, named), key=lambda cell: len(named[cell][0])):
+        if members := _members(named[cell][0], players):
+            joined[cell] = members
+        elif len(players := [*players, *named[cell]]) > MOST_TYPED_PLAYERS:
+            return cells
+    if 2 * len(set().union(*joined.values())) <= len(players):
+        return cells
+    return [" + ".join(joined.get(cell, [cell])) for cell in cells]
+
+
+def _members(name: str, players: list[str]) -> list[str]:
+    """The two or more players that it consists of, if it does. They are listed shortest first."""
+    pieces = re.findall("|".join([" and ", *map(re.escape, players[::-1]), "[ &/∪-]"]), name)
+    members = [piece for piece in pieces if piece in players]
+    return members if "".join(pieces) == name and 1 < len(members) == len(set(members)) else []
+
+
 def renames(before: Sequence[str], after: Sequence[str]) -> dict[str, str]:
     """New names by old. If as many players came as went, they are taken to be the same people."""
     gone, new = [p for p in before if p not in after], [p for p in after if p not in before]

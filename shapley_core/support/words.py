@@ -13,6 +13,12 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def in_full(amount: float) -> str:
+    """Six significant digits, or as many more as keep the cents."""
+    digits = min(max(6, len(f"{abs(amount):.0f}") + 2), 15)
+    return re.sub("^-", "−", f"{amount:z,.{digits}g}")
+
+
 def shortened(text: str, longest: int = LONGEST_TEXT) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import in_full
 from shapley_core.theory.rules import team_bonus
 from shapley_core.theory.table_game import TableGame, coalition_name, shapley_values
 
@@ -101,16 +102,12 @@ def _margin(game: TableGame) -> float:
     return ROUNDING * float(np.abs(game.worth).max())
 
 
-def _figure(amount: float) -> str:
-    return f"{amount + 0:,.7g}"
-
-
 def _efficiency(game: TableGame, payoffs: Floats) -> Verdict:
     holds = bool(abs(payoffs.sum() - _surplus(game)) <= _margin(game))
     total = _surplus(game) if holds else payoffs.sum()
     return holds, (
-        f"The shares add up to {_figure(total)}, {'and' if holds else 'but'} "
-        f"all the players together add {_figure(_surplus(game))}."
+        f"The shares add up to {in_full(total)}, {'and' if holds else 'but'} "
+        f"all the players together add {in_full(_surplus(game))}."
     )
 
 
@@ -121,7 +118,7 @@ def _symmetry(game: TableGame, payoffs: Floats) -> Verdict:
     even = [np.ptp(payoffs[group]) <= _margin(game) for group in groups]
     sentences = []
     for group, alike in zip(groups, even, strict=True):
-        names, amounts = [game.players[p] for p in group], [_figure(s) for s in payoffs[group]]
+        names, amounts = [game.players[p] for p in group], [in_full(s) for s in payoffs[group]]
         outcome = f"and each gets {amounts[0]}" if alike else f"but get {'; '.join(amounts)}"
         sentences.append(f"{coalition_name(names)} are interchangeable, {outcome}.")
     return all(even), " ".join(sentences)
@@ -150,7 +147,7 @@ def _null_player(game: TableGame, payoffs: Floats) -> Verdict:
         return None, "Every player changes the worth of some coalition in this game."
     return all(unpaid.values()), " ".join(
         f"{game.players[player]} adds nothing to any coalition, "
-        + ("and gets 0." if nothing else f"but gets {_figure(payoffs[player])}.")
+        + ("and gets 0." if nothing else f"but gets {in_full(payoffs[player])}.")
         for player, nothing in unpaid.items()
     )
 
@@ -169,6 +166,6 @@ def _additivity(game: TableGame, other: TableGame, split: Split) -> Verdict:
         return True, "Splitting two games one by one gives each player what splitting both does."
     worst = table.iloc[gaps.argmax()]
     return False, (
-        f"{worst.name} gets {_figure(worst['added'])} from two games split one by one, "
-        f"but {_figure(worst['both as one game'])} when they are split as one."
+        f"{worst.name} gets {in_full(worst['added'])} from two games split one by one, "
+        f"but {in_full(worst['both as one game'])} when they are split as one."
     )

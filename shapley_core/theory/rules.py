@@ -8,6 +8,7 @@ import numpy as np
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_MAGNITUDE
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import in_full
 from shapley_core.theory.table_game import TableGame, checked_players
 
 ROUNDING = 1e-12  # so that votes of 0.1 and 0.7 reach a quota of 0.8
@@ -17,7 +18,8 @@ def weighted_voting(players: Sequence[Any], votes: Sequence[float], quota: float
     """A coalition is worth 1 if its votes reach the quota."""
     totals, needed = _fold(np.add, players, votes), quota * (1 - ROUNDING)
     if not 0 < needed <= totals[-1]:
-        raise ShapleyError(f"The quota must be above 0 and at most all {totals[-1]:g} votes.")
+        most = in_full(totals[-1])
+        raise ShapleyError(f"The quota must be above 0 and at most all {most} votes.")
     return TableGame(players, (totals >= needed).astype(float))
 
 

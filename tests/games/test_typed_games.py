@@ -13,6 +13,7 @@ from shapley_core.games import (
     TYPED,
     Description,
     amounts_in,
+    in_full,
     note_on,
     read_game,
     sheet_of,
@@ -42,6 +43,21 @@ def test_numbers_are_read_as_people_type_them(cells, amounts):
 def test_a_note_says_how_they_were_read():
     assert note_on(pd.Series(["2", "$50", "1,000"])) == "Read 1,000 as 1000; $50 as 50."
     assert note_on(pd.Series(["2", "-0.5", ""])) == ""
+    assert note_on(pd.Series(["$12,345.67"])) == "Read $12,345.67 as 12345.67."
+
+
+@pytest.mark.parametrize(
+    ("amount", "text"),
+    [
+        (1_666_666, "1,666,666"),
+        (-5e7 / 3, "−16,666,666.67"),
+        (1e10, "10,000,000,000"),
+        (4 / 2145, "0.0018648"),
+        (-0.0, "0"),
+    ],
+)
+def test_an_amount_keeps_its_units_and_cents(amount, text):
+    assert in_full(amount) == text
 
 
 @pytest.mark.parametrize("text", ["lots", "1/0", "1/", "1/2/3", "inf", "1 1/2"])
@@ -80,6 +96,11 @@ def test_every_ready_made_game_survives_a_file_and_a_refresh(name):
         ("50 30 10", "121/2", 60.5),
         ("50% 30% 10%", "51%", 51),
         ("1/2 1/4 1/8", "2/3", 2 / 3),
+        ("0.5 0.25 0.125", "0.7", 0.7),
+        ("49.5 30.5 10", "2/3", 60),
+        ("49.5 30.5 10", "0.5", 45),
+        ("50% 30% 10%", "2/3", 60),
+        ("0.5 0.3 0.1", "1/2", 0.45),
     ],
 )
 def test_a_quota_may_be_a_share_of_the_votes(votes, quota, needed):
@@ -88,7 +109,7 @@ def test_a_quota_may_be_a_share_of_the_votes(votes, quota, needed):
     a, b, c = described.votes()
     totals = [0, a, b, a + b, c, a + c, b + c, a + b + c]
     assert list(described.game().worth) == [total >= needed for total in totals]
-    assert ("as a share: at least" in described.notes()) == (needed in (60, 60.3, 45, 90))
+    assert ("as a share: at least" in described.notes()) == (needed in (60, 60.3, 45, 0.45, 90))
 
 
 @pytest.mark.parametrize(
@@ -103,6 +124,51 @@ def test_a_list_of_players_with_a_number_each_is_a_vote_by_majority(content):
     described = read_game(BytesIO(content))
     assert (described.quota, list(described.game().worth)) == ("51", [0, 0, 0, 1, 0, 1, 1, 1])
     assert "a majority is proposed" in described.story
+
+
+@pytest.mark.parametrize("headings", ["", "Group,Profit\n", "coalition,value\n", "Towns,Cost\n"])
+@pytest.mark.parametrize(
+    ("players", "joint"),
+    [
+        ("A B C", ""),
+        ("1 2 3", ""),
+        ("a b d", " and "),
+        ("Ann Anna Bob", " & "),
+        ("Ann Bob Cy", " "),
+        ("Ann Bob Cy", "/"),
+    ],
+)
+def test_coalitions_need_no_plus_signs(headings, players, joint):
+    a, b, c = players.split()
+    groups = [[a], [b], [a, b], [c], [c, a], [b, c], [a, b, c]]
+    lines = [f"{joint.join(group)},{value}" for value, group in enumerate(groups, 1)]
+    described = read_game(BytesIO((headings + "\n".join(lines)).encode()))
+    assert (described.game().players, list(described.game().worth)) == ([a, b, c], list(range(8)))
+    assert f"{a}{joint}{b} is read as the coalition {a} + {b}." in described.story
+
+
+@pytest.mark.parametrize(
+    "voters",
+    [
+        list(map(str, range(1, 14))),
+        ["North", "East", "South", "West", "North East"],
+        ["Marks & Spencer", "Marks", "Boots"],
+    ],
+)
+def test_a_voter_whose_name_holds_anothers_stays_a_voter(voters):
+    content = "Member,Seats\n" + "".join(f"{name},3\n" for name in voters)
+    assert read_game(BytesIO(content.encode())).game().players == voters
+
+
+def test_a_blank_cell_or_quota_is_asked_for():
+    assert not any(described.still_to_type() for described in PRESETS.values())
+    more = COLLEAGUES.with_players(["Designer", "Engineer", "Seller", "New"])
+    assert '"New", "Designer + New", "Engineer + New" and 5 more' in more.still_to_type()
+    assert replace(more, table=more.table[:0]).still_to_type() == ""
+    council = PRESETS["EEC Council, 1958"]
+    assert replace(council, quota=" ").still_to_type() == "Type the quota."
+    table = pd.DataFrame({"player": ["A", "B", None], "votes": ["1", None, None]}, dtype="str")
+    assert replace(council, table=table).still_to_type() == "Fill in the 1 blank cell."
 
 
 def test_a_list_of_costs_is_a_shared_cost():
