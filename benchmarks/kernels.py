@@ -94,7 +94,7 @@ def _loop(frame: pd.DataFrame, target: str, settings: dict[str, Any]) -> tuple[f
     Categories are integer codes, the quickest form for scikit-learn's trees.
     """
     problem = Job(make_request(frame, target)).problem
-    table, n = problem.training_sample(len(frame)), problem.n_players
+    table, n = problem.training_table(np.arange(len(frame))), problem.n_players
     random, count = np.random.default_rng(0), LOOP_COALITIONS * cpu_count()
     if "budget" in settings:
         halves = random.permutation(draw_pairs(n, settings["budget"] // 2 - 1, 0))[: count // 2]

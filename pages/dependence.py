@@ -18,7 +18,7 @@ def show() -> None:
     with left, text.errors_shown(gently=True):
         show_dots(part, row, column, output, log=log)
     with right, text.errors_shown(gently=True):
-        show_curve(result, row, column, output, log=log)
+        show_curve(result, row, column, output, log=log, has_dot=part.place_of(row) is not None)
 
 
 def choose_axis(result: Result, feature: int) -> tuple[str, bool]:
@@ -76,7 +76,9 @@ def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log:
     )
 
 
-def show_curve(result: Result, row: int, column: str, output: int, *, log: bool) -> None:
+def show_curve(
+    result: Result, row: int, column: str, output: int, *, log: bool, has_dot: bool
+) -> None:
     feature = state.feature(result)
     is_group = result.column_of(feature) is None
     answer = progress.patiently(
@@ -91,14 +93,18 @@ def show_curve(result: Result, row: int, column: str, output: int, *, log: bool)
     name, (curve, fixed) = result.feature_names[feature], answer
     charts.draw(plots.partial_dependence(curve, fixed, output, log=log), "partial-dependence")
     units = Units.of(result, output)
+    rows, sampled = curve.attrs["rows"], curve.attrs["sampled"]
     text.say(
-        f"The full model's {units.average} over the whole table, if every row had that {column}."
+        f"The full model's {units.average} over all {rows:,} rows that it learnt from, if each had "
+        f"that {column}."
+        + (f" It is estimated from {sampled:,} of them." if sampled < rows else "")
     )
     ours = units.effect(result.values[row, feature, output])
     theirs = units.effect(fixed.values[0, feature, output])
     if ours != theirs and not is_group:
+        own = "dot" if has_dot else "bar on Explore"
         text.say(
-            f"{findings.row_name(result, row)} has two numbers, for two questions. Its dot, "
+            f"{findings.row_name(result, row)} has two numbers, for two questions. Its {own}, "
             f"{ours}, is what knowing {name} adds when models are retrained with and without it. "
             f"Its SHAP value here, {theirs}, is how much this one model relies on it."
         )

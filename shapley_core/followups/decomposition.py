@@ -25,7 +25,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.threads import one_thread
 from shapley_core.support.words import counted
 from shapley_core.theory import power_set
-from shapley_core.theory.game import all_coalitions
+from shapley_core.theory.game import all_coalitions, latin_squares
 from shapley_core.theory.intervals import (
     COVERAGE,
     NORMAL_95,
@@ -143,7 +143,7 @@ class MakeUp:
         self.is_exact = 2 ** (n - 1) <= max(self.affordable, n * self.n_squares)
         if self.is_exact:  # the sample then serves only the ranges
             self.n_squares = min(self.n_squares, MOST_SQUARES // 4)
-        self.sample = _latin_squares(n, self.n_squares)
+        self.sample = latin_squares(n, self.n_squares)
         self.sampled = self._marginals(self.moments, self.sample)
 
     def shapley_values(self) -> tuple[Floats, Floats]:
@@ -201,14 +201,6 @@ class MakeUp:
             )
             found[:] = np.bincount(features[terms], solved[:, 0] * solved[:, 1])
         return marginals
-
-
-def _latin_squares(n: int, count: int) -> Ints:
-    """Orderings in sets of n, in each of which every player takes every place once."""
-    if not n:
-        return np.zeros((1, 0), np.int64)
-    shuffled = np.random.default_rng(0).permutation
-    return np.vstack([shuffled(n)[(shuffled(n)[:, None] + shuffled(n)) % n] for _ in range(count)])
 
 
 def _rows(

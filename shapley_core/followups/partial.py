@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import DAY, EPOCH
+from shapley_core.data.columns import DAY, EPOCH, levels_of
 from shapley_core.errors import ShapleyError
 from shapley_core.followups import replay
 from shapley_core.result import Choice, Result
@@ -22,7 +22,8 @@ def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:
 
     Returns
     -------
-    A frame by the feature's value, with a column for each output.
+    A frame by the feature's value, with a column for each output. `attrs` holds the number of
+    training `rows` that it averages over, and how many of them were `sampled` for that.
 
     Examples
     --------
@@ -40,7 +41,9 @@ def _curve(result: Result, name: str) -> pd.DataFrame:
     if known.empty:
         raise ShapleyError(f'"{name}" is blank in every training row, so there is nothing to move.')
     if encoder.levels:
-        grid = np.sort(known.value_counts().index[:MOST_CATEGORIES])
+        common = set(known.value_counts().index[:MOST_CATEGORIES])
+        codes = dict.fromkeys(encoder.codes[level] for level in levels_of(job.request.table[name]))
+        grid = np.array([code for code in codes if code in common], float)
     elif len(grid := np.unique(known)) > 2 * GRID_POINTS:
         steps = np.linspace(0, 1, GRID_POINTS)
         grid = np.union1d(known.quantile(steps), np.interp(steps, [0, 1], grid[[0, -1]]))
@@ -50,4 +53,6 @@ def _curve(result: Result, name: str) -> pd.DataFrame:
         index = pd.Index([encoder.level(int(code)) for code in grid])
     else:
         index = EPOCH + pd.Index(grid) * DAY if encoder.kind == "date" else pd.Index(grid)
-    return pd.DataFrame(averages, index.rename(name), result.output_names)
+    curve = pd.DataFrame(averages, index.rename(name), result.output_names)
+    curve.attrs = {"rows": len(job.problem.target), "sampled": model.curve_rows(len(grid))}
+    return curve

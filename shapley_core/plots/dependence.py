@@ -62,7 +62,8 @@ def dependence(
     rows = sample if row is None else np.union1d(sample, [result.row_index(row)])
     effects = result.values[rows, feature, output]
     if kind_of(column) == "category":
-        (x, axis), near = _in_strips(column.iloc[rows], effects), np.ones(len(rows), bool)
+        x, axis = _in_strips(column.iloc[rows], effects, levels_of(result.request.table[name]))
+        near = np.ones(len(rows), bool)
     else:
         x, near, axis = _along_a_line(values, rows)
 
@@ -137,9 +138,14 @@ def _zoom_in(figure: go.Figure, x: np.ndarray, y: Floats, near_x: Mask, kept: Ma
     figure.layout.title.subtitle.text += f" · {outside} out of view"
 
 
-def _in_strips(column: pd.Series, effects: Floats) -> tuple[np.ndarray, dict[str, Any]]:
+def _in_strips(
+    column: pd.Series, effects: Floats, order: list[str]
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """`order` is the whole table's, which a few of its levels might not suggest."""
     common = {level_name(level) for level in column.value_counts().index[:MOST_STRIPS]}
-    levels = [level for level in levels_of(column) if level in common]
+    present = levels_of(column)
+    common &= set(present)
+    levels = [level for level in dict.fromkeys([*order, *present]) if level in common]
     places = {level: place for place, level in enumerate(levels)}
     strips = np.array([-1 if pd.isna(c) else places.get(level_name(c), -2) for c in column])
     for code, name in ((-2, "(others)"), (-1, f"({numbers.MISSING})")):

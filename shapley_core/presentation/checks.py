@@ -129,7 +129,7 @@ def _other_rows(refit: Result, fixed: Result, output: int, difference: float) ->
     units, sums = Units.of(refit, output), (refit.values - fixed.values)[:, :, output].sum(axis=1)
     ours, theirs = refit.base_values[output], fixed.base_values[output]
     apart = float(refit.average(np.abs(refit.predictions - fixed.predictions)[:, output]))
-    moved = refit.request.settings.time and abs(ours - theirs) >= difference / 4
+    moved = abs(ours - theirs) >= difference / 4
     if not moved and refit.average(np.abs(sums)) < TRAINING * difference:
         return ""
     found = f"They explain different predictions, which lie {units.size(apart)} apart on average"

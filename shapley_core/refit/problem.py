@@ -9,7 +9,7 @@ import numpy as np
 
 from shapley_core.refit.evaluation import Evaluation
 from shapley_core.request import Lineup
-from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
+from shapley_core.support.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,13 +152,7 @@ class Problem:
     def query_table(self, rows: Ints) -> Floats:
         return np.column_stack([column.query[rows] for column in self.columns])
 
-    def training_sample(self, count: int) -> Floats:
-        """Rows that stand for all. With weights, heavy rows are repeated."""
-        rows = some_rows(len(self.target), count)
-        if self.weights is not None:
-            order = np.random.default_rng(0).permutation(len(self.weights))
-            reached = self.weights[order].cumsum()
-            rows = order[np.searchsorted(reached, (np.arange(count) + 0.5) * reached[-1] / count)]
+    def training_table(self, rows: Ints) -> Floats:
         return np.column_stack([column.train[rows] for column in self.columns])
 
     def _among(self, train: Ints, query: Ints) -> "Problem":

@@ -36,3 +36,11 @@ def members(numbers: Ints, n_players: int) -> Mask:
 
 def all_coalitions(n_players: int) -> Mask:
     return members(np.arange(2**n_players), n_players)
+
+
+def latin_squares(n: int, count: int) -> Ints:
+    """Orderings in sets of n, in each of which every player takes every place once."""
+    if not n:
+        return np.zeros((1, 0), np.int64)
+    shuffled = np.random.default_rng(0).permutation
+    return np.vstack([shuffled(n)[(shuffled(n)[:, None] + shuffled(n)) % n] for _ in range(count)])

@@ -90,8 +90,6 @@ def answers(result):
         "performance": result.performance.to_numpy(),
         "what if": followups.what_if(result, 2, {first: 1.5}).values,
         "contributions": followups.contributions(result, 2, first).differences,
-        "shap": followups.fixed_model_values(result, 2).values,
-        "curve": followups.partial_dependence(result, first).to_numpy(),
         "noise floor": followups.with_noise_floor(result).noise_floor,
     }
 

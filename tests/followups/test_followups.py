@@ -157,22 +157,22 @@ def test_the_straight_line_example_agrees_with_shap():
 def test_the_forests_shap_values_are_those_of_walking_its_trees():
     result = explain(houses(), "price", HOUSE_FEATURES, model_options={"n_estimators": 4})
     forest, row = replay.full_model(result), 17  # its area is blank
-    bins = forest.grower.binned(forest.grower.problem.query_table(np.array([row])).T)
+    bins = forest.grower.binned(forest.grower.problem.query_table(np.arange(150)).T)
 
-    def expected(tree, seen, known, node=0):
+    def expected(tree, seen, known, node=0, inside=True):
         column, threshold, blank_left, left = tree.forks[node]
         if not left:
             return tree.values[node, 0]
-        sides = [expected(tree, seen, known, child) for child in (left, left + 1)]
+        goes_left = np.where(seen[column] == 255, blank_left > 0, seen[column] <= threshold)
+        parts = inside & goes_left, inside & ~goes_left
+        sides = [expected(tree, seen, known, left + at, part) for at, part in enumerate(parts)]
         if forest.grower.players[column] not in known:
-            return np.average(sides, weights=tree.weights[left : left + 2])
-        return sides[not (blank_left if seen[column] == 255 else seen[column] <= threshold)]
+            return np.average(sides, weights=np.sum(parts, axis=1))
+        return sides[not goes_left[row]]
 
     def value(known):
         trees = enumerate(forest.trees)
-        return np.mean(
-            [expected(t, forest.grower.as_seen_by(n, bins)[:, 0], known) for n, t in trees]
-        )
+        return np.mean([expected(t, forest.grower.as_seen_by(n, bins), known) for n, t in trees])
 
     ours = followups.fixed_model_values(result, row).values[0, :, 0]
     np.testing.assert_allclose(ours, by_permutations(range(4), value), rtol=1e-6)
@@ -207,13 +207,3 @@ def test_follow_ups_on_a_derived_result_are_about_its_own_row(model, tmp_path):
         followups.fixed_model_values(changed).values,
     )
     assert followups.fixed_model_values(changed).predictions[0, 0] != fixed.predictions[0, 0]
-
-
-def test_kernel_shap_repeats_and_leaves_the_global_generator_alone():
-    table, found = numbers(columns=11).assign(y=lambda t: t["y"] > 0), []
-    for seed in (1, 2):
-        result = explain(table, "y", model="linear", budget=40)
-        np.random.seed(seed)
-        found.append(followups.fixed_model_values(result, 0).values)
-        assert np.random.random() == np.random.RandomState(seed).random_sample()
-    np.testing.assert_array_equal(*found)

@@ -157,3 +157,13 @@ def test_coalitions_open_on_a_feature_and_name_the_controls(session, store):
 def test_the_list_of_runs_leads_with_the_measure_that_heads_a_page(session, houses_csv):
     score = re.search(r"held-out AUC \S+", session.explain(houses_csv, "garden").text())[0]
     assert score in session.go("Data").text()
+
+
+def test_dependence_speaks_only_of_a_dot_that_is_drawn(session, store):
+    table = numbers(100, 2).assign(y=lambda t: t["y"].mask(t.index > 89))
+    address = f"dependence?run={store(explain(table, 'y', model='linear'))}&row=1"
+    assert "Its dot" in session.open(address).text()
+    others = quote(json.dumps({"x0": {"low": table.loc[0, "x0"] + 0.01}}))
+    shown = session.open(f"{address}&filter={others}").text()
+    assert "Its dot" not in shown
+    assert "over all 90 rows that it learnt from" in shown

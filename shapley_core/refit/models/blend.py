@@ -139,6 +139,7 @@ class FittedBlend(FixedModel):
     def __init__(self, problem: Problem, parts: list[tuple[float, FixedModel]]) -> None:
         super().__init__(problem)
         self.parts = parts
+        self.quick_predictions = min(part.quick_predictions for _, part in parts)
 
     def __call__(self, table: Floats) -> Floats:
         return np.sum([weight * part(table) for weight, part in self.parts], axis=0)

@@ -97,6 +97,14 @@ class SklearnForest(BuiltIn):
 
 
 class FittedSklearnForest(FittedEstimator):
+    def __init__(self, model: Refitted) -> None:
+        """A node weighs all training rows that pass it, so SHAP starts from their average."""
+        super().__init__(model)
+        terms, weights = self.design.of_train().T.astype(np.float32), self.problem.weights
+        weights = np.ones(len(terms)) if weights is None else weights
+        for tree in self.estimator or []:
+            tree.tree_.weighted_n_node_samples[:] = weights @ tree.decision_path(terms)
+
     @property
     def quick_rows(self) -> int:
         trees = self.estimator or []

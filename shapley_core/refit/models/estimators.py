@@ -140,6 +140,8 @@ class Refitted(Model):
 
 
 class FittedEstimator(FixedModel):
+    quick_predictions = 30_000
+
     def __init__(self, model: Refitted) -> None:
         super().__init__(model.problem)
         everyone = np.arange(len(model.problem.target))

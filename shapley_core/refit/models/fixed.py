@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from threading import Lock
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,20 @@ import numpy as np
 from shapley_core.data.columns import Encoder
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints
+from shapley_core.theory.game import latin_squares
 
-KERNEL_ROWS, KERNEL_BACKGROUND, PARTIAL_BACKGROUND = 30, 20, 150
+ROW_PREDICTIONS = 10_000  # for one row's SHAP values
+ORDERINGS = 64, 2_000  # the fewest and the most
+CURVE_BANDS = 16  # of the column's own values, that a sample is spread over
+CHUNK_ROWS = 10_000
 TREE_STEPS = 500_000_000  # about half a second of TreeSHAP
 TREE_ROWS = 20, 1_000  # the fewest and the most
-
-_global_random = Lock()
 
 
 class FixedModel(ABC):
     """Tables are (rows, columns). What is here suits any model; a subclass may know better."""
+
+    quick_predictions = 100_000  # that take well under a second
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -31,38 +35,76 @@ class FixedModel(ABC):
     @property
     def quick_rows(self) -> int | None:
         """How many rows' SHAP values take a second or two; None for any number."""
-        return KERNEL_ROWS
+        return self.quick_predictions // 1_000
+
+    @cached_property
+    def expected(self) -> Floats:
+        """The average prediction for all training rows, from which SHAP values start."""
+        return np.average(self._fitted, axis=0, weights=self.problem.weights)
 
     def shap_values(self, table: Floats) -> Floats:
-        """(rows, features, outputs), with any controls as the first feature."""
-        import shap  # slow to import
+        """(rows, features, outputs), with any controls as the first feature.
 
-        # shap mixes row numbers rather than cells, so groups and blanks need no special care.
-        pool = np.vstack([table, self.problem.training_sample(KERNEL_BACKGROUND)])
-        features = self.problem.features
-        n = features.max() + 1
-        numbers = np.arange(len(pool))[:, None].repeat(n, axis=1)
+        Training rows turn into each row, a feature at a time (Štrumbelj and Kononenko 2014). Every
+        ordering starts from another, so that hundreds of them serve for the price of a few.
+        """
+        n = len(self.problem.lineup.features)
+        half = int(np.clip(ROW_PREDICTIONS // n, *ORDERINGS)) // 2
+        places = latin_squares(n, -(-half // n))[:half].repeat(2, axis=0)
+        places[1::2] = n - 1 - places[1::2]  # an ordering and its reverse err in opposite ways
+        starts, step = self._spread_over(len(places)), CHUNK_ROWS // len(places)
+        parts = np.split(table, range(step, len(table), step))
+        return np.vstack([self._mean_steps(part, starts, places) for part in parts])
 
-        def predict(mixed: Floats) -> Floats:
-            return self(pool[mixed.astype(int)[:, features], np.arange(len(features))])
+    def _mean_steps(self, table: Floats, starts: Ints, places: Ints) -> Floats:
+        """`places` are each feature's turn, as (starts, features)."""
+        (count, n), features = places.shape, self.problem.features
+        background, before = self.problem.training_table(starts), self._fitted[starts]
+        missed = before.mean(axis=0) - self.expected
+        means, squares = np.zeros((2, len(table), n, before.shape[1]))
+        for place in range(n):
+            mixed = np.where(places[:, features] <= place, table[:, None], background)
+            after = self(mixed.reshape(-1, len(features))).reshape(len(table), count, -1)
+            joining = (places == place).T / count
+            means += joining @ (after - before)
+            squares += joining @ np.square(after - before)
+            before = after
+        # What the sample misses of the whole table's average goes to the least certain values.
+        doubts = np.maximum(squares - np.square(means), 0) + np.finfo(float).tiny
+        return means + missed * (doubts / doubts.sum(axis=1, keepdims=True))
 
-        explainer, values = shap.KernelExplainer(predict, numbers[len(table) :]), []
-        with _global_random:  # shap draws from NumPy's global generator, and takes no seed
-            state = np.random.get_state()
-            try:
-                for row in numbers[: len(table)]:
-                    np.random.seed(self.problem.seed)  # so a row is the same alone or among many
-                    values.append(explainer.shap_values(row, nsamples=2 * n + 256, l1_reg=0))
-            finally:
-                np.random.set_state(state)
-        return np.reshape(values, (len(table), n, -1))
+    def curve_rows(self, n_values: int) -> int:
+        """How many training rows a partial dependence at this many values rests on."""
+        return min(self.quick_predictions // n_values, CHUNK_ROWS, len(self.problem.target))
 
     def partial_dependence(self, column: int, grid: Floats) -> Floats:
         """The average prediction with the column at each value, as (values, outputs)."""
-        background = self.problem.training_sample(PARTIAL_BACKGROUND)
-        table = np.tile(background, (len(grid), 1))
-        table[:, column] = grid.repeat(len(background))
-        return self(table).reshape(len(grid), len(background), -1).mean(axis=1)
+        problem, count = self.problem, self.curve_rows(len(grid))
+        rows, weights = np.arange(len(problem.target)), problem.weights
+        if count < len(rows):
+            own = problem.columns[column].train
+            bands = np.sort(own).searchsorted(own) * CURVE_BANDS // len(own)
+            rows, weights = self._spread_over(count, bands), None
+        table, moves = problem.training_table(rows), []
+        for value in grid:
+            table[:, column] = value
+            moves.append(np.average(self(table) - self._fitted[rows], axis=0, weights=weights))
+        # A sample knows how far its rows move much better than where the whole table lies.
+        averages = self.expected + np.array(moves)
+        return averages.clip(0, 1) if problem.has_classes else averages
+
+    @cached_property
+    def _fitted(self) -> Floats:
+        rows = np.arange(len(self.problem.target))
+        chunks = np.split(rows, rows[CHUNK_ROWS::CHUNK_ROWS])
+        return np.vstack([self(self.problem.training_table(chunk)) for chunk in chunks])
+
+    def _spread_over(self, count: int, *bands: Ints) -> Ints:
+        """Training rows that stand for all: from low predictions to high, within any bands."""
+        order = np.lexsort((self._fitted.max(axis=1), self._fitted.argmax(axis=1), *bands))
+        weights = self.problem.weights_of(order)
+        reached = np.cumsum(np.ones(len(order)) if weights is None else weights)
+        return order[np.searchsorted(reached, (np.arange(count) + 0.5) * reached[-1] / count)]
 
     def equation(self, columns: Sequence[tuple[str, Encoder]]) -> list[tuple[str, float]] | None:
         """If the model is a line: each term with its coefficient, after "" for the intercept."""

@@ -1,10 +1,12 @@
 """The forest of the full coalition, kept as trees, for views of one fixed model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from shapley_core.refit.models import compiled
 from shapley_core.refit.models.fixed import FixedModel, quick_tree_rows, tree_shap
 from shapley_core.refit.models.forest import kernel, layout
 from shapley_core.refit.models.forest.grower import Bins, Grower
@@ -14,19 +16,23 @@ from shapley_core.support.arrays import Floats, Ints
 @dataclass(frozen=True)
 class FittedTree:
     forks: layout.Array  # (nodes,) of FORK; a leaf has left == 0
-    weights: Floats  # (nodes,)
     values: Floats  # (nodes, outputs)
 
     def leaves(self, bins: Bins) -> Ints:
-        """The leaf of each row of (rows, columns)."""
-        at, rows = np.zeros(len(bins), np.int64), np.arange(len(bins))
-        while (forks := self.forks[at])["left"].any():
-            seen = bins[rows, forks["column"]]
-            left = np.where(seen == layout.BLANK, forks["blank_left"], seen <= forks["threshold"])
-            at = np.where(forks["left"] > 0, forks["left"] + 1 - left, at)
-        return at
+        """The leaf of each row of (columns, rows)."""
+        leaves = np.empty(bins.shape[1], np.int64)
+        _descend(self.forks, np.ascontiguousarray(bins), leaves)
+        return leaves
 
-    def for_shap(self) -> dict[str, Any]:
+    def sizes(self, bins: Bins, weights: Floats | None) -> Floats:
+        """How much of these rows passes each node."""
+        sizes = np.bincount(self.leaves(bins), weights, len(self.forks)).astype(float)
+        lefts = self.forks["left"]
+        for node in np.flatnonzero(lefts)[::-1]:  # children come after their parent
+            sizes[node] = sizes[lefts[node]] + sizes[lefts[node] + 1]
+        return sizes
+
+    def for_shap(self, sizes: Floats) -> dict[str, Any]:
         left, is_fork = self.forks["left"], self.forks["left"] > 0
         return {
             "children_left": np.where(is_fork, left, -1),
@@ -35,8 +41,20 @@ class FittedTree:
             "features": np.where(is_fork, self.forks["column"], -2),
             "thresholds": self.forks["threshold"] + 0.5,
             "values": self.values.copy(),
-            "node_sample_weight": self.weights,
+            "node_sample_weight": sizes,
         }
+
+
+@compiled.kernel
+def _descend(forks: layout.Array, bins: Bins, leaves: Ints) -> None:
+    for row in range(len(leaves)):
+        at = 0
+        while forks[at].left:
+            fork = forks[at]
+            seen = bins[fork.column, row]
+            goes_left = fork.blank_left != 0 if seen == layout.BLANK else seen <= fork.threshold
+            at = fork.left + 1 - goes_left
+        leaves[row] = at
 
 
 class FittedForest(FixedModel):
@@ -51,22 +69,31 @@ class FittedForest(FixedModel):
             # The kernel skips branches that no query row reaches; the bag reaches them all.
             whole = tree._replace(query_columns=tree.train_columns, query=tree.bag)
             n_nodes = kernel.grow(whole, work, unused)
-            forks, weights = work.forks[:n_nodes].copy(), work.fork_weights[:n_nodes].copy()
             values = grower.in_target_units(work.fork_values[:n_nodes].copy())
-            self.trees.append(FittedTree(forks, weights, values))
+            self.trees.append(FittedTree(work.forks[:n_nodes].copy(), values))
             work.forks[:n_nodes] = 0
 
     def __call__(self, table: Floats) -> Floats:
         bins = self.grower.binned(table.T)
         total = np.zeros((len(table), self.grower.problem.shape[1]))
         for number, tree in enumerate(self.trees):
-            total += tree.values[tree.leaves(self.grower.as_seen_by(number, bins).T)]
+            total += tree.values[tree.leaves(self.grower.as_seen_by(number, bins))]
         return total / len(self.trees)
 
     @property
     def quick_rows(self) -> int:
-        sizes = np.array([len(tree.weights) for tree in self.trees])
+        sizes = np.array([len(tree.forks) for tree in self.trees])
         return quick_tree_rows(sizes @ np.log2(sizes + 1) ** 2)
+
+    @cached_property
+    def sizes(self) -> list[Floats]:
+        """Of each tree's nodes. All training rows count, so SHAP starts from their average."""
+        problem = self.problem
+        bins = self.grower.binned(problem.training_table(np.arange(len(problem.target))).T)
+        return [
+            tree.sizes(self.grower.as_seen_by(number, bins), problem.weights)
+            for number, tree in enumerate(self.trees)
+        ]
 
     def shap_values(self, table: Floats) -> Floats:
         """Tree by tree, since each has its own order of categories."""
@@ -74,5 +101,5 @@ class FittedForest(FixedModel):
         for number, tree in enumerate(self.trees):
             seen = self.grower.as_seen_by(number, bins).T
             with_blanks = np.where(seen == layout.BLANK, np.nan, seen)
-            total = total + tree_shap({"trees": [tree.for_shap()]}, with_blanks)
+            total = total + tree_shap({"trees": [tree.for_shap(self.sizes[number])]}, with_blanks)
         return self.by_feature(total / len(self.trees), self.problem.features[self.grower.order])

@@ -137,7 +137,6 @@ class Grower:
             queued_at=np.zeros(layout.QUEUE, np.int64),
             queued=_aligned_zeros(layout.QUEUE, layout.GROUP),
             forks=np.zeros(n_forks, layout.FORK),
-            fork_weights=np.zeros(n_forks),
             fork_values=np.zeros((n_forks, self.outputs)),
         )
 

@@ -16,7 +16,6 @@ from shapley_core.refit.models.forest.layout import (
     GROUP,
     GROUPS,
     QUEUE,
-    WEIGHT_MASK,
     Array,
     Tree,
     Workspace,
@@ -48,7 +47,6 @@ def grow(tree: Tree, work: Workspace, predictions: Array) -> int:
                 rows = work.queries[top, : node.n_query]
                 turn = credit_leaf(rows, members[top], work.values[top], predictions, queue, turn)
             if len(work.forks):
-                work.fork_weights[node.serial] = work.totals[top, 0] & WEIGHT_MASK
                 for output in range(len(predictions)):
                     work.fork_values[node.serial, output] = work.values[top, output]
             top -= 1

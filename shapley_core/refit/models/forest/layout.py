@@ -75,5 +75,4 @@ class Workspace(NamedTuple):
     queued_at: Array  # (QUEUE,): places among the predictions
     queued: Array  # (QUEUE, GROUP): what is to be added there
     forks: Array  # (nodes,) of FORK: the tree's shape, when it is asked for
-    fork_weights: Array  # (nodes,)
     fork_values: Array  # (nodes, outputs)

@@ -92,9 +92,12 @@ class GramFit(FixedModel):
         of_feature = np.eye(features.max() + 1)[features] * self.full_coefficients[:, None]
         return (self.centred(self.design.of_table(table)).T @ of_feature)[:, :, None]
 
+    def curve_rows(self, n_values: int) -> int:
+        return len(self.problem.target)
+
     def partial_dependence(self, column: int, grid: Floats) -> Floats:
         """Over all training rows, on which the other columns' effects average to zero."""
-        table = self.problem.training_sample(1).repeat(len(grid), axis=0)
+        table = self.problem.training_table(np.zeros(len(grid), np.int64))
         table[:, column] = grid
         own = np.repeat(self.design.order, [len(terms) for terms in self.design.terms]) == column
         terms = self.centred(self.design.of_table(table))

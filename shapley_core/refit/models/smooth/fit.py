@@ -142,6 +142,7 @@ class FittedSmooth(FixedModel):
         self.fit = SmoothFit(problem, most_terms, np.array([NO_UNIT]))
         found = self.fit.equations.solve(np.ones((1, len(problem.lineup.features)), bool))
         self.coefficients, self.curves = found[:, 0], self.fit.curves(found)[:, 0]
+        self.quick_predictions = int(np.clip(5_000_000 // self.fit.basis.size, 30_000, 100_000))
 
     def __call__(self, table: Floats) -> Floats:
         centred = fits(self.coefficients, self.fit.basis.terms(table.T) - self.fit.means)
