@@ -112,14 +112,19 @@ def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
 
 
 def _unpictured(shape: Shape) -> str:
-    rare = len(shape.labels) - len(shape.quotable)
-    middling = len(shape.quotable) - len(shape.pictured)
+    """Blanks are no level, so they get a sentence of their own."""
+    n_levels = len(shape.labels) - shape.has_blanks
+    rare = n_levels - len(shape.along)
+    middling = len(np.setdiff1d(shape.along, shape.pictured))
     parts = [f"{middling:,} with effects in between"] if middling else []
     if rare:
         parts.append(f"{rare:,} with too few rows")
-    kind = "values" if shape.is_ordered else "levels"
-    total = f"{len(shape.labels):,} {kind}"
-    return f"Of {total}, not shown: {' and '.join(parts)}." if parts else ""
+    total = f"{n_levels:,} {'values' if shape.is_ordered else 'levels'}"
+    found = f"Of {total}, not shown: {' and '.join(parts)}." if parts else ""
+    if shape.has_blanks and n_levels not in shape.pictured:
+        blanks = counted(int(shape.counts[-1]), "row")
+        found += f" {'Also not' if parts else 'Not'} shown: {blanks} where it is missing."
+    return found.strip()
 
 
 def _rest(result: Result, output: int, n_listed: int) -> str:

@@ -1,7 +1,8 @@
 """Simpson's paradox: drivers whose direction flips once the other columns are held equal.
 
-An additive regression of the target compares a driver's highest band with its lowest. The column
-behind a flip is the one whose own terms differ most between the two, as in Gelbach's decomposition.
+An additive regression of the target compares a driver's highest and lowest bands with each other,
+and with the rest unless it simply rises or falls. The column behind a flip is the one whose own
+terms differ most between the two bands, as in Gelbach's decomposition.
 """
 
 from dataclasses import dataclass, replace
@@ -19,7 +20,7 @@ from shapley_core.support.arrays import Floats, some_rows
 from shapley_core.theory.intervals import jackknife_margins
 
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 30_000, 5_000_000
-COVERAGE = 0.99
+DOUBT = 0.01
 NOTABLE = 0.1  # of the difference that the driver's sentence gives
 
 
@@ -48,32 +49,41 @@ def _checked(result: Result, output: int, drivers: list[Driver]) -> list[Driver]
     weights = np.ones(len(rows)) if result.weights is None else result.weights[rows]
     checked = []
     for driver in drivers:
-        high, low = (weights * (driver.shape.bands[rows] == band) for band in driver.shape.extremes)
-        if driver.has_pattern and high.any() and low.any():
-            shift = (high / high.sum() - low / low.sum()) @ terms
-            driver = _with_reversal(result, output, driver, fit, shift)
+        pairs = driver.shape.contrasts if driver.has_pattern else []
+        for place, bands in enumerate(pairs):
+            high, low = (weights * (driver.shape.bands[rows] == band) for band in bands)
+            if not driver.reversal and high.any() and low.any():
+                shift = (high / high.sum() - low / low.sum()) @ terms
+                doubt = DOUBT / (len(pairs) if place else 1)  # the further pairs share theirs
+                driver = _with_reversal(result, output, driver, fit, bands, shift, 1 - doubt)
         checked.append(driver)
     return checked
 
 
 def _with_reversal(
-    result: Result, output: int, driver: Driver, fit: HeldEqual, shift: Floats
+    result: Result,
+    output: int,
+    driver: Driver,
+    fit: HeldEqual,
+    bands: tuple[int, int],
+    shift: Floats,
+    coverage: float,
 ) -> Driver:
-    """`shift` is the terms' mean in the driver's highest band less that in its lowest."""
+    """`shift` is the terms' mean in the higher of the `bands` less that in the lower."""
     shape, features = driver.shape, fit.model.basis.features
     high, low = shape.extremes
     by_feature = np.bincount(features, shift * fit.coefficients[:, output])
     feature = result.feature_names.index(driver.feature)
     contrast = shift * (features == feature)
     margin = max(
-        jackknife_margins(refits[:, :, output] @ contrast, len(refits) - 1, COVERAGE)
+        jackknife_margins(refits[:, :, output] @ contrast, len(refits) - 1, coverage)
         for refits in fit.refits
     )
     stated = shape.effects[high] - shape.effects[low]
     if not -by_feature[feature] > max(margin, NOTABLE * stated) or by_feature.max() <= 0:
         return driver
     behind = result.feature_names[by_feature.argmax()]
-    reversal = of_reversal(shape, Units.of(result, output), by_feature[feature], behind)
+    reversal = of_reversal(shape, bands, Units.of(result, output), by_feature[feature], behind)
     comes_first = result.lineup.stage_of(int(by_feature.argmax())) < result.lineup.stage_of(feature)
     return replace(driver, reversal=reversal, put_first="" if comes_first else behind)
 

@@ -20,6 +20,7 @@ WORTH_A_BAND = 0.015  # of the values' variance that all bands explain
 MOST_VALUES = 7  # up to which each value of a number is a band of its own
 FEW_ROWS, FEW_FRACTION = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
+PLAIN_GAP = 0.1  # of that between the extremes, for one band to look higher than another
 NEGLIGIBLE = 1e-6  # of the largest mean effect
 TELLING = 0.12  # of the values' variance, that the bands must explain to tell their story
 
@@ -59,6 +60,20 @@ class Shape:
         """The quotable bands with the highest and the lowest effect."""
         bands = self.quotable if self.direction == "by level" else self.along
         return bands[self.effects[bands].argmax()], bands[self.effects[bands].argmin()]
+
+    @property
+    def contrasts(self) -> list[tuple[int, int]]:
+        """Each a higher band and a lower: the extremes, then either of them with one in between."""
+        high, low = self.extremes
+        if self.direction in ("rises", "falls"):  # that is a claim about the ends
+            return [(high, low)]
+        bands = self.pictured if self.direction == "by level" else self.along
+        pairs = [pair for band in bands for pair in ((high, band), (band, low))]
+        gaps = {
+            pair: self.effects[pair[0]] - self.effects[pair[1]] for pair in [(high, low), *pairs]
+        }
+        plain = [pair for pair, gap in gaps.items() if gap >= PLAIN_GAP * gaps[high, low]]
+        return sorted(plain, key=lambda pair: -gaps[pair])
 
     def named(self, band: int) -> str:
         """Such as "age up to 6", or "colour = red"."""
@@ -131,9 +146,11 @@ def driver_of(result: Result, feature: int, output: int) -> Driver:
     return Driver(name, size, direction, left_to_right(sentence), shape, has_pattern)
 
 
-def of_reversal(shape: Shape, units: Units, held_equal: float, behind: str) -> str:
-    """`held_equal` is how the highest band then compares with the lowest."""
-    high, low = shape.extremes
+def of_reversal(
+    shape: Shape, bands: tuple[int, int], units: Units, held_equal: float, behind: str
+) -> str:
+    """`held_equal` is how the higher of two bands then compares with the lower."""
+    high, low = bands
     return left_to_right(
         f"Here {shape.column} stands in for other columns, above all {behind}. With the other "
         f"columns held equal it is the reverse: {shape.named(high)} goes with about "

@@ -1,5 +1,6 @@
 """Each claim of cause, certainty or direction, on a table where it would be false."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -77,6 +78,26 @@ def test_a_driver_that_stands_in_for_another_gives_both_directions(settings):
 def test_independent_columns_and_plain_stand_ins_do_not_reverse(formula):
     drivers = checked_drivers(run(stones(), formula, "size poor c"), 0)
     assert [driver.reversal for driver in drivers] == [""] * 3
+
+
+def test_a_level_that_only_looks_best_reverses_though_the_worst_is_worst():
+    random = np.random.default_rng(0)
+    grade = random.choice(["broken", "cloudy", "clear"], 1_500)
+    size = random.normal(size=1_500) + 1.5 * (grade == "cloudy")
+    own = pd.Series(grade).map({"broken": -6, "cloudy": -1, "clear": 0})
+    table = pd.DataFrame({"size": size, "grade": grade, "own": own, "e": random.normal(size=1_500)})
+    result = run(table, "4 * size + own + 0.5 * e", "size grade", **LINEAR)
+    sentence = followups.drivers(result).loc["grade", "sentence"]
+    assert re.match(r"grade = cloudy goes with \+.*; broken with −", sentence)
+    held = re.search(r"reverse: grade = cloudy goes with about −(.*) against clear", sentence)
+    assert float(held[1]) == pytest.approx(1, abs=0.1)
+
+
+def test_blank_rows_are_not_counted_as_a_value_that_is_not_shown():
+    table = pd.DataFrame({"stars": [*[1, 2, 3, 4, 5] * 40, None, None]})
+    table["y"] = table["stars"].fillna(3) + np.arange(202) % 7 / 7
+    html = drivers_html(with_verdicts(explain(table, "y", ["stars"], **LINEAR)), 0)
+    assert "<p>Not shown: 2 rows where it is missing.</p>" in html
 
 
 def test_a_reversal_of_the_whole_table_is_not_claimed_for_a_segment_without_it():
