@@ -36,6 +36,7 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "verdicts": honesty.verdicts,
     "blend-honesty": honesty.of_the_blend,
     "reversals": honesty.reversals,
+    "few-events": honesty.few_events,
     "decomposition": honesty.decomposition,
     "dashboard": dashboard.measure,
     "first-views": first_views.measure,

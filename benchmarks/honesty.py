@@ -100,6 +100,30 @@ def reversals(_: Path) -> Iterator[Line]:
             result = _rough_run(table.assign(y=target), list(table), seed, {})
             flagged.append(any(driver.reversal for driver in checked_drivers(result, 0)))
         yield _line(case, pd.Series({"any reversal": np.mean(flagged)}))
+    flagged = []
+    for seed in range(FEWER_TABLES):
+        random = np.random.default_rng(seed)
+        level, (apart, error) = random.integers(0, 6, 600), random.normal(size=(2, 600))
+        table = pd.DataFrame({"strong": apart + level / 2, "other": level.astype(str)})
+        result = _rough_run(table.assign(y=1.5 * table["strong"] + error), list(table), seed, {})
+        flagged.append(any(driver.reversal for driver in checked_drivers(result, 0)))
+    yield _line("six levels that only stand in", pd.Series({"any reversal": np.mean(flagged)}))
+
+
+def few_events(_: Path) -> Iterator[Line]:
+    """A small side against 1,000 rows at 11%. The one column is noise."""
+    for size, chance in ((20, 0.11), (20, 0.02), (20, 0.5), (50, 0.03), (200, 0.11)):
+        second, covered = np.arange(1_000 + size) >= 1_000, []
+        for seed in range(2 * TABLES):
+            noise, luck = np.random.default_rng(seed).random((2, len(second)))
+            table = pd.DataFrame({"noise": noise, "y": luck < np.where(second, chance, 0.11)})
+            result = _rough_run(table, ["noise"], seed, {"model": "smooth"})
+            frame = followups.decompose(result, ~second, second)
+            about, (low, high) = frame.attrs, frame.iloc[-1, 1:]
+            missed = abs(frame["amount"].sum() + about["gap_shift"] - (chance - 0.11))
+            covered.append([missed <= about["gap_margin"], low <= chance - 0.11 <= high])
+        rates = pd.DataFrame(covered, columns=["the gap", "same make-up"]).mean()
+        yield _line(f"ranges cover, {size} rows at {chance:.0%}", rates)
 
 
 def decomposition(_: Path) -> Iterator[Line]:

@@ -56,8 +56,9 @@ class Gap:
     names: tuple[str, str]
     actual: Floats  # (2, outputs): the target's averages; NaN where it is not known
     predicted: Floats  # likewise, over the same rows as `actual`
-    typical: list[str]  # by feature: what follows its name in a label, such as ": 34 → 41"
+    typical: list[list[str]]  # by output and feature: what follows a name, such as ": 34 → 41"
     actual_margin: Floats
+    actual_shift: Floats  # from the actual gap to the middle of its interval
     error_margin: Floats  # of the actual gap less the predicted one
 
 

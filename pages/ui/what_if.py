@@ -50,13 +50,15 @@ def show_what_if(result: Result, row: int, output: int) -> None:
         )
         if changes:
             text.caption(f"Changed: {', '.join(changes)}")
-    cells = with_days(result.data.iloc[[row]], changes, result.request.settings.calendar)
+    calendar = result.request.settings.calendar
+    cells = with_days(result.data.iloc[[row]], changes, calendar)
     _show_inputs(result, row, cells[names[:IN_SIGHT]])
     if rest := names[IN_SIGHT:]:
         with st.expander(counted(len(rest), "more column"), type="compact"):
             _show_inputs(result, row, cells[rest])
     with st.container():  # always there, so that the charts keep their place in the page
-        for warning in findings.of_unseen_values(result, changes):
+        following = {name: cells[name].iloc[0] for name in calendar if name in cells}
+        for warning in findings.of_unseen_values(result, following | changes):
             text.warn(warning)
     count = len(result.feature_names)
     most = count if state.kept("bars") else USUAL_BARS

@@ -63,11 +63,11 @@ class Additive:
         self.truth = truth - self.centre
         self.encoders = {name: Encoder.of(self.table[name]) for own in features for name in own}
         self.values = self.encode(data)
-        owners = [feature for feature, own in enumerate(features) for _ in own]
+        self.owners = [feature for feature, own in enumerate(features) for _ in own]
         columns = [
             Column(owner, encoder.levels, values, values)
             for owner, encoder, values in zip(
-                owners, self.encoders.values(), self.values, strict=True
+                self.owners, self.encoders.values(), self.values, strict=True
             )
         ]
         self.basis: Lines | Basis
@@ -108,6 +108,12 @@ class Additive:
             products += table.T @ table
         return products
 
+    def effects_of(self, feature: int, coefficients: Floats) -> Floats:
+        """By row, what these coefficients make of the terms of a feature that has one column."""
+        column = self.owners.index(feature)
+        _, firsts, places = np.unique(self.values[column], return_index=True, return_inverse=True)
+        return (self.basis.parts[column].terms(self.values[column, firsts]) @ coefficients)[places]
+
     def moments(self, products: Floats) -> RowMoments:
         n, size = self.basis.size, products[-1, -1]
         means = products[-1, :-1] / size
@@ -130,10 +136,8 @@ class Lines:
 
     def terms(self, columns: Floats) -> Floats:
         """(columns, rows) -> (rows, terms)"""
-        terms, start = np.zeros((self.size, columns.shape[1])), 0
-        for part, values in zip(self.parts, columns, strict=True):
-            part.write(values, terms[start : (start := start + len(part))])
-        return terms.T
+        parts = (part.terms(values) for part, values in zip(self.parts, columns, strict=True))
+        return np.hstack([np.zeros((columns.shape[1], 0)), *parts])
 
 
 def with_target(data: pd.DataFrame, settings: Settings, outputs: list[str]) -> Mask:

@@ -33,7 +33,7 @@ def what_if(
     result : a finished run.
     row : a position from 0.
     changes : new values by column. None blanks a cell. A date takes its weekday, month and hour
-        along, unless they are changed too.
+        along, unless they are changed too. One that the table lacks counts as missing.
 
     Returns
     -------
@@ -95,6 +95,4 @@ def _edited(one_row: Result, changes: dict[str, Any], following: list[str]) -> p
         edited[name] = tidied(pd.Series([value], edited.index))
         encoders[name](edited[name])  # refuses a category that the models never saw
     dated = with_calendar(edited.drop(columns=following, errors="ignore"), following)
-    for name in following:
-        encoders[name](dated[name])
     return respelt(dated[[name for name in settings.kept_columns if name in dated]], table)

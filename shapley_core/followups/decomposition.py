@@ -6,6 +6,7 @@ second side less that for the first. One Cholesky factor gives that for every pr
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ from shapley_core.theory.game import all_coalitions, latin_squares
 from shapley_core.theory.intervals import (
     COVERAGE,
     NORMAL_95,
-    few_events_margin,
+    for_few_events,
     jackknife_margins,
     margin_of_gap,
 )
@@ -100,17 +101,20 @@ def decompose(
     weights = sides * model.weights / (sides @ model.weights)[:, None]
     means = np.array([side.target[output] for side in game.moments])
     whole = margin_of_gap(model.truth, weights, model.clusters)[output]
+    shifts = np.zeros(len(features) + 1)
     if result.has_classes:
-        rest, whole = np.hypot([rest, whole], few_events_margin(means[:, None], weights))
+        shifts[-1:], extra = for_few_events(means[:, None], weights)
+        rest, whole = np.hypot([rest, whole], extra)
     amounts = np.append(amounts, means[1] - means[0] - amounts.sum())
     reach = np.append(np.hypot(margins, NORMAL_95 * errors), rest)
     frame = pd.DataFrame(
-        {"amount": amounts, "low": amounts - reach, "high": amounts + reach},
+        {"amount": amounts, "low": amounts + shifts - reach, "high": amounts + shifts + reach},
         [*features, SAME_MAKE_UP],
     )
     labels = {
-        name: (columns[0] if name == CONTROLS else name) + averages_of(data[columns[0]], weights)
-        for name, columns in features.items()
+        name: (columns[0] if name == CONTROLS else name)
+        + averages_of(data[columns[0]], weights, game.effects_of(feature))
+        for feature, (name, columns) in enumerate(features.items())
         if len(columns) == 1
     }
     about = Sides(
@@ -120,6 +124,7 @@ def decompose(
         units=Units.of(result, output).stored(),
         labels=labels,
         gap_margin=float(whole),
+        gap_shift=float(shifts[-1]),
         make_up_margin=float(make_up),
         exact=game.is_exact,
         left_out=left_out,
@@ -181,6 +186,17 @@ class MakeUp:
             gap = (moments[1].target - moments[0].target)[self.output]
             refits.append([*moves, moves.sum(), gap - moves.sum()])
         return jackknife_margins(np.array(refits), freedom, COVERAGE)
+
+    def effects_of(self, feature: int) -> Floats:
+        """By row, for a feature of one column: halfway between its fit alone and beside all."""
+        model, own = self.model, self.model.basis.features == feature
+        gram, cross = self.moments[0].gram + model.penalty, self.moments[0].cross[:, self.output]
+        alone = np.linalg.solve(gram[own][:, own], cross[own])
+        return model.effects_of(feature, (alone + self._full[own]) / 2)
+
+    @cached_property
+    def _full(self) -> Floats:
+        return self.model.coefficients(self.moments[0])[:, self.output]
 
     def _marginals(self, moments: list[RowMoments], orderings: Ints) -> Floats:
         """What each feature adds in each ordering of the players, as (orderings, features)."""
@@ -253,10 +269,16 @@ def _beyond(known: Floats, values: Floats, levels: int) -> Mask:
 def _warnings(game: MakeUp, names: tuple[str, str]) -> list[str]:
     model, (a, b), (first, second) = game.model, game.sides, names
     truth, found = model.truth[:, game.output], []
-    if not varies(truth[a, None]) or (np.ptp(truth[b]) and _beyond(truth[a], truth[b], 0).all()):
+
+    def sets_apart(reference: Mask, others: Mask) -> bool:
+        own, other = truth[reference], truth[others]
+        return not varies(own[:, None]) or bool(np.ptp(other) and _beyond(own, other, 0).all())
+
+    if sets_apart(a, b):
+        remedy = "Choose the sides" if sets_apart(b, a) else "Swap the sides, or choose them"
         return [
             f'The target itself sets "{first}" apart, so its rows cannot show what the columns '
-            "account for. Swap the sides, or choose them by other columns."
+            f"account for. {remedy} by other columns."
         ]
     outside = {
         name: np.average(_beyond(values[a], values[b], encoder.levels), weights=model.weights[b])

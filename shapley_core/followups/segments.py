@@ -13,7 +13,7 @@ from shapley_core.refit.scoring import blocks_of
 from shapley_core.request import Settings
 from shapley_core.result import Gap, Result
 from shapley_core.support.arrays import Ints
-from shapley_core.theory.intervals import NORMAL_95, few_events_margin, margin_of_gap
+from shapley_core.theory.intervals import NORMAL_95, for_few_events, margin_of_gap
 
 
 def gap(
@@ -50,12 +50,17 @@ def gap(
     actual, predicted = known @ truth, known @ result.predictions
     actual_margin = margin_of_gap(truth, known, clusters)
     error_margin = margin_of_gap(truth - result.predictions, known, clusters)
+    shift = np.zeros_like(actual_margin)
     if result.has_classes:
-        actual_margin = np.hypot(actual_margin, few_events_margin(actual, known))
+        shift, extra = for_few_events(actual, known)
+        actual_margin = np.hypot(actual_margin, extra)
         variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
         error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))
-    columns = map(result.column_of, range(len(result.feature_names)))
-    labels = [averages_of(column, everyone) for column in columns]
+    columns = list(map(result.column_of, range(len(result.feature_names))))
+    labels = [
+        [averages_of(column, everyone, own) for column, own in zip(columns, values, strict=True)]
+        for values in result.values.T
+    ]
     # Estimates for different rows can err together, so their errors are not taken to cancel.
     errors = np.tensordot(np.abs(everyone[1] - everyone[0]), result.standard_errors, axes=1)
     return replace(
@@ -66,7 +71,7 @@ def gap(
         predictions=everyone[1:] @ result.predictions,
         data=result.data.iloc[:0].reindex([0]),
         rows=None,
-        kind=Gap(result.kind, names, actual, predicted, labels, actual_margin, error_margin),
+        kind=Gap(result.kind, names, actual, predicted, labels, actual_margin, shift, error_margin),
     )
 
 

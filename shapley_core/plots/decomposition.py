@@ -43,6 +43,8 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
 
     rounding, make_up, rest = rounded_split(frame)
     shown = np.append(rounding.parts(effects, make_up), rest)
+    texts = [rounding.effect(*pair, short=True) for pair in zip(shown, reach, strict=False)]
+    texts.append(rounding.effect(rest, margins[-1], sides.gap_shift, short=True))
     steps = Staircase(
         rounding.units,
         levels=(sides.means[0], sides.means[1]),
@@ -50,14 +52,12 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
         amounts=(rounding.level(rounding.start), rounding.level(rounding.end)),
         labels=[*labels, f"<b>{SAME_MAKE_UP}</b>"],
         effects=np.append(effects, amounts[-1]),
-        texts=[
-            _stacked(rounding.effect(amount, margin, short=True))
-            for amount, margin in zip(shown, [*reach, margins[-1]], strict=True)
-        ],
+        texts=list(map(_stacked, texts)),
         features=np.pad(features, (0, len(shown) - len(features)), constant_values=FOLDED),
     )
     title = "From {} to {}".format(*(theme.shortened(name, LONGEST_NAME) for name in sides.names))
-    subtitle = "actual averages; ± is the 95% range in another sample of rows"
+    marks = "± or brackets give" if "(" in texts[-1] else "± is"
+    subtitle = f"actual averages; {marks} the 95% range in another sample of rows"
     if isinstance(rounding.units, Ratio):
         subtitle = "actual geometric means; in brackets, the 95% range in another sample of rows"
     return figure_of(steps.spec(title, subtitle, "", room=0.42))

@@ -78,7 +78,7 @@ def subtitle_of(result: Result) -> str:
 def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Staircase"]:
     """Each row's bars, with labels in plain text. Many rows at once take little longer than one."""
     units, base = Units.of(result, output), float(result.base_values[output])
-    labels_of = cache(lambda feature: _labels(result, rows, feature))
+    labels_of = cache(lambda feature: _labels(result, rows, feature, output))
     all_steps = []
     for at, row in enumerate(rows):
         values = result.values[row, :, output]
@@ -229,11 +229,11 @@ class Staircase:
         return {"data": [bars, *intervals, hit_areas], "layout": layout}
 
 
-def _labels(result: Result, rows: Ints, feature: int) -> list[str]:
+def _labels(result: Result, rows: Ints, feature: int, output: int) -> list[str]:
     """A very long name is cut, so that the row's value is still there."""
     name = theme.shortened(result.feature_names[feature])
     short = theme.shortened(name, LONGEST_NAME)
-    labels = findings.feature_labels(result, rows, feature)
+    labels = findings.feature_labels(result, rows, feature, output)
     return [stages.marked(result, feature, label.replace(name, short, 1)) for label in labels]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from shapley_core.data.association import associations
 from shapley_core.data.columns import kind_of
+from shapley_core.data.other_rows import unknown_levels
 from shapley_core.errors import quoted
 from shapley_core.presentation.numbers import cell, rounded, score
 from shapley_core.presentation.run import score_name
@@ -30,18 +31,19 @@ def row_name(result: Result, row: int) -> str:
     return f"Row {result.row_ids[row]}" + ("" if label is None else f" ({cell(label.iloc[row])})")
 
 
-def feature_label(result: Result, row: int, feature: int) -> str:
-    return feature_labels(result, np.array([row]), feature)[0]
+def feature_label(result: Result, row: int, feature: int, output: int = -1) -> str:
+    return feature_labels(result, np.array([row]), feature, output)[0]
 
 
-def feature_labels(result: Result, rows: Ints, feature: int) -> list[str]:
+def feature_labels(result: Result, rows: Ints, feature: int, output: int = -1) -> list[str]:
+    """Only a gap's depend on the output."""
     name, column = shortened(result.feature_names[feature]), result.column_of(feature)
     if column is None:
         return [f"{name} ({counted(len(result.columns_of(feature)), 'column')})"] * len(rows)
     if name == CONTROLS != column.name:
         name = f"{name}: {shortened(str(column.name))}"
     if result.gap:
-        return [name + result.gap.typical[feature]]
+        return [name + result.gap.typical[output][feature]]
     if len(rows) == 1:  # several times quicker
         return [f"{name} = {cell(column.iloc[rows[0]])}"]
     codes, cells = pd.factorize(column.iloc[rows], use_na_sentinel=False)
@@ -59,7 +61,7 @@ def of_row(result: Result, row: int, output: int) -> str:
     elif result.request.rows is not None or result.request.settings.evaluation == "split":
         start += " in the training rows"
     pulls = [
-        f"{feature_label(result, row, int(feature))} {verb} it most "
+        f"{feature_label(result, row, int(feature), output)} {verb} it most "
         f"({units.effect(values[feature], largest)})"
         for feature, verb, sign in ((values.argmax(), "raises", 1), (values.argmin(), "lowers", -1))
         if sign * values[feature] > largest / 100
@@ -82,13 +84,20 @@ def of_change(result: Result, row: int, changed: Result, output: int) -> str:
 
 
 def of_unseen_values(result: Result, changes: Mapping[str, Any]) -> list[str]:
-    """A sentence for each new number or date that lies outside its column's range."""
+    """A sentence for each new value that lies outside its column's range or levels."""
     sentences = []
     for name, value in changes.items():
         if name not in result.request.settings.columns:  # a date that only gives its calendar
             continue
         column = result.request.table[name]
-        if value is None or kind_of(column) == "category" or column.isna().all():
+        if pd.isna(value) or column.isna().all():
+            continue
+        if kind_of(column) == "category":
+            if unknown_levels(pd.Series([value]), column):
+                sentences.append(
+                    f"The table has no row with {name} = {cell(value)}. The models treat it as "
+                    "missing, so the new prediction is a guess."
+                )
             continue
         low, high = column.min(), column.max()
         if kind_of(column) == "date":

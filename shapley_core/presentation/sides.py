@@ -26,6 +26,7 @@ class Sides:
     units: list[str]
     labels: dict[str, str]  # of features, with their averages on each side
     gap_margin: float
+    gap_shift: float  # to the middle of its range from the gap, and likewise from the last amount
     make_up_margin: float
     exact: bool  # else orderings were sampled
     left_out: list[str]  # columns
@@ -62,29 +63,43 @@ class Rounding:
     def level(self, value: float) -> str:
         return self.units.fixed_level(value, self.decimals)
 
-    def effect(self, value: float, margin: float = 0, *, short: bool = False) -> str:
-        return self.units.fixed_effect(value, self.decimals, margin, short=short)
+    def effect(
+        self, value: float, margin: float = 0, shift: float = 0, *, short: bool = False
+    ) -> str:
+        """A range whose middle lies `shift` away, as for chances, is given by its ends."""
+        if not (margin > 0 and round(shift, self.decimals)):
+            return self.units.fixed_effect(value, self.decimals, margin, short=short)
+        ends = np.clip(value + shift + np.array([-margin, margin]), min(value, -1), max(value, 1))
+        low, high = (self.effect(end).removesuffix(f" {self.units.unit}") for end in ends)
+        return f"{self.effect(value, short=short)} ({low} to {high})"
 
-    def between(self, levels: Floats, names: tuple[str, str], margin: float = 0) -> str:
+    def between(
+        self, levels: Floats, names: tuple[str, str], margin: float = 0, shift: float = 0
+    ) -> str:
         first, second = self.rounded(levels)
         of_first, of_second = (self.units.mean_level(self.level(at)) for at in (first, second))
         return (
             f'{of_second} for "{names[1]}" and {of_first} for "{names[0]}", '
-            f"a gap of {self.effect(second - first, margin)}."
+            f"a gap of {self.effect(second - first, margin, shift)}."
         )
 
 
-def averages_of(column: pd.Series | None, weights: Floats) -> str:
+def averages_of(column: pd.Series | None, weights: Floats, effects: Floats) -> str:
     """What follows a feature's name: its two averages, or how often each side has one level.
 
-    `weights` are (2, rows), and each side's add up to one.
+    `weights` are (2, rows), and each side's add up to one. The level is the one that does most for
+    the gap, going by the rows' `effects`: it may be one that has become rarer.
     """
     if column is None:
         return ""
     if kind_of(column) == "category":
         codes, levels = pd.factorize(column, use_na_sentinel=False)
         first, second = (np.bincount(codes, own) for own in weights)
-        level = int((second - first).argmax())
+        both = weights.mean(axis=0)
+        sums = np.bincount(codes, both * (effects - both @ effects))
+        parts = (second - first) * sums / np.maximum(first + second, 1e-300)
+        is_choice = np.count_nonzero(first + second) > 2 and parts.any()  # of two, either tells all
+        level = int((parts * np.sign(parts.sum()) if is_choice else second - first).argmax())
         name = MISSING if pd.isna(levels[level]) else level_name(levels[level])
         return f" = {name}: {percent(round(first[level], 9))} → {percent(round(second[level], 9))}"
     values = to_numbers(column)
@@ -113,7 +128,9 @@ def of_gap(result: Result, output: int) -> dict[str, str]:
     lines = {"Predicted": rounding.between(np.array([rounding.start, rounding.end]), gap.names)}
     if np.isnan(gap.actual[:, output]).any():
         return lines
-    lines["Actual"] = rounding.between(gap.actual[:, output], gap.names, gap.actual_margin[output])
+    lines["Actual"] = rounding.between(
+        gap.actual[:, output], gap.names, gap.actual_margin[output], gap.actual_shift[output]
+    )
     actual, predicted = (
         rounding.rounded(means[:, output]) for means in (gap.actual, gap.predicted)
     )
@@ -131,7 +148,7 @@ def of_gap(result: Result, output: int) -> dict[str, str]:
 
 
 def margins_of(frame: pd.DataFrame) -> Floats:
-    return (frame["high"] - frame["amount"]).to_numpy()
+    return (frame["high"] - frame["low"]).to_numpy() / 2
 
 
 def rounded_split(frame: pd.DataFrame) -> tuple[Rounding, float, float]:
@@ -150,19 +167,19 @@ def of_decomposition(frame: pd.DataFrame) -> dict[str, str]:
     (first, second), margin = sides.names, margins_of(frame)[-1]
 
     def chance(amount: float, margin: float) -> str:
-        return " It may be chance." if abs(amount) <= margin else ""
+        return " It may be chance." if abs(amount + sides.gap_shift) <= margin else ""
 
     ends = np.array([rounding.start, rounding.end])
     return {
-        "The gap": rounding.between(ends, (first, second), sides.gap_margin)
+        "The gap": rounding.between(ends, (first, second), sides.gap_margin, sides.gap_shift)
         + chance(rounding.end - rounding.start, sides.gap_margin),
         "Different make-up": (
             f"{rounding.effect(make_up, sides.make_up_margin)}. That is the gap to expect from the "
             f'columns alone, if they counted for "{second}" as they do for "{first}".'
         ),
         SAME_MAKE_UP.capitalize(): (
-            f"{rounding.effect(rest, margin)}.{chance(rest, margin)} This is what these columns "
-            "cannot account for, not a proof of any cause."
+            f"{rounding.effect(rest, margin, sides.gap_shift)}.{chance(rest, margin)} This is what "
+            "these columns cannot account for, not a proof of any cause."
         ),
     }
 

@@ -53,12 +53,16 @@ def margin_of_gap(by_row: Floats, weights: Floats, clusters: list[Ints]) -> Floa
     return np.max(found, axis=0)
 
 
-def few_events_margin(means: Floats, weights: Floats) -> Floats:
-    """What Agresti and Caffo's interval adds for two proportions. At 0%, rows show no spread."""
+def for_few_events(means: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The shift and the added margin of Agresti and Caffo's interval for two proportions.
+
+    It gives each side one more event and one more non-event, since at 0% rows show no spread.
+    """
     sizes = 1 / np.square(weights).sum(axis=1, keepdims=True)
     nudged = (means * sizes + 1) / (sizes + 2)
     extra = nudged * (1 - nudged) / (sizes + 2) - means * (1 - means) / sizes
-    return NORMAL_95 * np.sqrt(np.maximum(extra, 0).sum(axis=0))
+    first, second = nudged - means
+    return second - first, NORMAL_95 * np.sqrt(np.maximum(extra, 0).sum(axis=0))
 
 
 def jackknife_margins(refits: Floats, freedom: int, coverage: float) -> Floats:

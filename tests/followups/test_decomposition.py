@@ -8,7 +8,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from shapley_core import ShapleyError, explain, followups, plots
-from shapley_core.presentation import Condition, RowFilter, sides
+from shapley_core.presentation import Condition, RowFilter, findings, sides
 from shapley_core.presentation.sides import SAME_MAKE_UP
 from tests.support import by_permutations, numbers
 
@@ -173,7 +173,7 @@ def test_a_side_at_zero_percent_still_has_a_range():
     lines = sides.of_gap(followups.gap(result, ~few, few), 1)
     assert lines["The model's error"].endswith("That may be chance.")
     assert amounts_in(lines["Actual"])[0] == 0
-    assert float(re.search(r"± ([\d.]+)", lines["Actual"])[1]) > 2
+    assert amounts_in(lines["Actual"])[-1] > 2
 
 
 @pytest.mark.slow
@@ -186,7 +186,8 @@ def test_the_rounded_figures_add_up_in_the_chart_and_the_sentences(target, seed)
     assert figure.layout.title.text == "From men to women"
     start, end = (amounts_in(mark.text)[0] for mark in figure.layout.annotations)
     *bars, last = (amounts_in(text)[0] for text in figure.data[0].text)
-    (second, first, gap), (make_up,), (rest,) = map(amounts_in, lines.values())
+    without_ranges = (re.sub(r"\(.*\)", "", line) for line in lines.values())
+    (second, first, gap), (make_up,), (rest,) = map(amounts_in, without_ranges)
     assert (first, second, rest) == (start, end, last)
     assert [end - start, make_up + rest, sum(bars) + rest] == pytest.approx([gap] * 3)
     assert last == pytest.approx(
@@ -225,3 +226,57 @@ def test_mistakes_get_plain_errors():
         followups.decompose(result, ~women, [True])
     with pytest.raises(ShapleyError, match="whole frame"):
         plots.decomposition(followups.decompose(result, ~women, women).iloc[1:])
+
+
+def leavers(counts, events):
+    """Two sides, in which the first rows have left."""
+    left = np.concatenate([np.arange(n) < k for n, k in zip(counts, events, strict=True)])
+    table = numbers(len(left), 1).assign(y=left)
+    return explain(table, "y", ["x0"], model="smooth"), np.arange(len(left)) >= counts[0]
+
+
+@pytest.mark.parametrize(("counts", "events"), [((1_000, 20), (110, 0)), ((300, 40), (30, 38))])
+def test_a_gap_in_chances_has_agresti_and_caffos_range(counts, events):
+    result, b = leavers(counts, events)
+    sizes = np.array(counts) + 2
+    chances = (np.array(events) + 1) / sizes
+    ends = np.diff(chances) + np.array([-1.96, 1.96]) * np.sqrt(chances @ ((1 - chances) / sizes))
+    frame = followups.decompose(result, ~b, b)
+    lines = sides.of_decomposition(frame)
+    for text in (
+        lines["The gap"],
+        lines["At the same make-up"],
+        sides.of_gap(followups.gap(result, ~b, b), 1)["Actual"],
+        plots.decomposition(frame).data[0].text[-1],
+    ):
+        assert amounts_in(re.search(r"\((.*)\)", text)[1]) == pytest.approx(100 * ends, abs=1)
+    assert frame.iloc[-1, 1:].tolist() == pytest.approx(ends, abs=0.01)
+    assert ("may be chance" in lines["The gap"]) == (ends[0] < 0 < ends[1])
+
+
+@pytest.mark.parametrize("model", ["linear", "smooth"])
+def test_a_category_is_named_by_the_level_behind_the_gap(model):
+    teams = ["Engineering", "Sales", "Support", "Legal"]
+    team = np.repeat(teams * 2, [80, 40, 40, 40, 10, 80, 55, 55])
+    table = numbers(400, 1).assign(team=team, y=lambda t: t["x0"] + 30 * (team == "Engineering"))
+    result, b = explain(table, "y", ["team", "x0"], model=model), table.index >= 200
+    said = "team = Engineering: 40% → 5.0%"
+    assert followups.decompose(result, ~b, b).attrs["labels"]["team"] == said
+    assert findings.feature_label(followups.gap(result, ~b, b), 0, 0) == said
+
+
+def test_each_class_names_its_own_level():
+    team = np.repeat(list("abcabc"), [60, 30, 30, 20, 50, 50])
+    result = explain(pd.DataFrame({"team": team, "y": team}), "y", ["team"], model="smooth")
+    gap = followups.gap(result, np.arange(240) < 120, np.arange(240) >= 120)
+    for level in "abc":
+        assert f"team = {level}" in plots.waterfall(gap, 0, level).layout.yaxis.ticktext[0]
+
+
+def test_a_swap_is_offered_only_where_it_helps():
+    table = workers().assign(wage=lambda t: t["wage"].clip(lower=10))
+    result = explain(table, "wage", COLUMNS, model="linear")
+    for b, helps in ((table["wage"] > 12, False), (table["wage"] > 10, True)):
+        (warning,) = followups.decompose(result, ~b, b).attrs["warnings"]
+        swapped = " ".join(followups.decompose(result, b, ~b).attrs["warnings"])
+        assert ("Swap" in warning) == ("target itself" not in swapped) == helps

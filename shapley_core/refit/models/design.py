@@ -68,6 +68,11 @@ class Terms:
     def __len__(self) -> int:
         return max((1 if self.categories is None else len(self.categories)) + self.marks_blanks, 1)
 
+    def terms(self, values: Floats) -> Floats:
+        """(rows,) -> (rows, terms)"""
+        self.write(values, terms := np.zeros((len(self), len(values))))
+        return terms.T
+
     def write(self, values: Floats, out: Floats) -> None:
         """(rows,) -> (terms, rows)"""
         blank = np.isnan(values)
