@@ -68,9 +68,18 @@ def why_no_run() -> str:
 
 
 def open_run(token: str | None, *, same_rows: bool = False) -> None:
-    choices = {key: text for key, text in _place().items() if same_rows and key != "feature"}
+    """For the same rows the choices stay. The feature stays by name, as its place can change."""
+    choices = _place() if same_rows else {}
+    feature = {number: name for name, number in _feature_numbers().items()}.get(kept("feature"))
     st.session_state["place"] = choices | {"run": token} if token else {}
+    if kept("feature"):
+        keep("feature", _feature_numbers().get(feature or "", ""))
     write_address()
+
+
+def _feature_numbers() -> dict[str, str]:
+    names = run.request.settings.features if (run := current_run()) else {}
+    return {name: str(number) for number, name in enumerate(names, 1)}
 
 
 def open_other_rows(token: str, output: int) -> None:

@@ -64,7 +64,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
             yanchor="bottom",
             xanchor="right" if floor > sizes.max() / 2 else "left",
             text=f"random numbers reach {units.size(floor, short=True)}",
-            font={"size": 12, "color": theme.MUTED},
+            font={"size": 12},
             showarrow=False,
         )
         reach = max(figure.layout.xaxis.range[1], 1.6 * floor)

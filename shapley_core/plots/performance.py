@@ -51,7 +51,7 @@ def performance(result: Result, *, max_display: int = 20) -> go.Figure:
         spans = np.append(table["low"], folded), np.append(table["high"], folded)
         for at, (best, worst) in enumerate(table[["best_rank", "worst_rank"]].to_numpy()):
             ranks = f"rank {best}" + (f"–{worst}" if worst > best else "")
-            texts[at] += f' <span style="color:{theme.MUTED};font-size:11px">{ranks}</span>'
+            texts[at] += f' <span style="font-size:12px">· {ranks}</span>'
     elif not result.plan.exact:
         errors = np.pad(result.scores.share_errors[kept], (0, len(folded)))
     figure = ranked_bars(

@@ -176,7 +176,7 @@ def layout(title: str, subtitle: str, height: int, **own: Any) -> dict[str, Any]
         "title": {
             "text": wrapped(title, 70, 1),
             "font": {"size": 16, "weight": 600},
-            "subtitle": {"text": literal(subtitle), "font": {"size": 12, "color": MUTED}},
+            "subtitle": {"text": literal(subtitle), "font": {"size": 12}},
             **{"x": 0, "y": 1 - 26 / height, "yanchor": "bottom", "pad": {"l": 2}},
         },
         "height": height,

@@ -101,14 +101,14 @@ def _with_extras(start: str, result: Result) -> str:
     settings, sentences = result.request.settings, [f"{start}."]
     if result.n_left_out:
         rows = counted(result.n_left_out, "row is", "rows are")
-        sentences.append(f"{rows} left out, as too early or without a time.")
+        sentences.append(f"{rows} left out, as too early or with a blank time.")
     if columns := settings.weight_columns:
         product = " times their ".join(quoted([name]) for name in columns)
         sentences.append(f"Rows count by their {product}.")
     table = result.request.table
     if settings.per and (idle := len(table) - int((table[settings.per] > 0).sum())):
         rows = counted(idle, "row")
-        sentences.append(f'Nothing is learnt from the {rows} without any "{settings.per}".')
+        sentences.append(f'Nothing is learnt from the {rows} where "{settings.per}" is 0 or blank.')
     if of_effects := Units.of(result, 0).of_effects:
         sentences.append(of_effects)
     if settings.controls:

@@ -25,6 +25,17 @@ RECORD_TITLES = """() => {
     new MutationObserver(() => shownRows.push(+chart.querySelector('.gtitle').textContent.slice(4)))
         .observe(chart, {childList: true});
 }"""
+# As Streamlit does when a later call overtakes one, which only a busy machine shows by itself.
+CLEAN_UP_EVERY_CALL = """window.cleanups = 0;
+window.Blob = class extends Blob {
+    constructor([source, ...rest] = [], options) {
+        if (source?.includes?.('class RowBrowser')) {
+            source = source.replace('export default function', 'function mount') + `
+                export default (given) => { mount(given)(); cleanups++; };`;
+        }
+        super([source, ...rest], options);
+    }
+}"""
 TITLE_RIGHT_AFTER_A_CLICK = "row => (row.click(), document.querySelector('.gtitle').textContent)"
 PARTS = ".js-plotly-plot .main-svg, [data-testid=stDataFrame], [data-testid=stCode], h2, input"
 RIGHT_ENDS = "parts => parts.map(part => part.getBoundingClientRect().right)"
@@ -103,7 +114,12 @@ def test_rows_are_sorted_and_chosen_by_keyboard_and_the_choices_last(visitor, ru
         if 50 <= HOUSES["area"][row] <= 190 and pd.isna(HOUSES["district"][row])
     ]
     keys.press("Escape")
-    assert_row(visitor, kept[0]).choose("Class", "1").go("Importance").go("Explore").page.reload()
+    assert_row(visitor, kept[0]).choose("Class", "1")
+    keys.press("j")
+    assert_row(visitor, kept[1])
+    keys.press("k")
+    expect(visitor.page.get_by_role("combobox", name="Class")).to_have_value("1")
+    assert_row(visitor, kept[0]).go("Importance").go("Explore").page.reload()
     shown = assert_row(visitor, kept[0]).text()
     assert "Filter (2)" in shown
     assert f"{len(kept)} of 150 rows" in shown
@@ -154,6 +170,26 @@ def test_a_row_needs_no_answer_and_a_late_one_puts_no_older_row_back(visitor, ru
     visitor.row(88).evaluate("(row, link) => (row.click(), link.click())", export)
     expect(page.get_by_role("heading", name="Export")).to_be_visible()
     assert visitor.settle().address("row") == "89"
+
+
+def test_a_page_opened_in_a_new_tab_has_the_run_and_its_row(visitor, runs):
+    visitor.open(f"beeswarm{runs['houses'][1]}&row=7")
+    with visitor.context.expect_page() as opened:
+        visitor.link("Explore").click(modifiers=["ControlOrMeta"])
+    expect(opened.value.locator(".waterfall .gtitle")).to_have_text("Row 7")
+    assert visitor.text().startswith("Beeswarm")
+    link = visitor.page.get_by_role("link", name="See its waterfall")
+    link.dispatch_event("pointerdown")  # as before the menu of a right click
+    assert link.get_attribute("href") == f"{visitor.url}/explore{runs['houses'][1]}&row=7"
+
+
+def test_a_cleanup_while_the_table_is_there_leaves_its_keys(visitor, runs):
+    page = visitor.page
+    page.add_init_script(CLEAN_UP_EVERY_CALL)
+    visitor.open(f"explore{runs['wide'][1]}")
+    assert page.evaluate("cleanups") > 0
+    page.keyboard.press("j")
+    assert_row(visitor, 1)
 
 
 def test_on_a_phone_a_tap_shows_the_waterfall_and_a_swipe_scrolls(browser, server, runs):

@@ -56,11 +56,14 @@ def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(visitor, tmp_
         expect(visitor.chart("waterfall")).to_contain_text("Row 5")
         assert visitor.settle().address("draft") is None
     expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
+    page.keyboard.press("j")
+    page.get_by_role("grid").evaluate("grid => grid.scrollTop = 1e6")
     with server:
         expect(page.locator("[data-test-connection-state=CONNECTED]")).to_have_count(1)
+        expect(visitor.row(149)).to_contain_text("150")
         expected = explain(read_table(houses_csv), "price", CHOSEN, model="blend")
-        visitor.settle().assert_shows(expected, 4).go("Export")
+        visitor.settle().assert_shows(expected, 5).go("Export")
         expect(page.get_by_role("heading", name="Export")).to_be_visible()
         assert "model of price" in visitor.text()
-        assert (visitor.address("run"), visitor.address("row")) == (token, "5")
+        assert (visitor.address("run"), visitor.address("row")) == (token, "6")
     assert "Traceback" not in server.log.read_text()

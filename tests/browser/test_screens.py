@@ -12,6 +12,15 @@ from shapley_core import explain, limits, load
 from tests.browser.driver import ROOT
 from tests.support import QUICK, dear_houses, numbers
 
+HARBOUR = quote(json.dumps({"district": {"levels": ["harbour"]}}))
+CONTRASTS = """parts => parts.map(part => {
+    const light = colour => colour.match(/[0-9.]+/g).slice(0, 3)
+        .map(level => ((level / 255 + 0.055) / 1.055) ** 2.4)
+        .reduce((sum, level, at) => sum + level * [0.2126, 0.7152, 0.0722][at], 0.05);
+    const {color, backgroundColor} = getComputedStyle(part);
+    return light(color) / light(backgroundColor);
+})"""
+
 
 def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(visitor, server):
     visitor.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -47,12 +56,20 @@ def test_an_id_of_wide_letters_is_not_cut_short(visitor, server):
     assert cell.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
 
 
+def test_text_on_the_accent_is_easy_to_read_in_the_dark(visitor, server):
+    token = server.store(explain(dear_houses(), "price", ["district", "area"], model="linear"))
+    visitor.page.emulate_media(color_scheme="dark")
+    visitor.open(f"explore?run={token}&filter={HARBOUR}").press("Filter (1)")
+    parts = visitor.choose("Column", "district").page.locator("button[kind=primary], [data-tag]")
+    expect(parts).to_have_count(2)
+    assert min(parts.evaluate_all(CONTRASTS)) >= 4.5
+
+
 def test_the_findings_fit_a_phone(visitor, server):
     token = server.store(explain(dear_houses(), "price", model_options=QUICK))
-    harbour = quote(json.dumps({"district": {"levels": ["harbour"]}}))
     main = visitor.resize(390, 800).page.get_by_test_id("stMain")
     for page in ("summary", "segments"):
-        visitor.open(f"{page}?run={token}&filter={harbour}")
+        visitor.open(f"{page}?run={token}&filter={HARBOUR}")
         assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
 
 

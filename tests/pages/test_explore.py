@@ -130,6 +130,13 @@ def test_the_feature_outlives_a_change_of_class_and_a_tab_a_refresh(session, sto
     assert session.title("best-subsets") == "The best set of each size"
 
 
+def test_the_feature_outlives_refine(session, store):
+    result = explain(numbers(60, 14), "y", model="linear", budget=60)
+    session.open(f"dependence?run={(token := store(result))}&feature=9").press("Refine").wait()
+    assert session.address("run") != token
+    assert session.figure("dependence")["layout"]["xaxis"]["title"]["text"] == "x8"
+
+
 def test_other_rows_keep_the_class_and_the_way_back_finds_the_row(session, store, tmp_path):
     table = houses().drop(columns="price")
     result = explain(table, "band", model_options=QUICK)

@@ -102,7 +102,7 @@ def test_a_small_rate_is_shown_per_hundred_everywhere(rated):
         sentence := findings.of_row(rated, 0, 0)
     )
     assert f"against {overall:.2f} on average" in sentence
-    assert 'the 3 rows without any "holders"' in how_held_out(rated)
+    assert 'the 3 rows where "holders" is 0 or blank' in how_held_out(rated)
     shown, saved = rows_table(rated, 0).frame, values_table(rated)
     np.testing.assert_allclose(shown["actual"], 100 * table["claims"] / table["holders"])
     np.testing.assert_allclose(shown["predicted"], 100 * saved["prediction (per holders)"])

@@ -62,7 +62,8 @@ function connect(parent) {
   }
   addEventListener("click", holdLink, true);
 
-  link.receive = ({ view, blocks, chosen, heard }) => {
+  link.receive = ({ view, blocks, chosen, heard, session }) => {
+    if (link.session !== (link.session = session) && link.awaited) tell({});
     if (link.awaited === heard) {
       link.awaited = null;
       if (!link.timer) link.unheard = {};
@@ -93,5 +94,6 @@ export default function ({ data, parentElement, setStateValue }) {
   const link = (parentElement.link ??= connect(parentElement));
   link.setStateValue = setStateValue;
   link.receive(data);
-  return link.stop;
+  // Streamlit also cleans up after a call that a later one overtook, while the table is still there.
+  return () => parentElement.isConnected || link.stop();
 }

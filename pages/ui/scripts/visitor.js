@@ -40,6 +40,18 @@ function enterConfirmsDates() {
   addEventListener("keydown", confirm, true);
 }
 
+// Streamlit's links to pages lack the address's choices, and open in this tab whatever key is held.
+function linksOpenInNewTabs() {
+  const linkOf = ({ target }) => target.closest?.("a[data-testid*=Nav][data-testid$=Link]");
+  for (const kind of ["pointerdown", "keydown"]) {
+    addEventListener(kind, (event) => linkOf(event) && (linkOf(event).search = location.search), true);
+  }
+  const leaveToBrowser = (event) => {
+    if (linkOf(event) && (event.ctrlKey || event.metaKey || event.shiftKey)) event.stopPropagation();
+  };
+  addEventListener("click", leaveToBrowser, true);
+}
+
 // After a restart or a long sleep, the server has forgotten this tab. A click on a page would then
 // reach it without the address, so the page is run again first, which does send the address.
 function onReconnect(act) {
@@ -69,6 +81,7 @@ export default function ({ data, setStateValue }) {
     oneEntryPerStep();
     explainOnce();
     enterConfirmsDates();
+    linksOpenInNewTabs();
     onReconnect(() => window.rerunPage());
   }
   setCookie(data.owner.cookie, data.owner.secret, data.days);

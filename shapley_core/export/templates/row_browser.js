@@ -259,6 +259,10 @@ class RowBrowser {
   onPageKey(event) {
     const by = { j: 1, k: -1 }[event.key?.toLowerCase()];
     const isTyping = event.target.closest?.("input:not([type=checkbox]), textarea, select, [contenteditable]");
-    if (by && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) this.step(by, event.repeat);
+    // The box of classes keeps the focus after a choice, which is just when rows are gone through.
+    const isClassChosen = event.target.matches?.("select#class, [aria-label=Class][aria-expanded=false]");
+    if (!by || (isTyping && !isClassChosen) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    this.step(by, event.repeat);
   }
 }

@@ -1,5 +1,6 @@
 // One row's waterfall as SVG. Python has chosen every number and word; this only places them.
 const RAISES = "#fb0655", LOWERS = "#008bfb", MUTED = "#8b93a3", ACTUAL = "#00a896";
+const QUIET = { opacity: 0.72 }; // for text, since no one grey is easy to read in both themes
 const NARROW = 440; // pixels, below which each label goes above its bar
 const LINE = 16;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -60,7 +61,7 @@ function drawWaterfall(steps, { subtitle, axis }, { width, family, longest = "" 
   const title = wrap(steps.title, `600 16px ${family}`, width - 44, 1);
   paragraph(svg, title, 2, 18, { class: "gtitle", "font-size": 16, "font-weight": 600 });
   const about = wrap(subtitle, `12px ${family}`, width - 44, 3);
-  paragraph(svg, about, 2, 37, { fill: MUTED, "font-size": 12 });
+  paragraph(svg, about, 2, 37, { ...QUIET, "font-size": 12 });
   const top = 32 + LINE * about.length;
 
   const labelRoom = isNarrow ? width - 4 : Math.min(0.4 * width, widest([longest, ...steps.labels], font) + 1);
@@ -137,11 +138,11 @@ function drawWaterfall(steps, { subtitle, axis }, { width, family, longest = "" 
     if (x(at) < free) continue;
     free = x(at) + tickRoom;
     rule(x(at), isNarrow ? y - 2 : top + 20, x(at), y + 3, isNarrow ? {} : faint);
-    shape(svg, "text", { class: "tick", x: x(at), y: y + 17, "text-anchor": "middle", fill: MUTED }, text);
+    shape(svg, "text", { class: "tick", x: x(at), y: y + 17, "text-anchor": "middle", ...QUIET }, text);
   }
   if (isNarrow) rule(0, y - 2, width, y - 2, { opacity: 0.3 });
   const name = wrap(axis, font, width - left - 4, 2);
-  paragraph(svg, name, (left + width) / 2, y + 36, { "text-anchor": "middle", fill: MUTED });
+  paragraph(svg, name, (left + width) / 2, y + 36, { "text-anchor": "middle", ...QUIET });
   const height = y + 26 + LINE * name.length;
   svg.setAttribute("height", height);
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
