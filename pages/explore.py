@@ -32,7 +32,9 @@ def listing(result: Result, output: int, row_filter: RowFilter) -> rows.Listing:
     if not len(order):
         note = "No row matches. Remove a condition, or change the search."
     table = row_order.table_of(result, output)
-    return rows.Listing(order, table.of_rows, note, row_order.sort(result, output))
+    return rows.Listing(
+        order, table.of_rows, note, row_order.sort(result, output, table.frame.columns)
+    )
 
 
 shell.serve(show)

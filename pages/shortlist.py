@@ -5,19 +5,19 @@ import re
 import numpy as np
 import streamlit as st
 
-from pages.ui import downloads, results, segment, shell, state, text
+from pages.ui import downloads, results, row_order, segment, shell, state, text
 from pages.ui.rows import Listing, browse
 from pages.ui.widgets import kept_choice, kept_switch
 from shapley_core.export import to_csv_file
 from shapley_core.presentation import (
     ORDERS,
-    RowsTable,
-    Units,
+    RANK,
+    Shortlist,
     counted,
-    decimals_for,
     list_table,
     list_title,
     ranked,
+    shortened,
     target_name,
 )
 from shapley_core.runs import Result
@@ -45,7 +45,8 @@ def show() -> None:
         )
     st.subheader(text.literal(list_title(result, output, order)), anchor=False)
     if len(rows):
-        browse(whole, output, lambda: listing(whole, output, positions[rows]), "shortlist")
+        listed = Shortlist(whole, output, positions[rows])
+        browse(whole, output, lambda: listing(listed, order), "shortlist")
     else:
         text.inform(
             f'None of these rows has a value for "{target_name(result)}" to be wrong about.'
@@ -58,25 +59,28 @@ def _class_suffix(result: Result, output: int) -> str:
 
 
 def only_unknown(result: Result) -> np.ndarray | None:
-    """Rows without a target are often the very ones to be scored."""
-    blank = np.isnan(result.actual(0))
+    """Rows whose target is blank are often the very ones to be scored."""
+    if result.target not in result.data:
+        return None
+    blank = result.data[result.target].isna().to_numpy()
     if not blank.any() or blank.all():
         return None
-    label = f"Only the {counted(int(blank.sum()), 'row')} without {target_name(result)}"
+    label = f"Only the {counted(int(blank.sum()), 'row')} where {shortened(result.target)} is blank"
     return blank if kept_switch(text.literal(label), "unknown") else None
 
 
-def listing(whole: Result, output: int, order: np.ndarray) -> Listing:
-    decimals = (
-        1 if whole.has_classes else decimals_for(Units.of(whole, 0).levels(whole.predictions))
+def listing(listed: Shortlist, order: str) -> Listing:
+    """Each order has a sort of its own, so that choosing another shows that one's top."""
+    key = f"{order}-sort"
+    name, descending = row_order.sort(listed.result, listed.output, listed.names, key)
+    return Listing(
+        listed.sorted_by(name or RANK, descending=descending),
+        listed.table_of,
+        "A reason is one of a row's largest effects.",
+        (name or RANK, descending),
+        key,
+        opens_at_top=True,
     )
-
-    def table_of(rows: np.ndarray) -> RowsTable:
-        frame = list_table(whole, output, rows)
-        amounts = frame.select_dtypes("number").columns.difference(["row", "ID"])
-        return RowsTable(frame, list(amounts), decimals, ["row", "ID"])
-
-    return Listing(order, table_of, "A reason is one of a row's largest effects.")
 
 
 shell.serve(show)

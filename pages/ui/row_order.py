@@ -1,4 +1,6 @@
-"""Which rows Explore lists, and in what order. The address holds the search and the sort."""
+"""Which rows are listed, and in what order. The address holds the search and the sort."""
+
+from collections.abc import Collection
 
 import numpy as np
 import streamlit as st
@@ -6,9 +8,11 @@ import streamlit as st
 from pages.ui import state
 from pages.ui.widgets import showing
 from shapley_core.followups import remembered
-from shapley_core.presentation import RowFilter
+from shapley_core.presentation import RowFilter, searched
 from shapley_core.presentation import rows_table as rows
 from shapley_core.runs import Result
+
+SORT = "sort"  # Explore's key in the address
 
 table_of = remembered(rows.rows_table)
 
@@ -23,21 +27,21 @@ def edit_search() -> None:
     )
 
 
-def sort(result: Result, output: int) -> tuple[str, bool]:
-    """The column, and whether its largest values come first. By default, the row numbers."""
-    table, asked = table_of(result, output), state.kept("sort") or state.kept("sort-down")
+def sort(result: Result, output: int, names: Collection[str], key: str = SORT) -> tuple[str, bool]:
+    """Which of the columns, if any, and whether its largest values come first."""
+    asked, is_down = state.kept(key) or state.kept(f"{key}-down"), bool(state.kept(f"{key}-down"))
     chances = [
         text for name in result.output_names for text in (rows.chance_of(name), f"P({name})")
     ]
-    if result.has_classes and asked in chances and asked not in table.frame:
-        asked = table.computed[0]  # the table has the probability of one class at a time
-    return asked if asked in table.frame else "", bool(state.kept("sort-down"))
+    if result.has_classes and asked in chances and asked not in names:
+        asked = rows.chance_of(result.output_names[output])  # a table has one class's at a time
+    return (asked, is_down) if asked in names else ("", False)
 
 
-def sort_by(name: str, *, descending: bool) -> None:
-    state.keep("sort", "" if descending else name)
-    state.keep("sort-down", name if descending else "")
-    st.session_state["just_sorted"] = True
+def sort_by(name: str, key: str, *, descending: bool) -> None:
+    state.keep(key, "" if descending else name)
+    state.keep(f"{key}-down", name if descending else "")
+    st.session_state["just_sorted"] = key
 
 
 def listed(result: Result, output: int, row_filter: RowFilter) -> np.ndarray:
@@ -45,9 +49,9 @@ def listed(result: Result, output: int, row_filter: RowFilter) -> np.ndarray:
 
     A new order starts at its top, and so does a filter or search that hides the selected row.
     """
-    search = state.kept("find")
-    order = _listed(result, output, row_filter, search, *sort(result, output))
-    key, was_sorted = f"listed-{state.token()}", st.session_state.pop("just_sorted", False)
+    search, names = state.kept("find"), table_of(result, output).frame.columns
+    order = _listed(result, output, row_filter, search, *sort(result, output, names))
+    key, was_sorted = f"listed-{state.token()}", st.session_state.pop("just_sorted", "") == SORT
     old_filter, old_search = st.session_state.get(key, (row_filter, search))
     st.session_state[key] = row_filter, search
     is_narrowed = (old_filter, old_search) != (row_filter, search)
@@ -65,7 +69,7 @@ def _listed(
 ) -> np.ndarray:
     table, kept = table_of(result, output), row_filter.mask(result, output)
     if search:
-        kept &= rows.searched(table, search)
+        kept &= searched(table, search)
     if not name:
         return np.flatnonzero(kept)
     order = rows.sorted_rows(table.frame[name], descending=descending)

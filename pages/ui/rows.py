@@ -25,19 +25,20 @@ class Listing:
     order: np.ndarray  # the positions of the rows, from first to last
     table_of: Callable[[np.ndarray], RowsTable]  # for any of those
     note: str
-    sort: tuple[str, bool] | None = None  # as row_order.sort gives it; None if the order is fixed
+    sort: tuple[str, bool]  # as row_order.sort gives it
+    sort_key: str = row_order.SORT
+    opens_at_top: bool = False  # rather than on the selected row
 
 
 @st.fragment
 @shell.guarded
 def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: str) -> None:
-    """A list with a fixed order opens on its first row, and any other on the selected one."""
     if st.session_state.pop("bar_clicked", False):
         st.switch_page(shell.page_named("coalitions"))
     listing, message = list_rows(), st.session_state.get(key, {}).get("message") or {}
     order, row, count = listing.order, state.row(result), len(result.feature_names)
     contents = f"{state.token()} {output} {listing.sort} {zlib.crc32(order.tobytes())}"
-    if listing.sort is None and st.session_state.get("picked") != (contents, row):
+    if listing.opens_at_top and st.session_state.get("picked") != (contents, row):
         row = int(order[0])
     unfolded = bool(state.kept("bars"))
 
@@ -46,7 +47,7 @@ def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: s
         return listed_rows(result, output, rows, listing.table_of(rows), most)
 
     table = listing.table_of(np.array([row]))
-    names = list(table.frame)
+    names, (name, down) = list(table.frame), listing.sort
     view = view_of(result, output, table) | {
         "id": f"{contents} {unfolded}",
         "count": len(order),
@@ -54,15 +55,11 @@ def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: s
         "note": listing.note,
         "format": st.session_state.get("image_format", "PNG").lower(),
         "unfolded": unfolded,
+        "names": names,
+        "sort": {"column": names.index(name) if name else None, "down": down},
     }
     if count > MOST_BARS:
         view["unfold"] = "Show fewer" if unfolded else f"Show all {count} features"
-    if listing.sort:
-        name, down = listing.sort
-        view |= {
-            "names": names,
-            "sort": {"column": names.index(name) if name else None, "down": down},
-        }
 
     place = next(iter(np.flatnonzero(order == row).tolist()), None)
     if message.get("view") == view["id"]:
@@ -77,16 +74,16 @@ def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: s
         "heard": message.get("id"),
     }
     browser.script("rows", ROWS_SCRIPT, ROWS_STYLE)(
-        key=key, data=data, on_message_change=lambda: _on_message(key, contents, listing.sort)
+        key=key, data=data, on_message_change=lambda: _on_message(key, contents, listing)
     )
     state.write_address()
 
 
-def _on_message(key: str, contents: str, sort: tuple[str, bool] | None) -> None:
+def _on_message(key: str, contents: str, listing: Listing) -> None:
     message = st.session_state[key]["message"]
-    if "sort" in message and tuple(message["sort"]) != sort:
+    if "sort" in message and tuple(message["sort"]) != listing.sort:
         name, descending = message["sort"]
-        row_order.sort_by(name, descending=descending)
+        row_order.sort_by(name, listing.sort_key, descending=descending)
     if "unfolded" in message:
         state.keep("bars", "all" if message["unfolded"] else "")
     if "row" in message:

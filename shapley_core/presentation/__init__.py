@@ -2,7 +2,14 @@
 
 from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.numbers import decimals_for, duration, plain
-from shapley_core.presentation.ranked_rows import ORDERS, list_table, list_title, ranked
+from shapley_core.presentation.ranked_rows import (
+    ORDERS,
+    RANK,
+    Shortlist,
+    list_table,
+    list_title,
+    ranked,
+)
 from shapley_core.presentation.row_filter import Condition, RowFilter
 from shapley_core.presentation.rows_table import RowsTable
 from shapley_core.presentation.run import (
@@ -12,16 +19,19 @@ from shapley_core.presentation.run import (
     settings_of,
     usual_class,
 )
+from shapley_core.presentation.search import searched
 from shapley_core.presentation.units import Units, target_name
-from shapley_core.support.words import counted, left_to_right
+from shapley_core.support.words import counted, left_to_right, shortened
 
 __all__ = [
     "EVALUATIONS",
     "NOT_CAUSAL",
     "ORDERS",
+    "RANK",
     "Condition",
     "RowFilter",
     "RowsTable",
+    "Shortlist",
     "Units",
     "counted",
     "decimals_for",
@@ -33,7 +43,9 @@ __all__ = [
     "list_title",
     "plain",
     "ranked",
+    "searched",
     "settings_of",
+    "shortened",
     "target_name",
     "usual_class",
 ]

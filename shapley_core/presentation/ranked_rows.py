@@ -5,14 +5,17 @@ import pandas as pd
 
 from shapley_core.data.columns import level_name
 from shapley_core.presentation import findings
-from shapley_core.presentation.numbers import in_percent
-from shapley_core.presentation.rows_table import chance_of
+from shapley_core.presentation.numbers import decimals_for, in_percent
+from shapley_core.presentation.rows_table import RowsTable, chance_of, sorted_rows
 from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
 
 ORDERS = {"highest": "Highest", "lowest": "Lowest", "wrong": "Most wrong"}
+REASONS = 3
+RANK = "rank"
+IDENTITIES = [RANK, "row", "ID"]
 
 
 def ranked(result: Result, output: int, order: str) -> Ints:
@@ -31,10 +34,15 @@ def list_title(result: Result, output: int, order: str) -> str:
     return f"Rows where {units} is predicted to be {order}"
 
 
+def _strongest(result: Result, output: int, rows: Ints) -> Ints:
+    """Each row's features, from its largest effect down."""
+    return np.argsort(-np.abs(result.values[rows, :, output]), axis=1, kind="stable")
+
+
 def reasons_of(result: Result, output: int, rows: Ints, count: int) -> dict[str, list[str]]:
     """A column for each row's largest effect, one for its second largest, and so on."""
     units, values = Units.of(result, output), result.values[rows, :, output]
-    strongest = np.argsort(-np.abs(values), axis=1, kind="stable")[:, :count]
+    strongest = _strongest(result, output, rows)[:, :count]
     labels = np.empty(strongest.shape, object)
     for feature in np.unique(strongest):
         lines, places = np.nonzero(strongest == feature)
@@ -49,7 +57,7 @@ def reasons_of(result: Result, output: int, rows: Ints, count: int) -> dict[str,
     }
 
 
-def list_table(result: Result, output: int, rows: Ints, count: int = 3) -> pd.DataFrame:
+def list_table(result: Result, output: int, rows: Ints, count: int = REASONS) -> pd.DataFrame:
     """With each row's number and ID, for a page or a spreadsheet. A chance is in percent."""
     settings, data = result.request.settings, result.data.iloc[rows]
     columns = {"row": result.row_ids[rows].to_numpy()}
@@ -70,3 +78,36 @@ def list_table(result: Result, output: int, rows: Ints, count: int = 3) -> pd.Da
         named = actual.astype(object).map(level_name, na_action="ignore")
         columns["actual"] = (named if result.has_classes else actual).to_numpy()
     return pd.DataFrame(columns | reasons_of(result, output, rows, count), rows)
+
+
+class Shortlist:
+    """Ranked rows as a page lists them. Reasons are put into words only for the rows in sight."""
+
+    def __init__(self, result: Result, output: int, rows: Ints) -> None:
+        self.result, self.output, self.rows = result, output, rows
+        self.facts = list_table(result, output, rows, 0)
+        self.facts.insert(0, RANK, np.arange(1, len(rows) + 1))
+        levels = Units.of(result, 0).levels(result.predictions)
+        self.decimals = 1 if result.has_classes else decimals_for(levels)
+        self.names = list(self.table_of(rows[:1]).frame)
+
+    def table_of(self, rows: Ints) -> RowsTable:
+        frame = self.facts.loc[rows].assign(**reasons_of(self.result, self.output, rows, REASONS))
+        amounts = frame.select_dtypes("number").columns.difference(IDENTITIES)
+        return RowsTable(frame, list(amounts), self.decimals, IDENTITIES)
+
+    def sorted_by(self, name: str, *, descending: bool) -> Ints:
+        """Ties keep their ranks' order. A reason goes by its feature's name, then by its value."""
+        if name in self.facts:
+            return self.rows[sorted_rows(self.facts[name], descending=descending)]
+        place = self.names.index(name) - self.facts.shape[1]
+        features = _strongest(self.result, self.output, self.rows)[:, place]
+        names, parts = self.result.feature_names, []
+        for feature in sorted(
+            set(features), key=lambda at: names[at].casefold(), reverse=descending
+        ):
+            rows = self.rows[features == feature]
+            if (column := self.result.column_of(feature)) is not None:
+                rows = rows[sorted_rows(column.iloc[rows], descending=descending)]
+            parts.append(rows)
+        return np.concatenate(parts)

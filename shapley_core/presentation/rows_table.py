@@ -1,6 +1,5 @@
 """The table of explained rows, as the Explore page and the report show it."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,12 +11,10 @@ from shapley_core.errors import unknown
 from shapley_core.presentation.numbers import MINUS, cell, decimals_for, in_percent
 from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.result import Result
-from shapley_core.support.arrays import Ints, Mask
+from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
 
 LONGEST_NUMBER = 1e15  # a larger one is written with an exponent
-NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+|(?=\.\d))(\.(?P<decimals>\d+))?")
-DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
 @dataclass(frozen=True)
@@ -104,48 +101,3 @@ def sorted_rows(column: pd.Series, *, descending: bool = False) -> Ints:
     else:
         keys = to_numbers(column)
     return np.argsort(-keys if descending else keys, kind="stable")
-
-
-def searched(table: RowsTable, text: str) -> Mask:
-    """The rows with a cell that is this number, lies in this day, month or year, or has this text.
-
-    Text must start a word, so that "male" leaves "female" out; only if none does may it stand
-    anywhere. In quotation marks, it must be the whole cell.
-    """
-    text = text.strip()
-    whole = len(text) > 2 and text[0] in '"“„' and text[-1] in '"”“'
-    text = text[1:-1].strip() if whole else text
-    words = re.escape(text.casefold())
-    shown = table.frame.round(dict.fromkeys(table.computed, table.decimals))
-    found = np.zeros(len(shown), bool)
-    for pattern in [rf"^{words}\Z"] if whole else [rf"(?<![^\W_]){words}", words]:
-        for _, column in shown.items():
-            if kind_of(column) == "category":
-                found |= _has_text(column, re.compile(pattern))
-            else:
-                found |= (_in_period if kind_of(column) == "date" else _is_number)(column, text)
-        if found.any():
-            break
-    return found
-
-
-def _has_text(column: pd.Series, pattern: re.Pattern[str]) -> Mask:
-    codes, present = pd.factorize(column)
-    matches = [bool(pattern.search(level_name(level).casefold())) for level in present.tolist()]
-    return np.array([*matches, False])[codes]
-
-
-def _is_number(column: pd.Series, text: str) -> Mask:
-    """A number with decimals matches what rounds to it, since the table shows rounded numbers."""
-    if not (typed := NUMBER.fullmatch(text.replace("−", "-"))):
-        return np.zeros(len(column), bool)
-    margin = 0.5 * 10.0 ** -len(typed["decimals"]) if typed["decimals"] else 0
-    return np.abs(to_numbers(column) - float(typed[0].replace(",", ""))) <= margin
-
-
-def _in_period(column: pd.Series, text: str) -> Mask:
-    found = np.full(len(column), bool(DATE.fullmatch(text)))
-    if found.any():
-        for part, typed in zip(("year", "month", "day"), text.split("-"), strict=False):
-            found &= getattr(column.dt, part).to_numpy() == int(typed)
-    return found

@@ -37,11 +37,12 @@ def test_code_can_be_copied_but_no_table_is_downloaded_unguarded(visitor, server
 
 
 @pytest.mark.firefox
-def test_shortlist_explains_a_row_in_place_and_a_heading_or_tab_chooses_none(visitor, server):
+def test_shortlist_explains_a_row_in_place_and_sorts_without_choosing_one(visitor, server):
     result = explain(numbers(), "y", model="linear")
     *_, second, first = result.predictions[:, 0].argsort()
     visitor.open(f"shortlist?run={server.store(result)}&row=7").assert_shows(result, first)
-    visitor.sort_by("prediction").page.keyboard.press("Tab")
+    visitor.sort_by("prediction").assert_shows(result, result.predictions[:, 0].argmin())
+    visitor.sort_by("rank").page.keyboard.press("Tab")
     assert visitor.settle().assert_shows(result, first).address("row") == "7"
     visitor.click_row(1)
     assert visitor.settle().assert_shows(result, second).text().startswith("Shortlist")

@@ -132,9 +132,9 @@ def test_the_feature_outlives_a_change_of_class_and_a_tab_a_refresh(session, sto
 
 def test_the_feature_outlives_refine(session, store):
     result = explain(numbers(60, 14), "y", model="linear", budget=60)
-    session.open(f"dependence?run={(token := store(result))}&feature=9").press("Refine").wait()
+    session.open(f"explore?run={(token := store(result))}&feature=9").press("Refine").wait()
     assert session.address("run") != token
-    assert session.figure("dependence")["layout"]["xaxis"]["title"]["text"] == "x8"
+    assert session.address("feature") == "9"
 
 
 def test_other_rows_keep_the_class_and_the_way_back_finds_the_row(session, store, tmp_path):

@@ -118,7 +118,7 @@ def test_summary_counts_the_levels_it_leaves_out_and_segments_opens_its_tail(ses
 def test_the_shortlist_offers_the_rows_without_a_target_and_leads_to_a_waterfall(
     session, store, result
 ):
-    session.open(f"shortlist?run={store(result)}").press("Only the 7 rows without dear")
+    session.open(f"shortlist?run={store(result)}").press("Only the 7 rows where dear is blank")
     listed = pd.read_csv(BytesIO(session.download("Download 7 rows")))
     expected = followups.reasons(result.subset(result.data["dear"].isna()), "yes")
     assert list(listed["ID"]) == [f"'=h{row}" for row in expected.index]
@@ -126,6 +126,15 @@ def test_the_shortlist_offers_the_rows_without_a_target_and_leads_to_a_waterfall
     assert "Rows where the chance of dear = yes is predicted to be highest" in session.text()
     assert "Download 7 rows" in session.reload().text()
     assert session.click_row(1).title("waterfall").startswith(f"Row {expected.index[1] + 1} ")
+
+
+def test_the_shortlists_sort_is_its_own_and_outlives_a_refresh_and_a_class(session, store, result):
+    session.open(f"shortlist?run={store(result)}").tell(sort=["% chance of yes", False])
+    assert list(session.reload().rows()["rank"][:1]) != [1]
+    assert session.rows()["% chance of yes"].is_monotonic_increasing
+    assert session.choose("Class", "no").rows()["% chance of no"].is_monotonic_increasing
+    assert list(session.press("Most wrong").rows()["rank"][:3]) == [1, 2, 3]
+    assert list(session.go("Explore").rows()["row"][:3]) == [1, 2, 3]
 
 
 @pytest.mark.parametrize("page", ["explore", "summary", "beeswarm", "shortlist", "segments"])

@@ -5,8 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shapley_core import ShapleyError, explain
-from shapley_core.presentation import Condition, RowFilter, left_to_right
-from shapley_core.presentation.rows_table import RowsTable, rows_table, searched, sorted_rows
+from shapley_core.presentation import (
+    Condition,
+    RowFilter,
+    Shortlist,
+    left_to_right,
+    ranked,
+    searched,
+)
+from shapley_core.presentation.rows_table import RowsTable, rows_table, sorted_rows
 from tests.support import HOUSE_FEATURES, QUICK, houses
 
 HOUSES = houses()
@@ -107,6 +114,17 @@ def test_a_filter_that_does_not_fit_says_why(result, text, message):
         ("2011-03", [1]),
         ("2012-03-04", [4]),
         ("(", []),
+        ("male 2011", [1]),
+        ("nurse, male", [3]),
+        ('"male" 7.25', [1]),
+        ("male 2012", []),
+        ("Row 2", [2]),
+        ("row 7", []),
+        ("fare = 2", [4]),
+        ("missing", [3, 4]),
+        ('"missing"', []),
+        ("sex blank", [4]),
+        ("male missing", [3]),
     ],
 )
 def test_search_finds_words_numbers_and_dates(text, rows):
@@ -124,6 +142,26 @@ def test_search_finds_words_numbers_and_dates(text, rows):
 def test_blanks_sort_last_either_way_and_ties_stay_in_order(name, up, down):
     column = PEOPLE.assign(size=pd.Categorical(["L", "S", None, "S"], ["S", "L"]))[name]
     assert [list(sorted_rows(column, descending=way)) for way in (False, True)] == [up, down]
+
+
+def test_a_shortlist_sorts_a_reason_by_feature_and_value_and_ties_by_rank(result):
+    listed = Shortlist(result, 2, ranked(result, 2, "highest"))
+    table = listed.table_of(listed.sorted_by("reason 1", descending=False)).frame
+    reasons = table["reason 1"].str.extract(r"(\w+) = (\S+)")
+    assert reasons[0].is_monotonic_increasing
+    areas = pd.to_numeric(reasons[1][reasons[0] == "area"], errors="coerce").dropna()
+    assert areas.is_monotonic_increasing
+    assert areas.min() < 100 < areas.max()  # which would not sort as text
+    assert table["rank"][reasons[1] == "harbour"].is_monotonic_increasing
+    assert sorted(table["rank"]) == list(range(1, 151))
+
+
+def test_every_part_of_a_shortlist_has_the_same_columns():
+    table = HOUSES.assign(band=HOUSES["band"].mask(HOUSES.index < 5))
+    listed = Shortlist(explain(table, "band", ["area"], model="linear"), 0, np.arange(150))
+    blank, known = (listed.table_of(np.array([row])).frame for row in (0, 9))
+    assert "actual" in blank
+    assert blank.dtypes.equals(known.dtypes)
 
 
 def test_a_name_cannot_turn_the_number_after_it_around():

@@ -36,12 +36,12 @@ function connect(parent) {
     },
     unfold: (unfolded) => tell({ unfolded }),
     open: (feature, row) => tell({ feature, row }),
+    sort(column, down) {
+      delete link.unheard.row;
+      tell({ sort: [browser.view.names[column], down] });
+    },
   };
   const browser = new RowBrowser(parent, host);
-  const sort = (column, down) => {
-    delete link.unheard.row;
-    tell({ sort: [browser.view.names[column], down] });
-  };
 
   function fitHeight() {
     const scrolled = parent.closest("[data-testid=stMain]")?.scrollTop ?? 0;
@@ -69,7 +69,6 @@ function connect(parent) {
       if (!link.timer) link.unheard = {};
     }
     const isNew = view.id !== browser.view?.id;
-    host.sort = view.sort && sort;
     if (isNew) browser.list(view), (link.isOutdated = true);
     browser.view = view;
     for (const [start, rows] of blocks) browser.add(start, rows);

@@ -2,7 +2,8 @@
 // A row's place is its line in the list, from 0. Its host supplies the rows, and has these methods:
 //   need(places)            some rows near the view are missing, and should be given to add()
 //   chose(row, isSkimming)  the visitor has chosen a row
-//   sort(column, isDown), unfold(isOpen), open(feature)   each only if the host offers it
+//   sort(column, isDown)    the visitor has pressed a heading
+//   unfold(isOpen), open(feature)   each only if the host offers it
 const ROW_HEIGHT = 34, SPARE_ROWS = 6, ROWS_AHEAD = 40, WIDEST_COLUMN = 260;
 const TALLEST = 8e6; // pixels; browsers draw nothing much taller, so a longer list scrolls faster
 const FOLDED = -1;
@@ -83,7 +84,7 @@ class RowBrowser {
     this.lines.clear();
     this.body.replaceChildren();
     [...this.head.cells].forEach((cell, at) => {
-      if (at === view.sort?.column) cell.setAttribute("aria-sort", view.sort.down ? "descending" : "ascending");
+      if (at === view.sort.column) cell.setAttribute("aria-sort", view.sort.down ? "descending" : "ascending");
       else cell.removeAttribute("aria-sort");
     });
     this.table.setAttribute("aria-rowcount", view.count + 1);
@@ -93,11 +94,8 @@ class RowBrowser {
 
   heading({ name, isNumber }, at) {
     const cell = element("th", { role: "columnheader", scope: "col", title: name, class: isNumber ? "number" : "" });
-    if (!this.host.sort) cell.append(element("span", {}, name));
-    else {
-      cell.append(element("button", { tabindex: at ? -1 : 0 }, name));
-      cell.onclick = () => this.host.sort(at, cell.getAttribute("aria-sort") === "ascending");
-    }
+    cell.append(element("button", { tabindex: at ? -1 : 0 }, name));
+    cell.onclick = () => this.host.sort(at, cell.getAttribute("aria-sort") === "ascending");
     return cell;
   }
 
