@@ -18,15 +18,8 @@ RUNS_COOKIE, OWNER_COOKIE, MOST_RUNS = "shapley-runs", "shapley-owner", 30
 
 @cache
 def script(name: str, library: str = "", style: str | None = None) -> Callable[..., Any]:
-    """Its data also name the session: a new one has not heard what was said while it was away."""
     source = Path(__file__).with_name("scripts").joinpath(f"{name}.js").read_text("utf-8")
-    mount = st.components.v2.component(name, js=library + source, css=style, isolate_styles=False)
-
-    def run(data: dict[str, Any] | None = None, **options: Any) -> Any:
-        session = st.session_state.setdefault("session", uuid4().hex)
-        return mount(data=(data or {}) | {"session": session}, **options)
-
-    return run
+    return st.components.v2.component(name, js=library + source, css=style, isolate_styles=False)
 
 
 def install() -> None:

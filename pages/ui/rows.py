@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import streamlit as st
@@ -72,6 +73,7 @@ def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: s
         "blocks": [(start, described(order[start : start + BLOCK])) for start in starts],
         "chosen": described(np.array([row]))[0] | {"place": place},
         "heard": message.get("id"),
+        "session": st.session_state.setdefault("session", uuid4().hex),
     }
     browser.script("rows", ROWS_SCRIPT, ROWS_STYLE)(
         key=key, data=data, on_message_change=lambda: _on_message(key, contents, listing)

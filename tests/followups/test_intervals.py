@@ -78,7 +78,9 @@ def test_leaders_that_cannot_be_told_apart_are_said_to_be():
     assert '"x0" adds most to the score, and' in findings.of_leaders(
         explain(numbers(400), "y", model="linear")
     )
-    spans = plots.performance(result).data[1]
+    _, spans, labels = plots.performance(result).data
+    assert "rank 1–2" in labels.text[0]
+    assert "color" not in labels.text[0]  # the page's own is the one that suits its theme
     top = followups.intervals(result).sort_values("share").iloc[-1]
     assert spans.x[:2] == pytest.approx((top["low"], top["high"]))
 

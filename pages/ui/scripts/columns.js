@@ -18,13 +18,13 @@ function build(parent) {
   const [all, opener, search, list] = root.querySelectorAll("input, button, ul");
   const ticks = () => [...list.querySelectorAll("li:not([hidden]) input")];
 
-  root.report = (edits) => {
-    for (const edit of edits) root.unheard.push([(root.serial = Math.max(root.serial + 1, Date.now())), ...edit]);
-    root.send("edits", [...root.unheard]);
-  };
   function tell(fields) {
-    const valueOf = (field) => (field.name === "used" ? field.checked : field.value);
-    root.report(fields.map((field) => [field.closest("li").dataset.name, field.name, valueOf(field)]));
+    for (const field of fields) {
+      root.serial = Math.max(root.serial + 1, Date.now());
+      const value = field.name === "used" ? field.checked : field.value;
+      root.unheard.push([root.serial, field.closest("li").dataset.name, field.name, value]);
+    }
+    root.send("edits", [...root.unheard]);
     markAll();
   }
   function markAll() {
@@ -86,7 +86,5 @@ export default function ({ data, parentElement, setStateValue }) {
   const root = (parentElement.list ??= build(parentElement));
   root.send = setStateValue;
   root.unheard = root.unheard.filter(([serial]) => serial > data.heard);
-  const isNewSession = root.session !== (root.session = data.session);
   if (!root.unheard.length) root.draw(data);
-  else if (isNewSession) root.report(root.unheard.splice(0).map((edit) => edit.slice(1)));
 }

@@ -63,6 +63,7 @@ function connect(parent) {
   addEventListener("click", holdLink, true);
 
   link.receive = ({ view, blocks, chosen, heard, session }) => {
+    // A new session, as after a restart, will never answer what was sent before it began.
     if (link.session !== (link.session = session) && link.awaited) tell({});
     if (link.awaited === heard) {
       link.awaited = null;
