@@ -1,4 +1,4 @@
-"""The refit values beside those of the shap library."""
+"""The refit values beside the SHAP values of one fixed model."""
 
 import streamlit as st
 

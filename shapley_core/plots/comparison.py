@@ -46,7 +46,7 @@ def comparison(
     rows = "" if single or len(refit.data) == len(result.data) else "a sample of "
     figure = theme.new_figure(
         findings.row_name(fixed, 0) if single else f"Over {rows}{len(refit.data):,} rows",
-        basis_of(result) + shown_of(len(top), both.shape[1]),
+        f"retraining: {basis_of(result)}" + shown_of(len(top), both.shape[1]),
         165 + len(top) * max(theme.row_height(labels), 38),
         xaxis=theme.units_axis(
             units,

@@ -13,6 +13,7 @@ from shapley_core.support.words import counted, shortened
 MINUS = "−"
 MISSING = "missing"
 SUFFIXES = {12: "T", 9: "B", 6: "M"}
+LAST_POWER = 290  # a figure beyond it is an exponential that was cut short
 MOST_TICKS = 7
 ROUND_FACTORS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)
 IDLE_ZEROS = re.compile(r"(?:\.|(\.\d*[1-9]))0+(?=[MBT]?$)")
@@ -24,6 +25,8 @@ def figure(value: float, digits: int = 3, *, beside: float = 0) -> str:
         return "–"
     if value == 0:
         return "0"
+    if value > 0 and abs(log10(value)) > LAST_POWER:
+        return f">1e+{LAST_POWER}" if value > 1 else f"<1e{MINUS}{LAST_POWER}"
     magnitude = floor(log10(abs(float(f"{value:.{digits - 1}e}"))))
     if beside and isfinite(beside):
         digits = min(max(digits, digits + magnitude - floor(log10(abs(beside)))), 15)

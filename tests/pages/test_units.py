@@ -46,6 +46,7 @@ def test_a_wild_cell_in_percentages_breaks_no_page_and_blunts_no_other_row(
     texts = rows_table(result, 0).texts()
     assert float(texts[0][1]) == pytest.approx(table.loc[0, "cost"], abs=0.0051)
     assert max(map(len, texts[3])) < 20
+    assert (">1e+290" in texts[3]) == (wild > 0)
     token = store(result)
     for page in PAGES.split():
         assert not {"nan", "inf"} & set(session.open(f"{page}?run={token}&row=4").text().split())
