@@ -11,11 +11,11 @@ from benchmarks import (
     blend,
     damping,
     dashboard,
+    decisions,
     defaults,
     first_views,
     honesty,
     kernels,
-    pace,
     scaling,
     truth,
     wide,
@@ -26,8 +26,10 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "kernels": kernels.measure,
     "scaling": scaling.measure,
     "wide": wide.measure,
-    "pace": pace.measure,
     "defaults": defaults.measure,
+    "panels": decisions.panels,
+    "random-walks": decisions.random_walks,
+    "deciding": decisions.time_to_decide,
     "accuracy": accuracy.measure,
     "blend": blend.measure,
     "truth": truth.measure,
@@ -64,7 +66,7 @@ def main(parts: tuple[str, ...], data: Path, against: Path | None) -> None:
     print(f"{cpu_count()} cores")
     with tempfile.TemporaryDirectory() as home:
         os.environ["SHAPLEY_HOME"] = home
-        for name in parts or [part for part in PARTS if part != "pace"]:  # that is for refitting
+        for name in parts or PARTS:
             print(f"\n## {name}\n")
             options = {"against": against.absolute()} if against and name in SIDE_BY_SIDE else {}
             for number, line in enumerate(PARTS[name](data.resolve(), **options)):

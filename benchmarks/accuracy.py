@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.cases import Line
+from benchmarks.cases import AT_RANDOM, Line
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
 
@@ -60,8 +60,8 @@ def tables(listed: str) -> Iterator[tuple[str, pd.DataFrame, str]]:
 
 
 def held_out_score(frame: pd.DataFrame, target: str, model: str) -> float:
-    """The score of a default run, which needs only its full coalition."""
-    job = Job(make_request(frame, target, model=model))
+    """The score with rows held out at random, which needs only its full coalition."""
+    job = Job(make_request(frame, target, model=model, **AT_RANDOM))
     return float(job.scorer.scores(job.model.predict_full()[None])[0])
 
 

@@ -16,6 +16,9 @@ from shapley_core import explain, read_table
 
 Line = dict[str, str]
 
+# For comparing models and kernels on the same rows, whatever a table would get by default.
+AT_RANDOM: dict[str, Any] = {"hold_out_by": None, "weights": None}
+FOREST: dict[str, Any] = AT_RANDOM | {"model": "forest"}
 TARGETS = {
     "boston.csv": "y",
     "penguins.csv": "species",
@@ -55,9 +58,9 @@ def made_up_table(rows: int, columns: int) -> tuple[pd.DataFrame, str]:
 
 
 def timed(frame: pd.DataFrame, target: str, repeats: int = 1, **settings: Any) -> Timing:
-    """The median of uncached runs, after compilation. Peak memory is the whole process's."""
+    """The median of uncached runs, by default the forest's. Peak memory is the whole process's."""
     with ProcessPoolExecutor(1) as pool:
-        return pool.submit(_timed, frame, target, repeats, settings).result()
+        return pool.submit(_timed, frame, target, repeats, FOREST | settings).result()
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -67,7 +70,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def _timed(frame: pd.DataFrame, target: str, repeats: int, settings: dict[str, Any]) -> Timing:
-    explain(*made_up_table(20, 9), model=settings.get("model", "forest"), cache=False)
+    explain(*made_up_table(20, 9), model=settings["model"], cache=False)
     times = []
     for _ in range(repeats):
         start = time.perf_counter()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks.cases import TARGETS, Line, public_table
+from benchmarks.cases import FOREST, TARGETS, Line, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
@@ -34,7 +34,9 @@ def _line(what: str, figures: Iterable[float], style: str) -> Line:
 
 def _scores(data: Path, name: str) -> Line:
     table, target = public_table(data, name)
-    jobs = [Job(make_request(table, target, model_options={"damping": d})) for d in STRENGTHS]
+    jobs = [
+        Job(make_request(table, target, model_options={"damping": d}, **FOREST)) for d in STRENGTHS
+    ]
     everyone = np.ones((1, jobs[0].problem.n_players), bool)
     ours = np.array([job.scorer.scores(job.model.predict(everyone))[0] for job in jobs])
     theirs = _sklearn_score(jobs[0])
@@ -63,7 +65,9 @@ def _planted(data: Path, damping: float) -> np.ndarray:
     for random in map(np.random.default_rng, SEEDS):
         table["shop"] = [f"shop {code}" for code in random.integers(50, size=len(table))]
         table["number"] = random.normal(size=len(table))
-        result = explain(table, target, features, model_options={"damping": damping}, cache=False)
+        result = explain(
+            table, target, features, model_options={"damping": damping}, cache=False, **FOREST
+        )
         bars.append(result.importances[-2:, -1] / result.importances.max())
     return np.max(bars, axis=0)
 
@@ -77,7 +81,9 @@ def _error(rows: int, damping: float) -> float:
         table = pd.DataFrame(x).add_prefix("x")
         table["shop"] = [f"shop {code}" for code in random.integers(20, size=rows)]
         table["y"] = truth.sum(axis=1) + random.normal(size=rows)
-        values = explain(table, "y", model_options={"damping": damping}, cache=False).values[..., 0]
+        values = explain(
+            table, "y", model_options={"damping": damping}, cache=False, **FOREST
+        ).values[..., 0]
         truth -= truth.mean(axis=0)
         errors.append(np.linalg.norm(values - truth) / np.linalg.norm(truth))
     return float(np.mean(errors))

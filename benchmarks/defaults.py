@@ -1,4 +1,4 @@
-"""Every public table with default settings, as the dashboard runs it, beside the promised time."""
+"""Every public table with default settings, beside the promised time."""
 
 import time
 from collections.abc import Iterator
@@ -10,15 +10,14 @@ from shapley_core import explain
 from shapley_core.data.intake import make_request
 from shapley_core.presentation.run import basis_of
 from shapley_core.refit.job import Job
-from shapley_core.refit.pace import wait_for
-from shapley_core.runs.choices import PROPOSED
+from shapley_core.refit.pace import wall_seconds
 from shapley_core.runs.queue import RunQueue
 
 
 def measure(data: Path) -> Iterator[Line]:
     explain(*made_up_table(20, 2), model="blend", effort=1, cache=False)
     for name in TARGETS:
-        request = make_request(*public_table(data, name), **PROPOSED)
+        request = make_request(*public_table(data, name))
         with TemporaryDirectory() as home:
             queue, start = RunQueue(Path(home, "runs"), Path(home, "cache")), time.perf_counter()
             run = queue.submit(request)
@@ -31,5 +30,5 @@ def measure(data: Path) -> Iterator[Line]:
             "rows × features": f"{len(request.table):,} × {len(request.settings.players)}",
             "values": basis_of(run.result),
             "time": f"{seconds:.1f} s",
-            "promised": f"{wait_for(Job(request)):.1f} s",
+            "promised": f"{wall_seconds(Job(request).plan.seconds):.1f} s",
         }

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.cases import Line
+from benchmarks.cases import FOREST, Line
 from shapley_core import Explanation, explain, followups
 from shapley_core.followups.reversals import checked_drivers
 
@@ -30,7 +30,14 @@ PENALTY, POPULATION = -1.0, 100_000
 def intervals(_: Path) -> Iterator[Line]:
     for kind, settings in KINDS.items():
         results = [
-            explain(_for_intervals(seed, kind), "y", FEATURES, seed=seed, cache=False, **settings)
+            explain(
+                _for_intervals(seed, kind),
+                "y",
+                FEATURES,
+                seed=seed,
+                cache=False,
+                **FOREST | settings,
+            )
             for seed in range(TABLES)
         ]
         yield _line(f"intervals cover, {kind}", _coverage(results))
@@ -149,7 +156,7 @@ def _rough_run(
         settings = settings | {"model_options": {"n_estimators": trees}}
         if len(features) > 8:
             settings |= {"effort": 2, "budget": 10}
-    return explain(table, "y", features, seed=seed, cache=False, n_jobs=1, **settings)
+    return explain(table, "y", features, seed=seed, cache=False, n_jobs=1, **FOREST | settings)
 
 
 def _decomposed(seed: int, n: int, kind: str, settings: dict[str, Any]) -> pd.DataFrame:

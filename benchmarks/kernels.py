@@ -16,7 +16,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
-from benchmarks.cases import Line, made_up_table, public_table, seconds_of, timed
+from benchmarks.cases import FOREST, Line, made_up_table, public_table, seconds_of, timed
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.forest.model import default_settings
@@ -41,6 +41,7 @@ import pandas as pd
 from shapley_core import explain
 
 frame, (target, settings) = pd.read_parquet(sys.argv[1]), json.loads(sys.argv[2])
+settings = {"model": "forest", "hold_out_by": None} | settings
 explain(frame, target, cache=False, **settings)  # compiles, and loads what it needs
 start = time.perf_counter()
 explain(frame, target, cache=False, **settings)
@@ -93,7 +94,7 @@ def _loop(frame: pd.DataFrame, target: str, settings: dict[str, Any]) -> tuple[f
 
     Categories are integer codes, the quickest form for scikit-learn's trees.
     """
-    problem = Job(make_request(frame, target)).problem
+    problem = Job(make_request(frame, target, **FOREST)).problem
     table, n = problem.training_table(np.arange(len(frame))), problem.n_players
     random, count = np.random.default_rng(0), LOOP_COALITIONS * cpu_count()
     if "budget" in settings:

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
-from benchmarks.cases import Line, made_up_table, public_table
+from benchmarks.cases import FOREST, Line, made_up_table, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
 from shapley_core.presentation.run import basis_of
@@ -53,7 +53,7 @@ def measure(data: Path) -> Iterator[Line]:
 
 def _case(name: str, table: Table, n_rows: int, times: int) -> Iterator[Line]:
     """The reference walks `n_rows` rows with `times` the effort."""
-    job = Job(make_request(*table))
+    job = Job(make_request(*table, **FOREST))
     name = f"{name}, {len(table[0]):,} × {job.model.problem.n_players}"
     rows = some_rows(len(table[0]), n_rows)
     ours, reference = _in_own_process(table, rows), _reference(job, rows, times)
@@ -96,9 +96,9 @@ def _in_own_process(table: Table, rows: Ints, **settings: Any) -> Run:
 
 def _run(table: Table, rows: Ints, settings: dict[str, Any]) -> Run:
     """As the dashboard runs it, with early estimates, but with no cache and after compilation."""
-    explain(*made_up_table(20, 3), method="branches", cache=False)
+    explain(*made_up_table(20, 3), method="branches", cache=False, **FOREST)
     start, core_start, times = time.perf_counter(), time.process_time(), []
-    job = Job(make_request(*table, **settings))
+    job = Job(make_request(*table, **FOREST | settings))
     result = carry_out(job, Resources(), lambda _: times.append(time.perf_counter() - start))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return Run(

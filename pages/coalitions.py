@@ -16,11 +16,16 @@ from shapley_core.games import (
     sheet_of,
 )
 from shapley_core.presentation import Units, checks, findings
-from shapley_core.runs import Resources
+from shapley_core.runs import Resources, Result
 
 
 def show() -> None:
-    result = results.finished_run("Coalitions", row=True, feature=True)
+    saved = results.finished_run("Coalitions", row=True, feature=True)
+    if result := results.by_todays_models(saved):
+        show_working(result)
+
+
+def show_working(result: Result) -> None:
     row, output, feature = state.row(result), state.output(result), state.feature(result)
     name, units = result.feature_names[feature], Units.of(result, output)
 

@@ -17,7 +17,8 @@ def show() -> None:
         "This dashboard **retrains** without them: it tells what the data offer. Neither is wrong."
     )
     with text.errors_shown(gently=True):
-        show_both(result)
+        if today := results.by_todays_models(result):
+            show_both(today)
     with st.container(width=320):
         if upload.example_button("example-linear.csv", "Try a case where the two agree"):
             st.switch_page(shell.page_named("data"))

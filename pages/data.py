@@ -22,7 +22,7 @@ from shapley_core.export import read_run
 from shapley_core.presentation import counted
 from shapley_core.presentation import run as words
 from shapley_core.reading import is_run_file
-from shapley_core.runs import DRAFT_HOURS, KEEP_DAYS, Choices, Draft, Run, notice_behind, wait_for
+from shapley_core.runs import DRAFT_HOURS, KEEP_DAYS, Choices, Draft, Run, wall_seconds
 
 
 def show() -> None:
@@ -69,9 +69,9 @@ def welcome() -> None:
         run_list.show_runs()
         st.caption(
             "An upload stays in this server's memory, for this browser only, for up to "
-            f"{DRAFT_HOURS} hours after its last use. Once you press Explain, the chosen columns "
-            f"are kept for {KEEP_DAYS} days, for anyone with the run's address. You can remove a "
-            "file here, and delete a run on Export."
+            f"{DRAFT_HOURS} hours after its last use. Once you press Explain, the columns that "
+            f"the run uses are kept for {KEEP_DAYS} days, for anyone with the run's address. You "
+            "can remove a file here, and delete a run on Export."
         )
     charts.load_early()
 
@@ -87,19 +87,22 @@ def set_up(draft: Draft) -> None:
     size = heading.empty()
     with heading, st.spinner("Reading…"):
         reading = draft.read()
+    if (table := reading.table) is not None:
+        draft.target(table)
     drafts.renew(draft)
-    if (table := reading.table) is None:
+    if table is None:
         text.fail(reading.error)
         return
     size.markdown(f":gray[{counted(len(table), 'row')}, {counted(table.shape[1], 'column')}]")
     left, right = st.container(key="halves").columns([2, 3], gap="large")
+    decisions = right.container()
     with right:
         upload.show_table(draft, reading, table)
     with left:
         # Nothing that changes its height stands above the button, so it never dodges a click.
         with st.container(horizontal=True, vertical_alignment="bottom", key="target-row"):
             choices.choose_target(draft, table)
-            pressed = explain_button(draft)
+            pressed = explain_button()
         # Containers, so that the settings below stay open when something above comes or goes.
         with st.container(gap=None):
             choices.offer_units(draft, table)
@@ -108,6 +111,9 @@ def set_up(draft: Draft) -> None:
         with (messages := st.container()):
             for marker in reading.idle_markers:
                 text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
+        with decisions:
+            choices.show_decisions(draft, table)
+        choices.choose_label(draft, table)
         choices.ask_about_rows(draft, table)
         with st.container():
             choices.offer_groups(draft, table)
@@ -124,19 +130,22 @@ def set_up(draft: Draft) -> None:
                     del st.session_state[shell.EXPLAIN_PRESSED]
             else:
                 for caution in job.cautions:
-                    choices.warn(draft, caution, notice_behind(caution, job.request))
+                    choices.warn(caution)
+                for marker in table.attrs.get("suspect_markers", []):
+                    if any(code == marker for _, code, _ in job.request.source.doubted_codes):
+                        label = f"Read {marker:g} as a missing value"
+                        drafts.offer(label, partial(Choices.with_marker, marker=marker))
                 settings, outputs = job.request.settings, list(job.problem.output_names)
-                left.caption(words.of_plan(job.plan, settings, outputs, wait_for(job)))
-            for marker in table.attrs.get("suspect_markers", []):
-                label = f"Read {marker:g} as a missing value"
-                drafts.offer(draft, label, partial(Choices.with_marker, marker=marker))
+                left.caption(
+                    words.of_plan(job.plan, settings, outputs, wall_seconds(job.plan.seconds))
+                )
 
 
-def explain_button(draft: Draft) -> bool:
+def explain_button() -> bool:
     """A press stands until another page opens, as a late edit can end the script that saw it."""
-    note = partial(st.session_state.update, {shell.EXPLAIN_PRESSED: draft.id})
+    note = partial(st.session_state.update, {shell.EXPLAIN_PRESSED: drafts.key("")})
     st.button("Explain", key="explain", type="primary", width=130, on_click=note)
-    return st.session_state.get(shell.EXPLAIN_PRESSED) == draft.id
+    return st.session_state.get(shell.EXPLAIN_PRESSED) == drafts.key("")
 
 
 shell.serve(show)

@@ -11,7 +11,8 @@ def show() -> None:
     result = results.finished_run("Explore", row=what_if.is_open())
     output = state.output(result)
     if what_if.is_open():
-        what_if.show_what_if(result, state.row(result), output)
+        if today := results.by_todays_models(result):
+            what_if.show_what_if(today, state.row(result), output)
         return
     with st.container():  # always there, so that the table keeps its place in the page
         results.show_warnings(result)

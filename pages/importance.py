@@ -6,7 +6,7 @@ from pages.ui import charts, progress, results, segment, shell, state, text
 from pages.ui.widgets import kept_switch, kept_tabs
 from shapley_core import plots
 from shapley_core.data import overlapping
-from shapley_core.followups import remembered, with_references
+from shapley_core.followups import level_markers, remembered, with_references
 from shapley_core.presentation import findings, numbers
 from shapley_core.runs import Result
 
@@ -44,7 +44,8 @@ def show_bars(result: Result) -> None:
     left, right = st.container(key="halves").columns(2, gap="large")
     with left:
         charts.draw(plots.bar(part.result, output, max_display=most), "importance")
-        text.say(findings.of_importance(part.result, output))
+        markers = findings.of_markers(level_markers(result))
+        text.say(f"{findings.of_importance(part.result, output)} {markers}")
     with right:
         if part.is_all:
             charts.draw(plots.performance(result, max_display=most), "performance")

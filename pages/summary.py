@@ -33,6 +33,10 @@ def show() -> None:
         for place, name in zip(places, figures, strict=False):
             with place:
                 charts.draw(figures[name], name)
+        if result.notes:
+            with st.expander("Decided for you", type="compact"):
+                for note in result.notes:
+                    text.caption(note)
         st.caption(NOT_CAUSAL)
 
 

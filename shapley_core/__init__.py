@@ -5,6 +5,8 @@ The names in `__all__`, and those in `shapley_core.plots.__all__`, are the publi
 
 from typing import TYPE_CHECKING, Any
 
+from shapley_core.support.version import VERSION
+
 if TYPE_CHECKING:
     from shapley_core.api import explain, load
     from shapley_core.errors import ShapleyError
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from shapley_core.theory.axioms import check_axioms
     from shapley_core.theory.table_game import TableGame, shapley_values
 
+__version__ = VERSION
 __all__ = [
     "Explanation",
     "ShapleyError",

@@ -1,23 +1,20 @@
 """`explain`: from a table to its Shapley values."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from shapley_core.data.intake import Features, make_request, with_rows
-from shapley_core.data.suggest import suggest_features
-from shapley_core.errors import quoted
+from shapley_core.data.intake import Blanks, Features, make_request, with_rows
 from shapley_core.explanation import Explanation
 from shapley_core.export.run_file import File, read_run
 from shapley_core.refit.game import Progress, Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out
-from shapley_core.request import REVISION, TEST_FRACTION, TOLERANCE, Request
-from shapley_core.support.files import cache_folder
+from shapley_core.request import AUTO, TEST_FRACTION, TOLERANCE
+from shapley_core.support.files import cache_of
 
 
 def explain(
@@ -26,14 +23,16 @@ def explain(
     features: Features | None = None,
     *,
     task: str = "auto",
-    model: Any = "forest",
+    model: Any = "blend",
     model_options: Mapping[str, Any] | None = None,
     evaluation: str = "held-out",
     test_fraction: float = TEST_FRACTION,
     rows: pd.DataFrame | None = None,
-    hold_out_by: str | Iterable[str] | None = None,
+    hold_out_by: str | Iterable[str] | None = AUTO,
     time: str | None = None,
-    weights: str | None = None,
+    weights: str | None = AUTO,
+    blanks: Blanks = AUTO,
+    label: str | None = AUTO,
     scale: str = "linear",
     per: str | None = None,
     controls: Iterable[str] | None = None,
@@ -43,7 +42,6 @@ def explain(
     effort: float | None = None,
     tolerance: float = TOLERANCE,
     seed: int = 0,
-    revision: int | None = None,
     n_jobs: int = -1,
     cache: bool | str | PathLike[str] = True,
     scheduler: str | None = None,
@@ -62,9 +60,12 @@ def explain(
     model_options : the model's parameters, as scikit-learn names them.
     evaluation, test_fraction : "held-out", "in-sample", or a "split" that explains this fraction.
     rows : other rows to explain with the models trained on `frame`.
-    hold_out_by : a column, or several. Rows that agree in it are held out together.
+    hold_out_by : a column, or several. Rows that agree in it are held out together. "auto" finds a
+        repeated unit, a series or copies of rows; None holds rows out at random.
     time : a column. A row is predicted only by models trained on earlier times.
-    weights : a column that says how much each row counts.
+    weights : a column that says how much each row counts. "auto" finds a survey weight.
+    blanks : the numbers that stand for a missing value, by column. "auto" finds those like -999.
+    label : a column that names the rows, and is kept with the run. "auto" takes only a code.
     scale : "log" fits the target's logarithm, and effects are shown as percentages.
     per : a column. The target is a count or a total for that much of it, and the rate is explained.
     controls : columns that every coalition's model has.
@@ -73,14 +74,14 @@ def explain(
     budget, effort : the most coalitions to sample, and how densely to sample branches.
     tolerance : the relative error at which sampling stops early.
     seed : of the folds, the models and the sample.
-    revision : of the defaults that decide numbers; by default the latest. 1 is the first release's.
     n_jobs, scheduler : how many cores to use, or the address of a Dask scheduler.
     cache : True, False, or a folder.
     progress : called often with (done, total) steps. What it raises stops the run.
 
     Returns
     -------
-    An Explanation. Anything that the caller can mend raises ShapleyError instead.
+    An Explanation, whose `notes` say what was decided for the caller. Anything that the caller can
+    mend raises ShapleyError instead.
 
     Examples
     --------
@@ -92,15 +93,11 @@ def explain(
         from shapley_core.refit.own_model import OwnModel  # scikit-learn is slow to import
 
         own = OwnModel(model, [frame] if rows is None else [frame, rows])
-    # The undamped forest is that of the first revision, in every respect.
-    undamped = revision is None and model == "forest" and (model_options or {}).get("damping") == 0
-    if revision is None:
-        revision = 1 if undamped else REVISION
-    request = make_request(
+    ask = partial(
+        make_request,
         frame,
         target,
         features,
-        task=task,
         model=str(own or model),
         model_options=dict(model_options or {}),
         evaluation=evaluation,
@@ -113,21 +110,22 @@ def explain(
         hold_out_by=hold_out_by,
         time=time,
         weights=weights,
+        blanks=blanks,
+        label=label,
         scale=scale,
         per=per,
         controls=controls,
         order=order,
-        revision=revision,
     )
-    if undamped:
-        request = _with_revision_warning(request, proposed=features is None)
+    request = ask(task=task)
     if own and task == "auto":
         request = request.changed(task=own.task(request.settings.columns))
+        if request.settings.task == "classification" and request.settings.steps:
+            request = ask(task="classification")
     if rows is not None:
         request = with_rows(request, rows)
-    folder = None if not cache else cache_folder() if cache is True else Path(cache)
     job = Job(request, own.model if own else None, on_cluster=bool(scheduler))
-    return Explanation.of(carry_out(job, Resources(n_jobs, folder, scheduler, progress)))
+    return Explanation.of(carry_out(job, Resources(n_jobs, cache_of(cache), scheduler, progress)))
 
 
 def load(source: File) -> Explanation:
@@ -148,14 +146,3 @@ def load(source: File) -> Explanation:
     ['area', 'district', 'garden', 'built']
     """
     return Explanation.of(read_run(source))
-
-
-def _with_revision_warning(request: Request, *, proposed: bool) -> Request:
-    usual, _ = suggest_features(request.table, request.settings.target)
-    warning = "damping=0 also brings back the first release's other defaults, as revision=1 does."
-    if proposed and (back := [name for name in request.settings.players if name not in usual]):
-        warning += f" So {quoted(back)} is a feature, though it looks like an ID or a weight."
-    warning += f" Pass revision={REVISION} to change only the damping."
-    return replace(
-        request, source=replace(request.source, doubts=[*request.source.doubts, warning])
-    )

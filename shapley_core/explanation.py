@@ -57,7 +57,7 @@ class Explanation(Result):
 
         Examples
         --------
-        >>> "revision=" in result.to_python()
+        >>> "seed=0" in result.to_python()
         True
         """
         return script(self)

@@ -1,6 +1,6 @@
 """What was asked for: everything that decides a run's numbers, as plain data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any
@@ -18,9 +18,7 @@ METHODS = ("auto", "exact", "sampled", "branches")
 SCALES = ("linear", "log")
 TEST_FRACTION = 0.2
 TOLERANCE = 0.02
-# Raise it whenever a default changes a run's numbers, and keep the old way under the old number.
-# 1: no damping, `auto` samples coalitions, classes go by name, and no column is rescaled.
-REVISION = 2
+AUTO = "auto"  # a setting that the table decides
 CONTROLS = "Controls"  # the feature that stands for all controls
 
 
@@ -80,7 +78,7 @@ class Settings:
     target: str
     players: dict[str, list[str]]  # each feature's columns
     task: str = "auto"
-    model: str = "forest"  # a built-in model's name, or a description of the user's estimator
+    model: str = "blend"  # a built-in model's name, or a description of the user's estimator
     model_options: dict[str, Any] = field(default_factory=dict)
     evaluation: str = "held-out"
     test_fraction: float = TEST_FRACTION
@@ -98,7 +96,9 @@ class Settings:
     calendar: list[str] = field(default_factory=list)  # the columns worked out from a date
     controls: list[str] = field(default_factory=list)
     order: list[list[str]] = field(default_factory=list)  # players by stage; the rest come last
-    revision: int = REVISION
+    series: str | None = None  # the time whose stretches are held out, or times.ROW_ORDER
+    steps: list[str] = field(default_factory=list)  # the target's answers, which count from 1
+    blanks: dict[str, list[float]] = field(default_factory=dict)  # codes for missing, by column
 
     def __post_init__(self) -> None:
         for name, known in (("task", TASKS), ("evaluation", EVALUATIONS), ("method", METHODS)):
@@ -116,10 +116,6 @@ class Settings:
             raise ShapleyError("The budget must be a whole number of coalitions.")
         if self.effort is not None and not (isinstance(self.effort, Real) and self.effort > 0):
             raise ShapleyError("The effort must be a number above zero, such as 30.")
-        if self.revision not in range(1, REVISION + 1):
-            raise ShapleyError(
-                f"This release has the models' revisions 1 to {REVISION}, not {self.revision!r}."
-            )
         columns = [name for name in (*self.hold_out_by, self.time) if name]
         if self.evaluation == "in-sample" and columns:
             raise ShapleyError(
@@ -208,16 +204,27 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Remedy:
+    """A change that one click makes."""
+
+    label: str  # in the words of a button
+    settings: dict[str, Any] = field(default_factory=dict)  # as `explain` takes them
+    ticks: dict[str, bool] = field(default_factory=dict)  # columns to use as features, or to drop
+
+
+@dataclass(frozen=True)
 class Notice:
-    """Something in a table that would mislead, and the setting that mends it."""
+    """A note of what was decided for the user, or a warning about what only they can settle."""
 
-    finding: str
-    remedy: str  # in the words of a button
-    role: str  # "hold_out_by", "time", "weights" or "controls"
-    columns: list[str]
+    kind: str
+    text: str
+    columns: list[str] = field(default_factory=list)
+    remedies: list[Remedy] = field(default_factory=list)
 
-    def __str__(self) -> str:
-        return f"{self.finding} {self.remedy} (the setting {self.role})."
+
+def as_notices(kind: str, sentences: Iterable[str]) -> list[Notice]:
+    """For warnings that no click can mend."""
+    return [Notice(kind, sentence) for sentence in sentences]
 
 
 @dataclass(frozen=True)
@@ -229,6 +236,8 @@ class Source:
     notes: list[str] = field(default_factory=list)  # what was skipped or assumed
     doubts: list[str] = field(default_factory=list)  # the notes that deserve a warning
     decisions: dict[str, Any] = field(default_factory=dict)  # for reading a second file alike
+    doubted_codes: list[list[Any]] = field(default_factory=list)  # each doubt, code and columns
+    path: str | None = None  # so that nothing is saved over it; no run file holds it
 
 
 @dataclass(frozen=True, eq=False)
@@ -240,16 +249,13 @@ class Request:
     rows_source: Source | None = None
     rows_scored: bool = False  # whether the score is that of `rows` rather than of `table`
     notices: list[Notice] = field(default_factory=list)  # found in the whole table, and not heeded
+    notes: list[Notice] = field(default_factory=list)  # the decisions made for the user
+    has_repeats: bool = False  # whether some of `rows` copy training rows, and so are not scored
 
     @property
     def scored_against_own_mean(self) -> bool:
         """Later or other rows can lie at another level, and knowing just that level is no skill."""
         return self.rows_scored or self.settings.time is not None
-
-    def in_plain_words(self, warning: str) -> str:
-        """For readers who write no code: a notice without the name of its setting."""
-        plain = {str(notice): f"{notice.finding} {notice.remedy}." for notice in self.notices}
-        return plain.get(warning, warning)
 
     def with_model(self, model: str, options: dict[str, Any]) -> "Request":
         """The same run with another model, by whichever method then suits."""

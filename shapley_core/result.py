@@ -1,8 +1,10 @@
 """The result of a run, as frozen data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -10,15 +12,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import level_name
+from shapley_core.data.likely_target import likely_event
 from shapley_core.data.outcome import handy_exposure, target_in, weights_in
 from shapley_core.errors import ShapleyError, quoted, unknown
-from shapley_core.request import Lineup, Plan, Request
+from shapley_core.request import Lineup, Notice, Plan, Request
 from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.files import cache_folder
 from shapley_core.theory.sampled import relative_error
 from shapley_core.theory.scores import CoalitionScores
 
 Choice = int | str | None  # a feature or a class: its name, its position, or the usual one
-SCORE_WARNINGS = "The model does no better", "The model does hardly better", "There is no score"
+SCORE = "score"  # the kind of warning that puts every finding in doubt
 
 
 class Position(int):
@@ -76,7 +80,7 @@ class Result:
     output_names: list[str]
     n_fitted: int
     score: float  # NaN if the scored rows all have the same target
-    warnings: list[str]
+    notices: list[Notice]  # the warnings
     data: pd.DataFrame  # the explained rows: label, feature columns and target
 
     request: Request
@@ -87,11 +91,15 @@ class Result:
     # Where the scored rows lie at another level than those learnt from, even a model without
     # columns scores below zero. Each share carries this much of that.
     drift: float = 0.0
-    noise_floor: Floats | None = None  # (outputs,): the mean absolute value that noise can reach
     rows: Ints | None = None  # if these are some of a run's explained rows, their positions there
     real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
     kind: Kind = field(default_factory=Retrained)
     libraries: dict[str, str] = field(default_factory=dict)  # the versions that trained the models
+
+    # No file holds these.
+    cache: Path | None = field(default_factory=cache_folder)  # for follow-ups
+    from_file: bool = False  # and so perhaps from other models than today's
+    rerun: "Callable[[], Result] | None" = None  # gives the run that SHAP values belong with
 
     def __post_init__(self) -> None:
         for member in fields(self):
@@ -117,9 +125,18 @@ class Result:
         return not np.isnan(self.score)
 
     @property
+    def warnings(self) -> list[str]:
+        """What could mislead, and only the user can settle."""
+        return [notice.text for notice in self.notices]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was decided for the user."""
+        return [note.text for note in self.request.notes]
+
+    @property
     def score_warnings(self) -> list[str]:
-        """The warnings that put every finding in doubt."""
-        return [warning for warning in self.warnings if warning.startswith(SCORE_WARNINGS)]
+        return [notice.text for notice in self.notices if notice.kind == SCORE]
 
     @property
     def lineup(self) -> Lineup:
@@ -213,11 +230,10 @@ class Result:
         return np.argsort(-self.importances[:, output], kind="stable").tolist()
 
     def is_noise(self, output: int) -> Mask:
-        """By the verdicts, which spare controls, or else by the noise floor, if there is one."""
-        if self.real is not None:
-            return ~self.real & np.isin(self.feature_names, list(self.request.settings.players))
-        floor = -np.inf if self.noise_floor is None else self.noise_floor[output]
-        return self.importances[:, output] <= floor
+        """By the verdicts, if there are any yet. They spare the controls."""
+        if self.real is None:
+            return np.zeros(len(self.feature_names), bool)
+        return ~self.real & np.isin(self.feature_names, list(self.request.settings.players))
 
     def columns_of(self, feature: int) -> list[str]:
         return self.request.settings.features[self.feature_names[feature]]
@@ -283,7 +299,7 @@ class Result:
             score_error=np.nan,
             drift=0.0,
             scores=CoalitionScores.undefined(len(self.feature_names)),
-            warnings=[why, *self.warnings],
+            notices=[Notice(SCORE, why), *self.notices],
         )
 
     def of_rows(self, rows: Ints) -> Self:
@@ -302,10 +318,18 @@ class Result:
             return self
         return self.of_rows(part.rows if self.rows is None else self.rows.searchsorted(part.rows))
 
+    @cached_property
+    def usual_class(self) -> Position:
+        """The event, such as "Churned". It goes by the table, so every view of a run agrees."""
+        if not self.has_classes:
+            return Position(0)
+        counts = self.request.table[self.target].value_counts().rename(level_name)
+        frequencies = counts.reindex(self.output_names, fill_value=0) / counts.sum()
+        return Position(likely_event(self.output_names, frequencies.to_numpy()))
+
     def output_index(self, output: Choice) -> Position:
-        """By default the last class, which of two is the "yes"."""
         if output is None:
-            return Position(len(self.output_names) - 1)
+            return self.usual_class
         # Classes are often numbers, and then a caller's number means the class of that name.
         if not isinstance(output, Position) and level_name(output) in self.output_names:
             output = level_name(output)

@@ -80,7 +80,7 @@ def real_table():
 
 @pytest.fixture
 def houses_csv(tmp_path):
-    """Its dates are whole years, so the dashboard proposes the features that `explain` takes."""
+    """Its dates are whole years, so they give no calendar columns."""
     table = houses().drop(columns="band")
     table["built"] = table["built"].dt.to_period("Y").dt.start_time
     table.to_csv(tmp_path / "houses.csv", index=False)

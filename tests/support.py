@@ -1,6 +1,8 @@
 """Tables and oracles that share no code with the product."""
 
 import secrets
+from functools import partial
+from io import BytesIO
 from itertools import permutations
 from math import factorial
 from pathlib import Path
@@ -8,7 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from shapley_core import explain, load
 from shapley_core.data.intake import make_request
+from shapley_core.export.run_file import write_run
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out
 
@@ -54,7 +58,7 @@ def houses(rows=150, seed=0):
     table = pd.DataFrame({"area": area, "district": district, "garden": garden, "built": built})
     table.loc[::17, "area"] = np.nan
     table.loc[5::23, "district"] = None
-    return table.assign(price=price, band=pd.qcut(price, 3, ["low", "mid", "top"]).astype(str))
+    return table.assign(price=price, band=pd.qcut(price, 3, ["low", "middling", "top"]).astype(str))
 
 
 def dear_houses():
@@ -66,8 +70,19 @@ def dear_houses():
 HOUSE_FEATURES = ["area", "district", "garden", "built"]
 
 
+# For tests of the models and solvers themselves, which no default should steer.
+PLAIN = {"model": "forest", "hold_out_by": None}
+explain_plainly = partial(explain, **PLAIN)
+
+
 def model_of(frame, target, features=None, **settings):
-    return Job(make_request(frame, target, features, **settings)).model
+    return Job(make_request(frame, target, features, **PLAIN | settings)).model
+
+
+def reloaded(result):
+    """Also a part of a run, which an earlier release could save and a server still stores."""
+    write_run(result, file := BytesIO())
+    return load(file)
 
 
 def store_run(home, result):

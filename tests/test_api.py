@@ -10,6 +10,7 @@ from tests.support import (
     QUICK,
     assert_adds_up,
     by_permutations,
+    explain_plainly,
     houses,
     numbers,
 )
@@ -36,10 +37,10 @@ def test_values_are_the_average_over_orderings_of_separate_runs():
     def predict(coalition):
         if not coalition:
             return table["price"].mean()
-        alone = explain(table, "price", sorted(coalition), model_options=QUICK, cache=False)
+        alone = explain_plainly(table, "price", sorted(coalition), model_options=QUICK, cache=False)
         return alone.predictions[:, 0]
 
-    result = explain(table, "price", HOUSE_FEATURES, model_options=QUICK)
+    result = explain_plainly(table, "price", HOUSE_FEATURES, model_options=QUICK)
     expected = by_permutations(HOUSE_FEATURES, predict).T
     np.testing.assert_allclose(result.to_frame(), expected, atol=1e-6)
 
@@ -71,7 +72,7 @@ def test_ids_constants_and_free_text_are_left_out_with_a_reason():
     table = numbers().assign(id=range(120), flag=1, remark=[f"note {n % 100}" for n in range(120)])
     result = explain(table, "y", model="linear")
     assert result.feature_names == ["x0", "x1", "x2", "x3"]
-    notes = " ".join(result.request.source.notes)
+    notes = " ".join(result.notes)
     assert all(words in notes for words in ['"id": it looks like an ID', "constant", "free text"])
 
 
@@ -122,7 +123,7 @@ def test_a_mistake_is_one_line_that_names_its_cause(message):
 
 MISLEADING = {
     '"copy" alone gives the target away': numbers().assign(copy=lambda t: t["y"] * 1000),
-    '"x0" + "x2", gives the target away': numbers().assign(y=lambda t: t["x0"] + t["x2"]),
+    '"x0" + "x2" gives the target away': numbers().assign(y=lambda t: t["x0"] + t["x2"]),
     "no better than guessing the mean": numbers().assign(y=numbers(seed=1)["y"]),
     "Too few rows": numbers(20),
     'class "rare"': numbers().assign(y=lambda t: ["rare", *np.where(t["y"][1:] > 0, "a", "b")]),
@@ -131,7 +132,10 @@ MISLEADING = {
 
 @pytest.mark.parametrize("words", MISLEADING)
 def test_what_would_mislead_is_said(words):
-    assert words in " ".join(explain(MISLEADING[words], "y", model_options=QUICK).warnings)
+    table = MISLEADING[words]
+    assert words in " ".join(
+        explain(table, "y", table.columns.drop("y"), model_options=QUICK).warnings
+    )
 
 
 def test_a_constant_chosen_by_hand_is_pointed_out():
@@ -147,4 +151,4 @@ def test_an_ordinary_table_raises_no_alarm():
 
 def test_the_bike_table_is_known_to_leak(real_table):
     result = explain(read_table(real_table("bike_day.csv")), "cnt", model="linear")
-    assert '"casual" + "registered"' in result.warnings[0]
+    assert '"casual" + "registered"' in result.notes[1]

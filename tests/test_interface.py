@@ -1,4 +1,4 @@
-"""The released names, arguments, flags and routes. Add to these lists; never change an entry."""
+"""The public names, arguments, flags and routes. A change to one needs a line in CHANGELOG.md."""
 
 import doctest
 import inspect
@@ -14,11 +14,11 @@ from shapley_core.cli.commands import shapley
 from tests.support import HOUSE_FEATURES, houses
 
 SIGNATURES = """
-explain(frame, target, features=None, *, task='auto', model='forest', model_options=None)
+explain(frame, target, features=None, *, task='auto', model='blend', model_options=None)
 explain(*, evaluation='held-out', test_fraction=0.2, rows=None, method='auto', budget=None)
 explain(*, tolerance=0.02, seed=0, n_jobs=-1, cache=True, scheduler=None, progress=None)
-explain(*, hold_out_by=None, time=None, weights=None, controls=None, effort=None, revision=None)
-explain(*, order=None, scale='linear', per=None)
+explain(*, hold_out_by='auto', time=None, weights='auto', controls=None, effort=None)
+explain(*, order=None, scale='linear', per=None, blanks='auto', label='auto')
 load(source)
 read_table(source, *, sheet=None, encoding=None, separator=None, header_row=None, decimal=None)
 read_table(*, date_order=None, missing=(), types=None, like=None)
@@ -30,7 +30,6 @@ Explanation.to_shap(self)
 Explanation.to_python(self)
 Explanation.save(self, path)
 Explanation.subset(self, mask)
-followups.with_noise_floor(result)
 followups.what_if(result, row, changes)
 followups.row_game(result, row, output=None, *, feature=None)
 followups.contributions(result, row, feature=None, output=None)
@@ -59,14 +58,14 @@ plots.quality(result, output=None)
 """.strip().splitlines()
 NAMES = list(dict.fromkeys(line.partition("(")[0] for line in SIGNATURES))
 MEMBERS = """values standard_errors base_values predictions feature_names output_names data exact
-n_coalitions n_fitted score performance warnings"""
+n_coalitions n_fitted score performance warnings notes"""
 OUTPUT_FLAGS = "--out --chart --row --class"
 FLAGS = {
     "export": OUTPUT_FLAGS,
     "explain": f"""{OUTPUT_FLAGS} --target --feature --group --task --model --evaluation --rows
     --test-fraction --method --budget --seed --jobs --cache --no-cache --scheduler --sheet --type
     --encoding --separator --header-row --decimal --date-order --missing --hold-out-by --time
-    --stage --scale --per --weights --control --effort --revision""",
+    --stage --scale --per --weights --control --effort --keep-codes --label""",
 }
 ROUTES = """data explore importance beeswarm dependence coalitions compare export games summary
 segments shortlist"""

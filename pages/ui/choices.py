@@ -6,13 +6,25 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import state, text
-from pages.ui.drafts import control, offer
-from shapley_core.data import kind_of
+from pages.ui import text
+from pages.ui.drafts import change, control, key, offer
+from shapley_core.data import kind_of, ways_to_hold_out
 from shapley_core.presentation import findings
 from shapley_core.presentation import run as words
-from shapley_core.runs import EVALUATIONS, METHODS, MODELS, QUESTIONS, TASKS, Choices, Draft, Notice
+from shapley_core.runs import (
+    AUTO,
+    EVALUATIONS,
+    LEFT_OUT,
+    METHODS,
+    MODELS,
+    QUESTIONS,
+    TASKS,
+    Choices,
+    Draft,
+    Notice,
+)
 
+NOTHING = ""  # no column has this name
 SCALES = {"linear": "amounts", "log": "percentages"}
 SCALE_HELP = (
     "For prices, wages and the like, where a feature multiplies the target: it then adds 19%, "
@@ -29,14 +41,14 @@ METHODS_HELP = (
 
 
 def choose_target(draft: Draft, table: pd.DataFrame) -> None:
-    chosen = control(draft, "target", draft.target(table), Choices.with_target)
+    chosen = control("target", draft.target(table), Choices.with_target)
     st.selectbox("Target: what to predict", list(table), **chosen)
 
 
 def offer_units(draft: Draft, table: pd.DataFrame) -> None:
     """In sight only where the table calls for them, or once chosen under Advanced settings."""
     is_skewed, likely_per = draft.likely_units(table)
-    is_log, per = draft.choices.setting("scale") == "log", draft.choices.setting("per")
+    is_log, per = draft.setting(table, "scale") == "log", draft.setting(table, "per")
 
     def set_rate(choices: Choices, is_on: bool) -> Choices:
         return choices.with_settings(per=(per or likely_per) if is_on else None)
@@ -46,47 +58,76 @@ def offer_units(draft: Draft, table: pd.DataFrame) -> None:
 
     if per or likely_per:
         label = text.literal(f"Explain the rate: {draft.target(table)} per {per or likely_per}")
-        st.toggle(label, help=RATE_HELP, **control(draft, "is-rate", bool(per), set_rate))
+        st.toggle(label, help=RATE_HELP, **control("is-rate", bool(per), set_rate))
     if is_log or (is_skewed and not likely_per):
         label = "Show effects as percentages"
-        st.toggle(label, help=SCALE_HELP, **control(draft, "is-log", is_log, set_scale))
+        st.toggle(label, help=SCALE_HELP, **control("is-log", is_log, set_scale))
 
 
-def warn(draft: Draft, warning: str, notice: Notice | None) -> None:
-    text.warn(warning)
-    if notice:
-        offer(draft, notice.remedy, partial(Choices.with_remedy, notice=notice), warning)
+def show_decisions(draft: Draft, table: pd.DataFrame) -> None:
+    """Why a column is left out already stands in the list, where a tick undoes it."""
+    if not (notes := [note for note in draft.decisions(table).notes if note.kind != LEFT_OUT]):
+        return
+    with st.container(border=True, gap="xsmall", key="decisions"):
+        st.markdown("**Decided for you**")
+        for note in notes:
+            with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+                st.caption(text.literal(note.text), width="stretch")
+                for remedy in note.remedies:
+                    st.button(
+                        text.literal(remedy.label),
+                        key=key(f"{remedy.label} {note.text}"),
+                        on_click=change,
+                        args=(partial(Choices.with_remedy, remedy=remedy),),
+                    )
+
+
+def warn(notice: Notice) -> None:
+    text.warn(notice.text)
+    for remedy in notice.remedies:
+        offer(remedy.label, partial(Choices.with_remedy, remedy=remedy), notice.text)
 
 
 def ask_about_rows(draft: Draft, table: pd.DataFrame) -> None:
-    """Three plain questions, and the answers that the table itself suggests."""
-    notices = draft.notices(table, on_cluster=bool(state.queue().scheduler))
+    """Plain questions, with the answers that were given or that the table itself gives."""
     kinds = {name: kind_of(table[name]) for name in table if name != draft.target(table)}
-    answered = any(map(draft.choices.setting, QUESTIONS))
-    with st.expander("About the rows", expanded=bool(notices or answered), type="compact"):
-        with st.container():  # always there, so that the questions keep their place
-            for notice in notices:
-                warn(draft, notice.finding, notice)
+    answered = any(draft.choices.setting(role) not in (AUTO, None, []) for role in QUESTIONS)
+    with st.expander("About the rows", expanded=answered, type="compact"):
         st.multiselect(
             QUESTIONS["hold_out_by"],
             placeholder="No. Or choose the column that names them",
-            help="Such rows are then held out together, so the score is that for someone new.",
-            **_answer(draft, "hold_out_by", list(kinds)),
+            help="Such rows are then held out together, so the score is that for someone new. "
+            "For a series, choose a stretch of its time.",
+            **_answer(draft, table, "hold_out_by", ways_to_hold_out(table[list(kinds)])),
         )
         st.selectbox(
             QUESTIONS["time"],
             index=None,
             placeholder="No. Or choose the column with the time",
             help="Each row is then predicted only from earlier ones. The earliest are left out.",
-            **_answer(draft, "time", [name for name in kinds if kinds[name] != "category"]),
+            **_answer(draft, table, "time", [name for name in kinds if kinds[name] != "category"]),
         )
         st.selectbox(
             QUESTIONS["weights"],
             index=None,
             placeholder="No. Or choose the column of weights",
             help="As in a survey, where a row stands for a number of people.",
-            **_answer(draft, "weights", [name for name in kinds if kinds[name] == "number"]),
+            **_answer(draft, table, "weights", [name for name in kinds if kinds[name] == "number"]),
         )
+
+
+def choose_label(draft: Draft, table: pd.DataFrame) -> None:
+    st.selectbox(
+        "Label rows with",
+        format_func=lambda name: "nothing" if name == NOTHING else name,
+        help="This column is kept with the run, and shown to anyone who has the run's address.",
+        options=[NOTHING, *table.columns.drop(draft.target(table))],
+        **control(
+            "label",
+            draft.setting(table, "label") or NOTHING,
+            lambda choices, name: choices.with_settings(label=None if name == NOTHING else [name]),
+        ),
+    )
 
 
 def choose_settings(draft: Draft, table: pd.DataFrame) -> None:
@@ -98,77 +139,84 @@ def choose_settings(draft: Draft, table: pd.DataFrame) -> None:
             SCALES,
             format_func=SCALES.__getitem__,
             help=SCALE_HELP,
-            **_setting(draft, "scale"),
+            **_setting(draft, table, "scale"),
         )
         right.selectbox(
             "Explain a rate, per",
             index=None,
             placeholder="No rate",
             help=RATE_HELP,
-            **_answer(draft, "per", numbers),
+            **_answer(draft, table, "per", numbers),
         )
-        _settings(draft)
+        _settings(draft, table)
+        st.toggle(
+            "Read codes such as -999 as blanks",
+            **control(
+                "blanks",
+                bool(draft.choices.setting("blanks")),
+                lambda choices, is_on: choices.with_settings(blanks=AUTO if is_on else None),
+            ),
+        )
 
 
 def offer_groups(draft: Draft, table: pd.DataFrame) -> None:
     if not (groups := draft.overlaps(table)):
         return
-
-    def change(choices: Choices) -> Choices:
-        for name, columns in groups.items():
-            choices = choices.with_group(name, columns)
-        return choices
-
     text.caption(findings.of_overlaps(groups))
-    offer(draft, "Group them", change)
+    offer("Group them", partial(Choices.with_suggested_groups, groups=groups))
 
 
-def _answer(draft: Draft, role: str, columns: list[str]) -> dict[str, Any]:
+def _answer(draft: Draft, table: pd.DataFrame, role: str, columns: list[str]) -> dict[str, Any]:
     """A chosen column that no longer suits is still offered, so that it can be taken out."""
-    chosen = draft.choices.setting(role)
+    chosen = draft.setting(table, role)
     held = chosen or []
     if isinstance(held, str):
         held = [held]
 
-    def change(choices: Choices, value: Any) -> Choices:
-        return choices.with_settings(**{role: value})
+    def edit(choices: Choices, value: Any) -> Choices:
+        return choices.with_settings(**{role: [value] if value == AUTO else value})
 
     return {
         "options": list(dict.fromkeys([*columns, *held])),
-        **control(draft, role, chosen, change),
+        **control(role, chosen, edit),
     }
 
 
-def _setting(draft: Draft, name: str) -> dict[str, Any]:
-    def change(choices: Choices, value: Any) -> Choices:
+def _setting(draft: Draft, table: pd.DataFrame, name: str) -> dict[str, Any]:
+    def edit(choices: Choices, value: Any) -> Choices:
         tidy = round(value, 4) if isinstance(value, float) else value
         return choices.with_settings(**{name: tidy})
 
-    return control(draft, name, draft.choices.setting(name), change)
+    return control(name, draft.setting(table, name), edit)
 
 
-def _settings(draft: Draft) -> None:
+def _settings(draft: Draft, table: pd.DataFrame) -> None:
     left, right = st.columns(2)
     meanings = " ".join(f"**{name}**: {text}." for name, text in words.EVALUATIONS.items())
     left.selectbox(
-        "Model", list(MODELS), format_func=lambda m: MODELS[m].title, **_setting(draft, "model")
+        "Model",
+        list(MODELS),
+        format_func=lambda m: MODELS[m].title,
+        **_setting(draft, table, "model"),
     )
     right.selectbox(
         "Task",
         TASKS,
         help="Whether the target is a quantity or a class.",
-        **_setting(draft, "task"),
+        **_setting(draft, table, "task"),
     )
-    left.selectbox("Evaluation", EVALUATIONS, help=meanings, **_setting(draft, "evaluation"))
-    right.selectbox("Method", METHODS, help=METHODS_HELP, **_setting(draft, "method"))
-    left.number_input("Seed", 0, 2**32 - 1, **_setting(draft, "seed"))
+    left.selectbox("Evaluation", EVALUATIONS, help=meanings, **_setting(draft, table, "evaluation"))
+    right.selectbox("Method", METHODS, help=METHODS_HELP, **_setting(draft, table, "method"))
+    left.number_input("Seed", 0, 2**32 - 1, **_setting(draft, table, "seed"))
     if draft.choices.setting("evaluation") == "split":
-        left.number_input("Test fraction", 0.0, 1.0, step=0.05, **_setting(draft, "test_fraction"))
+        left.number_input(
+            "Test fraction", 0.0, 1.0, step=0.05, **_setting(draft, table, "test_fraction")
+        )
     if draft.choices.setting("method") != "exact":
         right.number_input(
             "Budget: most coalitions",
             0,
             value=None,
             placeholder="Automatic",
-            **_setting(draft, "budget"),
+            **_setting(draft, table, "budget"),
         )

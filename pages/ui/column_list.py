@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -16,21 +17,22 @@ CONTROL = "control"
 
 def show(draft: Draft, table: pd.DataFrame) -> None:
     choices, key = draft.choices, drafts.key("columns")
-    features, notes = draft.features(table), draft.notes(table)
-    groups = list(dict.fromkeys(choices.groups[c] for c in features if c in choices.groups))
+    features, notes = draft.features(table), draft.reasons(table)
+    group_of = choices.groups_of(features)
+    groups = {choices.groups[column]: name for column, name in group_of.items()}
     taken = {*choices.groups.values(), *table}
     new_group = next(name for n in count(1) if (name := f"group {n}") not in taken)
     stages = {name: str(choices.stages[name]) for name in features if name in choices.stages}
     n_stages = max(map(int, stages.values()), default=0)
     options = {
-        "group": [("", "No group"), *((name, name) for name in groups), (new_group, "New group")],
+        "group": [("", "No group"), *groups.items(), (new_group, "New group")],
         "stage": [
             ("", "Last stage" if stages else "No stage"),
             (CONTROL, "Control"),
             *((str(n), f"Stage {n}") for n in range(1, n_stages + 3)),
         ],
     }
-    stages |= dict.fromkeys(choices.setting("controls"), CONTROL)
+    stages |= dict.fromkeys(choices.controls, CONTROL)
     columns = [
         {
             "name": name,
@@ -42,16 +44,17 @@ def show(draft: Draft, table: pd.DataFrame) -> None:
         for name in draft.offered(table)
     ]
     data = {"columns": columns, "options": options, "heard": _heard(key)}
-    browser.script("columns", style=STYLE)(
-        key=key, data=data, on_edits_change=lambda: _hear(draft, key)
-    )
+    browser.script("columns", style=STYLE)(key=key, data=data, on_edits_change=lambda: _hear(key))
     if groups:
         with st.expander("Rename the groups", type="compact"):
-            for name in groups:  # by place, a late message could give a group its neighbour's name
-                rename = partial(_renamed, name)
+            for (
+                group,
+                name,
+            ) in groups.items():  # by place, a late message could give a group its neighbour's name
+                rename = partial(_renamed, group)
                 st.text_input(
                     text.literal(f'Another name for "{name}"'),
-                    **drafts.control(draft, f"name-of-{name}", name, rename),
+                    **drafts.control(f"name-of-{group}", name, rename),
                 )
 
 
@@ -64,16 +67,18 @@ def _heard(key: str) -> int:
     return st.session_state.get(f"{key}-heard", 0)
 
 
-def _hear(draft: Draft, key: str) -> None:
-    for serial, name, field, value in st.session_state[key]["edits"]:
-        if serial <= _heard(key):
-            continue
-        if field == "used":
-            draft.choices = draft.choices.with_ticks([name], used=value)
-        elif field == "group":
-            draft.choices = draft.choices.with_group(value, [name])
-        elif value == CONTROL:
-            draft.choices = draft.choices.with_control(name)
-        else:
-            draft.choices = draft.choices.with_stage(name, int(value) if value else None)
-        st.session_state[f"{key}-heard"] = serial
+def _hear(key: str) -> None:
+    for serial, *edit in st.session_state[key]["edits"]:
+        if serial > _heard(key):
+            drafts.change(partial(_edited, *edit))
+            st.session_state[f"{key}-heard"] = serial
+
+
+def _edited(name: str, field: str, value: Any, choices: Choices) -> Choices:
+    if field == "used":
+        return choices.with_ticks([name], used=value)
+    if field == "group":
+        return choices.with_group(value, [name])
+    if value == CONTROL:
+        return choices.with_control(name)
+    return choices.with_stage(name, int(value) if value else None)

@@ -20,7 +20,16 @@ def current() -> Draft | None:
     draft = on_server().find(browser.owner(), st.session_state.get("draft_id") or "")
     if draft is not st.session_state.get("draft"):
         _hold(draft)
+    elif draft and draft.choices != (on_screen := st.session_state["choices"]):
+        # Another tab has changed it, so this one goes on with a draft of its own.
+        on_server().add(browser.owner(), draft := draft.with_choices(on_screen))
+        st.session_state.update(draft=draft, draft_id=draft.id)
     return draft
+
+
+def change(edit: Callable[[Choices], Choices]) -> None:
+    if draft := current():
+        draft.choices = st.session_state["choices"] = edit(draft.choices)
 
 
 def is_lost() -> bool:
@@ -37,10 +46,12 @@ def begin(draft: Draft | None) -> None:
 
 def _hold(draft: Draft | None) -> None:
     """Fresh keys keep a control of the last draft from reporting to this one."""
-    st.session_state.update(draft=draft, draft_key=uuid4().hex)
+    st.session_state.update(draft=draft, draft_key=uuid4().hex, choices=draft and draft.choices)
 
 
 def renew(draft: Draft) -> None:
+    """With any choices that reading it has made."""
+    st.session_state["choices"] = draft.choices
     on_server().renew(browser.owner(), draft)
 
 
@@ -71,14 +82,12 @@ def key(name: str) -> str:
     return f"{name}-{st.session_state.get('draft_key', '')}"
 
 
-def control(
-    draft: Draft, name: str, value: Any, change: Callable[[Choices, Any], Choices]
-) -> dict[str, Any]:
-    """The keywords that make a widget show `value`, and apply `change` to a new one."""
+def control(name: str, value: Any, edit: Callable[[Choices, Any], Choices]) -> dict[str, Any]:
+    """The keywords that make a widget show `value`, and apply `edit` to a new one."""
     widget = key(name)
 
     def on_change() -> None:
-        draft.choices = change(draft.choices, st.session_state[widget])
+        change(lambda choices: edit(choices, st.session_state[widget]))
         st.session_state[f"{widget}-reported"] = st.session_state[widget]
 
     # Sending a value straight back would undo an edit that the visitor has made since.
@@ -87,16 +96,13 @@ def control(
     return {"key": widget, "on_change": on_change}
 
 
-def offer(draft: Draft, label: str, change: Callable[[Choices], Choices], about: str = "") -> None:
+def offer(label: str, edit: Callable[[Choices], Choices], about: str = "") -> None:
     """A suggestion that one click takes. `about` tells two with the same label apart."""
-
-    def take() -> None:
-        draft.choices = change(draft.choices)
-
     st.button(
         text.literal(label),
         key=key(f"{label} {about}"),
-        on_click=take,
+        on_click=change,
+        args=(edit,),
         icon=":material/auto_fix_high:",
         wrap=True,
     )

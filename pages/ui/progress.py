@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.ui import charts, state, text
 from shapley_core import plots
-from shapley_core.presentation import counted, duration, usual_class
+from shapley_core.presentation import counted, duration
 from shapley_core.runs import Resources, Run, State, TakesLong, wall_seconds
 
 Answer = TypeVar("Answer")
@@ -41,7 +41,7 @@ def show_progress(run: Run) -> None:
         rows = counted(len(preview.result.request.table), "row")
         rough = f"A rough first look, from a small model of {rows}. The run on all rows goes on."
         st.caption("A first estimate, while the run goes on." if preview.can_keep else rough)
-        figure = plots.bar(preview.result, usual_class(preview.result), max_display=10)
+        figure = plots.bar(preview.result, max_display=10)
         charts.draw(figure, "first-estimate")
 
 

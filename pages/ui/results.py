@@ -7,9 +7,9 @@ import streamlit as st
 
 from pages.ui import browser, drafts, progress, state, text
 from pages.ui.shell import page_named
-from shapley_core.followups import other_libraries, remembered
+from shapley_core.followups import OUTDATED, is_outdated, remembered, up_to_date
 from shapley_core.presentation import headline, how_held_out, target_name
-from shapley_core.runs import Draft, Notice, Request, Result, Run, notice_behind, refined
+from shapley_core.runs import SCORE, Draft, Notice, Remedy, Request, Result, Run, refined
 
 _headline = remembered(headline)
 
@@ -20,11 +20,18 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Res
     if not (run and run.result):
         _guide(title, run)
     _heading(title, run.result, run.first, row, feature)
-    if notice := other_libraries(run.result):
-        text.caption(notice)
     for warning in run.result.score_warnings:
         text.warn(warning)
     return run.result
+
+
+def by_todays_models(result: Result) -> Result | None:
+    """For a view that sets new answers beside a run's own numbers. None until it is ready."""
+    if not is_outdated(result):
+        return result
+    text.inform(OUTDATED)
+    work = "Explain the rows with today's models"
+    return progress.patiently(work, lambda r: up_to_date(result, resources=r))
 
 
 def _guide(title: str, run: Run | None) -> NoReturn:
@@ -73,9 +80,9 @@ def explore(token: str) -> NoReturn:
     st.switch_page(page_named("explore"))
 
 
-def other_warnings(result: Result) -> list[str]:
+def other_warnings(result: Result) -> list[Notice]:
     """Those that the heading does not already give."""
-    return [warning for warning in result.warnings if warning not in result.score_warnings]
+    return [notice for notice in result.notices if notice.kind != SCORE]
 
 
 def show_warnings(result: Result, most: int = 1) -> None:
@@ -88,36 +95,35 @@ def show_warnings(result: Result, most: int = 1) -> None:
                 warn(result, warning)
 
 
-def warn(result: Result, warning: str) -> None:
-    """With its remedy, if it has one, as a button that starts the mended run."""
-    notice, run = notice_behind(warning, result.request), state.current_run()
-    if not (notice and run):
-        text.warn(warning)
+def warn(result: Result, notice: Notice) -> None:
+    """With any remedies, as buttons that start the mended run."""
+    if not (notice.remedies and (run := state.current_run())):
+        text.warn(notice.text)
         return
     draft = drafts.on_server().reopen(browser.owner(), run)
     if not draft.can_take(notice):
         text.warn(
-            f"{notice.finding} This run did not keep that column. Upload the file again on Data, "
-            f"and press: {notice.remedy}."
+            f"{notice.text} This run did not keep that column. Upload the file again on Data to "
+            "mend it."
         )
         return
-    number = result.warnings.index(warning)
+    number = result.notices.index(notice)
     with st.container(horizontal=True, vertical_alignment="center", key=f"remedy-{number}"):
-        text.warn(notice.finding)
-        label, icon = text.literal(notice.remedy), ":material/auto_fix_high:"
-        if st.button(
-            label,
-            key=f"mend-{number}",
-            help="Starts a new run. This one is kept.",
-            icon=icon,
-            wrap=True,
-        ):
-            with text.errors_shown():
-                _mend(run, draft.with_choices(draft.choices), notice)
+        text.warn(notice.text)
+        for remedy in notice.remedies:
+            if st.button(
+                text.literal(remedy.label),
+                key=f"mend-{number}-{remedy.label}",
+                help="Starts a new run. This one is kept.",
+                icon=":material/auto_fix_high:",
+                wrap=True,
+            ):
+                with text.errors_shown():
+                    _mend(run, draft.with_choices(draft.choices), remedy)
 
 
-def _mend(run: Run, draft: Draft, notice: Notice) -> None:
-    mended = draft.mended(run, notice, state.queue())
+def _mend(run: Run, draft: Draft, remedy: Remedy) -> None:
+    mended = draft.mended(run, remedy, state.queue())
     if draft.content is not None:  # so that Data shows the remedy too
         drafts.begin(draft)
         drafts.renew(draft)

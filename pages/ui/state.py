@@ -9,7 +9,6 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from shapley_core import ShapleyError
-from shapley_core.presentation import usual_class
 from shapley_core.runs import KEEP_DAYS, Position, Result, Run, RunQueue, server_queue
 
 
@@ -142,7 +141,7 @@ def _row_numbers(result: Result) -> pd.Index:
 
 
 def output(result: Result) -> Position:
-    return _position("class", len(result.output_names), usual_class(result))
+    return _position("class", len(result.output_names), result.usual_class)
 
 
 def feature(result: Result) -> Position:

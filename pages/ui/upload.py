@@ -1,5 +1,6 @@
 """Getting a table: the upload, the examples, and the ways to read it."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -52,7 +53,7 @@ def reading_options(draft: Draft) -> None:
             return choices.with_reading(**{name: value})
 
         value = draft.choices.reading.get(name, usual)
-        return drafts.control(draft, name, value, change) | {"placeholder": placeholder}
+        return drafts.control(name, value, change) | {"placeholder": placeholder}
 
     left, right = st.columns(2)
     if sheets := draft.sheets:
@@ -114,7 +115,8 @@ def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
 
     def on_change() -> None:
         for line, edit in st.session_state[key]["edited_rows"].items():
-            draft.choices = draft.choices.with_type(table.columns[int(line)], edit["type"])
+            column = table.columns[int(line)]
+            drafts.change(partial(Choices.with_type, column=column, kind=edit["type"]))
         st.session_state["type_edits"] = edits + 1
 
     summary = {"column": table.columns, "type": [kind_of(table[name]) for name in table]}

@@ -10,6 +10,8 @@ import click
 from shapley_core.cli.launcher import launch
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.support.files import check_spares_inputs
+from shapley_core.support.version import VERSION
 
 if TYPE_CHECKING:
     from shapley_core.result import Result
@@ -66,7 +68,7 @@ def _output_options(command: Command) -> Command:
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="shapley-dashboard")
+@click.version_option(VERSION)
 def shapley() -> None:
     """True Shapley values for a table, from a model retrained on every coalition of features.
 
@@ -88,13 +90,19 @@ def shapley() -> None:
     help="Repeat it to make several columns one feature.",
 )
 @click.option("--task", default="auto", help="auto, regression or classification.")
-@click.option("--model", default="forest", help=f"One of {', '.join(MODELS)}.")
+@click.option("--model", default="blend", help=f"One of {', '.join(MODELS)}.")
 @click.option("--evaluation", default="held-out", help="held-out, in-sample or split.")
 @click.option("--test-fraction", default=0.2, help="The fraction of rows that a split explains.")
 @click.option("--rows", type=click.Path(path_type=Path), help="A file of other rows to explain.")
-@click.option("--hold-out-by", multiple=True, help="Rows that share it are held out together.")
+@click.option(
+    "--hold-out-by",
+    multiple=True,
+    help="Rows that share it are held out together. Default: as the table shows; or none.",
+)
 @click.option("--time", help="A row is predicted only from earlier values of this column.")
-@click.option("--weights", help="A column that says how much each row counts.")
+@click.option("--weights", help="How much each row counts. Default: any survey weight; or none.")
+@click.option("--keep-codes", is_flag=True, help="Do not read codes such as -999 as blanks.")
+@click.option("--label", help="A column that names the rows. Default: any code; or none.")
 @click.option("--scale", default="linear", help="linear, or log for effects in percent.")
 @click.option("--per", help="Explain the target as a rate, per this column.")
 @click.option("--control", "controls", multiple=True, help="A column that every model has.")
@@ -103,7 +111,6 @@ def shapley() -> None:
 @click.option("--budget", type=int, help="The most coalitions to sample.")
 @click.option("--effort", type=float, help="How many branches to sample, such as 30.")
 @click.option("--seed", default=0, help="Of the folds, the models and the sample.")
-@click.option("--revision", type=int, help="Of the models' defaults; 1 is the first release's.")
 @click.option("--jobs", "n_jobs", default=-1, help="Cores to use. Default: all.")
 @click.option("--cache/--no-cache", default=True, help="Keep trained predictions on disk.")
 @click.option("--scheduler", help="The address of a Dask scheduler.")
@@ -129,9 +136,10 @@ def explain(
     """Explain every row of FILE."""
     from shapley_core.cli import console
 
-    _spare(out, file, options["rows"])
+    check_spares_inputs(out, file, options["rows"])
     reading = {name: options.pop(name) for name in READING} | {"types": dict(options.pop("types"))}
-    result = console.explain_file(file, reading, **options)
+    resources = {name: options.pop(name) for name in ("n_jobs", "cache", "scheduler")}
+    result = console.explain(console.request_for(file, reading, **options), **resources)
     _deliver(result, out, chart, row, output)
 
 
@@ -142,16 +150,8 @@ def export(run_file: Path, out: tuple[Path, ...], chart: str, row: int, output: 
     """Turn a saved RUN_FILE into values, a report or a chart."""
     from shapley_core.export.run_file import read_run
 
-    _spare(out, run_file)
+    check_spares_inputs(out, run_file)
     _deliver(read_run(run_file), out, chart, row, output)
-
-
-def _spare(out: tuple[Path, ...], *inputs: Path | None) -> None:
-    for path in out:
-        if any(
-            given and given.exists() and path.exists() and path.samefile(given) for given in inputs
-        ):
-            raise ShapleyError(f"--out would overwrite the input {path}. Choose another name.")
 
 
 def _deliver(

@@ -9,21 +9,23 @@ import click
 from tqdm import tqdm
 
 from shapley_core import plots
-from shapley_core.api import explain
-from shapley_core.data.intake import columns_with_roles, grouped
-from shapley_core.data.suggest import suggest_features
+from shapley_core.data.intake import make_request
 from shapley_core.errors import ShapleyError
 from shapley_core.export.spreadsheet import to_csv, values_table
 from shapley_core.followups.references import with_verdicts
-from shapley_core.presentation import headline, numbers, usual_class
+from shapley_core.presentation import headline, numbers
 from shapley_core.presentation.run import basis_of, how_held_out, score_name
 from shapley_core.reading import read_table
 from shapley_core.reading.notes import one_line
-from shapley_core.request import REVISION
+from shapley_core.refit.game import Resources
+from shapley_core.refit.job import Job
+from shapley_core.refit.running import carry_out
+from shapley_core.request import AUTO, Request
 from shapley_core.result import Result
+from shapley_core.support.files import cache_of
 
 
-def explain_file(
+def request_for(
     file: Path,
     reading: dict[str, Any],
     *,
@@ -31,36 +33,45 @@ def explain_file(
     features: Sequence[str],
     groups: Sequence[Sequence[str]],
     rows: Path | None,
-    **options: Any,
-) -> Result:
+    keep_codes: bool,
+    **settings: Any,
+) -> Request:
     frame = read_table(file, **reading)
-    _tell("Note", frame.attrs["notes"])
     new_rows = None if rows is None else read_table(rows, like=frame)
-    chosen: Any = list(features) or None
-    if groups and target in frame:
-        roles = (options[role] for role in ("hold_out_by", "time", "weights", "controls", "per"))
-        free = frame.drop(columns=set(columns_with_roles(*roles)) - {target}, errors="ignore")
-        columns = chosen or suggest_features(free, target, options["revision"] or REVISION)[0]
-        chosen = grouped(columns, {column: name for name, column in groups})
     known = {*frame, *(name for name, _ in groups)}  # a name can hold a comma itself
-    options["order"] = [
+    settings["order"] = [
         [stage] if stage in known else [name.strip() for name in stage.split(",") if name.strip()]
-        for stage in options["order"]
+        for stage in settings["order"]
     ]
+    for role in ("hold_out_by", "weights", "label"):
+        names = [settings[role]] if isinstance(settings[role], str) else list(settings[role] or ())
+        word = names[0].casefold() if len(names) == 1 and names[0] not in frame else ""
+        settings[role] = {"none": None, AUTO: AUTO}.get(word, names or AUTO)
+    settings |= {"blanks": None if keep_codes else AUTO, "groups": {c: name for name, c in groups}}
+    try:
+        return make_request(frame, target, list(features) or None, new_rows, **settings)
+    except ShapleyError:
+        _tell("Note", frame.attrs["notes"])  # how the file was read is often the cause
+        raise
+
+
+def explain(request: Request, *, n_jobs: int, cache: bool, scheduler: str | None) -> Result:
+    for source in filter(None, (request.source, request.rows_source)):
+        _tell("Note", [note for note in source.notes if note not in source.doubts])
+    _tell("Note", [note.text for note in request.notes])
+    job = Job(request, on_cluster=bool(scheduler))
     with tqdm(bar_format="{l_bar}{bar}| {remaining} left", leave=False, disable=None) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        result = explain(frame, target, chosen, rows=new_rows, progress=progress, **options)
-    _tell("Note", result.request.source.notes[len(frame.attrs["notes"]) :])
-    _tell("Note", [] if new_rows is None else new_rows.attrs["notes"])
-    _tell("Warning", [w for w in result.warnings if w not in frame.attrs["notes"]])
-    score = " ".join(headline(result, usual_class(result)))
+        result = carry_out(job, Resources(n_jobs, cache_of(cache), scheduler, progress))
+    _tell("Warning", result.warnings)
+    score = " ".join(headline(result, result.usual_class))
     if score_name(result) not in score:
         score += f", {score_name(result)} {numbers.score(result.score)}"
-    trained = f", {result.n_fitted:,} trained now" if options["cache"] else ""
+    trained = f", {result.n_fitted:,} trained now" if cache else ""
     _tell("Note", [how_held_out(result)])
     _tell("Done", [f"{basis_of(result)}{trained}; {score}."])
     return result

@@ -4,9 +4,9 @@ from shapley_core.data.association import overlapping
 from shapley_core.data.calendar import calendar_columns, with_calendar, with_days
 from shapley_core.data.columns import in_order, kind_of, level_name, levels_of
 from shapley_core.data.examples import EXAMPLES
+from shapley_core.data.inspection import ways_to_hold_out
 from shapley_core.data.intake import grouped, make_request, read_new_rows, with_rows
 from shapley_core.data.likely_units import likely_exposure, suggests_log
-from shapley_core.data.suggest import suggest_features
 
 __all__ = [
     "EXAMPLES",
@@ -20,8 +20,8 @@ __all__ = [
     "make_request",
     "overlapping",
     "read_new_rows",
-    "suggest_features",
     "suggests_log",
+    "ways_to_hold_out",
     "with_calendar",
     "with_days",
     "with_rows",

@@ -77,9 +77,9 @@ def overlapping(table: pd.DataFrame, columns: list[str]) -> dict[str, list[str]]
     groups = [group for group in groups if 1 < len(group) < len(columns)]
     groups.sort(key=lambda group: -closeness[np.ix_(group, group)].sum())
     named = ([columns[at] for at in group] for group in groups[:MOST_GROUPS])
-    return {_name(names): names for names in named}
+    return {group_name(names): names for names in named}
 
 
-def _name(columns: list[str]) -> str:
+def group_name(columns: list[str]) -> str:
     joined = " + ".join(columns)
     return joined if len(joined) <= 40 else f"{columns[0]} + {len(columns) - 1} like it"

@@ -82,7 +82,7 @@ def level_name(value: object) -> str:
 
 
 def coded_levels(column: pd.Series) -> list[str]:
-    """The levels in the order of their codes in training, on which stored runs rely."""
+    """The levels in the order of their codes in training."""
     return [level_name(level) for level in column.dropna().drop_duplicates().sort_values()]
 
 

@@ -1,28 +1,33 @@
 """Checks a caller's table, target and features, and turns them into a request."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import asdict, fields, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from shapley_core.data.calendar import date_of, derived_among, with_calendar
-from shapley_core.data.columns import is_tidy, tidied
+from shapley_core.data.columns import is_tidy, kind_of, steps_of, tidied
+from shapley_core.data.defaults import Decisions, decide
+from shapley_core.data.inspection import Inspection
+from shapley_core.data.missing_codes import blanked
 from shapley_core.data.notices import notices
-from shapley_core.data.other_rows import respelt
+from shapley_core.data.other_rows import repeated_rows, respelt
 from shapley_core.data.outcome import learnt_target, target_in
-from shapley_core.data.suggest import suggest_features, suggest_label
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS, MIN_ROWS
 from shapley_core.reading.table import File, read_table
-from shapley_core.request import CONTROLS, REVISION, Request, Settings, Source
+from shapley_core.request import AUTO, CONTROLS, Notice, Request, Settings, Source
 from shapley_core.support.words import counted
 
 Features = Iterable[Any] | Mapping[Any, Any]
-ROLES = ("hold_out_by", "time", "weights", "controls", "per")
-ONE_COLUMN = ("time", "weights", "per")
+Blanks = str | Mapping[Any, Any] | None
+ROLES = ("hold_out_by", "time", "weights", "controls", "per", "label")
+ONE_COLUMN = ("time", "weights", "per", "label")
+UNSTATED = dict.fromkeys(("hold_out_by", "weights", "blanks", "label"), AUTO)
 
 
 def make_request(
@@ -30,10 +35,26 @@ def make_request(
     target: object,
     features: Features | None = None,
     rows: pd.DataFrame | None = None,
+    *,
+    groups: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> Request:
+    """`groups` puts some of the features, named or proposed, in groups by column."""
+    found = inspect(frame, target, settings.get("blanks", AUTO))
+    players = None if features is None else _listed_players(features)
+    named = [*(column for _, columns in players or [] for column in columns), *(groups or {})]
+    decided = decisions(found, settings, dict.fromkeys(named, True), proposing=features is None)
+    if players is None or groups:
+        players = list(
+            grouped(decided.proposed if players is None else named, groups or {}).items()
+        )
+    request = request_of(found, decided, players, settings.get("order"), source_of(frame))
+    return request if rows is None else with_rows(request, rows)
+
+
+def inspect(frame: pd.DataFrame, target: object, blanks: Blanks = AUTO) -> Inspection:
     several = isinstance(target, Iterable) and not isinstance(target, str)
-    table, target, source = _checked_table(frame, "The table"), str(target), source_of(frame)
+    table, target = _checked_table(frame, "The table"), str(target)
     if target not in table:
         if several:
             raise ShapleyError(
@@ -42,25 +63,54 @@ def make_request(
         raise unknown("column", target, table)
     if table.shape[1] < 2:
         raise ShapleyError("The table has only one column. It needs a target and a feature.")
-    roles = _checked_roles(settings, table, target)
-    table = with_calendar(table, [*roles["hold_out_by"], *roles["controls"]])
-    if features is None:
-        free = table.drop(columns=columns_with_roles(**roles))
-        features, left_out = suggest_features(free, target, settings.get("revision", REVISION))
-        notes = [f'Left out "{name}": {reason}.' for name, reason in left_out.items()]
-        if not features:
-            raise ShapleyError(f"No usable features; name the ones to use. {' '.join(notes[:4])}")
-        source = replace(source, notes=source.notes + notes)
-    players = _checked_players(features, table, target, roles["controls"])
-    settings["order"] = _checked_order(settings.get("order"), players, roles["controls"])
-    chosen = Settings(target, players, **settings | roles)
-    table = with_calendar(table, chosen.columns)
+    return Inspection(table, target, _checked_blanks(blanks, table))
+
+
+def decisions(
+    found: Inspection, settings: Mapping[str, Any], ticks: Mapping[str, bool], *, proposing: bool
+) -> Decisions:
+    """`settings` are any of `explain`'s, as the caller gave them."""
+    stated = asdict(Settings(found.target, {})) | UNSTATED | dict(settings)
+    return decide(found, stated | _checked_roles(stated, found), ticks, proposing=proposing)
+
+
+def request_of(
+    found: Inspection,
+    decided: Decisions,
+    players: list[tuple[str, list[str]]],
+    order: Any,
+    source: Source,
+) -> Request:
+    settings, target = decided.settings, found.table[found.target]
+    if len(target) < MIN_ROWS:
+        raise ShapleyError(
+            f"The table has only {counted(len(target), 'row')}. At least {MIN_ROWS} are needed."
+        )
+    if not players and not decided.proposed:
+        reasons = " ".join(note.text for note in decided.notes[:4])
+        raise ShapleyError(f"No usable features; name the ones to use. {reasons}")
+    features = _checked_players(players, found.table, found.target, settings["controls"])
+    is_scale = settings["task"] == "regression" and kind_of(target) == "category"
+    worked_out: dict[str, Any] = {
+        "players": features,
+        "order": _checked_order(order, features, settings["controls"]),
+        "series": next(filter(None, map(found.stretched_by, settings["hold_out_by"])), None),
+        "steps": steps_of(target) if is_scale else [],
+    }
+    worked_out |= {role: next(iter(settings[role]), None) for role in ONE_COLUMN}
+    chosen = Settings(**settings | worked_out)
+    table = found.with_derived([*chosen.columns, *chosen.role_columns])
     chosen = replace(chosen, calendar=derived_among(table, [*chosen.columns, *chosen.hold_out_by]))
-    chosen = replace(chosen, label=suggest_label(table, chosen.kept_columns))
-    request = Request(
-        table[chosen.kept_columns], chosen, source=source, notices=notices(table, chosen)
+    kept = [
+        name for name in dict.fromkeys([*chosen.kept_columns, chosen.series or ""]) if name in table
+    ]
+    return Request(
+        table[kept],
+        chosen,
+        source=_without_doubts_about(source, chosen.blanks, kept),
+        notices=notices(found, chosen),
+        notes=decided.notes,
     )
-    return request if rows is None else with_rows(request, rows)
 
 
 def with_rows(request: Request, rows: pd.DataFrame) -> Request:
@@ -74,15 +124,22 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
             "Add them under the same names; their cells may be blank."
         )
     kept = table[[name for name in request.settings.kept_columns if name in table]]
-    kept = respelt(kept, request.table)
+    kept = respelt(blanked(kept, request.settings.blanks), request.table)
     _, outputs = learnt_target(request.table, request.settings)
     try:
         truth = target_in(kept, request.settings, outputs)
     except ShapleyError as error:
         raise ShapleyError(f"In the new rows: {error}") from None
-    truth = truth[~np.isnan(truth[:, 0])]
+    repeated = repeated_rows(kept, request) & ~np.isnan(truth[:, 0])
+    truth = truth[~np.isnan(truth[:, 0]) & ~repeated]
     scored = len(truth) >= MIN_ROWS and bool(np.ptp(truth, axis=0).any())
-    return replace(request, rows=kept, rows_source=source_of(rows), rows_scored=scored)
+    notes = [note for note in request.notes if note.kind != "repeats"]
+    if count := int(repeated.sum()):
+        copies = counted(count, "of these rows is a copy", "of these rows are copies")
+        notes.append(Notice("repeats", f"{copies} of training rows, and so not scored."))
+    source = _without_doubts_about(source_of(rows), request.settings.blanks, list(kept))
+    of_rows = {"rows": kept, "rows_source": source, "rows_scored": scored}
+    return replace(request, **of_rows, notes=notes, has_repeats=bool(count))
 
 
 def read_new_rows(file: File, table: pd.DataFrame, source: Source) -> pd.DataFrame:
@@ -90,18 +147,6 @@ def read_new_rows(file: File, table: pd.DataFrame, source: Source) -> pd.DataFra
     like = table.copy(deep=False)
     like.attrs = asdict(source)
     return read_table(file, like=like)
-
-
-def columns_with_roles(
-    hold_out_by: Sequence[str],
-    time: str | None,
-    weights: str | None,
-    controls: Sequence[str],
-    per: str | None = None,
-) -> list[str]:
-    """Those not to propose as features. Several columns that mark copies of a row are no ID."""
-    identity = hold_out_by if len(hold_out_by) == 1 else []
-    return [name for name in dict.fromkeys([*identity, time, weights, per, *controls]) if name]
 
 
 def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, list[str]]:
@@ -118,8 +163,24 @@ def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, li
 
 def source_of(frame: pd.DataFrame) -> Source:
     """What read_table left in the frame's attrs."""
-    known = ("name", "options", "notes", "doubts", "decisions")
+    known = (field.name for field in fields(Source))
     return Source(**{key: frame.attrs[key] for key in known if key in frame.attrs})
+
+
+def _without_doubts_about(
+    source: Source, blanks: dict[str, list[float]], kept: list[str]
+) -> Source:
+    """The reader doubts a code that it kept as a number. No longer, if the run has no such cell."""
+    settled = [
+        doubt
+        for doubt, code, columns in source.doubted_codes
+        if all(code in blanks.get(name, ()) for name in columns if name in kept)
+    ]
+    notes, doubts = (
+        [n for n in each if n not in settled] for each in (source.notes, source.doubts)
+    )
+    codes = [each for each in source.doubted_codes if each[0] not in settled]
+    return replace(source, notes=notes, doubts=doubts, doubted_codes=codes)
 
 
 def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
@@ -142,35 +203,53 @@ def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
     return table
 
 
-def _checked_roles(settings: dict[str, Any], table: pd.DataFrame, target: str) -> dict[str, Any]:
-    given = {role: settings.get(role) for role in ROLES}
+def _checked_blanks(blanks: Blanks, table: pd.DataFrame) -> dict[str, list[float]] | None:
+    if isinstance(blanks, str) and blanks == AUTO:
+        return None
+    wrong = ShapleyError('blanks takes "auto", None, or numbers by column: {"age": [-999]}.')
+    if not isinstance(blanks, Mapping | None):
+        raise wrong
+    checked = {str(name): np.ravel(codes).tolist() for name, codes in (blanks or {}).items()}
+    for name, codes in checked.items():
+        if name not in table:
+            raise unknown("column", name, table)
+        if not all(isinstance(code, Real) for code in codes):
+            raise wrong
+    return checked
+
+
+def _checked_roles(settings: dict[str, Any], found: Inspection) -> dict[str, Any]:
+    """Each as a list of columns, unless left to the table. A column named "auto" is ["auto"]."""
+    is_auto = [r for r in UNSTATED if isinstance(settings[r], str) and settings[r] == AUTO]
+    given = {role: None if role in is_auto else settings[role] for role in ROLES}
     named = {role: [] if columns is None else _names(columns) for role, columns in given.items()}
     for role, columns in named.items():
         if isinstance(given[role], pd.Series) or (role in ONE_COLUMN and len(columns) > 1):
             raise ShapleyError(f"{role} takes a column's name. Put its values in the table.")
         for column in columns:
-            if column not in table and (role in ONE_COLUMN or date_of(column) not in table):
-                raise unknown("column", column, table)
-            if column == target:
-                raise ShapleyError(f'The target "{target}" cannot also be given as {role}.')
+            is_derived = role in ("hold_out_by", "weights") and found.has(column)
+            is_calendar = role == "controls" and date_of(column) in found.table
+            if not (column in found.table or is_derived or is_calendar):
+                raise unknown("column", column, found.table)
+            if column == found.target:
+                raise ShapleyError(f'The target "{column}" cannot also be given as {role}.')
     if named["per"] and named["per"] == named["weights"]:
         raise ShapleyError(
             f'In a rate per "{named["per"][0]}", rows already count by that column. '
             "Do not give it as the weights too."
         )
-    return {
-        role: next(iter(columns), None) if role in ONE_COLUMN else [*dict.fromkeys(columns)]
-        for role, columns in named.items()
-    }
+    return {role: [*dict.fromkeys(names)] for role, names in named.items() if role not in is_auto}
+
+
+def _listed_players(features: Features) -> list[tuple[str, list[str]]]:
+    if isinstance(features, Mapping):
+        return [(str(name), _names(columns)) for name, columns in features.items()]
+    return [(name, [name]) for name in _names(features)]
 
 
 def _checked_players(
-    features: Features, table: pd.DataFrame, target: str, controls: list[str]
+    groups: list[tuple[str, list[str]]], table: pd.DataFrame, target: str, controls: list[str]
 ) -> dict[str, list[str]]:
-    if isinstance(features, Mapping):
-        groups = [(str(name), _names(columns)) for name, columns in features.items()]
-    else:
-        groups = [(name, [name]) for name in _names(features)]
     if controls:  # every model has them anyway
         kept = [(name, [c for c in group if c not in controls], group) for name, group in groups]
         groups = [(name, rest) for name, rest, group in kept if rest or not group]

@@ -1,4 +1,4 @@
-"""Which column to propose as the target, and which of its two classes to show."""
+"""Which column to propose as the target, and which of its classes to show."""
 
 import re
 from pathlib import PurePath
@@ -9,6 +9,7 @@ from shapley_core.data.suggest import unusable
 from shapley_core.data.target import encode_target
 from shapley_core.errors import ShapleyError
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import words_in
 
 TARGET_WORDS = re.compile("target|outcome|dependent")
 OUTCOME_WORDS = re.compile(
@@ -40,33 +41,30 @@ def likely_target(table: pd.DataFrame) -> str:
 
 
 def likely_event(names: list[str], frequencies: Floats) -> int:
-    """Of two classes, the one named as "yes", or else the rarer."""
+    """Of two classes, the one named as "yes", or else the rarer. Of more, else the commonest."""
+    events = [at for at, name in enumerate(names) if EVENT.fullmatch(name)]
+    if len(names) > 2:
+        return events[0] if len(events) == 1 else int(frequencies.argmax())
     for at, (name, other) in enumerate([names, names[::-1]]):
         denied = NOT.fullmatch(other)
         is_yes = YES.fullmatch(name) and NO.fullmatch(other)
         if is_yes or (denied and denied["rest"].casefold() in name.casefold()):
             return at
-    events = [at for at, name in enumerate(names) if EVENT.fullmatch(name)]
     if len(events) == 1 and frequencies.min() >= BALANCED:
         return events[0]
     return int(frequencies[1] <= frequencies[0])
 
 
 def _name_points(name: str, table: pd.DataFrame) -> float:
-    words = _words(name)
+    words = words_in(name)
     is_y = words == ["y"] and not {"z", "Z"} & set(table)  # beside z, it is a coordinate
     if is_y or any(map(TARGET_WORDS.fullmatch, words)):
         return 4
-    if words and words == _words(PurePath(table.attrs.get("name", "")).stem):
+    if words and words == words_in(PurePath(table.attrs.get("name", "")).stem):
         return 2
     if any(map(OUTCOME_WORDS.fullmatch, words)):
         return 2
     return -2 if words and CONTEXT_WORDS.fullmatch(words[-1]) else 0
-
-
-def _words(name: str) -> list[str]:
-    """Of "SalePrice" and "sale_price" alike."""
-    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def _is_yes_or_no(column: pd.Series) -> bool:

@@ -1,14 +1,15 @@
 """A second table beside the one that models learn from: its spellings, and what is new in it."""
 
+import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import Encoder, kind_of, level_name, to_numbers
+from shapley_core.data.copies import repeats
 from shapley_core.errors import quoted
 from shapley_core.request import Request
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, Mask
 from shapley_core.support.words import counted
 
-REPEATED = 0.2  # of the other rows
 FAR = 0.5  # of the training range's length, beyond either of its ends
 
 
@@ -67,11 +68,6 @@ def surprises(request: Request, *, has_classes: bool) -> list[str]:
                 far.append(f'"{name}" in {counted(count, "row")}')
         elif levels := unknown_levels(rows[name], table[name]):
             new.append(f'{quoted(levels, 3)} in "{name}"')
-    if request.rows_scored and (count := _repeats(request)) > REPEATED * len(rows):
-        found.append(
-            f"{count:,} of these rows are also in the training table, so their score flatters "
-            "the model."
-        )
     if new:
         found.append(f"The models never saw {_listed(new)}, and treat these as missing values.")
     if far:
@@ -82,15 +78,12 @@ def surprises(request: Request, *, has_classes: bool) -> list[str]:
     return found
 
 
-def _repeats(request: Request) -> int:
-    """How many of the other rows equal a training row, where that would be rare by chance."""
+def repeated_rows(rows: pd.DataFrame, request: Request) -> Mask:
+    """Those that equal a training row in every feature and the target."""
     names = [*request.settings.columns, request.settings.target]
-    known, others = (
-        pd.util.hash_pandas_object(frame[names], index=False)
-        for frame in (request.table, request.rows)
-        if frame is not None
-    )
-    return 0 if known.duplicated().mean() > REPEATED / 2 else int(others.isin(known).sum())
+    if request.settings.target not in rows:
+        return np.zeros(len(rows), bool)
+    return repeats(rows, request.table[names])
 
 
 def _far(rows: pd.DataFrame, table: pd.DataFrame, name: str) -> int:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from shapley_core.data.columns import checked_numbers, kind_of, to_numbers
 from shapley_core.data.roles import filled
-from shapley_core.data.target import encode_like, encode_target
+from shapley_core.data.target import as_steps, encode_like, encode_target
 from shapley_core.errors import ShapleyError
 from shapley_core.request import Settings
 from shapley_core.support.arrays import Floats
@@ -18,7 +18,7 @@ def learnt_target(table: pd.DataFrame, settings: Settings) -> tuple[Floats, list
     """Of the training table: (rows, outputs), NaN where it is not known, and the outputs' names."""
     column = table[settings.target]
     if not settings.transforms_target:
-        return encode_target(column, settings.task)
+        return encode_target(column, settings.task, settings.steps)
     if settings.task == "classification" or (kind_of(column) != "number" and column.notna().any()):
         wish = f'A rate per "{settings.per}" needs' if settings.per else "Percentages need"
         held = "dates" if kind_of(column) == "date" else "classes"
@@ -37,7 +37,10 @@ def learnt_target(table: pd.DataFrame, settings: Settings) -> tuple[Floats, list
 
 def target_in(rows: pd.DataFrame, settings: Settings, output_names: list[str]) -> Floats:
     """Of any rows, as (rows, outputs). Without an exposure above zero, a row has no rate."""
-    target = encode_like(rows.get(settings.target), output_names, len(rows))
+    column = rows.get(settings.target)
+    if settings.steps and column is not None:
+        column = as_steps(column, settings.steps)
+    target = encode_like(column, output_names, len(rows))
     if settings.per:
         exposure = _exposure(rows, settings.per)
         target = target / np.where(exposure > 0, exposure, np.nan)[:, None]

@@ -22,6 +22,7 @@ LADDERS = [
         "morning|morgens?|vormittag|matin|manana|mattina|manha|ochtend\nnoon|midday|mittags?|midi|mediodia\nafternoon|nachmittags?|apres.midi|tarde|pomeriggio|middag\nevening|abends?|soir|sera|avond\nnight|nachts?|nuit|noche|notte|noite\n",
     ]
 ]
+N_CYCLES = 4  # the last ladders, from weekdays on: they go round, so none is more than another
 
 HEDGE = r"^(about|at least) (?=once|twice)| or (less|more)\b.*"  # these leave an answer on its step
 

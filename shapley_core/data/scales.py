@@ -46,6 +46,17 @@ def scale_steps(levels: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted(best, key=best.__getitem__))
 
 
+def graded_steps(levels: list[str]) -> list[str]:
+    """The steps, if all the answers lie on one scale of three or more, from less to more."""
+    steps = scale_steps(tuple(levels))
+    others = (_plain(level) for level in levels if level not in steps)
+    if len(steps) < 3 or not all(re.fullmatch(words.NO_ANSWER, text) for text in others):
+        return []
+    cycles = words.LADDERS[-words.N_CYCLES :]
+    goes_round = any(all(_on_ladder(cycle, _plain(step)) for step in steps) for cycle in cycles)
+    return [] if goes_round else list(steps)
+
+
 def _rankers() -> Iterator[Callable[[str], Rank]]:
     """Each gives an answer's place on one scale, or nothing if it is not on that scale."""
     yield _in_bands

@@ -1,4 +1,4 @@
-"""Which columns to propose as features, and why not the others."""
+"""Which columns make poor features, and which can label the rows."""
 
 import re
 
@@ -7,13 +7,17 @@ import pandas as pd
 
 from shapley_core.data.codes import find_codes
 from shapley_core.data.columns import Encoder, kind_of, to_numbers
-from shapley_core.data.notices import repeated_id, survey_weight
-from shapley_core.limits import MAX_PLAYERS
-from shapley_core.request import REVISION
+from shapley_core.data.repeated_units import named_like_id
+from shapley_core.support.arrays import Floats, some_rows
 
 IDENTIFIER = "it looks like an ID"
 FREE_TEXT = "it is free text, with too many different values to learn from"
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr|number)\W*$)|ID$|[a-z]Id$")
+CODE = r"(?=.*\d)[A-Za-z0-9#][A-Za-z0-9_#/-]{0,39}"  # no space, dot or @, as in a name or address
+PERSONAL_NAME = re.compile(
+    r"(?i)name|login|handle|mail|addr|street|phone|mobile|(^|[\W_])(tel|fax|ssn|nhs|pin)($|[\W_])"
+    r"|social|national|passport|licen[cs]e|plate|tax|iban|card|account|password|token|post|zip"
+)
 MANY_LEVELS = 20
 RANKING_ROWS = 5_000
 
@@ -39,47 +43,47 @@ def unusable(column: pd.Series) -> str | None:
     return None
 
 
-def suggest_features(
-    table: pd.DataFrame, target: str, revision: int = REVISION
-) -> tuple[list[str], dict[str, str]]:
-    """The proposed features, and the reason for each column that was left out."""
-    reasons = {name: unusable(table[name]) for name in table if name != target}
-    for name in [name for name, reason in reasons.items() if reason is None and revision > 1]:
-        if repeated_id(table, name, target):
+def reasons_to_leave_out(table: pd.DataFrame) -> dict[str, str]:
+    """For each column that is of no use, whatever the target."""
+    reasons = {name: why for name in table if (why := unusable(table[name]))}
+    for name in table:
+        if name not in reasons and named_like_id(table[name]):
             reasons[name] = "it looks like an ID that repeats"
-        elif survey_weight(table[name]):
-            reasons[name] = "it looks like a survey weight"
-    usable = [name for name, reason in reasons.items() if reason is None]
-    for name in _weakest(table, target, usable):
-        reasons[name] = f"it is not among the {MAX_PLAYERS} columns closest to the target"
-    left_out = {name: reason for name, reason in reasons.items() if reason}
-    return [name for name in usable if name not in left_out], left_out
-
-
-def propose_features(table: pd.DataFrame, target: str) -> tuple[list[str], dict[str, str]]:
-    """The dashboard also leaves out codes, of which `explain` and the command only warn."""
-    features, left_out = suggest_features(table, target)
-    for name, what in find_codes(table[features]).items():
-        features.remove(name)
-        left_out[name] = f"it looks like {what}"
+    for name, what in find_codes(table.drop(columns=list(reasons))).items():
+        reasons[name] = f"it looks like {what}"
         if table[name].nunique() <= table[name].count() / 2:
-            left_out[name] += "; to use it, set its type to category"
-    return features, left_out
+            reasons[name] += "; to use it, set its type to category"
+    return reasons
 
 
-def suggest_label(table: pd.DataFrame, used: list[str]) -> str | None:
-    """An unused column that tells the rows apart, a name for preference."""
-    unused = sorted(table.columns.drop(used), key=lambda name: kind_of(table[name]) != "category")
-    reasons = {name: unusable(table[name]) for name in unused}
-    for wanted in (IDENTIFIER, FREE_TEXT):
-        for name, reason in reasons.items():
-            if reason == wanted and not (table[name].hasnans or _is_row_number(table[name])):
+def code_label(unused: pd.DataFrame) -> str | None:
+    """A column of codes that tell the rows apart. It is kept with a run, so never a name."""
+    for name in sorted(unused, key=lambda name: kind_of(unused[name]) != "category"):
+        column = unused[name]
+        if PERSONAL_NAME.search(name) or column.hasnans or unusable(column) != IDENTIFIER:
+            continue
+        if kind_of(column) == "category":
+            if column.astype("str").str.fullmatch(CODE).all():
                 return name
+        elif not (column.diff().iloc[1:] == 1).all():  # the rows have their numbers anyway
+            return name
     return None
 
 
-def _is_row_number(column: pd.Series) -> bool:
-    return kind_of(column) == "number" and bool((column.diff().iloc[1:] == 1).all())
+def weakest(features: pd.DataFrame, target: Floats, room: int) -> list[str]:
+    """The columns for which there is no room, by rank correlation with the target."""
+    if features.shape[1] <= room:
+        return []
+    rows = some_rows(len(features), RANKING_ROWS)
+
+    def ranks(column: pd.Series) -> pd.Series:
+        is_category = kind_of(column) == "category"
+        return pd.Series(Encoder.of(column)(column) if is_category else to_numbers(column)).rank()
+
+    ranked = pd.DataFrame({name: ranks(column) for name, column in features.iloc[rows].items()})
+    with np.errstate(all="ignore"):
+        closeness = ranked.corrwith(pd.Series(target[rows]).rank())
+    return list(closeness.abs().sort_values(ascending=False, kind="stable").index[room:])
 
 
 def _counts_rows(present: pd.Series) -> bool:
@@ -88,19 +92,3 @@ def _counts_rows(present: pd.Series) -> bool:
     if not (numbered or ID_NAME.search(str(present.name))):
         return False
     return present.is_unique and bool((present == present.round()).all())
-
-
-def _weakest(table: pd.DataFrame, target: str, usable: list[str]) -> list[str]:
-    """The columns past the limit on features, by rank correlation with the target."""
-    if len(usable) <= MAX_PLAYERS:
-        return []
-    sample = table.sample(min(len(table), RANKING_ROWS), random_state=0)
-
-    def ranks(name: str) -> pd.Series:
-        column = sample[name]
-        is_category = kind_of(column) == "category"
-        return pd.Series(Encoder.of(column)(column) if is_category else to_numbers(column)).rank()
-
-    with np.errstate(all="ignore"):
-        closeness = pd.DataFrame({name: ranks(name) for name in usable}).corrwith(ranks(target))
-    return list(closeness.abs().sort_values(ascending=False, kind="stable").index[MAX_PLAYERS:])

@@ -1,17 +1,38 @@
 """The target as numbers: one output for a quantity, one per class otherwise."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import Encoder, checked_numbers, coded_levels, kind_of, level_name
+from shapley_core.data.scales import graded_steps
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_CLASSES, MIN_ROWS
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted
 
 
-def encode_target(column: pd.Series, task: str) -> tuple[Floats, list[str]]:
+def known_steps(column: pd.Series) -> list[str]:
+    """The answers from least to most, if they form a known scale such as Poor to Excellent."""
+    is_few = kind_of(column) == "category" and column.nunique() <= MAX_CLASSES
+    return graded_steps(coded_levels(column)) if is_few else []
+
+
+def as_steps(column: pd.Series, steps: Sequence[str]) -> pd.Series:
+    """Each answer's place from 1. One that is not on the scale is blank."""
+    codes, levels = pd.factorize(column)
+    places = {step: place for place, step in enumerate(steps, 1)}
+    numbers = np.array([*(places.get(level_name(level), np.nan) for level in levels), np.nan])
+    return pd.Series(numbers[codes], column.index, name=column.name)
+
+
+def encode_target(
+    column: pd.Series, task: str, steps: Sequence[str] = ()
+) -> tuple[Floats, list[str]]:
     """(rows, outputs), NaN where the target is blank, and the outputs' names."""
+    if steps:
+        column, task = as_steps(column, steps), "regression"
     name, kind, present = column.name, kind_of(column), column.dropna()
     if present.empty:
         raise ShapleyError(f'The target "{name}" is blank in every row. Pick another column.')

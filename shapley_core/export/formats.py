@@ -5,12 +5,14 @@ from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
+from shapley_core.errors import ShapleyError
 from shapley_core.export.report import report
 from shapley_core.export.run_file import write_run
 from shapley_core.export.script import script
 from shapley_core.export.spreadsheet import to_csv_file, values_table
-from shapley_core.result import Choice, Result
-from shapley_core.support.files import write_for_user
+from shapley_core.result import Choice, Result, Shap
+from shapley_core.support.files import check_spares_inputs, write_for_user
+from shapley_core.support.words import counted
 
 
 def _run_file(result: Result) -> bytes:
@@ -28,5 +30,19 @@ FORMATS: dict[str, Callable[[Result, Choice], bytes]] = {
 
 
 def save(result: Result, path: str | PathLike[str], output: Choice = None) -> None:
-    write = FORMATS.get(Path(path).suffix.lower(), FORMATS[".zip"])
+    request, write = result.request, FORMATS.get(Path(path).suffix.lower(), FORMATS[".zip"])
+    sources = filter(None, (request.source, request.rows_source))
+    check_spares_inputs([Path(path)], *(Path(source.path) for source in sources if source.path))
+    if write is FORMATS[".zip"] and _is_part(result):
+        raise ShapleyError(
+            "A run file holds the whole table, to train on again, and this result is only "
+            f"{counted(len(result.data), 'row')} of it. Save those as .csv or .html, or save the "
+            "run that they came from."
+        )
     write_for_user(Path(path), write(result, output))
+
+
+def _is_part(result: Result) -> bool:
+    """SHAP values of a whole run can be those of a sample, which nobody chose."""
+    is_sample = isinstance(result.kind, Shap) and not result.kind.of_subset and len(result.data) > 1
+    return result.rows is not None and not is_sample

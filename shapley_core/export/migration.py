@@ -1,12 +1,18 @@
 """Brings an older run file up to today's format."""
 
-from dataclasses import replace
+import re
+from dataclasses import asdict, replace
 from typing import Any
 
+from shapley_core.errors import quoted
 from shapley_core.presentation.model_quality import Known
-from shapley_core.result import Result, Shap, WhatIf
+from shapley_core.refit.job import Job
+from shapley_core.request import Notice, Remedy
+from shapley_core.result import SCORE, Result, Shap, WhatIf
 from shapley_core.theory.measures import varies
 
+SCORE_WARNINGS = "The model does no better", "The model does hardly better", "There is no score"
+ADVISES_LEAVING_OUT = re.compile(r"[Ll]eave (it|the column) out")
 ONE_BY_ONE = 256  # past this many coalitions, version 1 took least squares in closed form
 
 
@@ -16,13 +22,17 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     if manifest["version"] < 3:
         kind = "shap" if manifest.get("fixed_model") else "retrained"
         manifest = manifest | {"kind": kind, "of_kind": {}}
-    return manifest
+    return _from_version_3(manifest) if manifest["version"] < 4 else manifest
 
 
-def corrected(result: Result) -> Result:
+def corrected(result: Result, version: int) -> Result:
     """Versions 1 and 2 did not mark a what-if, and gave a score to rows that all agree."""
     request = result.request
     source = request.table if request.rows is None else request.rows
+    if version > 2:
+        return result
+    if result.rows is None and len(result.data) < len(source):  # version 1 kept no positions
+        result = _with_positions(result)
     if result.target in source and result.target not in result.data:  # a what-if drops it
         columns = tuple(request.settings.columns)
         return replace(result, kind=Shap(columns) if result.fixed_model else WhatIf(columns))
@@ -34,8 +44,54 @@ def corrected(result: Result) -> Result:
     return result
 
 
+def _with_positions(result: Result) -> Result:
+    """Of a subset, or of SHAP's sample, among the rows that the run explained."""
+    shown = Job(result.request.with_model("forest", {})).shown
+    is_whole = len(shown) == len(result.data)
+    return (
+        result if is_whole else replace(result, rows=shown.index.get_indexer_for(result.data.index))
+    )
+
+
+def _from_version_3(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Warnings were sentences, and a revision stood for the models' defaults."""
+    settings = dict(manifest["settings"])
+    if settings.pop("revision") == 1 and settings["model"] == "forest":
+        settings["model_options"] = {"damping": 0.0} | settings["model_options"]
+    notices = list(map(_with_remedy, manifest["notices"]))
+    manifest = manifest | {"settings": settings, "notices": notices, "notes": []}
+    manifest["has_repeats"] = False
+    if "warnings" not in manifest:  # a run that has not finished
+        return manifest
+    columns = [name for group in settings["players"].values() for name in group]
+    by_text = {notice["text"]: notice for notice in notices}
+    return manifest | {
+        "warnings": [by_text.get(text) or _notice(text, columns) for text in manifest["warnings"]],
+        "arrays": [name for name in manifest["arrays"] if name != "noise_floor"],
+        "libraries": manifest.get("libraries", {}),
+        "plan": {"stages": []} | manifest["plan"],
+    }
+
+
+def _with_remedy(old: dict[str, Any]) -> dict[str, Any]:
+    role, columns = old["role"], old["columns"]
+    text = f"{old['finding']} {old['remedy']} (the setting {role})."
+    return asdict(Notice(role, text, columns, [Remedy(old["remedy"], {role: columns})]))
+
+
+def _notice(text: str, columns: list[str]) -> dict[str, Any]:
+    if text.startswith(SCORE_WARNINGS):
+        return asdict(Notice(SCORE, text))
+    about = text.partition(" looks like ")[0]  # a key's warning goes on to name an innocent column
+    named = [name for name in columns if f'"{name}"' in about]
+    if not (ADVISES_LEAVING_OUT.search(text) and 0 < len(named) < len(columns)):
+        return asdict(Notice("warning", text))
+    remedy = Remedy(f"Leave out {quoted(named, 3)}", ticks=dict.fromkeys(named, False))
+    return asdict(Notice("warning", text, named, [remedy]))
+
+
 def _from_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Revision 1 of the models holds that version's defaults, and it scored no other rows."""
+    """Its forest had no damping, and it scored no other rows."""
     settings = manifest["settings"] | {"revision": 1}
     manifest = manifest | {"settings": settings, "rows_scored": False, "notices": []}
     if "exact" not in manifest:  # a run that has not finished

@@ -19,11 +19,12 @@ from shapley_core.export.migration import corrected, migrated
 from shapley_core.limits import MAX_MANIFEST_BYTES, MAX_VALUES, MEGABYTE
 from shapley_core.reading import read_parquet
 from shapley_core.reading.sizes import check_unpacked_bytes
-from shapley_core.request import Notice, Plan, Request, Settings, Source
+from shapley_core.request import Notice, Plan, Remedy, Request, Settings, Source
 from shapley_core.result import Result, Retrained, Shap, WhatIf
+from shapley_core.support.version import VERSION as RELEASE
 from shapley_core.theory.scores import CoalitionScores
 
-FORMAT, VERSION = "shapley-dashboard run", 3
+FORMAT, VERSION = "shapley-dashboard run", 4
 MANIFEST = "run.json"
 FACTS = {
     "output_names": list,
@@ -32,7 +33,6 @@ FACTS = {
     "n_fitted": int,
     "score": float,
     "score_error": float,
-    "warnings": list,
     "libraries": dict,
 }
 RESULT_KINDS = {"retrained": Retrained, "what-if": WhatIf, "shap": Shap}
@@ -48,8 +48,8 @@ def read_run(source: File) -> Result:
         request = _request(archive, manifest)
         if manifest["score"] is None and manifest["score_error"] is None:  # JSON has no NaN
             manifest |= {"score": np.nan, "score_error": np.nan}
-        manifest.setdefault("libraries", {})  # older files do not say
         facts: dict[str, Any] = {name: kind(manifest[name]) for name, kind in FACTS.items()}
+        facts["notices"] = _notices(manifest["warnings"])
         facts["kind"] = RESULT_KINDS[manifest["kind"]](**manifest["of_kind"])
         data = request.table if request.rows is None else request.rows
         if manifest["own_data"]:
@@ -60,7 +60,6 @@ def read_run(source: File) -> Result:
             "standard_errors": (rows, n, outputs),
             "base_values": (outputs,),
             "predictions": (rows, outputs),
-            "noise_floor": (outputs,),
             "shares": (n,),
             "share_errors": (n,),
             "best": (n + 1, n),
@@ -72,7 +71,7 @@ def read_run(source: File) -> Result:
             "rows": (rows,),
         }
         arrays: dict[str, Any] = dict.fromkeys(["interactions", "by_block", "unlearnt"])
-        stages = tuple(Plan(**own | {"stages": ()}) for own in manifest["plan"].get("stages", ()))
+        stages = tuple(Plan(**own | {"stages": ()}) for own in manifest["plan"]["stages"])
         facts["plan"] = Plan(**manifest["plan"] | {"stages": stages})
         if facts["plan"].exact or manifest["kind"] == "shap":
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
@@ -80,8 +79,10 @@ def read_run(source: File) -> Result:
         scores = CoalitionScores(
             **{field.name: arrays.pop(field.name) for field in fields(CoalitionScores)}
         )
-        result = Result(**facts, **arrays, data=data, request=request, scores=scores)
-        result = corrected(result) if manifest["version"] < 3 else result
+        result = Result(
+            **facts, **arrays, data=data, request=request, scores=scores, from_file=True
+        )
+        result = corrected(result, manifest["version"])
         _check(result)
         return result
 
@@ -99,7 +100,6 @@ def write_run(result: Result, file: IO[bytes], *, compressed: bool = False) -> N
         "standard_errors": None if result.exact else result.standard_errors,
         "base_values": result.base_values,
         "predictions": result.predictions,
-        "noise_floor": result.noise_floor,
         "real": result.real,
         "rows": result.rows,
         **vars(result.scores),
@@ -109,6 +109,7 @@ def write_run(result: Result, file: IO[bytes], *, compressed: bool = False) -> N
     facts = {name: getattr(result, name) for name in FACTS}
     facts |= {"plan": asdict(result.plan), "blocks": np.shape(arrays["by_block"])[1:]}
     kind = next(name for name, kind in RESULT_KINDS.items() if isinstance(result.kind, kind))
+    facts["warnings"] = list(map(asdict, result.notices))
     facts |= {"kind": kind, "of_kind": asdict(result.kind)}
     if not result.has_score:
         facts |= {"score": None, "score_error": None}
@@ -131,11 +132,14 @@ def _write_request(archive: ZipFile, request: Request, **more: Any) -> None:
     manifest = {
         "format": FORMAT,
         "version": VERSION,
+        "release": RELEASE,
         "settings": asdict(request.settings),
-        "source": asdict(request.source),
-        "rows_source": request.rows_source and asdict(request.rows_source),
+        "source": _without_path(request.source),
+        "rows_source": request.rows_source and _without_path(request.rows_source),
         "rows_scored": request.rows_scored,
         "notices": list(map(asdict, request.notices)),
+        "notes": list(map(asdict, request.notes)),
+        "has_repeats": request.has_repeats,
         **more,
     }
     text = json.dumps(_plain(manifest), indent=1)
@@ -144,6 +148,10 @@ def _write_request(archive: ZipFile, request: Request, **more: Any) -> None:
     _write_table(archive, "table.parquet", request.table)
     if request.rows is not None:
         _write_table(archive, "rows.parquet", request.rows)
+
+
+def _without_path(source: Source) -> dict[str, Any]:
+    return {name: value for name, value in asdict(source).items() if name != "path"}
 
 
 def _plain(value: object) -> object:
@@ -208,8 +216,16 @@ def _request(archive: ZipFile, manifest: dict[str, Any]) -> Request:
     rows = read_parquet(archive.read("rows.parquet")) if asked else None
     rows = None if rows is None else respelt(rows, table)
     sources = Source(**manifest["source"]), asked and Source(**asked)
-    notices = [Notice(**notice) for notice in manifest["notices"]]
-    return Request(table, settings, rows, *sources, bool(manifest["rows_scored"]), notices)
+    notices, notes = (_notices(manifest[name]) for name in ("notices", "notes"))
+    scored, has_repeats = bool(manifest["rows_scored"]), bool(manifest["has_repeats"])
+    return Request(table, settings, rows, *sources, scored, notices, notes, has_repeats)
+
+
+def _notices(stored: list[dict[str, Any]]) -> list[Notice]:
+    return [
+        Notice(n["kind"], n["text"], n["columns"], [Remedy(**each) for each in n["remedies"]])
+        for n in stored
+    ]
 
 
 def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
@@ -224,7 +240,7 @@ def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def _check(result: Result) -> None:
-    texts = [*result.output_names, *result.warnings, *result.libraries.values()]
+    texts = [*result.output_names, *result.warnings, *result.notes, *result.libraries.values()]
     texts.append(result.request.settings.model)
     plan, scores = result.plan, result.scores
     numbers: list[Any] = [

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.request import Source
+from shapley_core.request import AUTO, Source
 from shapley_core.result import Result, Shap
 
 
@@ -21,9 +21,7 @@ def script(result: Result) -> str:
         "model_options": settings.model_options or None,
         "evaluation": settings.evaluation,
         "test_fraction": settings.test_fraction if settings.evaluation == "split" else None,
-        "hold_out_by": groups[0] if len(groups := settings.hold_out_by) == 1 else groups or None,
         "time": settings.time,
-        "weights": settings.weights,
         "scale": None if settings.scale == "linear" else settings.scale,
         "per": settings.per,
         "controls": settings.controls or None,
@@ -33,11 +31,17 @@ def script(result: Result) -> str:
         "effort": plan.effort,
         "tolerance": None if plan.exact else 0,
         "seed": int(settings.seed),
-        "revision": int(settings.revision),
     }
     if plan.stages and not plan.exact:  # each stage found its own effort, so ask as the run did
         options |= {n: getattr(settings, n) for n in ("method", "budget", "effort", "tolerance")}
     arguments = {name: repr(value) for name, value in options.items() if value is not None}
+    decided = {  # None is written out too, as it turns the default off
+        "hold_out_by": _columns(*settings.hold_out_by),
+        "weights": _columns(settings.weights),
+        "blanks": settings.blanks or None,
+        "label": _columns(settings.label),
+    }
+    arguments |= {name: repr(value) for name, value in decided.items()}
     lines = ["from shapley_core import explain, read_table", "", f"frame = {_read(request.source)}"]
     if settings.model not in MODELS:
         lines.append(f"estimator = ...  # {settings.model!r}")
@@ -51,6 +55,11 @@ def script(result: Result) -> str:
     if steps := _steps_after_run(result):
         lines[0] = lines[0].replace("explain,", "explain, followups,")
     return "\n".join([*lines, *steps, ""])
+
+
+def _columns(*names: str | None) -> object:
+    listed = list(filter(None, names))
+    return listed[0] if len(listed) == 1 and listed != [AUTO] else listed or None
 
 
 def _steps_after_run(result: Result) -> list[str]:

@@ -45,6 +45,8 @@ def _levels(result: Result, data: pd.DataFrame, output: int) -> dict[str, Any]:
     settings = result.request.settings
     levels = {"base value": result.base_values[output], "prediction": result.predictions[:, output]}
     columns: dict[str, Any] = {}
+    if settings.steps and result.target in data:
+        columns["actual (step)"] = result.actual(output)
     if settings.per:
         columns[f"exposure: {settings.per}"] = data.get(settings.per)
         if result.target in data:

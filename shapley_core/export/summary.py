@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader
 
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.followups.reversals import checked_drivers
+from shapley_core.followups.trends import level_markers
 from shapley_core.plots import theme
 from shapley_core.presentation import findings, run, stages
 from shapley_core.presentation.model_quality import headline, quality_lines
@@ -49,6 +50,7 @@ def drivers_html(result: Result, output: int) -> str:
         has_stages=stages.are_shown(result),
         has_controls=result.lineup.has_controls,
         over_time=bool(result.request.settings.time) and not result.fixed_model,
+        markers=findings.of_markers(level_markers(result)),
         rest=_rest(result, output, len(drivers)),
     )
 
@@ -131,7 +133,10 @@ def _rest(result: Result, output: int, n_listed: int) -> str:
     noise, players = result.is_noise(output), result.request.settings.players
     ranking = [f for f in result.ranking(output) if result.feature_names[f] in players]
     smaller = [result.feature_names[f] for f in ranking if not noise[f]][n_listed:]
-    unproven = [result.feature_names[f] for f in ranking if noise[f]]
+    markers = level_markers(result)
+    unproven = [
+        name for f in ranking if noise[f] and (name := result.feature_names[f]) not in markers
+    ]
     sentences = [findings.of_leaders(result)] if n_listed else []
     if controls := result.request.settings.controls:
         size = Units.of(result, output).size(result.importances[0, output])

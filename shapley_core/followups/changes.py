@@ -47,6 +47,7 @@ def what_if(
     """
     if not all(map(is_scalar, changes.values())):
         raise ShapleyError("Each change must be one value, such as a number or a category.")
+    result = replay.up_to_date(result, resources=resources)
     named = tuple((str(name), value) for name, value in changes.items())
     return _what_if(result, result.row_index(row), named, resources=resources)
 
@@ -68,7 +69,7 @@ def _what_if(
     like = replay.query_rows(before, FIRST).repeat(2)
     job = replay.job_of(result)
     model = replay.model_for(result, job.problem.with_query(both, like))
-    found = next(solve(job.unscored(model, result.plan), for_few_rows(model, resources)))
+    found = next(solve(job.unscored(model, result.plan), for_few_rows(result, model, resources)))
     # As a change from the known values, so that sampling error does not pose as an effect.
     moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
     errors = before.standard_errors if found.errors is None else found.errors[1:]

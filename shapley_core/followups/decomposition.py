@@ -59,7 +59,7 @@ def decompose(
     ----------
     result : a finished run.
     a, b : true or false for each row of the table, or for each explained row. `a` is the reference.
-    output : the class; by default the last.
+    output : the class; by default the event.
     without : features or columns to leave out. So is any that alone separates the two sides.
     names : what the figure calls the two.
 

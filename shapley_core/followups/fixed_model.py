@@ -6,6 +6,7 @@ import numpy as np
 
 from shapley_core.followups import replay
 from shapley_core.presentation.numbers import figure
+from shapley_core.request import Notice
 from shapley_core.result import Result, Shap
 from shapley_core.support.arrays import some_rows
 
@@ -27,7 +28,11 @@ def fixed_model_values(result: Result, row: int | None = None) -> Result:
     >>> followups.fixed_model_values(result, 3).values.shape
     (1, 4, 1)
     """
-    return _values(result, None if row is None else result.row_index(row))
+    values = _values(result, None if row is None else result.row_index(row))
+    if not replay.is_outdated(result):
+        return values
+    notices = [Notice("outdated", replay.OUTDATED), *values.notices]
+    return replace(values, notices=notices, rerun=lambda: replay.up_to_date(result))
 
 
 def equation(result: Result) -> str | None:

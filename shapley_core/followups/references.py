@@ -36,20 +36,22 @@ def intervals(result: Result, *, resources: Resources | None = None) -> pd.DataF
     >>> followups.intervals(result)["best_rank"].idxmin()
     'area'
     """
+    if result.scores.by_block is None:
+        result = replay.up_to_date(result, resources=resources)
     result = with_intervals(with_verdicts(result, resources=resources), resources=resources)
     return result.scores.interval_table(result.feature_names).assign(real=result.real)
 
 
 def with_verdicts(result: Result, *, resources: Resources | None = None) -> Result:
-    """The result with `real`, which takes the place of a noise floor in its figures."""
+    """The result with `real`, by which its figures grey the features not shown to matter."""
     if result.real is not None:
         return result
-    return replace(result, real=_verdicts(result, resources=resources), noise_floor=None)
+    return replace(result, real=_verdicts(result, resources=resources))
 
 
 def with_intervals(result: Result, *, resources: Resources | None = None) -> Result:
     """A closed form, or a run from format 1, has no scores by block. A sample supplies them."""
-    if result.scores.by_block is not None or not result.has_score:
+    if result.scores.by_block is not None or not result.has_score or replay.is_outdated(result):
         return result
     return _with_blocks(result, resources=resources)
 
@@ -65,8 +67,9 @@ _verdicts = replay.remembered(real_features)
 
 @replay.remembered
 def _completed(result: Result, resources: Resources | None) -> Result:
-    if result.has_score and not result.plan.exact and result.request.settings.model in MODELS:
-        result = _with_strongest_sets(result, replay.or_default(resources))
+    is_sampled = result.has_score and not result.plan.exact
+    if is_sampled and result.request.settings.model in MODELS and not replay.is_outdated(result):
+        result = _with_strongest_sets(result, replay.or_default(result, resources))
     return with_verdicts(with_intervals(result, resources=resources), resources=resources)
 
 
@@ -77,7 +80,7 @@ def _with_blocks(result: Result, resources: Resources | None) -> Result:
         count = max(BLOCK_COALITIONS, 2 * smallest_budget(n))
         plans.append(Plan("exact", 2**n, 0) if 2**n <= count else Plan("sampled", count, 0))
     job = job.changed(plan=Plan.of_stages(plans), tolerance=0, explained=slice(0, 1))
-    by_block = next(solve(job, replay.or_default(resources))).scores.by_block
+    by_block = next(solve(job, replay.or_default(result, resources))).scores.by_block
     return replace(result, scores=replace(result.scores, by_block=by_block))
 
 

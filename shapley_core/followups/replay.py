@@ -2,7 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import wraps
+from pathlib import Path
 from threading import Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
@@ -11,17 +13,16 @@ import numpy as np
 from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
-from shapley_core.refit.cache import LIBRARIES
 from shapley_core.refit.game import RefitGame, Resources, full_predictions
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.problem import Problem
-from shapley_core.request import Request
-from shapley_core.result import Result
+from shapley_core.refit.running import carry_out
+from shapley_core.request import Notice, Request
+from shapley_core.result import Result, Retrained
 from shapley_core.support.arrays import Floats, Ints, Mask
-from shapley_core.support.files import cache_folder
 from shapley_core.theory.game import block_size
 
 Subject = TypeVar("Subject")
@@ -29,6 +30,11 @@ Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 ANSWERS_PER_QUESTION = 8
+ROUNDING = 1e-6  # of the predictions' range
+OUTDATED = (
+    "The models have changed since this run was saved. This answer comes wholly from today's, so "
+    "its numbers differ from the saved ones."
+)
 
 
 def remembered(
@@ -55,24 +61,42 @@ def remembered(
 
 def job_of(result: Result) -> Job:
     check_rows(result)
-    if notice := other_libraries(result):
-        warnings.warn(notice, stacklevel=1)
     return _job(result.request)
 
 
-def other_libraries(result: Result) -> str:
-    """What to say if the models would be rebuilt under other releases. Patches do not count."""
-    changes = [
-        f"{name} {LIBRARIES[name]} instead of {then}"
-        for name, then in result.libraries.items()
-        if LIBRARIES.get(name, then).split(".")[:2] != then.split(".")[:2]
-    ]
-    if not changes:
-        return ""
-    return (
-        f"Answers that need this run's models again use {', '.join(changes)}, and may not match "
-        "its stored values. Run it again to bring them in line."
-    )
+def is_outdated(result: Result) -> bool:
+    """Whether today's model of all the features predicts otherwise than a saved run's did."""
+    is_checkable = result.from_file and result.request.settings.model in MODELS
+    if not (is_checkable and isinstance(result.kind, Retrained)):
+        return False
+    today = _todays_predictions(result.request, result.cache)
+    today = today if result.rows is None else today[result.rows]
+    saved = result.predictions
+    margin = ROUNDING * np.ptp(saved) + 1e-12 * np.abs(saved).max()
+    return not np.allclose(today, saved, rtol=0, atol=margin)
+
+
+def up_to_date(result: Result, *, resources: Resources | None = None) -> Result:
+    """The result itself or, if it is outdated, the same rows as today's models explain them."""
+    if not is_outdated(result):
+        return result
+    warnings.warn(OUTDATED, stacklevel=2)
+    return _rerun(result, resources=resources)
+
+
+@remembered
+def _todays_predictions(request: Request, cache: Path | None) -> Floats:
+    job = _job(request)
+    return full_predictions(job.model, Resources(cache=cache))[job.explained]
+
+
+@remembered
+def _rerun(result: Result, resources: Resources | None) -> Result:
+    resources, job = or_default(result, resources), job_of(result)
+    resources.check_patience(job.plan.seconds)
+    again = carry_out(job, resources)
+    again = replace(again, notices=[Notice("outdated", OUTDATED), *again.notices])
+    return again if result.rows is None else again.of_rows(result.rows)
 
 
 def check_rows(result: Result) -> None:
@@ -88,6 +112,8 @@ def check_retrained(result: Result) -> None:
 
 
 def full_model(result: Result) -> FixedModel:
+    if is_outdated(result):
+        warnings.warn(OUTDATED, stacklevel=2)
     tuned_options(result)  # through the cache
     return _full_model(result.request)
 
@@ -113,15 +139,13 @@ def model_for(result: Result, problem: Problem) -> Model:
 
 
 def tuned_options(result: Result) -> dict[str, Any]:
-    return job_of(result).model.tuned_options(lambda part: full_predictions(part, or_default(None)))
+    resources = or_default(result, None)
+    return job_of(result).model.tuned_options(lambda part: full_predictions(part, resources))
 
 
 def query_rows(result: Result, rows: Ints) -> Ints:
     """Where a result's rows stand among those that the run's models predict."""
-    job, places = job_of(result), result.rows
-    if places is None and len(result.data) < len(job.shown):  # format 1 did not store them
-        places = job.shown.index.get_indexer_for(result.data.index)
-    return (rows if places is None else places[rows]) + job.explained.start
+    return (rows if result.rows is None else result.rows[rows]) + job_of(result).explained.start
 
 
 def encoded(result: Result, rows: Ints) -> Floats:
@@ -129,8 +153,8 @@ def encoded(result: Result, rows: Ints) -> Floats:
     return job_of(result).encode(result.data.iloc[rows])
 
 
-def or_default(resources: Resources | None) -> Resources:
-    return resources or Resources(cache=cache_folder())
+def or_default(result: Result, resources: Resources | None) -> Resources:
+    return resources or Resources(cache=result.cache)
 
 
 def predicted(

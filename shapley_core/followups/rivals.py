@@ -29,6 +29,9 @@ def rivals(result: Result, output: int, *, resources: Resources | None = None) -
     settings = result.request.settings
     if not result.has_score or result.fixed_model or settings.model not in MODELS:
         return Rivals()
+    if replay.is_outdated(result):
+        return Rivals()
+    resources = replay.or_default(result, resources)
     job, measure = replay.job_of(result), "AUC" if result.has_classes else "R²"
 
     def scored(name: str) -> float:
@@ -52,12 +55,12 @@ def rivals(result: Result, output: int, *, resources: Resources | None = None) -
 
 
 @replay.remembered
-def _predictions(job: Job, name: str, resources: Resources | None) -> Floats:
+def _predictions(job: Job, name: str, resources: Resources) -> Floats:
     """Of the full coalition. A blend's parts keep its options."""
     model, run_model = job.model, job.request.settings.model
     if name != run_model:
         model = getattr(model, name) if run_model == "blend" else make_model(job.problem, name, {})
-    return full_predictions(model, replay.or_default(resources))
+    return full_predictions(model, resources)
 
 
 def _clearly_better(scorer: Scorer, one: Floats, other: Floats) -> bool:

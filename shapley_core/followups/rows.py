@@ -41,7 +41,7 @@ def row_game(
     ----------
     result : an exact run of up to 14 features.
     row : a position from 0.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
     feature : with stages, the game is that of this one's stage; by default the most important's.
 
     Returns
@@ -54,6 +54,7 @@ def row_game(
     ['area', 'district', 'garden', 'built']
     """
     replay.check_retrained(result)
+    result = replay.up_to_date(result, resources=resources)
     if not can_list_all(result, feature):
         raise ShapleyError(
             f"Listing every coalition needs an exact run of up to {MOST_LISTED_FEATURES} features."
@@ -78,7 +79,7 @@ def contributions(
     result : a finished run.
     row : a position from 0.
     feature : a name or a position; by default the most important.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
 
     Returns
     -------
@@ -90,6 +91,7 @@ def contributions(
     8
     """
     replay.check_retrained(result)
+    result = replay.up_to_date(result, resources=resources)
     row, output = result.row_index(row), result.output_index(output)
     name = result.feature_names[result.feature_index(feature)]
     stage = _stage(result, name)
@@ -117,10 +119,10 @@ def _stage(result: Result, feature: Choice) -> int:
     return max(result.lineup.stage_of(result.feature_index(feature)), 0)
 
 
-def for_few_rows(model: Model, resources: Resources | None) -> Resources:
+def for_few_rows(result: Result, model: Model, resources: Resources | None) -> Resources:
     if model.quick_for_one_row:  # quicker than the disk, and than its estimate for all rows
-        return replace(replay.or_default(resources), cache=None, patience=inf)
-    return replay.or_default(resources)
+        return replace(replay.or_default(result, resources), cache=None, patience=inf)
+    return replay.or_default(result, resources)
 
 
 @replay.remembered
@@ -151,5 +153,5 @@ def _predictions(
         model = replay.model_for(result, model.problem.with_query(table, query))
         query = np.array([0])
     model = model.by_stage(replay.tuned_options(result))[stage]
-    resources = for_few_rows(model, resources)
+    resources = for_few_rows(result, model, resources)
     return replay.predicted(model, coalitions, resources, lambda block: block[:, query][:, 0])

@@ -20,7 +20,7 @@ def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
     Parameters
     ----------
     result : a finished run, or a subset of one.
-    output : the class; by default the last.
+    output : the class; by default the event.
 
     Returns
     -------
@@ -46,7 +46,7 @@ def quality(result: Result, output: Choice = None) -> pd.Series:
     Parameters
     ----------
     result : a finished run, or a subset of one.
-    output : the class that AUC, calibration and lift are about; by default the last.
+    output : the class that AUC, calibration and lift are about; by default the event.
 
     Returns
     -------
@@ -69,7 +69,7 @@ def reasons(result: Result, output: Choice = None, count: int = 3) -> pd.DataFra
     Parameters
     ----------
     result : a finished run, or a subset of one.
-    output : the class; by default the last.
+    output : the class; by default the event.
     count : the most reasons for a row.
 
     Returns

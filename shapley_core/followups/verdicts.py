@@ -15,11 +15,12 @@ import pandas as pd
 
 from shapley_core.data.columns import to_numbers
 from shapley_core.followups import replay
+from shapley_core.followups.trends import Series
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import make_model
 from shapley_core.refit.problem import Column
-from shapley_core.request import REVISION, Settings
+from shapley_core.request import Settings
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 from shapley_core.theory.intervals import margins, share_influences
@@ -43,13 +44,41 @@ def real_features(result: Result, resources: Resources | None = None) -> Mask:
     playing, shares = result.lineup.playing, result.scores.shares
     real = _plainly_positive(result)[playing]
     strength = (shares if result.has_score else result.importances.sum(axis=1))[playing]
-    n_undecided = int((~real).sum())
+    settled, family = real.copy(), 1.0
+    if series := Series.of(result):
+        wanders = series.wanders[playing]
+        real = (real & ~wanders) | _changes_with_target(result, series)
+        settled, family = real | wanders, 0.5
+    n_undecided = int((~settled).sum())
     for stage, players in enumerate(result.lineup.stages):  # each beside all earlier ones
-        if undecided := np.flatnonzero(~real[players]).tolist():
+        if undecided := np.flatnonzero(~settled[players]).tolist():
             top_features = np.argsort(-strength[players], kind="stable")[:TOP_FEATURES]
             test = PermutationTest(result, stage, top_features, resources)
-            real[players[undecided]] = test.verdicts(undecided, len(undecided) / n_undecided)
+            part = family * len(undecided) / n_undecided
+            real[players[undecided]] = test.verdicts(undecided, part)
     return result.lineup.by_feature(real, shares[0] > 0)
+
+
+def _changes_with_target(result: Result, series: Series) -> Mask:
+    """By player. Each is tested beside the controls and earlier stages, and beside its rivals."""
+    lineup, chances = result.lineup, np.ones(len(result.lineup.players))
+    for stage, players in enumerate(lineup.stages):
+        before = [f for f in range(len(lineup.features)) if lineup.stage_of(f) < stage]
+        tested = [player for player in players if not series.marks_time[lineup.feature_of(player)]]
+        alone = {player: series.chance(lineup.feature_of(player), before) for player in tested}
+        top = sorted(alone, key=alone.__getitem__)[:TOP_FEATURES]
+        for player in tested:
+            rivals = [lineup.feature_of(other) for other in top if other != player]
+            joined = series.chance(lineup.feature_of(player), before + rivals)
+            chances[player] = 2 * min(alone[player], joined)
+    return holm(chances, FAMILY_ERROR)
+
+
+def holm(chances: Floats, level: float, n_tests: int | None = None) -> Mask:
+    """Which pass Holm's correction: from the smallest chance up, until one fails."""
+    order = np.argsort(chances, kind="stable")
+    left = (n_tests or len(chances)) - np.arange(len(chances))
+    return np.logical_and.accumulate(chances[order] * left < level)[np.argsort(order)]
 
 
 def _plainly_positive(result: Result) -> Mask:
@@ -117,9 +146,11 @@ class PermutationTest:
         settings = result.request.settings
         self.model = _judge(result)
         table = _sample(result.request.table, settings, result.has_classes)
-        request = replace(result.request, table=table, rows=None, rows_scored=False)
+        request = replace(
+            result.request, table=table, rows=None, rows_scored=False, has_repeats=False
+        )
         task = "classification" if result.has_classes else "regression"
-        request = request.changed(task=task, evaluation="held-out", revision=REVISION)
+        request = request.changed(task=task, evaluation="held-out")
         stages = [{name: settings.players[name] for name in names} for names in settings.stages]
         earlier = [name for before in stages[:stage] for own in before.values() for name in own]
         request = request.changed(players=stages[stage], controls=settings.controls + earlier)
@@ -127,7 +158,7 @@ class PermutationTest:
         self.values = [code(table[name]) for name, code in self.job.encoders.items()]
         self.top_features = top_features.tolist()
         self.resources = replace(
-            replay.or_default(resources), cache=None, patience=inf, scheduler=None
+            replay.or_default(result, resources), cache=None, patience=inf, scheduler=None
         )
 
     def verdicts(self, features: list[int], part: float) -> list[bool]:
@@ -142,19 +173,21 @@ class PermutationTest:
             for_now, to_come = [f for f in features if f not in real], len(ROUNDS) - 1 - number
             copies = [(f, len(seen[f]) + 1 + copy) for f in for_now for copy in range(count)]
             found = self._gains(copies).sum(axis=(2, 3)).reshape(-1, count, 2)
+            chances = {}
             for feature, new in zip(for_now, found, strict=True):
                 gains = seen[feature] = np.vstack([seen[feature], new])
                 ahead = (gains >= own[feature] - ROUNDING).sum(axis=0) <= may_beat
                 if not ahead.any():
                     real[feature] = False
                 elif len(gains) > FEWEST_PEAKS:
-                    n_open = len(features) - sum(real.values())
-                    level = part * FAMILY_ERROR / 2 / n_open  # for each of the two gains
-                    times_level = tail_chance(own[feature], gains)[ahead].min() / level
-                    if times_level < (EARLY if to_come else 1):
-                        real[feature] = True
-                    elif to_come == 1 and times_level > HOPELESS:
-                        real[feature] = False
+                    chances[feature] = tail_chance(own[feature], gains)[ahead].min()
+            level = part * FAMILY_ERROR / 2  # for each of the two gains
+            open_chances, n_open = np.array([*chances.values()]), len(features) - sum(real.values())
+            passed = holm(open_chances, level * (EARLY if to_come else 1), n_open)
+            real |= dict.fromkeys(compress(chances, passed), True)
+            if to_come == 1:
+                hopeful = holm(open_chances, level * HOPELESS, n_open)
+                real |= dict.fromkeys(compress(chances, ~hopeful), False)
         return [real.get(feature, False) for feature in features]
 
     def _plainly_gain(self, alone: Floats) -> Mask:

@@ -21,7 +21,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
     Parameters
     ----------
     result : a finished run.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
     max_display : the most features to show.
 
     Returns
@@ -54,19 +54,4 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
     )
     if not result.exact:
         figure.layout.title.subtitle.text += theme.WHISKERS
-    if result.noise_floor is not None:
-        floor = result.noise_floor[output]
-        theme.guide(figure, "dash", x=floor)
-        figure.add_annotation(
-            x=floor,
-            y=1,
-            yref="paper",
-            yanchor="bottom",
-            xanchor="right" if floor > sizes.max() / 2 else "left",
-            text=f"random numbers reach {units.size(floor, short=True)}",
-            font={"size": 12},
-            showarrow=False,
-        )
-        reach = max(figure.layout.xaxis.range[1], 1.6 * floor)
-        figure.update_layout(xaxis_range=[0, reach], margin_t=76)
     return figure

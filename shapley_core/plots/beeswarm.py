@@ -36,7 +36,7 @@ def beeswarm(
     Parameters
     ----------
     result : a finished run.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
     row : a position from 0, to mark on every feature.
     max_display : the most features to show.
 

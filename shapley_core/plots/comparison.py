@@ -21,7 +21,7 @@ def comparison(
     ----------
     result : a finished run.
     fixed : `followups.fixed_model_values` of that result.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
     max_display : the most features to show.
 
     Returns
@@ -35,6 +35,7 @@ def comparison(
     """
     if fixed.request is not result.request or fixed.rows is None:
         raise ShapleyError("The SHAP values must come from fixed_model_values of this result.")
+    result = fixed.rerun() if fixed.rerun else result
     output, refit = result.output_index(output), result.matching(fixed)
     units, single = Units.of(result, output), len(fixed.rows) == 1
     both = np.array([(e.values[0] if single else e.importances)[:, output] for e in (refit, fixed)])

@@ -41,7 +41,7 @@ def dependence(
     ----------
     result : a finished run.
     feature : a name or a position, or one column of a group; by default the most important.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
     colour : another feature; by default the one that best explains the vertical scatter.
     row : a position from 0, to mark.
     log : whether to space the feature's values by their logarithm.

@@ -26,7 +26,7 @@ def partial_dependence(
     ----------
     curve : from `followups.partial_dependence`.
     fixed : one row of `followups.fixed_model_values`. A group's value is not marked.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
     log : whether to space the column's values by their logarithm.
 
     Returns

@@ -23,7 +23,7 @@ def quality(result: Result, output: Choice = None) -> go.Figure:
     Parameters
     ----------
     result : a finished run.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
 
     Returns
     -------

@@ -33,7 +33,7 @@ def waterfall(
     ----------
     result : a finished run, or a gap.
     row : a position from 0.
-    output : a class, by name or position; by default the last.
+    output : a class, by name or position; by default the event.
     max_display : the most bars. The smallest effects are folded into the last.
 
     Returns
@@ -114,7 +114,7 @@ def _actual(
     """A gap is not a row, and a changed row never happened."""
     if result.gap or result.changed or np.isnan(actual := float(result.actual(output)[row])):
         return None
-    if result.has_classes:
+    if result.has_classes or units.steps:
         return actual, cell(result.data[result.target].iloc[row])
     return actual, units.level(actual, fine)
 

@@ -17,7 +17,6 @@ from shapley_core.presentation.run import (
     NOT_CAUSAL,
     how_held_out,
     settings_of,
-    usual_class,
 )
 from shapley_core.presentation.search import searched
 from shapley_core.presentation.units import Units, target_name
@@ -47,5 +46,4 @@ __all__ = [
     "settings_of",
     "shortened",
     "target_name",
-    "usual_class",
 ]

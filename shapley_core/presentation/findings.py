@@ -116,16 +116,24 @@ def of_importance(result: Result, output: int) -> str:
         return "No feature moves the prediction."
     swing = Units.of(result, output).swing(result.importances[top, output])
     sentence = left_to_right(f"{result.feature_names[top]} moves the prediction most, by {swing}.")
-    if result.real is None and result.noise_floor is None:
+    if result.real is None:
         return sentence
     if not (weak := int(result.is_noise(output).sum())):
         tested = "Apart from the controls, every" if result.lineup.has_controls else "Every"
         return f"{sentence} {tested} feature does better than noise."
-    if result.real is None:
-        return f"{sentence} Random numbers could match the {counted(weak, 'grey bar')}."
     return (
         f"{sentence} Grey means not shown to matter: these rows cannot tell "
         f"{counted(weak, 'feature')} from noise."
+    )
+
+
+def of_markers(names: list[str]) -> str:
+    if not names:
+        return ""
+    verb, why = ("marks", "it changes") if len(names) == 1 else ("mark", "they change")
+    return (
+        f"{quoted(names, 6)} {verb} when the level moved. That helps to predict, but {why} too "
+        "seldom to be told from anything else that happened then."
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.other_rows import repeated_rows
 from shapley_core.errors import ShapleyError
 from shapley_core.presentation import numbers
 from shapley_core.presentation.numbers import percent
@@ -28,6 +29,8 @@ class Known:
     @staticmethod
     def rows_of(result: Result) -> Ints:
         counts = True if result.weights is None else result.weights > 0
+        if result.request.has_repeats:
+            counts &= ~repeated_rows(result.data, result.request)
         return np.flatnonzero(~np.isnan(result.truth[:, 0]) & counts)
 
     @classmethod

@@ -56,14 +56,15 @@ def rows_table(result: Result, output: int) -> RowsTable:
     predicted, units = result.predictions[:, output], Units.of(result, output)
     identity = result.row_ids if result.row_ids.dtype.kind in "iu" else result.row_ids.map(str)
     columns = {own("row"): identity, settings.label: data.get(settings.label)}
+    if result.target in data and (result.has_classes or settings.steps):
+        columns[own("actual")] = data[result.target].map(level_name, na_action="ignore")
     if result.has_classes:
-        if result.target in data:
-            columns[own("actual")] = data[result.target].map(level_name, na_action="ignore")
         columns[own("predicted")] = np.array(result.output_names)[result.predictions.argmax(axis=1)]
         predicted = in_percent(predicted)
         computed = {own(chance_of(result.output_names[output])): predicted}
     else:
-        computed = {own("actual"): actual_levels(result)} if result.target in data else {}
+        has_amount = result.target in data and not settings.steps
+        computed = {own("actual"): actual_levels(result)} if has_amount else {}
         computed[own("predicted")] = predicted = units.levels(predicted)
     if result.target in data:
         missed = result.predictions[:, output] - result.actual(output)

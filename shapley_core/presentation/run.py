@@ -1,12 +1,12 @@
 """How a run was made, or will be."""
 
-from shapley_core.data.likely_target import likely_event
+from shapley_core.data.copies import COPY_OF, ORIGINAL
 from shapley_core.errors import quoted
 from shapley_core.presentation import stages
 from shapley_core.presentation.numbers import duration, plain
 from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import Plan, Settings
-from shapley_core.result import Position, Result
+from shapley_core.result import Result
 from shapley_core.support.words import counted
 from shapley_core.theory.intervals import NORMAL_95
 
@@ -88,7 +88,12 @@ def how_held_out(result: Result) -> str:
     elif settings.time:
         source = "rows"
     line = f"Each row is predicted by models that learnt only from {source}{earlier}"
-    if len(settings.hold_out_by) == 1:
+    if settings.series:
+        of = f' of "{settings.series}"' if settings.series in request.table else " of the table"
+        line += f", and from none in the same stretch{of}"
+    elif settings.hold_out_by == [COPY_OF]:
+        line += ", and from none of its copies"
+    elif len(settings.hold_out_by) == 1:
         line += f', and from none with the same "{settings.hold_out_by[0]}"'
     elif settings.hold_out_by:
         line += f", and from none with the same {quoted(settings.hold_out_by, 3)}"
@@ -102,7 +107,9 @@ def _with_extras(start: str, result: Result) -> str:
     if result.n_left_out:
         rows = counted(result.n_left_out, "row is", "rows are")
         sentences.append(f"{rows} left out, as too early or with a blank time.")
-    if columns := settings.weight_columns:
+    if settings.weights == ORIGINAL:
+        sentences.append("Rows that are mixtures of two others do not count.")
+    if columns := [name for name in settings.weight_columns if name != ORIGINAL]:
         product = " times their ".join(quoted([name]) for name in columns)
         sentences.append(f"Rows count by their {product}.")
     table = result.request.table
@@ -143,10 +150,3 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
     ways += [] if plan.method == "branches" else ["set fewer coalitions under Advanced settings"]
     ways += [] if settings.model in ("forest", "blend", "smooth") else ["use the fast forest"]
     return f"{sentence} To make it quicker, {', or '.join(ways)}."
-
-
-def usual_class(result: Result) -> Position:
-    """Of two, the event. Of more, the first row's."""
-    if len(result.output_names) == 2:
-        return Position(likely_event(result.output_names, result.base_values))
-    return Position(result.predictions[0].argmax())

@@ -13,6 +13,7 @@ from shapley_core.support.arrays import Floats
 from shapley_core.support.words import shortened
 
 LARGEST_LOG = 700  # whose exponential is still a number
+LONGEST_STEP = 30
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Units:
 
     name: str  # "price", "claims per 100 holders", or "churn = yes"
     scale: int = 1  # 100 for a chance in percent, and for a rate per 100
+    steps: tuple[str, ...] = ()  # the answers that 1, 2, 3... stand for
 
     unit: ClassVar[str] = ""  # of a difference
     short_unit: ClassVar[str] = ""
@@ -37,18 +39,20 @@ class Units:
             name = f"{shortened(result.target)} = {shortened(result.output_names[output])}"
             return Chance(name, 100)
         name, scale = target_name(result), result.handy_exposure
+        if steps := result.request.settings.steps:
+            return Ordinal(name, steps=tuple(shortened(step, LONGEST_STEP) for step in steps))
         if result.request.settings.scale == "log":
             return Ratio(name, scale)
         return Units(name) if scale == 1 else Rate(name, scale)
 
     def stored(self) -> list[str]:
         """As plain data, for `restored`."""
-        return [type(self).__name__, self.name, str(self.scale)]
+        return [type(self).__name__, self.name, str(self.scale), *self.steps]
 
     @staticmethod
-    def restored(kind: str, name: str, scale: str) -> "Units":
+    def restored(kind: str, name: str, scale: str, *steps: str) -> "Units":
         kinds = {each.__name__: each for each in Units.__subclasses__()}
-        return kinds.get(kind, Units)(name, int(scale))
+        return kinds.get(kind, Units)(name, int(scale), steps)
 
     def levels(self, values: Floats) -> Floats:
         """Predictions, as the numbers for a table."""
@@ -154,6 +158,38 @@ class Rate(Units):
     @property
     def _zeros(self) -> int:
         return round(log10(self.scale))
+
+
+class Ordinal(Units):
+    """A scale's answers, counted from 1. A level is shown with the nearest one."""
+
+    unit = "steps"
+
+    @property
+    def of_working(self) -> str:
+        return f'Predictions are steps, from 1 for "{self.steps[0]}" to "{self.steps[-1]}".'
+
+    def level(self, value: float, beside: float = 0) -> str:
+        return self._named(super().level(value, beside), value)
+
+    def fixed_level(self, value: float, decimals: int) -> str:
+        return self._named(super().fixed_level(value, decimals), value)
+
+    def size(self, value: float, *, short: bool = False) -> str:
+        return super().size(value) + ("" if short else f" {self.unit}")
+
+    def effect(self, value: float, largest: float = 0, *, short: bool = False) -> str:
+        return super().effect(value, largest) + ("" if short else f" {self.unit}")
+
+    def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
+        if effects:
+            return {}
+        named = {at: f"{at} {step}" for at, step in enumerate(self.steps, 1) if low <= at <= high}
+        between = {} if len(named) > 1 else numbers.round_ticks(low, high)
+        return {round(tick, 6): numbers.plain(tick) for tick in between} | named
+
+    def _named(self, figure: str, value: float) -> str:
+        return f"{figure} ({self.steps[int(np.clip(np.rint(value), 1, len(self.steps))) - 1]})"
 
 
 class Ratio(Units):

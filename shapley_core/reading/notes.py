@@ -17,6 +17,7 @@ class Notes:
     choices: dict[str, dict[str, str]] = field(default_factory=dict)  # by setting, then by column
     odd_codes: dict[str, list[float]] = field(default_factory=dict)  # labelled outliers, by column
     suspect_markers: list[float] = field(default_factory=list)
+    doubted_codes: list[list[Any]] = field(default_factory=list)  # each doubt, code and columns
 
     def add(self, sentence: str, *, doubt: bool = False) -> None:
         (self.doubts if doubt else self.remarks).append(one_line(sentence))
@@ -34,7 +35,8 @@ class Notes:
     def as_attrs(self) -> dict[str, Any]:
         doubts = _bounded(self.doubts, "doubts")
         notes = _bounded(self.remarks, "notes") + doubts
-        return {"notes": notes, "doubts": doubts, "suspect_markers": self.suspect_markers}
+        codes = {"suspect_markers": self.suspect_markers, "doubted_codes": self.doubted_codes}
+        return {"notes": notes, "doubts": doubts, **codes}
 
 
 def _bounded(sentences: list[str], noun: str) -> list[str]:

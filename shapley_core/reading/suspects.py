@@ -20,7 +20,7 @@ MANY_VALUES = 10
 def doubt_markers(columns: dict[str, pd.Series], notes: Notes) -> None:
     """The numbers are kept. One is offered as a marker unless it is real in another column."""
     numbers = {name: c.to_numpy(float) for name, c in columns.items() if c.dtype.kind in "if"}
-    found = {name: {*notes.odd_codes.get(name, []), *_codes(c)} for name, c in numbers.items()}
+    found = {name: {*notes.odd_codes.get(name, []), *codes_among(c)} for name, c in numbers.items()}
     for code in sorted(set().union(*found.values())):
         held = [name for name, values in numbers.items() if (values == code).any()]
         odd = [n for n in held if code in found[n] or code == np.nanmin(numbers[n]) < -9]
@@ -35,11 +35,12 @@ def doubt_markers(columns: dict[str, pd.Series], notes: Notes) -> None:
             f"{text} stands apart from the other values of {shown(odd)}, and was kept as a "
             f"number; if it is a code for a missing value, {mend}."
         )
+        notes.doubted_codes.append([notes.doubts[-1], float(code), odd])
         if not real:
             notes.suspect_markers.append(float(code) if "." in text or "e" in text else int(code))
 
 
-def _codes(values: np.ndarray) -> list[float]:
+def codes_among(values: np.ndarray) -> list[float]:
     """The lowest and highest values, if they look like codes and lie apart from the rest."""
     values = values[np.isfinite(values)]
     if not len(values) or not (_is_code(values.min()) or _is_code(values.max())):

@@ -96,6 +96,8 @@ def read_table(
         error.args = (one_line(str(error)),)  # names and cells can hold line breaks
         raise
     frame.attrs = {"name": _name_of(source), "options": options.given(), **notes.as_attrs()}
+    if isinstance(source, str | os.PathLike):
+        frame.attrs["path"] = str(Path(source).expanduser().absolute())
     frame.attrs["decisions"] = as_decisions(notes.choices) | {"like": like is not None}
     return frame
 

@@ -9,6 +9,7 @@ import re
 import shutil
 import time
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -22,11 +23,13 @@ from shapley_core.refit.models.base import Model
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.support.files import KEEP_DAYS, atomically
+from shapley_core.support.version import VERSION
 
 FOLDER_NAME = re.compile(r"[0-9a-f]{32}-[0-9a-f]{32}")  # nothing else in the folder is ever deleted
 DEFAULT_MEGABYTES = 2048
 DISK_BLOCK = 4096
 LIBRARIES = {name: version(name) for name in ("numpy", "scipy", "scikit-learn", "numba")}
+LIBRARIES["shapley-dashboard"] = VERSION
 
 
 def digest(*parts: object) -> str:
@@ -50,7 +53,7 @@ class Keys:
     def __init__(self, model: Model) -> None:
         problem = model.problem
         context = (problem.shape, problem.weights, *problem.evaluation.fingerprint)
-        code = (model.fingerprint, problem.revision, LIBRARIES)
+        code = (model.fingerprint, LIBRARIES, _code())
         self.folder = f"{target_key(problem)}-{digest(*context, *code)}"
         self._columns = np.array([digest(c.levels, c.train, c.query) for c in problem.columns])
         self._lineup, self._features = problem.lineup, problem.features
@@ -136,6 +139,14 @@ def forget_unused(root: Path) -> None:
     for folder in _folders(root):
         if _last_used(folder) < time.time() - KEEP_DAYS * 86_400:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+@cache
+def _code() -> str:
+    """Of all that trains and solves, as it can change while the version stays the same."""
+    package = Path(__file__).parents[1]
+    files = sorted([*package.glob("refit/**/*.py"), *package.glob("theory/*.py")])
+    return digest(*(file.read_bytes() for file in files))
 
 
 def _size_limit() -> int:

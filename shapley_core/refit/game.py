@@ -22,7 +22,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.threads import one_thread
 
 HEARTBEAT_SECONDS = 0.2
-PREVIEW_FROM_SECONDS = 22  # of one core
+PREVIEW_FROM_SECONDS = 16  # of one core
 RESTARTS = 2
 
 Progress = Callable[[int, int], object]

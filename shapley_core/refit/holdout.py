@@ -107,7 +107,7 @@ def _test_part(rows: Rows, usable: Ints, n_test: int, settings: Settings) -> Mas
     if rows.groups is not None:
         return _top(random.permutation(rows.groups.max() + 1)[rows.groups[usable]], n_test)
     target, shuffled = rows.target[usable], random.permutation(len(usable))
-    classes = target[:, class_order(target, settings.revision)].argmax(axis=1)
+    classes = target[:, class_order(target)].argmax(axis=1)
     by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
     tested = by_class[((np.arange(n_test) + 0.5) * len(usable) / n_test).astype(int)]
     return np.isin(np.arange(len(usable)), tested)

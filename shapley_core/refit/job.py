@@ -11,7 +11,7 @@ import pandas as pd
 from shapley_core.data import roles
 from shapley_core.data.cautions import cautions, lopsided
 from shapley_core.data.columns import Encoder
-from shapley_core.data.other_rows import encoded_like, surprises
+from shapley_core.data.other_rows import encoded_like, repeated_rows, surprises
 from shapley_core.data.outcome import learnt_target, target_in, weights_in
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_VALUES
@@ -21,7 +21,7 @@ from shapley_core.refit.models.catalogue import make_model
 from shapley_core.refit.plan import make_plan, plan_warnings
 from shapley_core.refit.problem import Column, Problem
 from shapley_core.refit.scoring import Scorer, blocks_of
-from shapley_core.request import Plan, Request
+from shapley_core.request import Notice, Plan, Request, as_notices
 from shapley_core.support.arrays import Floats, Ints
 
 
@@ -64,13 +64,13 @@ class Job:
             columns=tuple(self._column(at, name) for at, names in features for name in names),
             output_names=tuple(output_names),
             target=rows.target[train],
-            weights=rows.weights[train] if settings.weight_columns else None,
+            weights=None if (rows.weights[train] == 1).all() else rows.weights[train],
             evaluation=evaluation,
-            revision=settings.revision,
         )
-        self.scorer = self._scorer(
-            np.flatnonzero(known[query] & ((query >= n) == request.rows_scored))
-        )
+        scored = known & ((np.arange(len(known)) >= n) == request.rows_scored)
+        if request.has_repeats:
+            scored[n:] &= ~repeated_rows(request.rows, request)
+        self.scorer = self._scorer(np.flatnonzero(scored[query]))
         self.model = (
             own(self) if own else make_model(self.problem, settings.model, settings.model_options)
         )
@@ -94,20 +94,21 @@ class Job:
         )
 
     @cached_property
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Notice]:
         request, problem, scored = self.request, self.problem, self.queried[self.scorer.rows]
         features = request.table[request.settings.columns].iloc[self.trained]
         groups = None if self.rows.groups is None else self.rows.groups[scored]
+        weights = self.rows.weights[self.trained], self.scorer.weights
+        sources = filter(None, (request.source, request.rows_source))
         return [
-            *surprises(request, has_classes=problem.has_classes),
+            *request.notices,
+            *as_notices("other rows", surprises(request, has_classes=problem.has_classes)),
             *cautions(features, problem.target, list(problem.output_names)),
-            *lopsided(
-                request.settings, groups, self.rows.weights[self.trained], self.scorer.weights
+            *as_notices("few rows", lopsided(request.settings, groups, *weights)),
+            *as_notices(
+                "model", [*self.model.warnings, *plan_warnings(self.plan, request.settings)]
             ),
-            *self.model.warnings,
-            *plan_warnings(self.plan, request.settings),
-            *request.source.doubts,
-            *(request.rows_source.doubts if request.rows_source else []),
+            *as_notices("reading", [doubt for source in sources for doubt in source.doubts]),
         ]
 
     def encode(self, rows: pd.DataFrame) -> Floats:

@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
+from shapley_core.data.missing_codes import blanked
 from shapley_core.data.other_rows import respelt, without_unknown
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.job import Job
@@ -44,6 +45,7 @@ class OwnModel:
         if not self.is_function:
             return Refitted(job.problem, self.given, settings.model_options)
         named = [frame.set_axis(list(map(str, frame.columns)), axis=1) for frame in self.frames]
+        named = [blanked(frame, settings.blanks) for frame in named]
         for frame, checked in zip(named, (job.request.table, job.request.rows), strict=False):
             for name in settings.calendar:
                 if checked is not None and name in checked and name not in frame:

@@ -1,8 +1,4 @@
-"""How long planned work takes on this machine. It shapes what people are told, never a result.
-
-A plan's nominal seconds pick its method, so they cannot follow the code as it gets faster. These
-figures can: `python -m benchmarks pace` fits them anew.
-"""
+"""How long planned work takes on this machine. It shapes what people are told, never a result."""
 
 import time
 from bisect import bisect
@@ -12,18 +8,8 @@ from timeit import repeat
 import numpy as np
 from joblib import cpu_count
 
-from shapley_core.refit.job import Job
-from shapley_core.support.arrays import Floats
-
 REFERENCE_PROBE_SECONDS = 0.0051
 TRUSTED_FRACTION = 0.25  # of the time, by which the measured pace has replaced the planned one
-BLEND_OVER_FOREST = 1.2
-# By model and method: real over nominal seconds is exp(these @ size_terms). Others run as planned.
-FITS: dict[tuple[str, str], tuple[float, ...]] = {
-    ("forest", "exact"): (-0.93, 0.05, -0.72),
-    ("forest", "branches"): (-0.32, 0.13, 0.38),
-    ("forest", "sampled"): (-0.33, -0.12, -0.02),
-}
 
 
 class Pace:
@@ -47,19 +33,6 @@ class Pace:
         measured = left * (now - since) / (self.done - before)
         trust = min((now - started) / (now - started + planned) / TRUSTED_FRACTION, 1)
         return trust * measured + (1 - trust) * planned
-
-
-def wait_for(job: Job) -> float:
-    model, seconds = job.request.settings.model, job.plan.seconds
-    if model == "blend":  # its plan counts the forest alone
-        model, seconds = "forest", BLEND_OVER_FOREST * seconds
-    fit = FITS.get((model, job.plan.method))
-    return wall_seconds(seconds * (float(np.exp(size_terms(job) @ fit)) if fit else 1))
-
-
-def size_terms(job: Job) -> Floats:
-    problem = job.problem
-    return np.append(1, np.log([len(problem.target) / 5_000, problem.n_players / 20]))
 
 
 def wall_seconds(core_seconds: float) -> float:

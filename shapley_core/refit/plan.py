@@ -1,8 +1,4 @@
-"""Chooses the method from the problem's size. No clock is read, so runs repeat anywhere.
-
-These rules and the models' nominal `seconds` decide numbers, so they stay as they are. The wait
-that people are told comes from `pace`, which may be refitted at any time.
-"""
+"""Chooses the method from the problem's size. No clock is read, so runs repeat anywhere."""
 
 from dataclasses import replace
 
@@ -14,7 +10,7 @@ from shapley_core.refit.models.base import Model
 from shapley_core.request import Plan, Request, Settings
 from shapley_core.theory.pairs import smallest_budget
 
-EXACT_SECONDS = 42  # of one core: what `auto` spends for an exact answer
+EXACT_SECONDS = 25  # of one core: what `auto` spends for an exact answer
 SAMPLING_SECONDS = 21  # and for an estimate
 HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
@@ -56,7 +52,7 @@ def _plan_of_game(model: Model, settings: Settings, on_cluster: bool) -> Plan:
         affordable = exact and (exact.seconds <= EXACT_SECONDS or 2**n <= 2 * budget)
         if exact and affordable and settings.method == "auto":
             return exact
-        if settings.method == "auto" and settings.revision > 1 and model.walker:
+        if settings.method == "auto" and model.walker:
             return _branches_plan(model, settings, on_cluster)
     elif (budget := int(settings.budget)) < smallest_budget(n):
         raise ShapleyError(

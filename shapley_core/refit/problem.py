@@ -68,7 +68,6 @@ class Problem:
     target: Floats  # (training rows, outputs); one-hot for classes
     weights: Floats | None  # (training rows,), all above zero
     evaluation: Evaluation
-    revision: int
 
     @property
     def n_players(self) -> int:
@@ -119,7 +118,7 @@ class Problem:
         return None if self.weights is None else self.weights[train]
 
     def class_order(self, train: Ints | slice) -> Ints:
-        return class_order(self.target[train], self.revision)
+        return class_order(self.target[train])
 
     def of_periods(self) -> list[tuple[Ints, "Problem"]]:
         """The query rows of each period, and their own problem, which holds no later row."""
@@ -169,8 +168,8 @@ class Problem:
         )
 
 
-def class_order(target: Floats, revision: int) -> Ints:
+def class_order(target: Floats) -> Ints:
     """The commonest class first, then the earliest, so that their names can change no number."""
-    if revision == 1 or target.shape[1] == 1:
+    if target.shape[1] == 1:
         return np.arange(target.shape[1])
     return np.lexsort((target.argmax(axis=0), -target.sum(axis=0)))

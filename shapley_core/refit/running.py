@@ -40,8 +40,8 @@ def carry_out(
         on_preview(Preview(rough, can_keep=False))
     for solution in solve(job, resources):
         if on_preview:
-            on_preview(Preview(result := _result(job, solution), can_keep=True))
-    return result if on_preview else _result(job, solution)
+            on_preview(Preview(result := _result(job, solution, resources), can_keep=True))
+    return result if on_preview else _result(job, solution, resources)
 
 
 def _of_a_sample(job: Job, resources: Resources) -> Result | None:
@@ -59,7 +59,7 @@ def _of_a_sample(job: Job, resources: Resources) -> Result | None:
     return None
 
 
-def _result(job: Job, solution: Solution) -> Result:
+def _result(job: Job, solution: Solution, resources: Resources) -> Result:
     problem, scorer, settings = job.problem, job.scorer, job.request.settings
     values, errors, score = solution.values, solution.errors, solution.scores.best_scores[-1]
     unlearnt = np.zeros(values.shape[1])
@@ -73,7 +73,7 @@ def _result(job: Job, solution: Solution) -> Result:
         output_names=list(problem.output_names),
         n_fitted=solution.n_fitted,
         score=float(score),
-        warnings=[],
+        notices=[],
         data=job.shown,
         request=job.request,
         plan=solution.plan,
@@ -84,8 +84,9 @@ def _result(job: Job, solution: Solution) -> Result:
         n_left_out=job.n_left_out,
         drift=_drift(job),
         libraries=LIBRARIES,
+        cache=resources.cache,
     )
-    result = replace(result, warnings=warnings_about(result, job, solution))
+    result = replace(result, notices=warnings_about(result, job, solution))
     return result if scorer.exists else result.without_score()
 
 

@@ -1,13 +1,13 @@
 """The dashboard's runs: queued, carried out in the background, and kept under secret tokens."""
 
-from shapley_core.data.cautions import notice_behind
+from shapley_core.data.defaults import LEFT_OUT
 from shapley_core.refit.game import Resources, TakesLong
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.refit.pace import wait_for, wall_seconds
+from shapley_core.refit.pace import wall_seconds
 from shapley_core.refit.plan import refined
-from shapley_core.request import EVALUATIONS, METHODS, TASKS, Notice, Request
-from shapley_core.result import Position, Result
+from shapley_core.request import AUTO, EVALUATIONS, METHODS, TASKS, Notice, Remedy, Request
+from shapley_core.result import SCORE, Position, Result
 from shapley_core.runs.choices import QUESTIONS, Choices
 from shapley_core.runs.draft import Draft
 from shapley_core.runs.draft_store import DRAFT_HOURS, Drafts
@@ -17,12 +17,15 @@ from shapley_core.runs.upload import Reading
 from shapley_core.support.files import KEEP_DAYS
 
 __all__ = [
+    "AUTO",
     "DRAFT_HOURS",
     "EVALUATIONS",
     "KEEP_DAYS",
+    "LEFT_OUT",
     "METHODS",
     "MODELS",
     "QUESTIONS",
+    "SCORE",
     "TASKS",
     "Choices",
     "Draft",
@@ -31,6 +34,7 @@ __all__ = [
     "Notice",
     "Position",
     "Reading",
+    "Remedy",
     "Request",
     "Resources",
     "Result",
@@ -39,9 +43,7 @@ __all__ = [
     "State",
     "Summary",
     "TakesLong",
-    "notice_behind",
     "refined",
     "server_queue",
-    "wait_for",
     "wall_seconds",
 ]

@@ -4,24 +4,22 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
-import pandas as pd
-
-from shapley_core.data.calendar import date_of
-from shapley_core.data.cautions import LEAVE_OUT
-from shapley_core.data.intake import ONE_COLUMN, ROLES, columns_with_roles, grouped, make_request
+from shapley_core.data.association import group_name
+from shapley_core.data.defaults import Decisions
+from shapley_core.data.inspection import Inspection
+from shapley_core.data.intake import ROLES, UNSTATED, decisions, grouped, request_of
 from shapley_core.errors import ShapleyError
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.request import Notice, Request, Settings
+from shapley_core.request import AUTO, Remedy, Request, Settings, Source
 
-PROPOSED = {"model": "blend"}  # where the dashboard knows better than the API's fixed defaults
 DEFAULTS = {
     name: value
     for name, value in asdict(Settings("", {})).items()
-    if name not in ("target", "players", "label", "calendar", "order")
-} | PROPOSED
+    if name not in ("target", "players", "calendar", "order", "series", "steps")
+} | UNSTATED
 # Settings that have no control, and last only as long as the choice that they were made for.
 HIDDEN_SETTINGS = {"model": ["model_options"], "method": ["effort", "tolerance"]}
-OF_THE_TARGET = ("scale", "per")
+OF_THE_TARGET = ("scale", "per", "task")
 QUESTIONS = {
     "hold_out_by": "Do several rows come from one person, shop or case?",
     "time": "Should the past predict the future?",
@@ -37,6 +35,7 @@ class Choices:
     target: str | None = None
     picked: dict[str, bool] = field(default_factory=dict)  # columns added or dropped by hand
     groups: dict[str, str] = field(default_factory=dict)  # by column
+    suggested: list[str] = field(default_factory=list)  # the groups that nobody has named
     stages: dict[str, int] = field(default_factory=dict)  # by column, alike within a group
     settings: dict[str, Any] = field(default_factory=dict)  # any in DEFAULTS
     set_aside: dict[str | None, dict[str, Any]] = field(default_factory=dict)  # by earlier target
@@ -48,7 +47,7 @@ class Choices:
         used = [column for columns in old.players.values() for column in columns]
         chosen = cls(
             target=old.target,
-            picked=dict.fromkeys(offered, False) | dict.fromkeys(used, True),
+            picked={c: False for c in offered if c not in old.controls} | dict.fromkeys(used, True),
             groups={
                 column: name
                 for name, columns in old.players.items()
@@ -68,36 +67,52 @@ class Choices:
     def setting(self, name: str) -> Any:
         return self.settings.get(name, DEFAULTS[name])
 
-    def role_columns(self) -> list[str]:
-        return columns_with_roles(**{role: self.setting(role) for role in ROLES})
+    @property
+    def controls(self) -> list[str]:
+        """One that is unticked stays a control for when it is ticked again."""
+        return [name for name in self.setting("controls") if self.picked.get(name, True)]
+
+    def decisions(self, found: Inspection) -> Decisions:
+        """Raises ShapleyError if the choices contradict each other."""
+        stated: dict[str, Any] = self.with_target(found.target).settings | {
+            "controls": self.controls
+        }
+        for role in (role for role in ROLES if stated.get(role) and stated[role] != AUTO):
+            names = _listed(stated[role])
+            if role in QUESTIONS and found.target in names:
+                raise ShapleyError(
+                    f'"{found.target}" is the target, so it cannot also answer "{QUESTIONS[role]}" '
+                    "Change that under About the rows."
+                )
+            # Nothing on the page could take the target out here, or another sheet's column.
+            names = [name for name in names if found.has(name) and name != found.target]
+            stated[role] = names or DEFAULTS[role]
+        return decisions(found, stated, self.picked, proposing=True)
 
     def features_in(self, offered: Iterable[str], proposed: Iterable[str]) -> list[str]:
-        """A column with a role is a feature only if it was added by hand."""
-        by_default, controls = set(proposed) - set(self.role_columns()), self.setting("controls")
+        by_default, controls = set(proposed), self.controls
         return [c for c in offered if c not in controls and self.picked.get(c, c in by_default)]
 
-    def request(self, table: pd.DataFrame, target: str, features: list[str]) -> Request:
+    def request(
+        self, found: Inspection, decided: Decisions, features: list[str], source: Source
+    ) -> Request:
         """Raises ShapleyError if the choices cannot run."""
-        for role, question in QUESTIONS.items():
-            answer = self.setting(role)
-            if target in ([answer] if role in ONE_COLUMN else answer):
-                raise ShapleyError(
-                    f'"{target}" is the target, so it cannot also answer "{question}" Change that '
-                    "under About the rows."
-                )
-        players = grouped(features, {c: self.groups[c] for c in features if c in self.groups})
+        players = grouped(features, self.groups_of(features))
         stage_of = {name: self.stages.get(columns[0]) for name, columns in players.items()}
         numbers = sorted(set(filter(None, stage_of.values())))
-        # The list has no line for the target, or for another sheet's columns.
-        others, controls = table.columns.drop(target), self.setting("controls")
-        worked_out = {
-            "order": [[name for name in players if stage_of[name] == n] for n in numbers],
-            "controls": [name for name in controls if name in others or date_of(name) in others],
-        }
-        return make_request(table, target, players, **PROPOSED | self.settings | worked_out)
+        order = [[name for name in players if stage_of[name] == n] for n in numbers]
+        return request_of(found, decided, list(players.items()), order, source)
+
+    def groups_of(self, features: list[str]) -> dict[str, str]:
+        """By column. A suggested group is named after the columns that it has now."""
+        groups = {column: self.groups[column] for column in features if column in self.groups}
+        for group in set(groups.values()) & set(self.suggested):
+            members = [column for column, name in groups.items() if name == group]
+            groups |= dict.fromkeys(members, group_name(members))
+        return groups
 
     def with_target(self, target: str) -> Self:
-        """Percentages and rates belong to the target that they were chosen for."""
+        """Percentages, rates and the task belong to the target that they were chosen for."""
         if self.target in (None, target):
             return replace(self, target=target)
         aside = self.set_aside | {self.target: {name: self.setting(name) for name in OF_THE_TARGET}}
@@ -105,10 +120,12 @@ class Choices:
         return replace(self, target=target, set_aside=aside, settings=self.settings | own)
 
     def with_ticks(self, columns: Iterable[str], *, used: bool) -> Self:
-        """As features, or as nothing: either way, they are no controls."""
-        picked = dict.fromkeys(columns, used)
-        controls = [name for name in self.setting("controls") if name not in picked]
-        return replace(self, picked=self.picked | picked).with_settings(controls=controls)
+        return replace(self, picked=self.picked | dict.fromkeys(columns, used))
+
+    def with_suggested_groups(self, groups: dict[str, list[str]]) -> Self:
+        for name, columns in groups.items():
+            self = self.with_group(name, columns)
+        return replace(self, suggested=[*self.suggested, *groups])
 
     def with_group(self, group: str, columns: list[str]) -> Self:
         """They join it, or with no name leave theirs. They take its stage, if it has one."""
@@ -117,7 +134,7 @@ class Choices:
             return replace(self, groups=others)
         joined = replace(self, groups=others | dict.fromkeys(columns, group))
         stages = filter(None, map(self.stages.get, joined._grouped_with(columns[0])))
-        return joined.with_ticks(columns, used=True).with_stage(columns[0], next(stages, None))
+        return joined._as_features(columns).with_stage(columns[0], next(stages, None))
 
     def with_group_renamed(self, old: str, new: str) -> Self:
         """Under another group's name, it joins that group."""
@@ -130,10 +147,11 @@ class Choices:
         stages = {name: number for name, number in self.stages.items() if name not in members}
         if stage:
             stages |= dict.fromkeys(members, stage)
-        return replace(self.with_ticks([column], used=True), stages=stages)
+        return replace(self._as_features([column]), stages=stages)
 
     def with_control(self, column: str) -> Self:
-        return self.with_settings(controls=[*dict.fromkeys([*self.setting("controls"), column])])
+        controls = [*dict.fromkeys([*self.setting("controls"), column])]
+        return self.with_ticks([column], used=True).with_settings(controls=controls)
 
     def with_settings(self, **settings: Any) -> Self:
         """Roles too: `with_settings(time="date")`."""
@@ -142,16 +160,15 @@ class Choices:
         reset = {name: DEFAULTS[name] for name in outdated}
         return replace(self, settings=self.settings | reset | settings)
 
-    def with_remedy(self, notice: Notice) -> Self:
-        """A column that so gains a role is no longer a feature."""
-        if notice.role == LEAVE_OUT:
-            return self.with_ticks(notice.columns, used=False)
-        columns = notice.columns[0] if notice.role in ONE_COLUMN else notice.columns
-        mended = self.with_settings(**{notice.role: columns})
-        spoken_for = set(mended.role_columns()) & set(notice.columns)
-        return replace(
-            mended, picked={c: on for c, on in self.picked.items() if c not in spoken_for}
-        )
+    def with_remedy(self, remedy: Remedy) -> Self:
+        """A column that so gains a role is no longer a feature. A control joins the others."""
+        settings = dict(remedy.settings)
+        for column in settings.pop("controls", []):
+            self = self.with_control(column)
+        roles = (_listed(settings.get(role)) for role in ROLES)
+        spoken_for = [names[0] for names in roles if len(names) == 1]
+        picked = {name: used for name, used in self.picked.items() if name not in spoken_for}
+        return replace(self.with_settings(**settings), picked=picked | remedy.ticks)
 
     def with_reading(self, **options: Any) -> Self:
         return replace(self, reading=self.reading | options)
@@ -162,6 +179,14 @@ class Choices:
     def with_type(self, column: str, kind: str) -> Self:
         return self.with_reading(types=self.reading.get("types", {}) | {column: kind})
 
+    def _as_features(self, columns: list[str]) -> Self:
+        controls = [name for name in self.setting("controls") if name not in columns]
+        return self.with_ticks(columns, used=True).with_settings(controls=controls)
+
     def _grouped_with(self, column: str) -> list[str]:
         group = self.groups.get(column)
         return [c for c, name in self.groups.items() if name == group] or [column]
+
+
+def _listed(columns: str | list[str] | None) -> list[str]:
+    return [columns] if isinstance(columns, str) else columns or []

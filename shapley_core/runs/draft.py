@@ -14,15 +14,19 @@ import pandas as pd
 
 from shapley_core.data.association import overlapping
 from shapley_core.data.calendar import calendar_columns, date_of
+from shapley_core.data.defaults import Decisions
+from shapley_core.data.inspection import Inspection, is_derived
+from shapley_core.data.intake import ONE_COLUMN, ROLES, inspect, source_of
 from shapley_core.data.likely_target import likely_target
 from shapley_core.data.likely_units import likely_exposure, suggests_log
-from shapley_core.data.suggest import propose_features
+from shapley_core.data.missing_codes import blanked
+from shapley_core.data.times import STRETCH
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_PLAYERS
 from shapley_core.reading import sheet_names
 from shapley_core.refit.job import Job
-from shapley_core.request import Notice, Request
-from shapley_core.runs.choices import Choices
+from shapley_core.request import Notice, Remedy, Request
+from shapley_core.runs.choices import QUESTIONS, Choices
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run
 from shapley_core.runs.upload import Reading, read_upload
@@ -33,6 +37,7 @@ ROLE_NOTES = {
     "time": "puts the rows in order of time",
     "weights": "says how much each row counts",
     "per": "the target is a rate per this",
+    "hold_out_by": "its rows are held out together",
 }
 
 
@@ -55,6 +60,8 @@ class Draft:
         dates = {name: date_of(name) for name in request.settings.calendar}
         # A date stands where its weekday stood, so that the features keep their order.
         table = request.table[[*dict.fromkeys(dates.get(name, name) for name in request.table)]]
+        if request.settings.series:  # its stretches are worked out again
+            table = table.drop(columns=STRETCH + request.settings.series)
         table.attrs = asdict(request.source)
         return cls(request.source.name, None, reading=Reading({}, table)).set_up_as(request)
 
@@ -67,14 +74,23 @@ class Draft:
     def set_up_as(self, request: Request) -> "Draft":
         """Another draft of the same table, with the choices that give this request."""
         assert self.reading
-        names = *self.last_table, *self._calendar(self.last_table)
+        names = *self.last_table, *calendar_columns(self.last_table)
         choices = Choices.of(request, [name for name in names if name != request.settings.target])
         return self.with_choices(replace(choices, reading=self.reading.options))
 
-    def holds(self, request: Request) -> bool:
-        """Whether the file has all of a run's table."""
-        table, kept = self.last_table, request.table.drop(columns=request.settings.calendar)
-        return all(name in table and table[name].equals(kept[name]) for name in kept)
+    def as_read_for(self, request: Request) -> "Draft | None":
+        """Another draft of the file, set up as a run, if the file has all of that run's table."""
+        readings = [self]
+        if self.name == request.source.name and request.source.options:
+            readings.append(self.with_choices(Choices(reading=request.source.options)))
+        for draft in readings:
+            if (table := draft.read().table) is None:
+                continue
+            table, kept = blanked(table, request.settings.blanks), request.table
+            own = [name for name in kept if name in table or not is_derived(name, table)]
+            if all(name in table and table[name].equals(kept[name]) for name in own):
+                return draft.set_up_as(request)
+        return None
 
     def with_choices(self, choices: Choices) -> "Draft":
         """Another draft of the same file, so that this one stays as it is."""
@@ -116,7 +132,7 @@ class Draft:
     def offered(self, table: pd.DataFrame) -> list[str]:
         """All that could be features: the columns, and after each date its weekday and so on."""
         chosen = [name for name, used in self.choices.picked.items() if used]
-        names = [*self._calendar(table), *chosen, *self.choices.setting("controls")]
+        names = [*self.inspection(table).calendar, *chosen, *self.choices.setting("controls")]
         parts = [name for name in dict.fromkeys(names) if name not in table]
         return [
             name
@@ -124,17 +140,44 @@ class Draft:
             for name in (column, *(part for part in parts if date_of(part) == column))
         ]
 
-    def features(self, table: pd.DataFrame) -> list[str]:
-        proposed = [*self._proposal(table)[0], *self._calendar(table)]
-        return self.choices.features_in(self.offered(table), proposed)
+    def inspection(self, table: pd.DataFrame) -> Inspection:
+        target, blanks = self.target(table), self.choices.setting("blanks")
+        if isinstance(blanks, dict):  # another sheet has other columns
+            blanks = {name: codes for name, codes in blanks.items() if name in table}
+        inputs = target, blanks
+        return self._cached("inspection", table, inputs, lambda: inspect(table, *inputs))
 
-    def notes(self, table: pd.DataFrame) -> dict[str, str]:
+    def decisions(self, table: pd.DataFrame) -> Decisions:
+        """For choices that cannot run, those without any settings. Asking for the job says why."""
+        found, choices = self.inspection(table), self.choices
+
+        def decided() -> Decisions:
+            with suppress(ShapleyError):
+                return choices.decisions(found)
+            return replace(choices, settings={}).decisions(found)
+
+        return self._cached("decisions", table, (found, choices), decided)
+
+    def setting(self, table: pd.DataFrame, name: str) -> Any:
+        """As it was chosen or, if it was left to the table, as that was decided."""
+        chosen = self.choices.with_target(self.target(table)).setting(name)
+        if name not in ROLES:
+            return chosen
+        names = self.decisions(table).settings[name]
+        if chosen in (self.target(table), [self.target(table)]) and name in QUESTIONS:
+            return chosen  # so that it can be taken out
+        return next(iter(names), None) if name in ONE_COLUMN else names
+
+    def features(self, table: pd.DataFrame) -> list[str]:
+        return self.choices.features_in(self.offered(table), self.decisions(table).proposed)
+
+    def reasons(self, table: pd.DataFrame) -> dict[str, str]:
         """Why a column is not proposed as a feature."""
-        setting = self.choices.setting
-        roles = {setting(role): note for role, note in ROLE_NOTES.items() if setting(role)}
-        if len(ids := setting("hold_out_by")) == 1:
-            roles[ids[0]] = "its rows are held out together"
-        return self._proposal(table)[1] | roles
+        decided = self.decisions(table)
+        roles = {tuple(decided.settings[role]): note for role, note in ROLE_NOTES.items()}
+        return decided.left_out | {
+            names[0]: note for names, note in roles.items() if len(names) == 1
+        }
 
     def likely_units(self, table: pd.DataFrame) -> tuple[bool, str | None]:
         """Whether the target calls for percentages, and the column that it may be a rate per."""
@@ -148,13 +191,13 @@ class Draft:
 
     def job(self, table: pd.DataFrame, *, on_cluster: bool) -> Job:
         """Raises ShapleyError if the choices cannot run."""
-        target, features, choices = self.target(table), self.features(table), self.choices
-        return self._cached(
-            "job",
-            table,
-            (target, features, choices),
-            lambda: Job(choices.request(table, target, features), on_cluster=on_cluster),
-        )
+        found, features, choices = self.inspection(table), self.features(table), self.choices
+
+        def job() -> Job:
+            request = choices.request(found, choices.decisions(found), features, source_of(table))
+            return Job(request, on_cluster=on_cluster)
+
+        return self._cached("job", table, (found, features, choices), job)
 
     def start(self, job: Job, queue: RunQueue) -> Run:
         """Asking twice, as a double click does, gives the same run, unless that was cut short."""
@@ -169,20 +212,15 @@ class Draft:
                 self.runs[run.token] = self.choices
             return run
 
-    def notices(self, table: pd.DataFrame, *, on_cluster: bool) -> list[Notice]:
-        with suppress(ShapleyError):  # asking for the job says why
-            return self.job(table, on_cluster=on_cluster).request.notices
-        return []
-
     def overlaps(self, table: pd.DataFrame) -> dict[str, list[str]]:
         """Groups to propose among the features that are in none yet."""
         free = [name for name in self.features(table) if name not in self.choices.groups]
         lone = [name for name in free if name in table][:MAX_PLAYERS]
         return self._cached("overlaps", table, lone, lambda: overlapping(table, lone))
 
-    def mended(self, run: Run, notice: Notice, queue: RunQueue) -> Run:
+    def mended(self, run: Run, remedy: Remedy, queue: RunQueue) -> Run:
         """Takes the remedy for a warning about this draft's run, and starts the new run."""
-        self.choices = self.choices.with_remedy(notice)
+        self.choices = self.choices.with_remedy(remedy)
         if (table := (reading := self.read()).table) is None:
             raise ShapleyError(reading.error)
         job = self.job(table, on_cluster=bool(queue.scheduler))
@@ -194,13 +232,6 @@ class Draft:
         """A remedy can need a column that a run did not keep."""
         kept = (name in self.last_table or date_of(name) for name in notice.columns)
         return self.content is not None or all(kept)
-
-    def _proposal(self, table: pd.DataFrame) -> tuple[list[str], dict[str, str]]:
-        target = self.target(table)
-        return self._cached("features", table, target, lambda: propose_features(table, target))
-
-    def _calendar(self, table: pd.DataFrame) -> list[str]:
-        return self._cached("calendar", table, None, lambda: calendar_columns(table))
 
     def _cached(
         self, name: str, table: pd.DataFrame, inputs: object, make: Callable[[], Answer]

@@ -31,17 +31,17 @@ class Drafts:
         Thread(target=self._keep_sweeping, name="shapley-drafts", daemon=True).start()
 
     def add(self, owner: str, draft: Draft) -> None:
-        """Or open it again, which makes it the latest of its file."""
         with self._lock:
-            self._all.pop((owner, draft.id), None)
             self._all[owner, draft.id] = draft
 
     def renew(self, owner: str, draft: Draft) -> None:
-        """Notes its use, and its size now. One that would push out most others is not held."""
+        """Makes it the latest of its file. One that would push out most others is not held."""
         with self._lock:
-            self._recent.pop((owner, draft.id), None)
-            if (owner, draft.id) in self._all and draft.size() <= MEMORY_BYTES * 0.75:
-                self._recent[owner, draft.id] = draft
+            self._recent.pop(key := (owner, draft.id), None)
+            if self._all.pop(key, None):
+                self._all[key] = draft
+                if draft.size() <= MEMORY_BYTES * 0.75:
+                    self._recent[key] = draft
 
     def find(self, owner: str, id: str) -> Draft | None:
         with self._lock:
@@ -58,8 +58,8 @@ class Drafts:
         known = [draft for draft in self._own(owner) if run.token in draft.runs]
         if all(draft.content is None for draft in known):
             for upload in self.uploads(owner):  # sent again, or the run followed from another
-                if upload.holds(run.request):
-                    return upload.set_up_as(run.request)
+                if draft := upload.as_read_for(run.request):
+                    return draft
         if known:
             choices = known[-1].runs[run.token]
             unchanged = [draft for draft in known if draft.choices == choices]

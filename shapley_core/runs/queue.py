@@ -17,9 +17,9 @@ from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import forget, forget_unused, target_key
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.pace import Pace, wait_for
+from shapley_core.refit.pace import Pace, wall_seconds
 from shapley_core.refit.running import carry_out
-from shapley_core.request import Request
+from shapley_core.request import Notice, Request
 from shapley_core.result import Result
 from shapley_core.runs.run import Interrupted, Run, State, Summary
 from shapley_core.runs.store import Store, new_token
@@ -207,7 +207,7 @@ class RunQueue:
         while not self._is_ready(job):
             run.check()
             time.sleep(0.1)
-        run.pace = Pace(wait_for(job))
+        run.pace = Pace(wall_seconds(job.plan.seconds))
         resources = Resources(cache=self.cache, scheduler=self.scheduler, progress=run.advance)
         try:
             return carry_out(job, resources, lambda preview: setattr(run, "preview", preview))
@@ -227,7 +227,7 @@ class RunQueue:
                 self.store.save(replace(run, state=state, result=result))
             except OSError as error:
                 lost = f"The server could not store this run ({error.strerror}). Export it soon."
-                result = result and replace(result, warnings=[*result.warnings, lost])
+                result = result and replace(result, notices=[*result.notices, Notice("disk", lost)])
             run.result, run.preview, run.state = result, None, state
             self._keep_in_memory(run)
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 from shapley_core.errors import quoted
-from shapley_core.presentation import usual_class
 from shapley_core.presentation.model_quality import leading_score
 from shapley_core.refit.pace import Pace
 from shapley_core.refit.running import Preview
-from shapley_core.request import REVISION, Request
+from shapley_core.request import Request
 from shapley_core.result import Result
 
 
@@ -89,7 +88,7 @@ class Run:
 
     def summary(self) -> Summary:
         request, result = self.request, self.result
-        measure, score = leading_score(result, usual_class(result)) if result else ("", None)
+        measure, score = leading_score(result, result.usual_class) if result else ("", None)
         return Summary(
             file=request.source.name,
             other_file=request.rows_source.name if request.rows_source else None,
@@ -127,14 +126,14 @@ def _traits(request: Request) -> list[str]:
         (s.hold_out_by, f"held out by {quoted(s.hold_out_by, 2)}"),
         (s.time, f'from earlier "{s.time}"'),
         (s.weights, f'weighted by "{s.weights}"'),
-        (s.task != "auto", s.task),
+        (s.task != "auto", "in steps" if s.steps else s.task),
         (s.evaluation == "in-sample", "in-sample"),
         (s.evaluation == "split", f"{s.test_fraction:.0%} test split"),
         (s.method != "auto", f"{s.method} method"),
         (s.budget, f"up to {s.budget or 0:,} coalitions"),
         (s.effort, f"effort {s.effort or 0:,.4g}"),
         (s.seed, f"seed {s.seed}"),
-        (s.revision != REVISION, "earlier models"),
+        (s.blanks, f"codes as blanks in {quoted(s.blanks, 2)}"),
         (markers, f"{quoted(markers, 2)} as missing"),
     ]
     return [

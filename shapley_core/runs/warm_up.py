@@ -1,7 +1,7 @@
 """Gets the kernels ready while a visitor is still choosing a file.
 
 Compiling happens in another process, which fills Numba's disk cache without slowing the pages down.
-Only the default forest starts at once. The rest wait until a run needs them or the first is over.
+Only the forest starts at once. The rest wait until a run needs them or the first is over.
 """
 
 import gc
@@ -107,7 +107,8 @@ def _compile_elsewhere(name: str) -> Future[None] | None:
 
 
 def _exercise(name: str) -> None:
-    explain(_table(), "0", n_jobs=1, cache=False, **KERNELS[name][1])
+    settings: dict[str, Any] = {"model": "forest"} | KERNELS[name][1]
+    explain(_table(), "0", n_jobs=1, cache=False, **settings)
 
 
 def _table() -> pd.DataFrame:

@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +21,8 @@ def atomically(path: Path) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with partial.open("xb") as file:
+            with suppress(FileNotFoundError):  # before any content, which may be private
+                shutil.copymode(path, partial)
             yield file
         partial.replace(path)
     finally:
@@ -27,16 +30,28 @@ def atomically(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_for_user(path: Path, content: bytes) -> None:
+    """A file that is there keeps its permissions, and a symbolic link stays one."""
     try:
-        with atomically(path.expanduser()) as file:
+        with atomically(Path(os.path.realpath(path.expanduser()))) as file:
             file.write(content)
     except OSError as error:
         raise ShapleyError(f"Cannot write {path}: {error.strerror}.") from None
 
 
+def check_spares_inputs(outputs: Iterable[Path], *inputs: Path | None) -> None:
+    for path in (path.expanduser() for path in outputs):
+        if path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+            raise ShapleyError(f"That would overwrite the input {path}. Choose another name.")
+
+
 def cache_folder() -> Path:
     home = os.environ.get("SHAPLEY_HOME")
     return Path(home, "cache") if home else platformdirs.user_cache_path(APP_NAME) / "cache"
+
+
+def cache_of(wish: bool | str | os.PathLike[str]) -> Path | None:
+    """As `explain` takes it: True for the usual folder, False for none, or a folder."""
+    return None if not wish else cache_folder() if wish is True else Path(wish)
 
 
 def runs_folder() -> Path:

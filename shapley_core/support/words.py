@@ -19,6 +19,11 @@ def in_full(amount: float) -> str:
     return re.sub("^-", "−", f"{amount:z,.{digits}g}")
 
 
+def words_in(name: str) -> list[str]:
+    """Of "SalePrice" and "sale_price" alike."""
+    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
 def shortened(text: str, longest: int = LONGEST_TEXT) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from shapley_core import explain, read_table
-from tests.browser.driver import Server
+from tests.browser.driver import Server, Visitor
 from tests.support import numbers
 
 CHOSEN = ["area", "district", "built"]
@@ -67,3 +67,16 @@ def test_an_upload_outlives_a_refresh_and_a_run_outlives_a_restart(visitor, tmp_
         assert "model of price" in visitor.text()
         assert (visitor.address("run"), visitor.address("row")) == (token, "6")
     assert "Traceback" not in server.log.read_text()
+
+
+def test_each_of_two_tabs_on_one_upload_explains_what_it_shows(visitor, server, houses_csv):
+    visitor.open().upload(houses_csv).settle()
+    other = Visitor(visitor.context, visitor.url).open(f"?draft={visitor.address('draft')}")
+    other.untick("garden").settle()
+    visitor.page.bring_to_front()
+    visitor.untick("area").settle()
+    for tab in (other, visitor):
+        tab.page.bring_to_front()
+        shown = tab.ticked()
+        assert len(shown) == 3
+        assert server.result(tab.explain().address("run")).feature_names == shown

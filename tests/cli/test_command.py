@@ -55,7 +55,7 @@ def test_overrides_groups_and_new_rows_reach_the_run(shapley):
     ]
     assert shapley(*EXPLAIN, *flags, "--type", "area=number", "--out", "run.zip")[:2] == (0, "")
     result = load("run.zip")
-    assert result.feature_names == ["area", "site", "built"]
+    assert result.feature_names == ["area", "site", "built", "built: weekday", "built: month"]
     assert result.data["area"].isna().tolist() == [True] * 3
 
 
@@ -103,15 +103,16 @@ def test_a_terminal_gets_a_progress_bar(shapley, monkeypatch):
     assert " models" in shapley(*EXPLAIN)[2]
 
 
-def test_roles_reach_the_run_and_a_repeated_id_is_warned_of(shapley):
+def test_roles_reach_the_run_and_a_repeated_id_is_held_out_unless_told_otherwise(shapley):
     customers().assign(w=np.arange(80) % 3 + 1, t=np.arange(80) % 4).to_csv("c.csv", index=False)
     start = ["explain", "c.csv", "--target", "spend", "--model", "linear", "--out", "run.zip"]
-    assert 'Warning: "customer" looks like an ID that repeats' in shapley(*start)[2]
+    assert 'Note: Rows with the same "customer"' in shapley(*start, "--group", "body=height")[2]
+    assert "Rows are held out at random" in shapley(*start, "--hold-out-by", "none")[2]
     roles = ["--hold-out-by", "customer", "--time", "t", "--weights", "w", "--control", "age"]
     status, _, err = shapley(*start, *roles, "--group", "body=height")
     assert (status, load("run.zip").feature_names) == (0, ["Controls", "body", "visit"])
     assert 'with an earlier "t", and from none with the same "customer"' in err
-    assert "looks like an ID that repeats:" not in err
+    assert "Rows with the same" not in err
 
 
 @pytest.mark.parametrize("flag", ["--cache", "--no-cache"])

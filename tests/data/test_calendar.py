@@ -107,4 +107,9 @@ def test_only_parts_that_vary_and_are_new_are_proposed():
     assert calendar_columns(table.assign(day=monthly)) == ["day: month"]
     assert calendar_columns(table.assign(day=hourly)) == [WEEKDAY, "day: hour"]
     assert calendar_columns(table.rename(columns={"day": "birth date"})) == []
-    assert list(make_request(table, "sales").settings.players) == ["day", "rain"]
+    assert list(make_request(table, "sales").settings.players) == [
+        "day",
+        WEEKDAY,
+        "day: month",
+        "rain",
+    ]

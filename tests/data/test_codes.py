@@ -18,7 +18,7 @@ KEY = ESTATE * 1_000_000 + STRIP
 def proposed(table):
     draft = Draft("plots.csv", table.to_csv(index=False).encode(), Choices(target="yield"))
     table = draft.read().table
-    return draft.features(table), draft.notes(table)
+    return draft.features(table), draft.reasons(table)
 
 
 @pytest.mark.parametrize(
@@ -30,13 +30,12 @@ def proposed(table):
         ("crop_code", RANDOM.integers(100, 130, 100), "a code"),
     ],
 )
-def test_the_dashboard_leaves_a_code_out_and_explain_warns_of_it(name, cells, what):
+def test_a_code_is_left_out_or_if_chosen_warned_of(name, cells, what):
     table = PLOTS.assign(**{name: cells})
     features, reasons = proposed(table)
     assert features == ["strip", "rain"]
     assert what in reasons[name]
-    result = explain(table, "yield", model="linear")
-    assert name in result.feature_names
+    result = explain(table, "yield", ["strip", name], model="linear")
     assert f'"{name}" looks like {what}' in " ".join(result.warnings)
 
 
@@ -57,7 +56,7 @@ def test_quantities_are_no_codes():
     ids=["a wild cell", "a key"],
 )
 def test_predictions_far_outside_the_range_name_their_row_and_column(table, row, name):
-    result = explain(table, "yield", model="linear")
+    result = explain(table, "yield", table.columns.drop("yield"), model="linear")
     assert np.abs(result.values).max() > 3 * np.ptp(table["yield"])
     assert f'row {row}; look at its "{name}"' in result.warnings[0]
 

@@ -2,78 +2,87 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.cases import TARGETS
-from shapley_core import explain, read_table
+from shapley_core import explain, load, read_table
 from shapley_core.data import make_request, overlapping
-from tests.support import QUICK, customers, houses, numbers
+from shapley_core.refit.job import Job
+from tests.data.test_defaults import example
+from tests.support import QUICK, houses, numbers, policies
 
 
 def noticed(table, target, features=None, **settings):
     request = make_request(table, target, features, **settings)
-    return {notice.role: notice.columns for notice in request.notices}
+    return {notice.kind: notice for notice in request.notices}
 
 
-@pytest.mark.parametrize("name", ["customer", "PatientID", "store_id", "Kunde"])
-def test_a_repeated_id_is_named_and_not_proposed(name):
-    table = customers().rename(columns={"customer": name}).sample(frac=1, random_state=0)
-    if name != "Kunde":  # which is told by the columns that it fixes
-        table[name] = pd.factorize(table[name])[0] + 500
-    result = explain(table, "spend", model_options=QUICK)
-    assert result.feature_names == ["height", "age", "visit"]
-    assert any(f'"{name}" looks like an ID that repeats' in line for line in result.warnings)
-    assert noticed(table, "spend", hold_out_by=name) == {}
-    assert name in make_request(table, "spend", revision=1).settings.players
+def test_a_wild_target_is_named_and_its_remedy_restores_the_score():
+    frame = read_table(example("wild_target_pianos"))
+    notice = noticed(frame, "price")["wild target"]
+    assert "1,016,000 in row 57" in notice.text
+    mended = explain(frame, "price", **notice.remedies[0].settings)
+    assert (mended.warnings, mended.score) == ([], pytest.approx(0.81, abs=0.04))
 
 
-def test_like_neighbours_in_time_are_noticed_and_unlike_ones_are_not():
+def test_a_long_tail_is_no_wild_target():
+    tails = (numbers(500, seed=seed).assign(y=lambda t: np.exp(t["x0"])) for seed in range(20))
+    assert [table for table in tails if noticed(table, "y")] == []
+
+
+def test_a_duration_beside_a_status_is_unfinished():
+    frame = read_table(example("censored_lockers"))
+    assert noticed(frame, "months_kept")["unfinished duration"].columns[1] == "cancelled"
+    assert noticed(frame, "fee") == noticed(frame.drop(columns="cancelled"), "months_kept") == {}
+
+
+def test_counts_without_any_exposure_are_added_up():
+    table = policies()
+    assert noticed(table, "claims", per="holders") == {}
+    table.loc[[7, 47], "claims"] = 3, 4
+    text = noticed(table, "claims", per="holders")["lost counts"].text
+    assert f"row 8. So no rate includes 7 of the {table['claims'].sum():,} in all" in text
+
+
+def test_a_table_of_frequencies_is_told_and_its_remedy_gives_the_cases_own_base_value():
+    cases = houses(300)[["district", "garden", "band"]].dropna()
+    table = cases.value_counts().rename("Freq").reset_index()
+    assert "frequencies" in noticed(table, "Freq")
+    remedy = noticed(table, "garden")["frequencies"].remedies[0]
+    mended = explain(table, "garden", **remedy.settings)
+    assert mended.base_values[1] == pytest.approx(cases["garden"].mean())
+    assert noticed(cases.assign(count=range(len(cases))), "garden") == {}
+
+
+def test_drift_is_noticed_until_the_time_is_a_control():
     table = numbers(300).assign(when=pd.date_range("2020", periods=300))
-    wandering = table.assign(y=table["y"].cumsum()).sample(frac=1, random_state=0)
-    assert noticed(table.sort_values("y"), "y") == {}
-    assert noticed(wandering, "y") == {"time": ["when"]}
-    assert noticed(wandering.assign(y=wandering["y"] > wandering["y"].median()), "y") == {
-        "time": ["when"]
-    }
-    assert noticed(wandering, "y", time="when") == {"controls": ["when"]}
-    assert noticed(wandering, "y", time="when", controls="when") == {}
+    table["y"] = table["y"].cumsum()
+    assert noticed(table, "y", time="when")["drift"].remedies[0].settings == {"controls": ["when"]}
+    assert noticed(table, "y", time="when", controls="when") == {}
 
 
-def test_copied_rows_are_noticed_and_the_remedy_holds_them_out_together():
-    once = numbers(100).assign(y=numbers(100, seed=1)["y"])
-    table = pd.concat([once] * 3, ignore_index=True).assign(id=range(300))
-    columns = noticed(table, "y")["hold_out_by"]
-    inflated, honest = (explain(table, "y", hold_out_by=by) for by in (None, columns))
-    assert honest.feature_names == inflated.feature_names
-    assert honest.score < 0.05 < 0.15 < inflated.score
+def test_between_several_survey_weights_the_user_chooses():
+    table = numbers().assign(dweight=np.linspace(1, 2, 120), pspwght=np.linspace(3, 1, 120))
+    assert make_request(table, "y").settings.weights is None
+    remedies = noticed(table, "y")["weights"].remedies
+    assert [remedy.settings["weights"] for remedy in remedies] == ["dweight", "pspwght"]
 
 
-def test_rows_that_agree_by_chance_are_no_copies():
-    assert noticed(pd.DataFrame(np.random.default_rng(0).integers(0, 3, (500, 4))), "3") == {}
+def test_any_score_below_zero_is_warned_of_even_if_the_rows_are_well_ranked():
+    table = numbers(400).assign(y=lambda t: t["y"] > 0)
+    others = numbers(400, seed=1).assign(y=lambda t: t["y"] > 6)
+    result = explain(table, "y", rows=others, model_options=QUICK)
+    assert result.score < 0 and "useful order" in result.score_warnings[0]
 
 
-@pytest.mark.parametrize(
-    "name", ["sample_weight", "Survey Weight", "fnlwgt", "PERWT", "weight", "wt"]
-)
-def test_a_survey_weight_is_noticed_but_a_cars_weight_is_a_feature(name):
-    table, is_survey = (
-        numbers().assign(**{name: np.linspace(1, 9, 120)}),
-        name not in ("weight", "wt"),
-    )
-    assert noticed(table, "y") == ({"weights": [name]} if is_survey else {})
-    assert (name in make_request(table, "y").settings.players) != is_survey
-
-
-@pytest.mark.slow
-def test_of_the_public_tables_only_two_time_series_and_one_with_copies_are_remarked_on(real_table):
-    found = {}
-    for name, target in TARGETS.items():
-        table = read_table(real_table(name))
-        if roles := noticed(table, target or table.columns[-1]):
-            found[name] = list(roles)
-    assert found == {
-        "winequality-red.csv": ["hold_out_by"],
-        "bike_day.csv": ["time"],
-        "SeoulBikeData.csv": ["time"],
-    }
+def test_a_remedy_drops_only_the_column_at_fault_and_is_stored_with_the_run(tmp_path):
+    store = np.arange(90) % 30 + 100
+    table = numbers(90, 2).assign(store=store, sku=1_000 * (np.arange(90) % 17 + 1) + store, same=1)
+    table["copy"] = 2 * table["y"]
+    features = list(table.drop(columns="y"))
+    dropped = [
+        [*r.ticks] for n in Job(make_request(table, "y", features)).cautions for r in n.remedies
+    ]
+    assert sorted(dropped) == [["copy"], ["same"], ["sku"]]
+    (result := explain(table, "y", features, model_options=QUICK)).save(tmp_path / "run.zip")
+    assert load(tmp_path / "run.zip").notices == result.notices
 
 
 def test_columns_that_stand_in_for_each_other_are_grouped():
@@ -85,25 +94,3 @@ def test_columns_that_stand_in_for_each_other_are_grouped():
     request = make_request(table, "price", ["garden", "area", "built", "feet"])
     grouped = request.grouping({"size": ["area", "feet"]}).settings.players
     assert grouped == {"garden": ["garden"], "size": ["area", "feet"], "built": ["built"]}
-
-
-def numbered_customers(name):
-    table = customers()
-    return table.assign(customer=pd.factorize(table["customer"])[0] * 7 + 1_000).rename(
-        columns={"customer": name}
-    )
-
-
-@pytest.mark.parametrize("name", ["cust_no", "custid", "Customer #", "card_number", "store"])
-def test_a_number_that_repeats_and_fixes_other_columns_is_noticed_but_kept(name):
-    request = make_request(numbered_customers(name), "spend")
-    assert [(n.role, n.columns) for n in request.notices] == [("hold_out_by", [name])]
-    assert name in request.settings.players
-
-
-def test_a_code_that_fixes_only_its_title_or_its_bands_is_no_person():
-    random = np.random.default_rng(0)
-    job, age = random.integers(0, 25, 400), random.integers(20, 60, 400)
-    table = pd.DataFrame({"job_no": job * 7 % 25, "age": age, "born": 2020 - age})
-    table = table.assign(title=[f"job {n}" for n in job], decade=[f"{n // 10}0s" for n in age])
-    assert make_request(table.assign(pay=random.normal(size=400)), "pay").notices == []

@@ -47,9 +47,3 @@ def test_what_the_models_never_saw_is_named():
     blanked = run("band", rows.assign(district=rows["district"].mask(rows.index == 1))[1:])
     np.testing.assert_array_equal(result.values[1:], blanked.values)
     assert result.score == pytest.approx(blanked.score)
-
-
-def test_training_rows_given_as_other_rows_are_pointed_out():
-    assert (
-        "50 of these rows are also in the training table" in run("price", houses()[:50]).warnings[0]
-    )

@@ -91,7 +91,7 @@ def test_a_scale_is_coloured_from_low_to_high():
 def test_figures_follow_the_scale_and_classes_keep_their_places():
     steps = ["low", "medium", "high"]
     table = pd.DataFrame({"x": steps * 8, "y": np.repeat(steps, 8)})
-    result = explain(table, "y", model="linear")
+    result = explain(table, "y", task="classification", model="linear")
     assert list(plots.dependence(result, "x").layout.xaxis.ticktext) == steps
     assert list(result.output_names) == sorted(steps)
 

@@ -37,10 +37,18 @@ def with_member(name, content):
 
 @pytest.mark.parametrize("arguments", RUNS)
 def test_a_saved_run_restores_everything(tmp_path, arguments):
-    result = followups.with_noise_floor(explain(**arguments, model_options=QUICK))
+    result = followups.with_verdicts(explain(**arguments, model_options=QUICK))
     result.save(tmp_path / "run.zip")
     again = load(tmp_path / "run.zip")
-    for name in ["values", "standard_errors", "predictions", "noise_floor", "performance"]:
+    for name in [
+        "values",
+        "standard_errors",
+        "predictions",
+        "real",
+        "notices",
+        "notes",
+        "performance",
+    ]:
         np.testing.assert_array_equal(getattr(again, name), getattr(result, name))
     pd.testing.assert_frame_equal(*(r.data.reset_index(drop=True) for r in (again, result)))
     assert again.to_python() == result.to_python()
@@ -56,19 +64,19 @@ def test_a_version_1_file_opens_whole():
         True,
         8,
     )
-    assert (result.values.shape, result.noise_floor.shape) == ((10, 3, 3), (3,))
+    assert result.values.shape == (10, 3, 3)
     assert result.performance.sum() == pytest.approx(result.score)
     assert result.data["area"].equals(houses(40)["area"][result.data.index])
     assert_adds_up(result)
     assert len(plots.interactions(result).data[0].z) == 2
-    assert followups.contributions(result, 0, "area").total == pytest.approx(
+    assert followups.contributions(result, 0, "area", "top").total == pytest.approx(
         result.values[0, 0, -1]
     )
 
 
 def test_a_newer_file_says_so():
-    manifest = json.loads(ZipFile(VERSION_1).read("run.json")) | {"version": 4}
-    with pytest.raises(ShapleyError, match="format version 4"):
+    manifest = json.loads(ZipFile(VERSION_1).read("run.json")) | {"version": 5}
+    with pytest.raises(ShapleyError, match="format version 5"):
         load(with_member("run.json", json.dumps(manifest)))
 
 
@@ -109,14 +117,14 @@ def test_a_huge_manifest_is_refused_unread():
         load(with_member("run.json", b"[" + b"[]," * 6_000_000 + b"[]]"))
 
 
-def test_a_run_file_pins_the_models_options_plan_and_revision(tmp_path):
+def test_a_run_file_pins_the_models_options_and_plan(tmp_path):
     explain(numbers(columns=9), "y", budget=60, method="sampled").save(tmp_path / "run.zip")
     manifest = json.loads(ZipFile(tmp_path / "run.zip").read("run.json"))
     options = manifest["settings"]["model_options"]
     assert set(options) >= {"n_estimators", "max_depth", "min_samples_leaf", "damping"}
-    assert (manifest["version"], manifest["plan"]["method"]) == (3, "sampled")
+    assert (manifest["version"], manifest["plan"]["method"]) == (4, "sampled")
     script = load(tmp_path / "run.zip").to_python()
-    assert all(part in script for part in [repr(options), "revision=2", "budget=60"])
+    assert all(part in script for part in [repr(options), "budget=60"])
 
 
 def saved_with(change):
@@ -148,17 +156,6 @@ def test_a_blank_where_a_number_belongs_is_damage(key, blank):
 def test_a_nan_in_an_array_is_damage(name):
     with pytest.raises(ShapleyError, match="damaged"):
         load(saved_with(lambda parts: parts[f"{name}.npy"].put(0, np.nan)))
-
-
-def test_a_follow_up_says_when_the_libraries_have_changed(recwarn):
-    same = load(saved_with(lambda parts: None))
-    assert same.libraries["numpy"] == np.__version__
-    for result in (same, load(saved_with(lambda parts: parts.pop("libraries")))):
-        followups.contributions(result, 0)
-    assert not recwarn
-    older = load(saved_with(lambda parts: parts["libraries"].update({"scikit-learn": "1.0.2"})))
-    with pytest.warns(UserWarning, match="scikit-learn .* instead of 1.0.2"):
-        followups.contributions(older, 0)
 
 
 @pytest.mark.slow

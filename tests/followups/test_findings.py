@@ -88,7 +88,9 @@ def test_any_rising_column_rises(column):
     table = pd.DataFrame({"x": column}).assign(
         y=lambda t: t["x"].rank(method="dense") + t.index % 2
     )
-    assert followups.drivers(explain(table, "y", ["x"]))["direction"].tolist() == ["rises"]
+    assert followups.drivers(explain(table, "y", ["x"], hold_out_by=None))[
+        "direction"
+    ].tolist() == ["rises"]
 
 
 def test_the_measures_of_a_quantity_are_scikit_learns(shapes):
@@ -101,13 +103,17 @@ def test_the_measures_of_a_quantity_are_scikit_learns(shapes):
 
 
 def test_the_measures_of_classes_are_scikit_learns(bands):
-    found, truth, weights = followups.quality(bands, "mid"), bands.data["band"], bands.data["w"]
+    found, truth, weights = (
+        followups.quality(bands, "middling"),
+        bands.data["band"],
+        bands.data["w"],
+    )
     chances, said = (
         bands.predictions[:, 1],
         np.array(bands.output_names)[bands.predictions.argmax(1)],
     )
     assert found["AUC"] == pytest.approx(
-        metrics.roc_auc_score(truth == "mid", chances, sample_weight=weights)
+        metrics.roc_auc_score(truth == "middling", chances, sample_weight=weights)
     )
     assert found["accuracy"] == pytest.approx(
         metrics.accuracy_score(truth, said, sample_weight=weights)
@@ -180,7 +186,7 @@ def test_a_gap_is_the_difference_of_the_segments_means(shapes):
 def test_every_figure_takes_a_subset(bands):
     part = bands.subset(bands.data["garden"] & (bands.data["area"] > 100))
     expected = np.average(bands.to_frame("top").loc[part.data.index].abs(), 0, part.data["w"])
-    assert plots.bar(part).data[0].x == pytest.approx(sorted(expected, reverse=True))
+    assert plots.bar(part, "top").data[0].x == pytest.approx(sorted(expected, reverse=True))
     assert plots.waterfall(part, 0).layout.title.text == f"Row {part.data.index[0] + 1}"
     names = ["beeswarm", "dependence", "performance", "best_subsets", "interactions", "quality"]
     assert all(getattr(plots, name)(part).data for name in names)

@@ -8,7 +8,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LinearRegression, Ridge
 
-from shapley_core import ShapleyError, explain, followups, load, read_table, shapley_values
+from shapley_core import ShapleyError, followups, read_table, shapley_values
 from shapley_core.data.association import associations
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.followups import replay
@@ -22,8 +22,10 @@ from tests.support import (
     QUICK,
     assert_adds_up,
     by_permutations,
+    explain_plainly,
     houses,
     numbers,
+    reloaded,
 )
 
 RUNS = [
@@ -39,17 +41,19 @@ RUNS = [
 @pytest.mark.slow
 @pytest.mark.parametrize("settings", RUNS)
 def test_a_rows_game_and_its_fixed_model_both_add_up(settings):
-    result = explain(houses(), features=HOUSE_FEATURES, **settings)
+    result = explain_plainly(houses(), features=HOUSE_FEATURES, **settings)
     game = followups.row_game(result, 5)
-    np.testing.assert_allclose(shapley_values(game), result.values[5, :, -1], atol=1e-8)
+    np.testing.assert_allclose(
+        shapley_values(game), result.values[5, :, result.usual_class], atol=1e-8
+    )
     assert followups.contributions(result, 5, "area").total == pytest.approx(
-        result.values[5, 0, -1]
+        result.values[5, 0, result.usual_class]
     )
     assert_adds_up(followups.fixed_model_values(result))
 
 
 def test_a_wide_run_samples_contributions_of_every_size():
-    result = explain(numbers(400, 16), "y", model="linear")
+    result = explain_plainly(numbers(400, 16), "y", model="linear")
     terms = followups.contributions(result, 0, "x0")
     assert (terms.complete, set(terms.sizes)) == (False, set(range(16)))
     assert terms.total == pytest.approx(result.values[0, 0, 0], rel=0.25)
@@ -59,18 +63,24 @@ def test_a_wide_run_samples_contributions_of_every_size():
 def test_what_if_equals_explaining_the_changed_row(model):
     table, changes = houses(), {"area": None, "district": "harbour", "built": pd.Timestamp("2001")}
     settings = {"model": model, "evaluation": "in-sample"}
-    changed = followups.what_if(explain(table, "price", HOUSE_FEATURES, **settings), 3, changes)
-    direct = explain(table, "price", HOUSE_FEATURES, rows=table[3:4].assign(**changes), **settings)
+    changed = followups.what_if(
+        explain_plainly(table, "price", HOUSE_FEATURES, **settings), 3, changes
+    )
+    direct = explain_plainly(
+        table, "price", HOUSE_FEATURES, rows=table[3:4].assign(**changes), **settings
+    )
     np.testing.assert_allclose(changed.values, direct.values, atol=1e-6)
 
 
 @pytest.mark.parametrize("settings", [{"model_options": QUICK, "budget": 80}, {"model": "linear"}])
 def test_what_if_asks_the_models_that_held_the_row_out(settings):
     table = numbers(columns=10)
-    result, value = explain(table, "y", **settings), 2.5
+    result, value = explain_plainly(table, "y", **settings), 2.5
     changed = followups.what_if(result, 3, {"x0": value})
     # The models that hold a row out do not depend on it, apart from where bins are cut.
-    edited = explain(table.assign(x0=table["x0"].mask(table.index == 3, value)), "y", **settings)
+    edited = explain_plainly(
+        table.assign(x0=table["x0"].mask(table.index == 3, value)), "y", **settings
+    )
     margin = 1e-9 if "model" in settings else 0.5
     assert changed.predictions[0, 0] == pytest.approx(edited.predictions[3, 0], abs=margin)
     assert abs(changed.predictions[0, 0] - result.predictions[3, 0]) > 2
@@ -79,28 +89,12 @@ def test_what_if_asks_the_models_that_held_the_row_out(settings):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("settings", [{}, {"model": "linear"}, {"evaluation": "in-sample"}])
-def test_planted_noise_is_marked_and_planted_signals_are_not(settings):
-    marked = []
-    for seed in range(6):
-        random = np.random.default_rng(seed)
-        table = pd.DataFrame(random.normal(size=(400, 6)))
-        table["y"] = 2 * table[0] + table[1] + 0.8 * table[2] + random.normal(size=400)
-        result = explain(table, "y", seed=seed, **settings)
-        floored = followups.with_noise_floor(result)
-        assert floored.values is result.values
-        marked.append(floored.importances[:, 0] <= floored.noise_floor[0])
-    assert not np.any(marked, axis=0)[:3].any()
-    assert np.sum(marked, axis=0)[3:].sum() >= 17
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("budget", [None, 100])
 def test_the_smallest_set_that_is_enough_holds_just_the_signals(budget):
     table = numbers(500, 10).assign(y=lambda t: t["x2"] + t["x7"] + numbers(500, seed=1)["x0"])
-    result = with_references(explain(table, "y", model="linear", budget=budget))
+    result = with_references(explain_plainly(table, "y", model="linear", budget=budget))
     assert findings.enough_features(result) == ["x2", "x7"]
-    alone = explain(table, "y", ["x2", "x7"], model="linear")
+    alone = explain_plainly(table, "y", ["x2", "x7"], model="linear")
     assert result.scores.best_scores[2] == pytest.approx(alone.score)
 
 
@@ -108,14 +102,14 @@ def test_stand_ins_and_partners_are_told_apart():
     random = np.random.default_rng(0)
     a, b, c = random.choice([-1.0, 1.0], (3, 600))
     table = pd.DataFrame({"a": a, "b": b, "c": c, "twin": c, "y": a * b + c})
-    sentence = findings.of_interactions(explain(table, "y", model_options=QUICK))
+    sentence = findings.of_interactions(explain_plainly(table, "y", model_options=QUICK))
     assert "c and twin stand in" in sentence
     assert "a and b gain most" in sentence
 
 
 def test_linear_fixed_model_values_are_shaps_and_end_on_the_partial_dependence():
     diabetes = load_diabetes(as_frame=True)
-    result = explain(diabetes.frame, "target", model="linear", evaluation="in-sample")
+    result = explain_plainly(diabetes.frame, "target", model="linear", evaluation="in-sample")
     fixed = followups.fixed_model_values(result)
     fitted = LinearRegression().fit(diabetes.data, diabetes.target)
     masker = shap.maskers.Independent(diabetes.data, max_samples=442)
@@ -148,14 +142,14 @@ def test_unrelated_categories_are_not_said_to_go_together():
 @pytest.mark.slow
 def test_the_straight_line_example_agrees_with_shap():
     example = EXAMPLES["example-linear.csv"]
-    result = explain(read_table(BytesIO(example.csv())), "y", **example.settings)
+    result = explain_plainly(read_table(BytesIO(example.csv())), "y", **example.settings)
     assert len(result.data) == 20_000
     assert equation(result).endswith("0.1000 × x1 + 0.2000 × x2 + 0.3000 × x3 + 0.4000 × x4")
     assert "agree closely" in checks.of_comparison(result, followups.fixed_model_values(result), 0)
 
 
 def test_the_forests_shap_values_are_those_of_walking_its_trees():
-    result = explain(houses(), "price", HOUSE_FEATURES, model_options={"n_estimators": 4})
+    result = explain_plainly(houses(), "price", HOUSE_FEATURES, model_options={"n_estimators": 4})
     forest, row = replay.full_model(result), 17  # its area is blank
     bins = forest.grower.binned(forest.grower.problem.query_table(np.arange(150)).T)
 
@@ -179,23 +173,27 @@ def test_the_forests_shap_values_are_those_of_walking_its_trees():
 
 
 def test_slow_work_is_announced_rather_than_begun():
-    result = explain(numbers(), "y", ["x0"], model="boosting", model_options={"max_iter": 3})
+    result = explain_plainly(
+        numbers(), "y", ["x0"], model="boosting", model_options={"max_iter": 3}
+    )
     with pytest.raises(TakesLong):
         followups.what_if(result, 0, {"x0": 1}, resources=Resources(patience=0))
 
 
 def test_views_that_do_not_apply_say_why():
     with pytest.raises(ShapleyError, match="does not keep your own estimator"):
-        followups.row_game(explain(numbers(), "y", model=Ridge(), n_jobs=1), 0)
+        followups.row_game(explain_plainly(numbers(), "y", model=Ridge(), n_jobs=1), 0)
     with pytest.raises(ShapleyError, match="group of columns"):
-        followups.partial_dependence(explain(numbers(), "y", {"g": ["x0", "x1"]}, model="linear"))
+        followups.partial_dependence(
+            explain_plainly(numbers(), "y", {"g": ["x0", "x1"]}, model="linear")
+        )
 
 
 @pytest.mark.parametrize("model", ["forest", "boosting"])
-def test_follow_ups_on_a_derived_result_are_about_its_own_row(model, tmp_path):
-    result = explain(numbers(), "y", ["x0", "x1"], model=model, model_options=MODELS[model])
-    followups.what_if(result, 7, {"x0": 2.0}).save(tmp_path / "changed.zip")
-    changed, fixed = load(tmp_path / "changed.zip"), followups.fixed_model_values(result, 7)
+def test_follow_ups_on_a_derived_result_are_about_its_own_row(model):
+    result = explain_plainly(numbers(), "y", ["x0", "x1"], model=model, model_options=MODELS[model])
+    changed = reloaded(followups.what_if(result, 7, {"x0": 2.0}))
+    fixed = followups.fixed_model_values(result, 7)
     np.testing.assert_allclose(
         shapley_values(followups.row_game(changed, 0)), changed.values[0, :, 0]
     )

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shapley_core import ShapleyError, explain, followups, load, plots, read_table
+from shapley_core import ShapleyError, explain, followups, plots, read_table
 from shapley_core.export.report import report
-from tests.support import HOUSE_FEATURES, QUICK, houses
+from tests.support import HOUSE_FEATURES, QUICK, houses, reloaded
 
 CHANGES = {"area": 180, "district": None, "built": pd.Timestamp("2001-02-03"), "garden": True}
 PARTS = {
@@ -33,8 +33,7 @@ def run(folder):
 @pytest.mark.parametrize("name", PARTS)
 def test_the_script_repeats_the_very_result_also_after_saving(name, run, folder, monkeypatch):
     monkeypatch.chdir(folder)
-    (part := PARTS[name](run)).save("part.zip")
-    exec(load("part.zip").to_python(), scope := {})
+    exec(reloaded(part := PARTS[name](run)).to_python(), scope := {})
     np.testing.assert_allclose(scope["result"].values, part.values, atol=1e-6)
 
 
@@ -43,8 +42,6 @@ def test_shap_values_have_no_coalitions(run):
     for question in (followups.row_game, followups.contributions):
         with pytest.raises(ShapleyError, match="SHAP values"):
             question(shap, 0)
-    with pytest.raises(ShapleyError, match="SHAP values"):
-        followups.with_noise_floor(shap)
     assert "SHAP" not in plots.performance(shap).layout.title.subtitle.text
 
 

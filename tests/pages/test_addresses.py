@@ -4,6 +4,8 @@ import os
 import time
 from dataclasses import replace
 
+import numpy as np
+
 from shapley_core import explain
 from tests.support import numbers
 
@@ -60,8 +62,12 @@ def test_pages_work_without_streamlits_private_field(session, store, monkeypatch
     assert session.open(f"explore?run={token}").click_row(5).title("waterfall") == "Row 6"
 
 
-def test_a_page_says_when_its_run_was_made_under_other_libraries(session, store):
-    result = explain(numbers(), "y", model="linear")
-    assert "instead of" not in session.open(f"explore?run={store(result)}").text()
-    older = store(replace(result, libraries={"scikit-learn": "1.0.2"}))
-    assert "instead of 1.0.2" in session.open(f"explore?run={older}").text()
+def test_a_run_from_other_models_is_shown_as_saved_and_its_what_if_by_todays(session, store):
+    today = explain(numbers(), "y", model="linear")
+    assert "have changed" not in session.open(f"coalitions?run={store(today)}").text()
+    token = store(replace(today, values=2 * today.values, predictions=today.predictions + 1))
+    for view, result in [("", 2 * today.values), ("&view=what-if", today.values)]:
+        text = session.open(f"explore?run={token}{view}").text()
+        bars = session.figure("waterfall-before" if view else "waterfall")["data"][0]["x"]
+        np.testing.assert_allclose(sorted(bars), sorted(result[0, :, 0]))
+        assert ("models have changed" in text) == bool(view)

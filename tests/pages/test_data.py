@@ -99,7 +99,9 @@ def test_an_edit_that_is_sent_again_does_not_undo_a_later_change(session, tmp_pa
 
 def test_percentages_and_rates_are_in_sight_only_where_they_suit(session, tmp_path):
     def toggles():
-        return {toggle.label: toggle.value for toggle in session.app.toggle}
+        return {
+            toggle.label: toggle.value for toggle in session.app.toggle if "999" not in toggle.label
+        }
 
     random = np.random.default_rng(0)
     holders = random.integers(10, 900, 120)
@@ -135,43 +137,46 @@ def test_a_clash_with_the_target_names_the_question(session, houses_csv):
     assert "cannot also answer" in session.press("Explain").app.toast[0].value
 
 
-HOLD_OUT = 'Hold out all rows of each "customer" together'
+DOUBT, WEIGHT = "may hold survey weights", 'Weight the rows by "dweight"'
+
+
+def surveyed():
+    return numbers().assign(dweight=np.arange(120) % 3 + 1, pspwght=np.arange(120) % 4 + 1)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", ["Explore", "Summary"])
 def test_a_warnings_remedy_starts_the_mended_run(session, tmp_path, page):
-    first = open_table(session, tmp_path, customers()).explain(target="spend").saved_run()
-    assert "hold_out_by" in first.warnings[0] and "hold_out_by" not in session.go(page).text()
-    mended = session.press(HOLD_OUT).wait().saved_run()
-    assert mended.request.settings == first.request.changed(hold_out_by=["customer"]).settings
-    assert (session.page, "looks like an ID" in session.text()) == (page.lower(), False)
-    assert session.go("Data").chosen("one person") == ["customer"]
+    first = open_table(session, tmp_path, surveyed()).explain(target="y").saved_run()
+    assert DOUBT in session.go(page).text()
+    mended = session.press(WEIGHT).wait().saved_run()
+    assert mended.request.settings == first.request.changed(weights="dweight").settings
+    assert (session.page, DOUBT in session.text()) == (page.lower(), False)
+    assert session.go("Data").widget("count more", "selectbox").value == "dweight"
 
 
 def test_a_remedy_that_needs_the_file_asks_for_it_and_then_works(session, store, tmp_path):
-    customers().to_csv(path := tmp_path / "t.csv", index=False)
-    result = explain(read_table(path), "spend", ["age", "visit"], model="linear")
+    surveyed().to_csv(path := tmp_path / "t.csv", index=False)
+    result = explain(read_table(path), "y", ["x0", "x1"], model="linear")
     assert "Upload the file again" in session.open(f"explore?run={store(result)}").text()
-    assert "hold_out_by" not in session.go("Summary").download("Download the report").decode()
     settings = (
         session.go("Data")
         .upload(path)
         .go("Explore")
-        .press(HOLD_OUT)
+        .press(WEIGHT)
         .wait()
         .saved_run()
         .request.settings
     )
-    assert settings == result.request.changed(hold_out_by=["customer"]).settings
+    assert settings == result.request.changed(weights="dweight").settings
 
 
 def test_a_giveaway_can_be_left_out_without_the_file_and_other_warnings_stay(session, store):
-    table = customers().assign(tax=lambda table: table["spend"] / 5)
-    token = store(explain(table, "spend", ["age", "tax"], model="linear"))
+    table = surveyed().assign(tax=lambda table: table["y"] / 5)
+    token = store(explain(table, "y", ["x0", "tax"], model="linear"))
     session.open(f"summary?run={token}").press('Leave out "tax"').wait()
-    assert session.saved_run().feature_names == ["age"]
-    assert "looks like an ID that repeats" in session.text()
+    assert session.saved_run().feature_names == ["x0"]
+    assert DOUBT in session.text()
 
 
 def test_cards_say_what_sets_each_run_apart_and_how_far_it_is(session, tmp_path, monkeypatch):
@@ -196,3 +201,21 @@ def test_a_press_of_explain_outlives_a_script_that_is_cut_short(session, houses_
     assert session.explain().text().startswith("Explore")
     assert not cuts
     assert session.go("Data").text().startswith("houses.csv")
+
+
+def test_a_decision_is_shown_and_one_click_undoes_it_or_makes_the_unit_a_control(session, tmp_path):
+    open_table(session, tmp_path, customers()).choose("Target", "spend")
+    assert 'Rows with the same "customer"' in session.text()
+    assert session.chosen("one person") == ["customer"]
+    settings = session.press("Make it a control").explain().saved_run().request.settings
+    assert (settings.controls, settings.hold_out_by) == (["customer"], [])
+    session.go("Data").edit_columns(("customer", "used", False)).press("Hold out at random")
+    assert "Decided for you" not in session.text()
+    assert "held out at random" in session.explain().text()
+
+
+def test_a_name_is_kept_with_a_run_only_if_it_is_chosen_as_the_label(session, tmp_path):
+    open_table(session, tmp_path, numbers().assign(name=[f"Ann {n}" for n in range(120)]))
+    assert "name" not in session.explain(target="y").saved_run().request.table
+    session.go("Data").choose("Label rows with", "name")
+    assert session.explain().title("waterfall") == "Row 1 (Ann 0)"

@@ -75,8 +75,8 @@ def test_what_if_opens_its_tail(session, store):
 def test_dependence_gives_the_rows_dot_and_its_shap_value(session, store, result):
     session.open(f"dependence?run={store(result)}&row=2&feature=1")
     fixed, text = followups.fixed_model_values(result, 1), session.text().replace("−", "-")
-    assert f"Its dot, {100 * result.values[1, 0, 1]:+.0f} points," in text
-    assert f"SHAP value here, {100 * fixed.values[0, 0, 1]:+.0f} points," in text
+    assert f"Its dot, {100 * result.values[1, 0, result.usual_class]:+.2g} points," in text
+    assert f"SHAP value here, {100 * fixed.values[0, 0, result.usual_class]:+.2g} points," in text
 
 
 def test_classes_what_if_and_a_search(session, tmp_path):
@@ -141,11 +141,11 @@ def test_other_rows_keep_the_class_and_the_way_back_finds_the_row(session, store
     table = houses().drop(columns="price")
     result = explain(table, "band", model_options=QUICK)
     usual = result.predictions.argmax(axis=1)
-    table[usual != usual[0]].to_csv(tmp_path / "more.csv", index=False)
+    table[usual != result.usual_class].assign(area=99).to_csv(tmp_path / "more.csv", index=False)
     session.open(f"explore?run={store(result)}&row=9&sort=area").upload(tmp_path / "more.csv")
     axis = session.figure("waterfall")["layout"]["xaxis"]
     assert session.press("Explain these rows").wait().figure("waterfall")["layout"]["xaxis"] == axis
-    assert_shows(session.reload().press("Back to the first run"), result, 8, usual[0])
+    assert_shows(session.reload().press("Back to the first run"), result, 8, result.usual_class)
     assert session.address("sort") == "area"
 
 

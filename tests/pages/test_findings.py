@@ -20,17 +20,15 @@ HARBOUR = quote(json.dumps({"district": {"levels": ["harbour"]}}))
 def result():
     table = houses(300).assign(code=[f"=h{n}" for n in range(300)], noise=np.arange(300) * 37 % 11)
     table["dear"] = (table["band"] == "top").map({True: "yes", False: "no"}).mask(table.index < 7)
-    return explain(table, "dear", [*HOUSE_FEATURES, "noise"], model_options=QUICK, cache=False)
+    return explain(table, "dear", [*HOUSE_FEATURES, "noise"], model_options=QUICK, label="code")
 
 
 def test_one_click_takes_each_suggestion(session, tmp_path):
     table = customers().assign(inches=lambda t: t["height"] / 2.54)
-    table.loc[::9, "visit"] = -999
+    table.loc[9, "visit"] = -999
     table.round(3).to_csv(path := tmp_path / "customers.csv", index=False)
     session.open().upload(path).choose("Target", "spend")
-    assert "looks like an ID that repeats" in session.text()
-    session.press('Hold out all rows of each "customer" together').press("Group them")
-    assert "looks like an ID" not in session.press("Read -999 as a missing value").text()
+    session.press("Group them").press("Read -999 as a missing value")
     assert 'from none with the same "customer"' in session.explain().text()
     features = {"height + inches": ["height", "inches"], "age": ["age"], "visit": ["visit"]}
     expected = explain(
@@ -147,7 +145,7 @@ def test_dependence_flags_a_reversal(session, store):
     table = numbers(400, 2).assign(
         x1=lambda t: t["x0"] + t["x1"] / 2, y=lambda t: 6 * t["x0"] - t["x1"]
     )
-    session.open(f"dependence?run={store(explain(table, 'y', model='linear'))}")
+    session.open(f"dependence?run={store(explain(table, 'y', ['x0', 'x1'], model='linear'))}")
     assert "it is the reverse" not in session.text()
     assert (
         "above all x0. With the other columns held equal it is the reverse"

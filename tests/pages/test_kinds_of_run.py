@@ -33,7 +33,7 @@ def test_summary_offers_the_blend_and_then_a_stage(session, store):
     size, *own = np.random.default_rng(0).normal(size=(3, 150))
     table = pd.DataFrame({"size": size, "flaws": size + own[0] / 2})
     table["price"] = 4 * size - table["flaws"] + own[1] / 3
-    forest = explain(table, "price", model_options={"max_depth": 2})
+    forest = explain(table, "price", model="forest", model_options={"max_depth": 2})
     blend = explain(table, "price", model="blend")
     shown = session.open(f"summary?run={store(forest)}").text()
     assert f"R² {blend.score:.2f} against {forest.score:.2f}" in shown

@@ -20,7 +20,6 @@ from shapley_core.presentation import (
     list_table,
     numbers,
     ranked,
-    usual_class,
 )
 from tests.support import QUICK
 
@@ -249,7 +248,7 @@ def test_a_score_short_of_perfect_is_not_rounded_to_it():
 def test_pages_open_on_the_event_also_where_it_is_not_the_rarer_class(event, other, cut):
     table = normal(300).assign(y=lambda t: np.where(t["a"] + t["e"] > cut, event, other))
     result = explain(table, "y", ["a"], **LINEAR)
-    assert result.output_names[usual_class(result)] == event
+    assert result.output_names[result.usual_class] == event
 
 
 def test_one_of_several_classes_is_named_with_its_auc_and_a_wrong_row_with_its_prediction():

@@ -34,7 +34,7 @@ def result():
 
 
 def test_the_error_is_the_prediction_less_the_truth(result):
-    truth = HOUSES["band"] == "mid"
+    truth = HOUSES["band"] == "middling"
     np.testing.assert_allclose(
         rows_table(result, 1).frame["error"], 100 * (result.predictions[:, 1] - truth)
     )

@@ -7,7 +7,7 @@ import pytest
 
 from shapley_core import explain, followups, plots
 from shapley_core.export.report import report
-from shapley_core.presentation import checks, findings, usual_class
+from shapley_core.presentation import checks, findings
 from shapley_core.presentation.numbers import chance
 from tests.support import QUICK, numbers
 
@@ -54,8 +54,7 @@ def test_a_row_of_a_class_is_told_in_percent_and_points():
 )
 def test_pages_open_on_yes_or_else_on_the_rarer_class(common, rare, opened):
     result = two_classes(common, rare)
-    assert result.output_names[usual_class(result)] == opened
-    assert result.output_index(None) == 1
+    assert result.output_names[result.output_index(None)] == opened
 
 
 @pytest.mark.parametrize("name", [1, 2])

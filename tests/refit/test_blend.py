@@ -100,7 +100,7 @@ def test_a_coalition_is_a_run_on_its_columns_and_every_method_agrees(model, sett
     run(model, **settings).save(tmp_path / "run.zip")
     result = load(tmp_path / "run.zip")
     assert_adds_up(result)
-    game = followups.row_game(result, 5)
+    game = followups.row_game(result, 5, len(result.output_names) - 1)
     np.testing.assert_allclose(shapley_values(game), result.values[5, -3:, -1], atol=1e-6)
     fewer = run(model, features=["area", "garden"], **settings)
     assert game.worth[0b101] == pytest.approx(fewer.predictions[5, -1], rel=1e-7)
@@ -151,7 +151,7 @@ def test_the_weight_sees_neither_the_future_nor_the_tested_rows():
 def test_no_chance_is_certain_even_where_classes_are_apart(model):
     table = numbers(200, 2).assign(y=lambda t: t["x0"] > 0)
     far = table.head(5).assign(x0=[-1e9, -50, 0, 50, 1e9])
-    chances = run(model, table, "y", None, rows=far, model_options=None).predictions
+    chances = run(model, table, "y", ["x0", "x1"], rows=far, model_options=None).predictions
     assert 0 < chances.min() < 0.05
 
 
@@ -198,7 +198,7 @@ def test_the_blends_forest_is_cached_whatever_its_weight():
 def test_follow_ups_use_the_runs_own_models(model, target):
     result = run(model, target=target, model_options=QUICK if model == "blend" else None)
     changed = followups.what_if(result, 3, {"area": 150})
-    game = followups.row_game(changed, 0)
+    game = followups.row_game(changed, 0, len(result.output_names) - 1)
     np.testing.assert_allclose(shapley_values(game), changed.values[0, :, -1], atol=1e-6)
     assert_adds_up(followups.fixed_model_values(result.subset(result.data.index < 4)))
     curve = followups.partial_dependence(result, "area").iloc[:, -1]

@@ -1,14 +1,22 @@
 import numpy as np
 import pytest
 
-from shapley_core import ShapleyError, explain, followups, load
+from shapley_core import ShapleyError, followups, load
 from shapley_core.data.intake import make_request
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.forest.walker import ForestWalker
 from shapley_core.refit.plan import refined
 from shapley_core.refit.running import carry_out
-from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers, previews_of
+from tests.support import (
+    HOUSE_FEATURES,
+    QUICK,
+    assert_adds_up,
+    explain_plainly,
+    houses,
+    numbers,
+    previews_of,
+)
 
 EVERY_BRANCH = {"method": "branches", "effort": np.inf, "tolerance": 0}
 SOME_BRANCHES = {"method": "branches", "effort": 3, "budget": 20, "tolerance": 0}
@@ -52,15 +60,15 @@ def error_of(estimate, truth):
 )
 def test_every_branch_gives_the_exact_values(target, settings):
     settings = {"features": HOUSE_FEATURES, "model_options": QUICK, **settings}
-    exact = explain(table(), target, **settings)
-    walked = explain(table(), target, **settings, **EVERY_BRANCH)
+    exact = explain_plainly(table(), target, **settings)
+    walked = explain_plainly(table(), target, **settings, **EVERY_BRANCH)
     scale = np.abs(exact.predictions).max()
     np.testing.assert_allclose(walked.values, exact.values, rtol=0, atol=1e-11 * scale)
     np.testing.assert_array_equal(walked.predictions, exact.predictions)
     np.testing.assert_allclose(walked.scores.by_block, exact.scores.by_block, atol=1e-12)
     assert not walked.standard_errors.any()
 
-    rough = explain(table(), target, **settings, method="branches", effort=0.5, budget=4)
+    rough = explain_plainly(table(), target, **settings, method="branches", effort=0.5, budget=4)
     assert_adds_up(rough)
     assert rough.performance.sum() == pytest.approx(exact.score, abs=1e-9)
 
@@ -68,7 +76,7 @@ def test_every_branch_gives_the_exact_values(target, settings):
 @pytest.fixture(scope="module")
 def dozen():
     frame, options = numbers(300, 12), {"n_estimators": 60}
-    return frame, options, explain(frame, "y", model_options=options, cache=False)
+    return frame, options, explain_plainly(frame, "y", model_options=options, cache=False)
 
 
 @pytest.mark.slow
@@ -76,7 +84,7 @@ def test_the_errors_are_honest_and_fall_with_the_effort(dozen):
     frame, options, exact = dozen
     errors = []
     for effort in (2, 32):
-        found = explain(
+        found = explain_plainly(
             frame, "y", model_options=options, **SOME_BRANCHES | {"effort": effort, "budget": 60}
         )
         off, stated = found.values - exact.values, found.standard_errors
@@ -92,7 +100,7 @@ def test_the_errors_are_honest_and_fall_with_the_effort(dozen):
 
 def test_a_run_stops_at_its_tolerance_and_its_script_repeats_it(dozen, monkeypatch):
     frame, options, exact = dozen
-    found = explain(
+    found = explain_plainly(
         frame, "y", model_options=options, method="branches", effort=400, tolerance=0.1, budget=12
     )
     assert found.plan.effort < 400
@@ -107,7 +115,7 @@ def test_a_run_stops_at_its_tolerance_and_its_script_repeats_it(dozen, monkeypat
 def test_neither_workers_nor_the_order_of_columns_change_a_value():
     frame = numbers(100, 70)
     one, three, turned = (
-        explain(table, "y", model_options=QUICK, n_jobs=jobs, cache=False, **SOME_BRANCHES)
+        explain_plainly(table, "y", model_options=QUICK, n_jobs=jobs, cache=False, **SOME_BRANCHES)
         for table, jobs in ((frame, 1), (frame, 3), (frame.iloc[:, ::-1], 1))
     )
     assert_adds_up(one)
@@ -117,7 +125,7 @@ def test_neither_workers_nor_the_order_of_columns_change_a_value():
 
 
 def test_a_column_that_is_never_split_on_gets_no_sampling_error():
-    found = explain(
+    found = explain_plainly(
         numbers(100, 30).assign(flat=1.0),
         "y",
         [*numbers(1, 30).columns[:-1], "flat"],
@@ -142,18 +150,22 @@ def test_a_stopped_run_goes_on_from_the_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(ForestWalker, "walk", counted)
     settings = {"model_options": QUICK, "n_jobs": 1, **SOME_BRANCHES}
     with pytest.raises(InterruptedError):
-        explain(frame, "y", cache=tmp_path, progress=stop_halfway, **settings)
-    resumed = explain(frame, "y", cache=tmp_path, **settings)
+        explain_plainly(frame, "y", cache=tmp_path, progress=stop_halfway, **settings)
+    resumed = explain_plainly(frame, "y", cache=tmp_path, **settings)
     assert walked.count(5) == 1
     walked.clear()
-    assert explain(frame, "y", cache=tmp_path, **settings).n_fitted == len(walked) == 0
+    assert explain_plainly(frame, "y", cache=tmp_path, **settings).n_fitted == len(walked) == 0
     np.testing.assert_array_equal(
-        resumed.values, explain(frame, "y", cache=False, **settings).values
+        resumed.values, explain_plainly(frame, "y", cache=False, **settings).values
     )
 
 
 def test_a_watched_run_shows_a_first_estimate_and_ends_as_any_other():
-    job = Job(make_request(numbers(100, 30), "y", model_options=QUICK, effort=16, budget=12))
+    job = Job(
+        make_request(
+            numbers(100, 30), "y", model="forest", model_options=QUICK, effort=16, budget=12
+        )
+    )
     heard = []
     first, *_, last = previews_of(
         job, Resources(progress=lambda done, total: heard.append(done / total))
@@ -172,9 +184,9 @@ def test_a_watched_run_shows_a_first_estimate_and_ends_as_any_other():
 def test_what_if_walks_the_same_branches_as_the_run(tmp_path):
     frame = numbers(100, 9)
     settings = {"model_options": QUICK, "evaluation": "in-sample", **SOME_BRANCHES}
-    explain(frame, "y", **settings).save(tmp_path / "run.zip")
+    explain_plainly(frame, "y", **settings).save(tmp_path / "run.zip")
     changed = followups.what_if(load(tmp_path / "run.zip"), 4, {"x0": 2.5})
-    asked = explain(frame, "y", rows=frame.iloc[[4]].assign(x0=2.5), **settings)
+    asked = explain_plainly(frame, "y", rows=frame.iloc[[4]].assign(x0=2.5), **settings)
     np.testing.assert_allclose(changed.values, asked.values, atol=1e-10)
     np.testing.assert_allclose(changed.standard_errors, asked.standard_errors, atol=1e-10)
 
@@ -185,7 +197,6 @@ def test_what_if_walks_the_same_branches_as_the_run(tmp_path):
         (10, {}, "exact"),
         (30, {}, "branches"),
         (30, {"budget": 200}, "sampled"),
-        (30, {"revision": 1}, "sampled"),
         (30, {"model": "linear"}, "sampled"),
     ],
 )
@@ -206,4 +217,4 @@ def test_auto_takes_branches_for_a_forest_that_is_too_wide(columns, settings, me
 )
 def test_wrong_settings_are_named(settings, message):
     with pytest.raises(ShapleyError, match=message):
-        explain(numbers(50, 40), "y", **settings)
+        explain_plainly(numbers(50, 40), "y", **settings)

@@ -9,26 +9,24 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from shapley_core import explain
-from tests.support import QUICK, numbers
+from tests.support import QUICK, explain_plainly, numbers
 
 SCRIPT = """
 import os, signal, sys, numpy
-from shapley_core import explain
-from tests.support import QUICK, numbers
+from tests.support import explain_plainly, QUICK, numbers
 
 def progress(done, total):
     if sys.argv[2] == "die" and done:
         os.kill(os.getpid(), signal.SIGKILL)
 
-result = explain(numbers(columns=8), "y", model_options=QUICK, progress=progress)
+result = explain_plainly(numbers(columns=8), "y", model_options=QUICK, progress=progress)
 numpy.save(sys.argv[1], result.values)
 """
 
 
 def run(table=None, features=None, **settings):
     table = numbers() if table is None else table
-    return explain(table, "y", features, **{"model_options": QUICK, **settings})
+    return explain_plainly(table, "y", features, **{"model_options": QUICK, **settings})
 
 
 def start(out, fate="live"):

@@ -145,7 +145,7 @@ def test_a_drifting_level_is_warned_of_and_the_remedy_takes_it_out_of_the_featur
     table = numbers().assign(t=range(120), flat=1.0, y=lambda t: t["y"] + t["t"] / 4)
     settings = {"features": ["x0", "flat"], "time": "t", "model": "linear"}
     spread = explain(table, "y", **settings)
-    assert any('Allow for "t" first' in warning for warning in spread.warnings)
+    assert any('unless "t" is a control' in warning for warning in spread.warnings)
     assert followups.intervals(spread)["real"].tolist() == [True, False]
     assert explain(table, "y", controls="t", **settings).to_frame()["flat"].abs().max() < 1e-9
     assert not run(numbers().assign(t=range(120)), "linear", time="t").warnings

@@ -8,9 +8,9 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import r2_score
 from sklearn.tree import DecisionTreeRegressor
 
-from shapley_core import ShapleyError, explain, read_table
+from shapley_core import ShapleyError, read_table
 from shapley_core.theory.game import all_coalitions
-from tests.support import HOUSE_FEATURES, QUICK, houses, model_of, numbers
+from tests.support import HOUSE_FEATURES, QUICK, explain_plainly, houses, model_of, numbers
 
 SHALLOW = {"n_estimators": 30, "max_depth": 3, "min_samples_leaf": 120, "damping": 0}
 
@@ -81,7 +81,9 @@ def test_a_block_larger_than_the_kernel_takes_equals_its_parts():
 
 def test_leaves_larger_than_any_table_leave_only_the_root():
     huge, whole = (
-        explain(numbers(), "y", model_options={**QUICK, "min_samples_leaf": size}).predictions
+        explain_plainly(
+            numbers(), "y", model_options={**QUICK, "min_samples_leaf": size}
+        ).predictions
         for size in (2**40, len(numbers()))
     )
     np.testing.assert_array_equal(huge, whole)
@@ -94,7 +96,7 @@ def test_a_coalition_equals_a_run_on_its_columns_alone_past_64_players():
     among_many = model_of(table, "y", model_options=QUICK).predict(
         np.array([coalition, ~coalition])
     )
-    alone = explain(table, "y", ["x69", "x0", "x64", "x63"], model_options=QUICK)
+    alone = explain_plainly(table, "y", ["x69", "x0", "x64", "x63"], model_options=QUICK)
     np.testing.assert_array_equal(among_many[0], alone.predictions)
 
 
@@ -108,7 +110,9 @@ def test_the_kept_forest_predicts_as_the_full_coalition_does(target):
 def test_a_held_out_row_never_sees_its_own_target():
     table = numbers()
     changed = table.assign(y=table["y"].mask(table.index == 7, 1000))
-    before, after = (explain(t, "y", model_options=QUICK).predictions for t in (table, changed))
+    before, after = (
+        explain_plainly(t, "y", model_options=QUICK).predictions for t in (table, changed)
+    )
     assert after[7] == pytest.approx(before[7])
     assert np.abs(after - before).max() > 10
 
@@ -116,7 +120,7 @@ def test_a_held_out_row_never_sees_its_own_target():
 def test_categories_are_split_by_their_means_not_their_names():
     levels = np.tile(np.arange(40), 30)
     table = pd.DataFrame({"shop": [f"s{level:02}" for level in levels], "y": levels % 2 * 5.0})
-    result = explain(table, "y", task="regression", model_options={**QUICK, "max_depth": 1})
+    result = explain_plainly(table, "y", task="regression", model_options={**QUICK, "max_depth": 1})
     assert result.score > 0.999
 
 
@@ -136,7 +140,7 @@ def test_the_held_out_score_is_that_of_sklearns_forest(real_table, name, target)
     else:
         forest = RandomForestRegressor(random_state=0, **settings).fit(features, table[target])
         theirs = forest.oob_score_
-    ours = explain(table, target, {"all": list(features)})
+    ours = explain_plainly(table, target, {"all": list(features)})
     assert ours.score == pytest.approx(theirs, abs=0.015)
 
 
@@ -152,36 +156,18 @@ def test_the_held_out_score_is_that_of_sklearns_forest(real_table, name, target)
 )
 def test_wrong_options_are_named(options, message):
     with pytest.raises(ShapleyError, match=message):
-        explain(numbers(), "y", model_options=options)
+        explain_plainly(numbers(), "y", model_options=options)
 
 
 @pytest.mark.slow
 def test_the_fewer_trees_of_a_long_table_score_as_well():
     table = numbers(200_000, 3)
     fewer, usual = (
-        explain(table, "y", {"all": ["x0", "x1", "x2"]}, model_options=options)
+        explain_plainly(table, "y", {"all": ["x0", "x1", "x2"]}, model_options=options)
         for options in ({}, {"n_estimators": 100})
     )
     assert (fewer.predictions != usual.predictions).any()
     assert fewer.score == pytest.approx(usual.score, abs=0.002)
-
-
-@pytest.mark.parametrize(
-    ("target", "released"),
-    [
-        ("price", ["0x1.854b33295fb0bp+18", "0x1.4aeefd877fc14p+18"]),
-        ("band", ["0x1.9c6852280b3afp-3", "0x1.aa32a32a32a33p-5"]),
-        ("dear", ["0x1.787b87b87b87bp-3", "0x1.bf9cb3f9cb3fap-4"]),
-    ],
-)
-def test_without_damping_the_forest_is_the_first_releases_to_the_last_bit(target, released):
-    table = houses().assign(dear=lambda t: t["band"] == "top")
-    for settings in (
-        {"model_options": {**QUICK, "damping": 0}},
-        {"model_options": QUICK, "revision": 1},
-    ):
-        full = model_of(table, target, HOUSE_FEATURES, **settings).predict(np.ones((1, 4), bool))
-        assert [value.hex() for value in full[0, [3, 17], -1].tolist()] == released
 
 
 def damped_by_hand(tree, features, target, weights, damping):
@@ -229,9 +215,9 @@ def test_damped_predictions_stay_within_the_targets_range(target):
 def test_damping_does_not_depend_on_the_scale_of_the_target_or_the_weights():
     table = numbers().assign(w=1.0)
     features = ["x0", "x1", "x2", "x3"]
-    plain = explain(table, "y", features, model_options=QUICK).values
+    plain = explain_plainly(table, "y", features, model_options=QUICK).values
     scaled = table.assign(y=1e9 + table["y"] * 1000, w=37.0)
-    other = explain(scaled, "y", features, model_options=QUICK, weights="w").values
+    other = explain_plainly(scaled, "y", features, model_options=QUICK, weights="w").values
     np.testing.assert_allclose(other / 1000, plain, atol=1e-5)
 
 
@@ -240,7 +226,7 @@ def test_a_random_category_gets_a_short_bar(real_table):
     table["shop"] = [f"s{code}" for code in np.random.default_rng(0).integers(50, size=len(table))]
     features = ["pclass", "sex", "age", "fare", "shop"]
     damped, undamped = (
-        explain(table, "survived", features, model_options=options).importances[:, 1]
+        explain_plainly(table, "survived", features, model_options=options).importances[:, 1]
         for options in ({}, {"damping": 0})
     )
     assert damped[-1] < 0.15 * damped.max() < undamped[-1]

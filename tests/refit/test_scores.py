@@ -1,17 +1,25 @@
 """Scores that do not exist, rest on next to nothing, or could be shown twice."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
-from shapley_core import explain, followups, load, plots
+from shapley_core import followups, load, plots
 from shapley_core.export.report import report
 from shapley_core.export.summary import quality_html
-from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, customers, houses, numbers
+from tests.support import (
+    HOUSE_FEATURES,
+    QUICK,
+    assert_adds_up,
+    explain_plainly,
+    houses,
+    numbers,
+)
 
 
 def run(table, target="y", features=None, **settings):
-    return explain(table, target, features, **{"model_options": QUICK, "cache": False} | settings)
+    return explain_plainly(
+        table, target, features, **{"model_options": QUICK, "cache": False} | settings
+    )
 
 
 @pytest.mark.slow
@@ -77,17 +85,7 @@ def test_verdicts_do_not_miss_an_outcome_that_a_sample_would(rare, monkeypatch):
 @pytest.mark.slow
 def test_classes_with_one_scorable_row_still_have_a_summary_and_a_report():
     table = houses(60)
-    new = table.head(6).assign(w=[1, 0, 0, 0, 0, 0])
+    new = houses(6, seed=1).assign(w=[1, 0, 0, 0, 0, 0])
     result = run(table.assign(w=1), "band", HOUSE_FEATURES, weights="w", rows=new)
     assert "undefined" in result._repr_html_()
     assert "Too few of these rows" in report(result)
-
-
-def test_damping_0_keeps_its_numbers_and_says_what_else_it_changes():
-    undamped = {"model_options": QUICK | {"damping": 0}}
-    result = run(customers(), "spend", **undamped)
-    pinned = run(customers(), "spend", revision=1, **undamped)
-    pd.testing.assert_frame_equal(result.to_frame(), pinned.to_frame())
-    (warning,) = set(result.warnings) - set(pinned.warnings)
-    assert '"customer" is a feature' in warning
-    assert "revision=2" in warning

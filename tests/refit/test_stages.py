@@ -103,7 +103,9 @@ def test_three_stages_of_ten_are_exact_and_a_refined_run_keeps_its_exact_stages(
 
 
 def test_a_watched_run_has_whole_previews_and_steady_progress():
-    request = make_request(numbers(80, 8), "y", order=["x1"], method="branches", effort=20)
+    request = make_request(
+        numbers(80, 8), "y", model="forest", order=["x1"], method="branches", effort=20
+    )
     heard = []
     first, *_, last = previews_of(Job(request), Resources(progress=lambda *p: heard.append(p)))
     assert_adds_up(first)

@@ -80,7 +80,7 @@ def test_a_pipelines_last_step_gets_the_weights_as_they_are():
         ([1, 1, None] * 40, "forest", "40 blank values, the first in row 3"),
         (0, "forest", "all zero"),
         ("heavy", "forest", "must be numbers"),
-        (1, KNeighborsRegressor(), "takes no sample_weight"),
+        ([1, 2] * 60, KNeighborsRegressor(), "takes no sample_weight"),
     ],
 )
 def test_weights_that_cannot_work_are_refused(weights, model, message):

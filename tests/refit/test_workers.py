@@ -9,9 +9,9 @@ import pytest
 from distributed import LocalCluster
 from sklearn.linear_model import Ridge
 
-from shapley_core import ShapleyError, explain
+from shapley_core import ShapleyError
 from tests.refit.faulty import Crashing, OnlyHere
-from tests.support import QUICK, numbers
+from tests.support import QUICK, explain_plainly, numbers
 
 pytestmark = pytest.mark.slow
 
@@ -27,18 +27,18 @@ def cluster(start_method):
 
 
 def local_ridge():
-    return explain(numbers(), "y", model=Ridge(), n_jobs=1, cache=False).values
+    return explain_plainly(numbers(), "y", model=Ridge(), n_jobs=1, cache=False).values
 
 
 def test_a_worker_that_dies_is_replaced(tmp_path, forked_workers):
-    result = explain(numbers(), "y", model=Crashing(str(tmp_path / "died")), n_jobs=2)
+    result = explain_plainly(numbers(), "y", model=Crashing(str(tmp_path / "died")), n_jobs=2)
     assert (tmp_path / "died").exists()
     np.testing.assert_array_equal(result.values, local_ridge())
 
 
 def test_workers_that_keep_dying_are_a_clear_error(forked_workers):
     with pytest.raises(ShapleyError, match="keep dying"):
-        explain(numbers(), "y", model=Crashing(), n_jobs=2)
+        explain_plainly(numbers(), "y", model=Crashing(), n_jobs=2)
 
 
 @pytest.mark.parametrize(
@@ -54,23 +54,25 @@ def test_workers_that_keep_dying_are_a_clear_error(forked_workers):
 def test_a_cluster_gives_the_local_values(cluster, settings):
     table = numbers(columns=7)
     before = cluster.scheduler.n_tasks
-    remote = explain(table, "y", cache=False, scheduler=cluster.scheduler_address, **settings)
+    remote = explain_plainly(
+        table, "y", cache=False, scheduler=cluster.scheduler_address, **settings
+    )
     assert cluster.scheduler.n_tasks > before + 2
     rounding = 1e-12 if settings.get("model") == "blend" else 0
-    local = explain(table, "y", **settings)
+    local = explain_plainly(table, "y", **settings)
     np.testing.assert_allclose(remote.values, local.values, rtol=0, atol=rounding)
 
 
 def test_a_cluster_worker_killed_mid_run_changes_nothing(cluster, tmp_path):
     model = Crashing(str(tmp_path / "died"))
-    result = explain(numbers(), "y", model=model, scheduler=cluster.scheduler_address)
+    result = explain_plainly(numbers(), "y", model=model, scheduler=cluster.scheduler_address)
     assert (tmp_path / "died").exists()
     np.testing.assert_array_equal(result.values, local_ridge())
 
 
 def test_a_failure_on_the_cluster_is_a_clear_error(cluster):
     with pytest.raises(ShapleyError, match=r"Dask cluster .* failed \(.*No module named 'absent'"):
-        explain(
+        explain_plainly(
             numbers(),
             "y",
             model=Ridge(random_state=OnlyHere()),
@@ -102,4 +104,4 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
         ours.bind(("127.0.0.1", 0))  # held, but not listening
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(ShapleyError, match="Cannot reach a Dask scheduler"):
-            explain(numbers(), "y", scheduler=address)
+            explain_plainly(numbers(), "y", scheduler=address)

@@ -1,14 +1,14 @@
+from io import BytesIO
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
 
 from shapley_core import explain, read_table
-from shapley_core.data import make_request
-from shapley_core.data.cautions import notice_behind
-from shapley_core.refit.job import Job
 from shapley_core.runs import MODELS, Choices, Draft, RunQueue
 from tests.runs.test_queue import ended
-from tests.support import houses, numbers
+from tests.support import houses, numbers, policies
 
 CALENDAR = "built: weekday", "built: month"
 
@@ -71,7 +71,7 @@ def test_a_stored_request_gives_itself_again():
     settings = {"evaluation": "split", "test_fraction": 0.35, "budget": 8, "tolerance": 0}
     options = {"model_options": {"n_estimators": 7}, "seed": 3}
     request = explain(table, "y", features, **settings, **options).request
-    for stored in (request, request.keeping(["size"]), request.changed(revision=1)):
+    for stored in (request, request.keeping(["size"])):
         assert settings_of(Draft.of(stored)) == stored.settings
 
 
@@ -144,10 +144,39 @@ def test_asking_twice_gives_one_run_unless_it_was_cut_short(tmp_path):
     assert ended(draft.start(job, queue)).token != finished.token
 
 
-def test_each_caution_that_advises_leaving_a_column_out_gets_that_remedy():
-    table = numbers(90, 2).assign(
-        copy=lambda t: 2 * t["y"], same=1, zip=10_001 + 7 * (np.arange(90) % 30)
-    )
-    job = Job(make_request(table, "y", list(table.drop(columns="y"))))
-    remedies = [notice_behind(caution, job.request) for caution in job.cautions]
-    assert sorted(notice.columns for notice in remedies if notice) == [["copy"], ["same"], ["zip"]]
+def test_a_control_comes_back_with_its_tick():
+    draft, columns = draft_of(numbers(), settings={"controls": ["x0"]}), ["x0", "x1"]
+    cleared = settings_of(draft, lambda c: c.with_ticks(columns, used=False))
+    assert (cleared.controls, list(cleared.players)) == ([], ["x2", "x3"])
+    assert settings_of(draft, lambda c: c.with_ticks(columns, used=True)).controls == ["x0"]
+
+
+def test_a_rate_and_a_role_do_not_follow_to_another_sheet_but_wait_there():
+    with pd.ExcelWriter(book := BytesIO()) as sheets:
+        policies().to_excel(sheets, sheet_name="policies", index=False)
+        numbers().assign(holders=5).to_excel(sheets, sheet_name="other", index=False)
+    settings = {"per": "holders", "hold_out_by": ["age"], "blanks": {"power": [40]}}
+    draft = Draft("t.xlsx", book.getvalue(), Choices(target="claims", settings=settings))
+    other = settings_of(draft, lambda c: c.with_reading(sheet="other"))
+    assert (other.target, other.per, other.hold_out_by) == ("y", None, [])
+    assert settings_of(draft, lambda c: c.with_reading(sheet="policies")).per == "holders"
+
+
+def test_a_suggested_group_is_named_after_the_columns_that_it_has():
+    draft = draft_of(numbers())
+    settings_of(draft, lambda c: c.with_suggested_groups({"x0 + x1 + x2": ["x0", "x1", "x2"]}))
+    assert "x1 + x2" in settings_of(draft, lambda c: c.with_ticks(["x0"], used=False)).players
+    assert list(settings_of(draft, lambda c: c.with_group("", ["x1"])).players) == [
+        "x1",
+        "x2",
+        "x3",
+    ]
+
+
+def test_a_file_sent_again_is_read_as_its_run_read_it():
+    table = numbers().assign(floor=np.arange(120) % 4, unused=1)
+    first = draft_of(table, reading={"types": {"floor": "category"}})
+    request = first.job(first.read().table, on_cluster=False).request
+    again = draft_of(table).as_read_for(request)
+    assert "unused" in again.read().table and settings_of(again) == request.settings
+    assert draft_of(table.assign(x0=0)).as_read_for(request) is None

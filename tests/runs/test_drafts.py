@@ -46,3 +46,11 @@ def test_a_file_goes_with_the_last_of_its_runs_and_a_runs_own_columns_with_that_
     assert [bool(drafts.find("me", id)) for id in (file, columns)] == [True, False]
     drafts.forget_run("second")
     assert drafts.find("me", file) is None
+
+
+def test_a_file_continues_with_the_draft_that_was_used_last():
+    drafts = Drafts()
+    edited, reopened = left(drafts), left(drafts)
+    assert drafts.uploads("me")[0].id == reopened
+    drafts.renew("me", drafts.find("me", edited))  # as Back does
+    assert drafts.uploads("me")[0].id == edited

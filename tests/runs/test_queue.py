@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 import pytest
 
-from shapley_core import ShapleyError, explain
+from shapley_core import ShapleyError
 from shapley_core.data.intake import make_request
 from shapley_core.refit.pace import Pace
 from shapley_core.runs import queue as queues
@@ -21,7 +21,7 @@ from shapley_core.runs import warm_up
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State
 from shapley_core.runs.store import Store, new_token
-from tests.support import QUICK, ROOT, numbers
+from tests.support import QUICK, ROOT, explain_plainly, numbers
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def restart(tmp_path):
 
 
 def quick(seed=0):
-    return make_request(numbers(seed=seed), "y", model_options=QUICK)
+    return make_request(numbers(seed=seed), "y", model="forest", model_options=QUICK)
 
 
 def endless(model="forest"):
@@ -58,7 +58,7 @@ def test_eight_visitors_queue_and_each_get_their_own_answer(restart):
     assert [queue.runs_ahead(run) for run in runs[2:]] == [2, 3, 4, 5, 6, 7]
     gate.append("open")
     for seed, run in enumerate(runs):
-        expected = explain(numbers(seed=seed), "y", model_options=QUICK, cache=False)
+        expected = explain_plainly(numbers(seed=seed), "y", model_options=QUICK, cache=False)
         np.testing.assert_array_equal(ended(run).result.values, expected.values)
 
 
@@ -90,7 +90,7 @@ def test_stopping_early_keeps_the_estimate(restart):
 
 def test_a_long_table_gets_a_first_look_that_cannot_be_kept(restart):
     queue = restart()
-    run = queue.submit(make_request(numbers(20_000, 20), "y", effort=2_000))
+    run = queue.submit(make_request(numbers(20_000, 20), "y", model="forest", effort=2_000))
     until(lambda: run.preview)
     look = run.preview.result
     queue.stop(run, keep=True)

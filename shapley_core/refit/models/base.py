@@ -60,7 +60,7 @@ class Model(ABC):
     def seconds(self, n_coalitions: int) -> float:
         """One core's nominal time for this many coalitions, from the problem's size alone.
 
-        It picks the method, and so decides numbers: never refit it. See `pace` for the wait.
+        It picks the method, and `pace` turns it into the wait on this machine.
         """
 
     @abstractmethod

@@ -35,12 +35,11 @@ class BuiltIn(Refitted):
 
     def target_of(self, train: Ints) -> FitTarget:
         problem, weights = self.problem, self.problem.weights_of(train)
-        rescaled = problem.revision > 1 and not problem.has_classes
         return FitTarget(
             problem.target[train],
             None if weights is None else weights / weights.mean(),  # so their unit cannot matter
             problem.class_order(train),
-            extreme_scale(problem.target[train, 0]) if rescaled else None,
+            None if problem.has_classes else extreme_scale(problem.target[train, 0]),
             repeat_lone=self.needs_two_of_each_class(len(train)),
         )
 
@@ -85,7 +84,7 @@ class SklearnForest(BuiltIn):
         trees = {"n_estimators": 100, "max_depth": None, "min_samples_leaf": 1}
         searched = {"max_features": "sqrt" if classes else 1.0}
         super().__init__(problem, family(), {**trees, **searched, **options})
-        self.style = replace(self.style, rescale_extremes=problem.revision > 1)
+        self.style = replace(self.style, rescale_extremes=True)
 
     def fit_seconds(self, rows: int, terms: float) -> float:
         columns = len(self.problem.columns) / 2

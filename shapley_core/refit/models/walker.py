@@ -28,7 +28,7 @@ class Walker(ABC):
 
     @abstractmethod
     def default_effort(self) -> float:
-        """From the problem's size alone. It decides numbers, so it may never change."""
+        """From the problem's size alone."""
 
     @abstractmethod
     def seconds(self, effort: float) -> float:

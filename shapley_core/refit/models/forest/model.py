@@ -1,4 +1,4 @@
-"""The default model."""
+"""A random forest whose trees are grown for many coalitions at once."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -17,7 +17,6 @@ from shapley_core.refit.models.forest.grower import Grower, TreeSettings, most_b
 from shapley_core.refit.models.forest.layout import GROUP, GROUPS
 from shapley_core.refit.models.forest.walker import ForestWalker
 from shapley_core.refit.problem import Problem
-from shapley_core.request import REVISION
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 DEEPEST = 64  # stands for max_depth=None
@@ -27,11 +26,11 @@ CACHED_ROWS = 100_000  # past this, a tree outgrows the processor's cache and ea
 TASK_COALITIONS = GROUP * GROUPS
 
 
-def default_settings(n_rows: int, revision: int = REVISION) -> TreeSettings:
+def default_settings(n_rows: int) -> TreeSettings:
     """A long table has large leaves, so fewer trees give values that are just as steady."""
     n_trees = int(np.clip(100 * np.sqrt(LONG_TABLE_ROWS / n_rows), 40, 100))
     # A few dozen rows give no split a large gain, so full damping would flatten real effects.
-    damping = 0.0 if revision == 1 else float(np.clip(n_rows / 100, 0.5, 1))
+    damping = float(np.clip(n_rows / 100, 0.5, 1))
     return TreeSettings(
         n_trees, max_depth=10, min_samples_leaf=max(5, n_rows // 500), damping=damping
     )
@@ -40,7 +39,7 @@ def default_settings(n_rows: int, revision: int = REVISION) -> TreeSettings:
 class Forest(Model):
     def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
         super().__init__(problem)
-        defaults = default_settings(len(problem.target), problem.revision)
+        defaults = default_settings(len(problem.target))
         chosen = {name: _checked(name, value, defaults) for name, value in options.items()}
         self.settings = replace(defaults, **chosen)
         if self.settings.n_estimators == 1 and problem.evaluation.holds_units_out:
@@ -74,7 +73,8 @@ class Forest(Model):
         work = rows**0.85 * self.bits**0.61 * outputs**0.68
         work *= np.sqrt(max(rows / CACHED_ROWS, 1))
         growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))
-        growing *= 1.35 if density < 1 else 1  # a sample comes in rounds, which reuse less
+        # A sample comes in rounds, which reuse less. All coalitions share more, the more there are.
+        growing *= 1.35 if density < 1 else 0.39 * (problem.n_players / 20) ** -0.72
         return float(
             (0.06 + growing * min(settings.max_depth, 20) / 10) * settings.n_estimators / 100
         )

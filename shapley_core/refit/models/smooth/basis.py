@@ -1,7 +1,7 @@
 """Columns as the terms of a penalised spline (P-spline), with the penalty on their coefficients.
 
 No term looks at the target, and no penalty at another column, so one Gram matrix and one penalty
-serve every coalition. The constants decide numbers, so they never change.
+serve every coalition.
 """
 
 from collections.abc import Sequence

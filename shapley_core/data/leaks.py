@@ -1,0 +1,82 @@
+"""Columns that give the target away, alone or as the terms of a sum."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shapley_core.data.columns import Encoder, kind_of
+from shapley_core.errors import quoted
+from shapley_core.support.arrays import Floats
+
+SAMPLE_ROWS = 3_000
+# The fraction of the target's variance that one column explains. An honest predictor of a quantity
+# can reach the first, so that is only warned of.
+SUSPECT, CERTAIN = 0.975, 0.995
+MOST_TERMS = 300
+FEWEST_ROWS = 3  # that differ from the rest, or any rare flag could match them
+
+
+@dataclass(frozen=True)
+class Leak:
+    columns: list[str]
+    finding: str  # a clause, such as '"total" alone gives the target away almost exactly'
+    alone: bool = False  # whether each column does so by itself
+    is_formula: bool = False  # a weighted sum, as in a made-up table, rather than a plain total
+
+
+def leak_in(features: pd.DataFrame, target: Floats, least: float = SUSPECT) -> Leak | None:
+    """`target` is (rows, outputs), one-hot for classes, and never blank."""
+    # Shuffled, or else a table that is sorted by its target would make tied rows look alike.
+    rows = np.random.default_rng(0).permutation(len(target))[:SAMPLE_ROWS]
+    columns, names = [column for _, column in features.iloc[rows].items()], features.columns
+    target = target[rows]
+    if not columns or (target != np.median(target, axis=0)).any(axis=1).sum() < FEWEST_ROWS:
+        return None
+    table = np.column_stack([Encoder.of(column)(column) for column in columns])
+    if alone := list(names[[_explains(column, target) > least for column in table.T]]):
+        each = "each of " if len(alone) > 1 else ""
+        finding = f"{each}{quoted(alone)} alone gives the target away almost exactly"
+        return Leak(alone, finding, alone=True)
+    numeric = np.array([kind_of(column) != "category" for column in columns])
+    if target.shape[1] > 1 or len(terms := _terms(table[:, numeric], target[:, 0])) < 2:
+        return None
+    factors = {names[numeric][at]: terms[at] for at in sorted(terms, key=lambda at: terms[at] < 0)}
+    if not np.allclose(np.abs(list(factors.values())), 1, atol=0.01):
+        finding = f"a weighted sum of {quoted(factors)} gives the target exactly"
+        return Leak(list(factors), finding, is_formula=True)
+    added = " ".join(f'{"+" if factor > 0 else "−"} "{name}"' for name, factor in factors.items())
+    return Leak(list(factors), f"{added.removeprefix('+ ')} gives the target away")
+
+
+def _explains(column: Floats, target: Floats) -> float:
+    """The fraction of variance that any function of the column explains.
+
+    Rows that are neighbours by the column differ in the target only by what it cannot explain.
+    """
+    steps = np.diff(target[np.argsort(column, kind="stable")], axis=0)
+    by_neighbours = 1 - np.square(steps).mean(axis=0).sum() / (2 * target.var(axis=0).sum())
+    # A steady rise shows sooner than that in few rows, or in a long tail.
+    if target.shape[1] > 2 or np.isnan(column).mean() > 0.1 or not np.nanstd(column):
+        return float(by_neighbours)
+    pair = pd.DataFrame({"column": column, "target": target[:, 0]})
+    by_rank, by_line = (pair.corr(kind).iloc[0, 1] ** 2 for kind in ("spearman", "pearson"))
+    # One giant row puts any two columns in line.
+    return float(np.nanmax([by_neighbours, by_rank, by_line * (by_rank > 0.9)]))
+
+
+def _terms(table: Floats, target: Floats) -> dict[int, float]:
+    """By column, the factors with which they add up to the target, exactly or else rounded."""
+    usable = np.flatnonzero(np.isnan(table).mean(axis=0) < 0.1)[:MOST_TERMS]
+    complete = ~np.isnan(table[:, usable]).any(axis=1)
+    table, target = table[complete][:, usable], target[complete]
+    if len(target) < len(usable) + 10 or not len(usable) or not target.std():
+        return {}
+    spread = np.where(table.std(axis=0) > 0, table.std(axis=0), 1)
+    standard, goal = (table - table.mean(axis=0)) / spread, (target - target.mean()) / target.std()
+    effects = np.linalg.lstsq(standard, goal)[0]
+    left = np.square(goal - standard @ effects).mean()
+    used = np.abs(effects) > 0.01
+    factors = (effects / spread * target.std())[used]
+    exact = left < (1e-4 if np.allclose(np.abs(factors), 1, atol=0.01) else 1e-10)
+    return dict(zip(usable[used].tolist(), factors, strict=True)) if exact else {}

@@ -1,0 +1,42 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from shapley_core import explain, followups
+from shapley_core.export import drivers_html
+from shapley_core.followups.verdicts import holm
+
+
+def walks(seed, real):
+    """Of a to d, the first two drive the target if `real`. Its own noise is a walk too."""
+    steps = np.random.default_rng(seed).normal(size=(150, 5)).cumsum(axis=0)
+    table = pd.DataFrame(steps, columns=list("abcdy"))
+    table["y"] += real * 0.7 * (table["a"] - table["b"])
+    return table.assign(day=pd.date_range("2020", periods=150))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("time", [None, "day"])
+def test_verdicts_survive_random_walks(time):
+    def verdicts(real):
+        tables = (walks(seed, real) for seed in range(20))
+        runs = (explain(t, "y", list("abcd"), time=time, model="linear") for t in tables)
+        return np.array([followups.with_verdicts(run).real for run in runs])
+
+    unrelated, driven = verdicts(False), verdicts(True)
+    assert unrelated.any(axis=1).sum() + driven[:, 2:].any(axis=1).sum() <= 4
+    assert driven[:, :2].mean() >= 0.9
+
+
+def test_a_year_only_marks_when_the_level_moved():
+    table = walks(0, True).assign(year=np.arange(150) // 75)
+    result = explain(table.assign(y=table["y"] + 40 * table["year"]), "y", [*"ab", "year"])
+    assert "year" not in followups.drivers(result).index
+    assert "marks when the level moved" in drivers_html(followups.with_verdicts(result), 0)
+
+
+def test_holms_correction_goes_from_the_smallest_chance_up():
+    # Sorted, they face 0.0125, 0.0167, 0.025 and 0.05: the third fails, and so the fourth.
+    chances = np.array([0.04, 0.015, 0.03, 0.01])
+    assert holm(chances, 0.05).tolist() == [False, True, False, True]
+    assert holm(chances[::-1], 0.05).tolist() == [True, False, True, False]
