@@ -21,7 +21,7 @@ explain(*, hold_out_by='auto', time=None, weights='auto', controls=None, effort=
 explain(*, order=None, scale='linear', per=None, blanks='auto', label='auto')
 load(source)
 read_table(source, *, sheet=None, encoding=None, separator=None, header_row=None, decimal=None)
-read_table(*, date_order=None, missing=(), types=None, like=None)
+read_table(*, date_order=None, last_year=None, missing=(), types=None, like=None)
 TableGame(players, value)
 shapley_values(game)
 check_axioms(game, split='shapley', *, other=None)
@@ -65,7 +65,7 @@ FLAGS = {
     "explain": f"""{OUTPUT_FLAGS} --target --feature --group --task --model --evaluation --rows
     --test-fraction --method --budget --seed --jobs --cache --no-cache --scheduler --sheet --type
     --encoding --separator --header-row --decimal --date-order --missing --hold-out-by --time
-    --stage --scale --per --weights --control --effort --keep-codes --label""",
+    --last-year --stage --scale --per --weights --control --effort --keep-codes --label""",
 }
 ROUTES = """data explore importance beeswarm dependence coalitions compare export games summary
 segments shortlist"""

@@ -70,6 +70,14 @@ def reading_options(draft: Draft) -> None:
         help="From 1. Enter 0 if there is none.",
         **option("header_row"),
     )
+    left.number_input(
+        "Last year of two digits",
+        1100,
+        9999,
+        value=None,
+        help="The latest year that two digits can mean. With 2030, 30 is 2030 and 31 is 1931.",
+        **option("last_year"),
+    )
     right.selectbox(
         "Decimal mark", DECIMAL_MARKS, None, DECIMAL_MARKS.__getitem__, **option("decimal")
     )
@@ -119,7 +127,9 @@ def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
             drafts.change(partial(Choices.with_type, column=column, kind=edit["type"]))
         st.session_state["type_edits"] = edits + 1
 
-    summary = {"column": table.columns, "type": [kind_of(table[name]) for name in table]}
+    clocks = table.attrs.get("decisions", {}).get("duration", {})
+    kinds = [clocks.get(name) or kind_of(table[name]) for name in table]
+    summary = {"column": table.columns, "type": kinds}
     st.data_editor(
         pd.DataFrame(summary | {"missing": table.isna().sum().to_numpy()}),
         key=key,

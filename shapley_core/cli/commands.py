@@ -27,7 +27,16 @@ CHARTS = (
     "best_subsets",
     "interactions",
 )
-READING = ("sheet", "encoding", "separator", "header_row", "decimal", "date_order", "missing")
+READING = (
+    "sheet",
+    "encoding",
+    "separator",
+    "header_row",
+    "decimal",
+    "date_order",
+    "last_year",
+    "missing",
+)
 Command = Callable[..., None]
 
 
@@ -120,6 +129,7 @@ def shapley() -> None:
 @click.option("--header-row", type=int, help="From 1; 0 if there is none.")
 @click.option("--decimal", help="The decimal mark: . or ,")
 @click.option("--date-order", help="day-first or month-first.")
+@click.option("--last-year", type=int, help="The latest year that two digits can mean.")
 @click.option("--missing", multiple=True, help="A further marker of missing values, such as -200.")
 @click.option(
     "--type",
@@ -127,7 +137,7 @@ def shapley() -> None:
     multiple=True,
     metavar="COLUMN=TYPE",
     callback=_pairs,
-    help="number, category or date.",
+    help="number, category, date, min:sec, hours:min or 'time of day'.",
 )
 @_output_options
 def explain(

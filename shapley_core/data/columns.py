@@ -13,6 +13,7 @@ from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_LEVELS, MAX_MAGNITUDE
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted
+from shapley_core.support.zones import on_the_clock
 
 EPOCH, DAY = pd.Timestamp(0).as_unit("s"), pd.Timedelta(days=1)
 MOST_LEVELS_ARRANGED = 50_000  # beyond this, alphabetical order saves a wait
@@ -69,7 +70,7 @@ def _from_objects(column: pd.Series) -> pd.Series:
         numbers = pd.to_numeric(column)
         return numbers.astype(float) if numbers.dtype == object else numbers
     if held in ("date", "datetime", "datetime64"):
-        return pd.to_datetime(column, utc=True)
+        return pd.to_datetime(column.map(on_the_clock, na_action="ignore"))
     if held in ("timedelta", "period"):
         return column.infer_objects()
     return column.astype("boolean" if held == "boolean" else "str")

@@ -1,33 +1,29 @@
 """From a file's bytes to typed columns."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.reading.cells.columns import ColumnReader
-from shapley_core.reading.cells.periods import SHORT_DATE
 from shapley_core.reading.cells.spellings import Spellings
-from shapley_core.reading.formats.catalogue import read_contents
-from shapley_core.reading.formats.text import is_unicode
+from shapley_core.reading.formats.catalogue import Contents, read_contents
+from shapley_core.reading.formats.decoding import recognised
 from shapley_core.reading.grid import Grid
 from shapley_core.reading.layout.extent import find_layout
 from shapley_core.reading.layout.names import split_keys, unique_names
+from shapley_core.reading.layout.totals import without_totals
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.precedent import Precedent
 from shapley_core.reading.sizes import check_shape
-from shapley_core.reading.stored import StoredColumn, as_text, spelled
+from shapley_core.reading.stored import StoredColumn, StoredTable
 from shapley_core.reading.suspects import doubt_correlations, doubt_markers
 
 SAMPLE_ROWS = 2_000
 LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header_row")
-
-Columns = dict[str, pd.Series]
 
 
 def read_frame(
@@ -40,7 +36,7 @@ def read_frame(
         for name in LAYOUT_OPTIONS
         if name in earlier.options and getattr(options, name) is None
     }
-    if "encoding" in inherited and is_unicode(data):
+    if "encoding" in inherited and recognised(data) in ("utf_8", "utf_16"):
         del inherited["encoding"]
     if inherited:
         with suppress(ShapleyError):
@@ -52,53 +48,44 @@ def read_frame(
 
 def _read(data: bytes, options: ReadingOptions, earlier: Precedent) -> tuple[pd.DataFrame, Notes]:
     notes = Notes()
-    contents = read_contents(data, options, notes)
-    if isinstance(contents, Grid):
-        columns = _from_grid(contents, options, earlier, notes)
-    else:
-        columns = _from_stored(contents, options, earlier, notes)
-    doubt_markers(columns, notes)
-    doubt_correlations(columns, notes)
-    return pd.DataFrame(columns, copy=False), notes
+    table = _table(read_contents(data, options, notes), options, notes)
+    names = unique_names([column.name.strip() for column in table.columns], notes)
+    _check_table(len(table.lines), names, options, separated=table.separator is not None)
+    frame = _typed(table, names, options, earlier, typing := Notes())
+    kept = without_totals(frame, table.place, notes).index.to_numpy()
+    if len(kept) < len(frame):  # the totals' cells had a say in the columns' types
+        table.columns = [column.take(kept) for column in table.columns]
+        frame = _typed(table, names, options, earlier, typing := Notes())
+    notes.take(typing)
+    doubt_markers(dict(frame.items()), notes)
+    doubt_correlations(dict(frame.items()), notes)
+    return frame, notes
 
 
-def _from_grid(grid: Grid, options: ReadingOptions, earlier: Precedent, notes: Notes) -> Columns:
-    layout = find_layout(grid, options.header_row, options.markers, notes)
-    fields = split_keys(grid, layout.names, layout.rows, options, notes)
-    names = unique_names([field.name for field in fields], notes)
-    _check_table(len(layout.rows), names, options, separated=grid.separator is not None)
-
-    def spellings(rows: np.ndarray) -> Iterator[Spellings]:
-        for field, name in zip(fields, names, strict=True):
-            yield Spellings.of(name, field.cells(grid, rows), grid.stored(field.position, rows))
-
-    sample = layout.rows[:: 1 + len(layout.rows) // SAMPLE_ROWS]
-    reader = ColumnReader(options, notes, list(spellings(sample)), grid.separator, earlier)
-    columns = {column.name: reader.read(column) for column in spellings(layout.rows)}
-    if all(field.name for field in fields[1:]):
-        columns[names[0]] = reader.row_names(names[0], fields[0].name, columns[names[0]])
-    return columns
+def _table(contents: Contents, options: ReadingOptions, notes: Notes) -> StoredTable:
+    if not isinstance(contents, Grid):
+        return StoredTable(contents, np.arange(len(contents[0].values) if contents else 0) + 1)
+    names, rows = find_layout(contents, options.header_row, options.markers, notes)
+    columns = [
+        StoredColumn(name, contents.column(at, rows), contents.stored(at, rows))
+        for at, name in names.items()
+    ]
+    if len(columns) > 1:
+        columns = [key for column in columns for key in split_keys(column, options, notes)]
+    return StoredTable(columns, contents.lines[rows], contents.unit, contents.separator)
 
 
-def _from_stored(
-    stored: list[StoredColumn], options: ReadingOptions, earlier: Precedent, notes: Notes
-) -> Columns:
-    names = unique_names([column.name.strip() for column in stored], notes)
-    _check_table(len(stored[0].values) if stored else 0, names, options, separated=False)
-    reader = ColumnReader(options, notes, samples=[], separator=None, earlier=earlier)
-    columns = {}
-    for name, column in zip(names, stored, strict=True):
-        as_before = earlier.types.get(name) in ("text", "category")
-        changed = name in options.types or options.missing or column.labels or as_before
-        short_dates = SHORT_DATE.match(spelled(pc.min(column.values).as_py()))
-        if column.values.type == "large_string" or changed or short_dates:
-            is_number = np.broadcast_to(column.is_number, len(column.values))
-            spellings = Spellings.of(name, as_text(column.values), is_number)
-            spellings.labels, spellings.is_scale = column.labels, column.is_scale
-            columns[name] = reader.read(spellings)
-        else:
-            columns[name] = column.values.to_pandas().copy()  # Arrow's own memory is read-only
-    return columns
+def _typed(
+    table: StoredTable, names: list[str], options: ReadingOptions, earlier: Precedent, notes: Notes
+) -> pd.DataFrame:
+    named = dict(zip(names, table.columns, strict=True))
+    some = np.arange(0, size := len(table.columns[0].values), 1 + size // SAMPLE_ROWS)
+    samples = [Spellings.of(name, each.take(some)) for name, each in named.items() if each.is_text]
+    reader = ColumnReader(options, notes, samples, table.separator, earlier)
+    columns = {name: reader.typed(name, column) for name, column in named.items()}
+    if table.columns[0].is_text and all(column.name for column in table.columns[1:]):
+        columns[names[0]] = reader.row_names(names[0], table.columns[0].name, columns[names[0]])
+    return pd.DataFrame(columns, copy=False)
 
 
 def _check_table(rows: int, names: list[str], options: ReadingOptions, *, separated: bool) -> None:

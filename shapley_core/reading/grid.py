@@ -8,12 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shapley_core.errors import ShapleyError
+from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.sizes import SPARE_ROWS, check_shape
 
 BATCH_CELLS = 50_000
 SMALL_GRID_CELLS = 2_000_000
 MOST_PADDING = 20  # short rows are filled up with blanks, which can make a small file huge
-MOST_RUNS_NAMED = 10
+MOST_NAMED = 10
 
 Record = tuple[int, list[str]]  # a line or row number, and its cells
 
@@ -48,25 +49,27 @@ class Grid:
     def first_cells(self, rows: np.ndarray) -> pa.Array:
         return self.cells.take(self.starts[rows] + self.indents[rows])
 
-    def stored(self, position: int, rows: np.ndarray) -> np.ndarray | None:
-        if self.stored_numbers is None:
-            return None
-        return self.stored_numbers[self.starts[rows] + position]
+    def stored(self, position: int, rows: np.ndarray) -> np.ndarray | bool:
+        return self.stored_numbers is not None and self.stored_numbers[self.starts[rows] + position]
+
+    def without(
+        self, rows: np.ndarray, some: np.ndarray, why: str, notes: Notes, doubt: bool = False
+    ) -> np.ndarray:
+        if len(some):
+            cells = shown(self.first_cells(some).unique(), 3)
+            notes.add(f"Skipped {self.place(some)}, {why}: {cells}.", doubt=doubt)
+        return rows[~np.isin(rows, some)]
 
     def place(self, rows: Sequence[int] | np.ndarray) -> str:
-        return self.name_lines(self.lines[np.sort(rows)])
+        return named_runs(self.unit, self.lines[np.sort(rows)])
 
-    def name_lines(self, lines: np.ndarray) -> str:
-        """Such as "lines 1–3, 7"."""
-        breaks = np.flatnonzero(np.diff(lines) != 1)
-        firsts, lasts = lines[np.r_[0, breaks + 1]], lines[np.r_[breaks, -1]]
-        runs = list(zip(firsts[:MOST_RUNS_NAMED], lasts, strict=False))
-        named = ", ".join(
-            f"{first}" if first == last else f"{first}–{last}" for first, last in runs
-        )
-        rest = np.count_nonzero(lines > runs[-1][1])
-        plural = "s" if len(lines) > 1 else ""
-        return f"{self.unit}{plural} {named}" + (f" and {rest:,} more" if rest else "")
+
+def named_runs(unit: str, lines: np.ndarray) -> str:
+    """Such as "lines 1–3, 7"."""
+    runs = np.split(lines, np.flatnonzero(np.diff(lines) != 1)[:MOST_NAMED] + 1)
+    named = (f"{run[0]}–{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs[:MOST_NAMED])
+    rest = f" and {len(runs[-1]):,} more" if len(runs) > MOST_NAMED else ""
+    return f"{unit}{'s' if len(lines) > 1 else ''} {', '.join(named)}{rest}"
 
 
 def build_grid(records: Iterable[Record], unit: str) -> Grid:

@@ -11,7 +11,8 @@ from shapley_core.errors import ShapleyError, quoted, unknown
 
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("day-first", "month-first")
-COLUMN_TYPES = ("number", "category", "date")
+CLOCK_TYPES = ("min:sec", "hours:min", "time of day")
+COLUMN_TYPES = ("number", "category", "date", *CLOCK_TYPES)
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class ReadingOptions:
     header_row: int | None = None
     decimal: str | None = None
     date_order: str | None = None
+    last_year: int | None = None
     missing: list[str | float] = field(default_factory=list)
     types: dict[str, str] = field(default_factory=dict)
 
@@ -31,6 +33,14 @@ class ReadingOptions:
         _check("decimal mark", [self.decimal], DECIMAL_MARKS)
         _check("date order", [self.date_order], DATE_ORDERS)
         _check("type of a column", self.types.values(), COLUMN_TYPES)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ShapleyError(
+                f'There is no encoding named "{self.encoding}". Use one such as cp1252 or gbk.'
+            ) from None
+        if self.last_year not in (None, *range(1100, 10_000)):
+            raise ShapleyError(f'The last year cannot be "{self.last_year}". Give four digits.')
 
     @property
     def markers(self) -> tuple[str, ...]:

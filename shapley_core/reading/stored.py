@@ -1,6 +1,6 @@
-"""Columns that their file gives names and types, so that there is no header to find."""
+"""Named columns as their file holds them, before any text is given a type."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shapley_core.errors import quoted
+from shapley_core.reading.grid import named_runs
 from shapley_core.reading.notes import Notes
 from shapley_core.support.words import counted
 
@@ -21,6 +22,14 @@ class StoredColumn:
     labels: dict[str, str] = field(default_factory=dict)  # by code, in the codes' order
     is_scale: bool = False  # the file declares it a quantity, though some codes have labels
 
+    @property
+    def is_text(self) -> bool:
+        return self.values.type == "large_string"
+
+    def take(self, rows: np.ndarray) -> "StoredColumn":
+        is_number = np.broadcast_to(self.is_number, len(self.values))[rows]
+        return replace(self, values=self.values.take(rows), is_number=is_number)
+
     @classmethod
     def of(cls, name: str, values: pa.Array, notes: Notes) -> "StoredColumn | None":
         """None if the cells are not numbers, dates or text."""
@@ -29,14 +38,16 @@ class StoredColumn:
         kind = values.type
         if pa.types.is_duration(kind):
             notes.add(f'"{name}": durations were read as days.')
+            notes.chose("duration", name, "hours:min")
             return cls(name, pa.array(values.to_pandas() / pd.Timedelta(days=1)), True)
         if pa.types.is_floating(kind):
             return cls(name, values.cast(pa.float64()), True)
         if pa.types.is_signed_integer(kind) and not values.null_count:
             return cls(name, values.cast(pa.int64()))
         if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-            if getattr(kind, "tz", None):
-                notes.add(f'"{name}": times with a time zone were converted to UTC.')
+            if zone := getattr(kind, "tz", None):
+                notes.chose_zone(name, zone)
+                values = pc.local_timestamp(values)
             return cls(name, _in_calendar(name, values, notes))
         try:
             return cls(name, as_text(values), pa.types.is_decimal(kind))
@@ -47,6 +58,17 @@ class StoredColumn:
     def of_cells(cls, name: str, cells: list[object]) -> "StoredColumn":
         texts = pa.array([spelled(cell) for cell in cells], pa.large_string())
         return cls(name, as_text(texts), np.array([type(cell) is float for cell in cells], bool))
+
+
+@dataclass
+class StoredTable:
+    columns: list[StoredColumn]
+    lines: np.ndarray  # where the file has each row
+    unit: str = "row"
+    separator: str | None = None
+
+    def place(self, rows: np.ndarray) -> str:
+        return named_runs(self.unit, self.lines[rows])
 
 
 def _in_calendar(name: str, dates: pa.Array, notes: Notes) -> pa.Array:

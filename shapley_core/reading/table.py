@@ -36,6 +36,7 @@ def read_table(
     header_row: int | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
+    last_year: int | None = None,
     missing: Iterable[str | float] = (),
     types: Mapping[str, str] | None = None,
     like: pd.DataFrame | None = None,
@@ -55,10 +56,12 @@ def read_table(
         Counts from 1, and 0 means no header.
     decimal : "." or ","
     date_order : "day-first" or "month-first"
+    last_year : int
+        The latest year that two digits can stand for.
     missing : texts or numbers
         More markers of a missing value, such as -200.
     types : dict
-        Maps columns to "number", "category" or "date".
+        Maps columns to "number", "category", "date", "min:sec", "hours:min" or "time of day".
     like : DataFrame
         A table that was read before. Its columns keep their types and spellings, and its reading
         settles whatever this file leaves open.
@@ -88,6 +91,7 @@ def read_table(
             header_row=plain(header_row),
             decimal=decimal,
             date_order=date_order,
+            last_year=plain(last_year),
             missing=[plain(marker) for marker in markers],
             types={str(name): kind for name, kind in (types or {}).items()},
         )

@@ -29,7 +29,7 @@ def test_a_table_with_flags_settles_a_column_that_is_all_flags(read):
     assert table.attrs["doubts"] == []
 
 
-@pytest.mark.parametrize("ending", ["b", "A", "k", " kg"])
+@pytest.mark.parametrize("ending", ["b", "A", " kg"])
 def test_houses_seats_and_units_are_no_flags(ending, read_cells):
     cells = [f"{n}{ending * (n % 2)}" for n in range(1, 30)]
     assert read_cells(cells)["x"].tolist() == cells

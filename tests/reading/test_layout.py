@@ -132,7 +132,7 @@ def test_a_bank_statement_reads_from_below_its_summary(read):
 
 def test_notes_are_bounded_however_many_columns_need_one(read):
     names = ",".join(f"x{number}" for number in range(150))
-    table = read("\n".join([names, "1," * 149 + "1", "NA," * 149 + "NA"]))
+    table = read("\n".join([names, "1," * 149 + "1", "$2," * 149 + "$2"]))
     assert table.attrs["notes"][100:] == ["50 more notes are not listed."]
 
 

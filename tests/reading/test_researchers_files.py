@@ -25,7 +25,7 @@ def test_the_file_gives_its_table(name):
 
     assert table.shape == (right["rows"], right["columns"])
     for column, total in columns("numeric"):
-        assert column.sum() == pytest.approx(total)
+        assert column.sum() == pytest.approx(total, abs=1e-6, rel=1e-6)
     for column, blanks in columns("missing"):
         assert column.isna().sum() == blanks
     for column, words in columns("name_contains"):

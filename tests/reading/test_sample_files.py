@@ -87,8 +87,7 @@ def test_a_header_alone_is_refused_for_having_no_rows():
 
 def test_cyrillic_windows_text_asks_for_its_encoding_and_reads_with_it():
     path = INPUTS / "other-windows-1251.csv"
-    with pytest.raises(ShapleyError, match="Set the encoding"):
-        read_table(path)
+    assert "set the encoding" in read_table(path).attrs["doubts"][0]
     expected = pd.read_csv(path, encoding="cp1251", keep_default_na=False)
     pd.testing.assert_frame_equal(read_table(path, encoding="cp1251"), expected)
 

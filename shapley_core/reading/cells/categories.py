@@ -8,41 +8,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shapley_core.reading.cells.spellings import Spellings, narrowed
+from shapley_core.reading.cells.strays import note_missing
 from shapley_core.reading.notes import Notes, shown
+from shapley_core.reading.stored import StoredColumn
 
 # A column with more different texts than this, most of them used once, holds IDs or prose.
 MOST_CATEGORIES = 50
 
 
-def text_column(column: Spellings, missing: np.ndarray, notes: Notes) -> pd.Series:
-    texts = pc.if_else(missing, None, column.texts)
-    chosen = np.arange(len(texts))
-    if np.count_nonzero(~missing) <= max(MOST_CATEGORIES, column.rows(~missing) // 2):
-        group_of = _folded(texts).dictionary_encode(null_encoding="encode").indices.to_numpy()
-        commonest_first = np.argsort(-column.counts, kind="stable")
-        _, leaders = np.unique(group_of[commonest_first], return_index=True)
-        chosen = commonest_first[leaders][group_of]
-        if (merged := (chosen != np.arange(len(texts))) & ~missing).any():
-            notes.add(
-                f'"{column.name}": merged spellings that differ only in letter case, width, '
-                f"spaces or a final full stop: {shown(column.listed(merged))} into "
-                f"{shown(pc.unique(texts.take(chosen[merged])).to_pylist())}."
-            )
-    return pd.Series(texts.take(chosen[column.codes]), dtype="str")
-
-
-def respelled(column: Spellings, missing: np.ndarray, known: list[str], notes: Notes) -> pd.Series:
-    """Text in the spellings of an earlier table."""
-    spellings = pa.array(known, column.texts.type)
-    same = pc.index_in(column.texts, spellings)
-    alike = pc.index_in(_folded(column.texts), _folded(spellings))
-    texts = pc.coalesce(spellings.take(pc.coalesce(same, alike)), column.texts)
-    if (changed := pc.not_equal(texts, column.texts).to_numpy(False) & ~missing).any():
+def text_column(
+    column: Spellings, missing: np.ndarray, known: list[str], notes: Notes
+) -> pd.Series:
+    """Spellings that are alike become that of an earlier table, or else the commonest."""
+    note_missing(column, missing, notes)
+    texts = chosen = pc.if_else(missing, None, column.texts)
+    if known or np.count_nonzero(~missing) <= max(MOST_CATEGORIES, column.rows(~missing) // 2):
+        earlier = pa.array(known, texts.type)
+        ranked = pa.concat_arrays([earlier, texts.take(np.argsort(-column.counts, kind="stable"))])
+        alike = ranked.take(pc.index_in(_folded(texts), _folded(ranked)))
+        chosen = pc.if_else(pc.is_in(texts, earlier), texts, alike)
+    if (merged := pc.not_equal(chosen, texts).fill_null(False).to_numpy(False)).any():
         notes.add(
-            f'"{column.name}": read {shown(column.listed(changed))} as '
-            f"{shown(texts.filter(changed).unique().to_pylist())}, as in the first table."
+            f'"{column.name}": merged spellings that differ only in letter case, width, '
+            f"spaces or a final full stop: {shown(column.listed(merged))} into "
+            f"{shown(chosen.filter(merged).unique())}{', as in the first table' * bool(known)}."
         )
-    return pd.Series(pc.if_else(missing, None, texts).take(column.codes), dtype="str")
+    return pd.Series(chosen.take(column.codes), dtype="str")
 
 
 def _folded(texts: pa.Array) -> pa.Array:
@@ -62,15 +53,15 @@ def as_categories(texts: pd.Series) -> pd.Series:
 
 
 def labelled_column(
-    column: Spellings, missing: np.ndarray, insist: bool, notes: Notes
+    column: Spellings, stored: StoredColumn, missing: np.ndarray, insist: bool, notes: Notes
 ) -> pd.Series | None:
     """Categories in the order of their codes, or None for a quantity with some labelled values."""
-    texts, labels = column.texts.to_pylist(), column.labels
+    texts, labels = column.texts.to_pylist(), stored.labels
     present = {text for text, blank in zip(texts, missing, strict=True) if not blank}
     codes = [code for code in labels if code in present]
     bare = sorted(present - set(labels))
     values = pd.to_numeric(pd.Series(codes + bare, codes + bare), errors="coerce")
-    is_quantity = len(bare) > (0 if column.is_scale else len(codes)) and values.notna().all()
+    is_quantity = len(bare) > (0 if stored.is_scale else len(codes)) and values.notna().all()
     if is_quantity and not insist:
         if codes:
             notes.add(
@@ -85,8 +76,4 @@ def labelled_column(
     names = {code: labels.get(code) or code for code in order}
     names = {code: f"{name} ({code})" if uses[name] > 1 else name for code, name in names.items()}
     kind = pd.CategoricalDtype(pd.Index(names.values(), dtype="str"), ordered=True)
-    return (
-        pd.Series([names.get(text) for text in texts], dtype=kind)
-        .take(column.codes)
-        .reset_index(drop=True)
-    )
+    return pd.Series(pd.Categorical([names.get(text) for text in texts], dtype=kind)[column.codes])

@@ -1,21 +1,18 @@
 """Decide what each column holds, and say so wherever that was a choice."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from shapley_core.reading.cells.categories import (
-    as_categories,
-    labelled_column,
-    respelled,
-    text_column,
-)
+from shapley_core.reading.cells.categories import as_categories, labelled_column, text_column
+from shapley_core.reading.cells.context import Context
 from shapley_core.reading.cells.dates import DateReader
 from shapley_core.reading.cells.durations import read_durations
 from shapley_core.reading.cells.number_columns import NumberReader
-from shapley_core.reading.cells.periods import in_full
+from shapley_core.reading.cells.periods import SHORT_DATE, in_full
 from shapley_core.reading.cells.spellings import (
     MISSING_AMONG_VALUES,
     MISSING_ANYWHERE,
@@ -24,57 +21,49 @@ from shapley_core.reading.cells.spellings import (
     matches,
 )
 from shapley_core.reading.cells.strays import Insist, note_missing
-from shapley_core.reading.notes import Notes, shown
-from shapley_core.reading.options import ReadingOptions
-from shapley_core.reading.precedent import Precedent
+from shapley_core.reading.notes import shown
+from shapley_core.reading.options import CLOCK_TYPES
+from shapley_core.reading.stored import StoredColumn, spelled
 
 ROW_NAMES = re.compile(r"|Unnamed: 0|\.\.\.1|row\.?names")
 
 
-class ColumnReader:
-    """Types the columns of one table. `samples` holds a part of each, to settle ambiguities."""
+class ColumnReader(Context):
+    def __init__(self, *context: Any) -> None:
+        super().__init__(*context)
+        self.numbers, self.dates = NumberReader(*context), DateReader(*context)
 
-    def __init__(
-        self,
-        options: ReadingOptions,
-        notes: Notes,
-        samples: list[Spellings],
-        separator: str | None,
-        earlier: Precedent,
-    ) -> None:
-        self.options, self.notes, self.earlier = options, notes, earlier
-        self.numbers = NumberReader(options, notes, samples, separator, earlier)
-        self.dates = DateReader(options, notes, samples, earlier)
-
-    def read(self, column: Spellings) -> pd.Series:
-        told, before = self.options.types.get(column.name), self.earlier.types.get(column.name)
+    def typed(self, name: str, stored: StoredColumn) -> pd.Series:
+        told, before = self.options.types.get(name), self.earlier.types.get(name)
+        changed = told or self.options.missing or stored.labels or before in ("text", "category")
+        least = spelled(pc.min(stored.values).as_py())
+        if not (stored.is_text or changed or SHORT_DATE.match(least)):
+            return stored.values.to_pandas().copy()  # Arrow's own memory is read-only
+        column = Spellings.of(name, stored)
         wanted = told or before
         insist = Insist.AS_TOLD if told else Insist.AS_BEFORE if before else Insist.NO
-        missing = among(column.texts, MISSING_ANYWHERE + self.options.markers)
-        missing |= self.numbers.marked(column)
-        if (labels := column.labels) and wanted != "number":
+        listed = among(column.texts, self.options.markers) | self.numbers.marked(column)
+        missing = listed | among(column.texts, MISSING_ANYWHERE)
+        if (labels := stored.labels) and wanted != "number":
             marked = tuple(code for code in labels if labels[code] in self.options.markers)
             missing = missing & ~among(column.texts, tuple(set(labels) - {""}))
-            missing |= among(column.texts, marked + self.options.markers)
-            missing |= self.numbers.marked(column)
-            typed = labelled_column(column, missing, bool(wanted), self.notes)
+            missing |= listed | among(column.texts, marked)
+            typed = labelled_column(column, stored, missing, bool(wanted), self.notes)
             if typed is not None:
                 note_missing(column, missing, self.notes)
                 return typed
         if wanted in (None, "date"):
             column = in_full(column, missing, bool(insist), self.notes)
         typed = None
-        if wanted in (None, "number"):
-            as_before = bool(self.earlier.choice("duration", column.name))
-            typed = read_durations(column, missing, insist, as_before, self.notes)
+        if wanted in (None, "number", *CLOCK_TYPES):
+            form = told or self.earlier.choice("duration", column.name)
+            typed = read_durations(column, missing, insist, form, self.notes)
         if typed is None and wanted in (None, "number"):
             typed = self.numbers.read(column, missing, insist)
         if typed is None and wanted in (None, "date"):
             typed = self.dates.read(column, missing, insist)
         if typed is None and wanted is None:
             typed = self._booleans(column, missing)
-        if typed is None and before in ("text", "category"):
-            typed = self._text_as_before(column, missing)
         if typed is None:
             typed = self._text(column, missing)
         return as_categories(typed) if wanted == "category" else typed
@@ -101,24 +90,22 @@ class ColumnReader:
         truths = pd.Series(among(lowered, ("true",))[column.codes])
         return truths.astype("boolean").mask(missing[column.codes]) if missing.any() else truths
 
-    def _text_as_before(self, column: Spellings, missing: np.ndarray) -> pd.Series:
-        """ "NA" and "-" are categories if they were so before, and otherwise missing."""
-        known = self.earlier.categories[column.name]
-        missing = missing | matches(column.texts, MISSING_AMONG_VALUES)
-        missing &= ~among(column.texts, tuple(set(known) - set(self.options.markers)))
-        note_missing(column, missing, self.notes)
-        return respelled(column, missing, known, self.notes)
-
     def _text(self, column: Spellings, missing: np.ndarray) -> pd.Series:
-        code = among(column.texts, ("NA",))
-        others = column.listed(~missing) if code.any() and "NA" not in self.options.markers else []
-        if len(others) > 1 and all(re.fullmatch("[A-Z]{2,4}", text) for text in others):
-            two_letters = all(len(text) == 2 for text in others)
-            if two_letters or {"EU", "EMEA", "APAC"} & set(others):
-                missing = missing & ~code
-                self.notes.doubt(
-                    f'"{column.name}": "NA" can be a code like {shown(others[:2])} or a missing '
-                    'value, and was kept as a code; add "NA" to the missing markers otherwise.'
-                )
-        note_missing(column, missing, self.notes)
-        return text_column(column, missing, self.notes)
+        if known := self.earlier.categories.get(column.name, []):
+            # "NA" and "-" are categories if they were so before, and otherwise missing.
+            missing = missing | matches(column.texts, MISSING_AMONG_VALUES)
+            missing &= ~among(column.texts, tuple(set(known) - set(self.options.markers)))
+        code, others = among(column.texts, ("NA",)), column.listed(~missing)
+        if code.any() and not known and "NA" not in self.options.markers and _are_codes(others):
+            missing = missing & ~code
+            self.notes.doubt(
+                f'"{column.name}": "NA" can be a code like {shown(others[:2])} or a missing '
+                'value, and was kept as a code; add "NA" to the missing markers otherwise.'
+            )
+        return text_column(column, missing, known, self.notes)
+
+
+def _are_codes(texts: list[str]) -> bool:
+    """Of countries, or of sales regions."""
+    letters = "{2,4}" if {"EU", "EMEA", "APAC"} & set(texts) else "{2}"
+    return len(texts) > 1 and all(re.fullmatch(f"[A-Z]{letters}", text) for text in texts)

@@ -1,7 +1,6 @@
 """Dates as people write them: 2025-01-30, 30.01.25, 1/30/2025 2:05 PM, 30 Jan 2025."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from shapley_core.reading.cells.context import Context
 from shapley_core.reading.cells.spellings import Spellings, matches
 from shapley_core.reading.cells.strays import Insist, holds
-from shapley_core.reading.notes import Notes, shown
-from shapley_core.reading.options import ReadingOptions
-from shapley_core.reading.precedent import Precedent
+from shapley_core.reading.notes import shown
+from shapley_core.support.zones import zone_of
 
 # English, German, French and Spanish.
 MONTH_NAMES = (
@@ -61,11 +60,11 @@ class Dates:
         if iso.any():
             moments[iso] = _from_iso(texts.filter(iso).to_pandas())
         self.readings = {"day-first": moments, "month-first": moments.copy()}
-        self.has_zones, self.short_years = False, np.zeros(0, int)
+        self.offsets, self.short_years = np.full(len(texts), "", object), np.zeros(0, int)
         if other.any():
             found = pc.extract_regex(pc.utf8_lower(texts.filter(other)), DATE)
             parts = pa.Table.from_struct_array(found).to_pandas().fillna("")
-            self.has_zones = bool((parts["zone"] != "").any())
+            self.offsets[other] = parts["zone"]
             short = ~parts.a.str.fullmatch(r"\d{4}") & (parts.c.str.len() < 4)
             years = last_year - (last_year - parts.c[short].astype("int64")) % 100
             parts.loc[short, "c"], self.short_years = years.astype("str"), np.unique(years)
@@ -95,9 +94,8 @@ def _calendar(parts: pd.DataFrame, order: str) -> pd.Series:
 def _clock(parts: pd.DataFrame) -> pd.Series:
     hour = _padded(parts["hour"]).astype("int64")
     hour = hour.where(parts["half"] == "", hour % 12 + 12 * (parts["half"] == "pm"))
-    zone = parts["zone"].str.replace("z|utc|gmt", "", regex=True)
     second = _padded(parts["second"]).str.slice(0, 9)
-    return "T" + _padded(hour.astype("str")) + ":" + _padded(parts["minute"]) + ":" + second + zone
+    return "T" + _padded(hour.astype("str")) + ":" + _padded(parts["minute"]) + ":" + second
 
 
 def _padded(digits: pd.Series) -> pd.Series:
@@ -105,17 +103,10 @@ def _padded(digits: pd.Series) -> pd.Series:
 
 
 def _from_iso(texts: pd.Series) -> np.ndarray:
-    moments = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
-    return moments.dt.tz_localize(None).to_numpy("datetime64[us]")
+    return pd.to_datetime(texts, format="ISO8601", errors="coerce").to_numpy("datetime64[us]")
 
 
-@dataclass
-class DateReader:
-    options: ReadingOptions
-    notes: Notes
-    samples: list[Spellings]
-    earlier: Precedent
-
+class DateReader(Context):
     def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
         """The column as dates, or None if it holds something else."""
         dates = Dates(column.texts, insist=bool(insist))
@@ -147,21 +138,22 @@ class DateReader:
         if order := order or self._order(column, dates):
             self.notes.chose("date_order", column.name, order)
         moments = dates.readings[order or "day-first"]
-        if dates.has_zones:
-            self.notes.add(f'"{column.name}": times with a time zone were converted to UTC.')
+        if (zoned := readable & (dates.offsets != "")).any():
+            self.notes.chose_zone(column.name, zone_of(moments[zoned], dates.offsets[zoned]))
         if len(years := dates.short_years):
             self.notes.chose("last_year", column.name, str(last_year))
+            unusual = years[0] <= LAST_YEAR - 100 or years[-1] > NEAR_FUTURE
             self.notes.add(
                 f'"{column.name}": years of two digits were read as {years[0]} to {years[-1]}; '
-                "write them with four digits if that is the wrong century.",
-                doubt=years[0] <= LAST_YEAR - 100 or years[-1] > NEAR_FUTURE,
+                "set the last year that two digits can mean if that is the wrong century.",
+                doubt=unusual and not self.options.last_year,
             )
         return pd.Series(np.where(readable, moments, np.datetime64("NaT", "us"))[column.codes])
 
     def _last_year(self, name: str, years: np.ndarray) -> int:
         """Years far in the future go back a century, from the widest gap among them onwards."""
-        if earlier := self.earlier.choice("last_year", name):
-            return int(earlier)
+        if told := self.options.last_year or self.earlier.choice("last_year", name):
+            return int(told)
         if not len(years) or years[-1] <= NEAR_FUTURE:
             return LAST_YEAR
         ends = np.union1d(years[years >= 2000], 2000)

@@ -1,4 +1,6 @@
-"""Lengths of time and times of day, as days: 27:30:00, 2h 50m, 6:15 PM."""
+"""Lengths of time and times of day, as days: 27:30:00, 1:22.417, 2h 50m, 6:15 PM."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,53 +10,87 @@ import pyarrow.compute as pc
 from shapley_core.reading.cells.spellings import Spellings, matches
 from shapley_core.reading.cells.strays import FEW_VALUES, Insist, holds
 from shapley_core.reading.notes import Notes, shown
+from shapley_core.reading.options import CLOCK_TYPES
+from shapley_core.support.words import words_in
 
 CLOCK = (
     r"(?i)^(?:(?P<days>-?\d+) days?,? \+?|(?P<minus>-))?(?P<hours>\d+):(?P<minutes>[0-5]\d)"
     r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?(?: ?(?P<half>[ap])\.?m\.?)?$"
 )
+PAIR = r"^[-+]?\d+:\d\d$"
+MINUTES = r"""^\+?(-?\d+)[:']([0-5]\d(?:\.\d+)?)(?:"|'')?(?: ?min)?(?: ?/ ?(?:km|mi|\d+m))?$"""
 LETTERS = (  # .ods files write PT27H30M00S
     r"(?i)^(?P<minus>-)?P?(?:(?P<days>\d+) ?d(?:ays?)?,? ?)?T?"
     r"(?:(?P<hours>\d+(?:\.\d+)?) ?h(?:ours?|rs?)?,? ?)?"
     r"(?:(?P<minutes>\d+) ?m(?:in(?:ute)?s?)?,? ?)?"
     r"(?:(?P<seconds>\d+(?:\.\d+)?) ?s(?:ec(?:ond)?s?)?)?$"
 )
-# 5m alone may be metres, and 2:10 a score.
-SURELY_DURATION = (
-    r"(?i)^-?(\d+ days?,? |PT\d|(2[5-9]|[3-9]\d|\d{3,}):\d\d:\d\d|\d+ ?[dhm][a-z]*,? ?\d+ ?[hms])"
-)
 SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
+SURE_CELLS = {  # 5m alone may be metres, 2:10 a score, and 5'10" a height
+    r"(?i)^\d+:[\d:]+ ?[ap]\.?m": "time of day",
+    r"^[-+]?\d+:\d\d(\.\d| ?min| ?/)": "min:sec",
+    r"(?i)^-?(\d+ days?,? |PT\d|\d+ ?[dhm][a-z]*,? ?\d+ ?[hms])": "hours:min",
+}
+SURE_NAMES = {
+    r"start|end|depart\w*|arriv\w*|sun(rise|set)|bedtime|wake|clock|time of|at$": "time of day",
+    r"h+ m+|hours|hrs|h$": "hours:min",
+    r"m+ s+|min$|minutes|sec(ond)?s?|pace|splits?|lap(time)?|(5|10) ?k|song|track": "min:sec",
+}
+LENGTH_NAME = re.compile(r"duration|length|elapsed|dauer|durée|run|wait|race|finish|chip|best|avg")
+MEANINGS = {"min:sec": "minutes and seconds", "hours:min": "hours and minutes"}
 
 
 def read_durations(
-    column: Spellings, missing: np.ndarray, insist: Insist, as_before: bool, notes: Notes
+    column: Spellings, missing: np.ndarray, insist: Insist, form: str | None, notes: Notes
 ) -> pd.Series | None:
     """None if the column holds something else. A few times of day stay categories."""
-    sure = as_before or matches(column.texts, SURELY_DURATION).any()
-    clock = matches(column.texts, CLOCK) & ~missing
-    if not (sure or insist or np.count_nonzero(clock) > FEW_VALUES):
+    told = form in CLOCK_TYPES and insist == Insist.AS_TOLD
+    if not (told or matches(column.texts, r"(?i)^[-+]?\d+([:']\d\d| ?[dhm])|^-?PT\d").any()):
         return None
-    letters = np.zeros_like(clock)
-    if sure:
-        letters = matches(column.texts, LETTERS) & matches(column.texts, r"\d") & ~missing
-    readable = clock | letters
-    if column.rows(readable) * 2 <= column.rows(~missing):
+    texts = pc.replace_substring_regex(column.texts, r"(:\d\d),(\d+)$", r"\1.\2")
+    form, sure = (form, True) if form in CLOCK_TYPES else _form(column.name, texts)
+    paired, lettered = matches(texts, PAIR), matches(texts, r"\d") & sure
+    if form == "min:sec":
+        lettered |= paired
+        if matches(texts, r":\d\d\.\d").any():  # 58.91 beside 1:02.33
+            texts = pc.replace_substring_regex(texts, r"^\d\d?\.\d+$", r"\0s")
+        texts = pc.replace_substring_regex(texts, MINUTES, r"\1m\2s")
+    days = np.full(len(texts), np.nan)
+    for pattern, allowed in ((CLOCK, ~missing), (LETTERS, lettered & ~missing)):
+        chosen = matches(texts, pattern) & allowed
+        days[chosen] = _days(pc.extract_regex(texts.filter(chosen), pattern))
+    readable = ~np.isnan(days)
+    enough = insist or readable.sum() > FEW_VALUES or (sure and form != "time of day")
+    if not (told or (enough and column.rows(readable) * 2 > column.rows(~missing))):
         return None
-    if not holds(column, "number", readable, missing, insist, notes):
+    if not holds(column, "time" if told else "number", readable, missing, insist, notes):
         return None
-    days = np.full(len(readable), np.nan)
-    for pattern, chosen in ((CLOCK, clock), (LETTERS, letters)):
-        days[chosen] = _days(pc.extract_regex(column.texts.filter(chosen), pattern))
-    of_day = not sure and 0 <= np.nanmin(days) <= np.nanmax(days) <= 1
-    if sure:
-        notes.chose("duration", column.name, "days")
+    notes.chose("duration", column.name, form)
+    other = "hours:min" if form == "min:sec" else "min:sec"
+    mend = f"; set its type to {other} for {MEANINGS[other]}" if paired.any() and not told else ""
     notes.add(
-        f'"{column.name}": {"times of day" if of_day else "durations"} were read as days, so '
-        f"{shown(column.listed(readable, 1))} is {days[readable][0]:.3g}"
-        f"{'' if sure else '; set its type to category to keep them as written'}.",
-        doubt=not (sure or of_day or insist),  # 45:30 may be minutes and seconds
+        f'"{column.name}": read {shown(column.listed(readable, 1))} as '
+        f"{MEANINGS.get(form, 'a time of day')}{mend}.",
+        doubt=bool(mend) and not sure and form != "time of day",
     )
     return pd.Series(days[column.codes])
+
+
+def _form(name: str, texts: pa.Array) -> tuple[str, bool]:
+    """How the cells are meant, and whether they or the name show it."""
+    words = " ".join(words_in(name))
+    pairs, triples = matches(texts, PAIR), matches(texts, r"^\d+:\d\d:\d\d")
+    past_midnight = matches(texts, r"^(-\d+|2[5-9]|[3-9]\d|\d{3,}):\d\d").any()
+    shown_by = [form for cells, form in SURE_CELLS.items() if matches(texts, cells).any()]
+    shown_by += [form for named, form in SURE_NAMES.items() if re.search(rf"\b({named})\b", words)]
+    if shown_by := [form for form in shown_by if not (past_midnight and form == "time of day")]:
+        return shown_by[0], True
+    is_length = bool(past_midnight or LENGTH_NAME.search(words))
+    if not is_length and matches(texts, r"^(1[3-9]|2\d):").any():
+        return "time of day", False
+    if triples.any():  # 59:30 beside 1:02:15
+        return "min:sec" if pairs.any() else "hours:min", is_length
+    return "hours:min" if matches(texts.filter(pairs), "[05]$").all() else "min:sec", False
 
 
 def _days(parts: pa.StructArray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Columns of numbers: their decimal mark, their units, and codes that only look like them."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,28 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shapley_core.reading.cells.categories import text_column
-from shapley_core.reading.cells.flags import without_flags
 from shapley_core.reading.cells.numbers import NIL_AMOUNT, OTHER_MARK, Numbers
 from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, Spellings, matches
-from shapley_core.reading.cells.strays import FEW_VALUES, Insist, holds, note_missing
-from shapley_core.reading.notes import Notes, shown
-from shapley_core.reading.options import ReadingOptions
-from shapley_core.reading.precedent import Precedent
+from shapley_core.reading.cells.strays import Insist, holds, note_missing
+from shapley_core.reading.cells.suffixes import SuffixReader
+from shapley_core.reading.notes import shown
 
 LARGEST_EXACT_INTEGER = 2**53
-NUMBER_AND_MORE = r"^-?\d[\d.,]* \D"
-MEASURE = r"^-?\d[\d.,]* (?P<unit>[\pL°][\pL°/²³]{0,7})$"
-MOST_UNITS = 3  # more words than this after numbers are not units: 12 Elm, 7 Oak
 
 
-@dataclass
-class NumberReader:
-    options: ReadingOptions
-    notes: Notes
-    samples: list[Spellings]
-    separator: str | None
-    earlier: Precedent
-
+class NumberReader(SuffixReader):
     @cached_property
     def _markers(self) -> np.ndarray:
         """The values of the extra missing markers that are numbers. "inf" covers both signs."""
@@ -49,20 +36,22 @@ class NumberReader:
 
     def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
         """The column as numbers or as codes, or None if it holds something else."""
-        column = without_flags(column, missing, bool(insist), self.samples, self.notes)
-        column = self._without_unit(column, missing, insist)
+        column, powers = self.without_sizes(column, missing, bool(insist))
+        column = self.without_flags(column, missing, bool(insist))
+        column = self.without_unit(column, missing, bool(insist))
         numbers = Numbers(pc.if_else(missing, "", column.texts), column.stored)
         given = self.options.decimal
         readable = (numbers.valid[given] | column.stored if given else numbers.readable) & ~missing
         if not insist and (padded := _padded_codes(column, readable, missing)).any():
             missing = missing | matches(column.texts, MISSING_AMONG_VALUES)
-            note_missing(column, missing, self.notes)
             return self._codes(column, padded, missing, "leading zeros")
         if not holds(column, "number", readable, missing, insist, self.notes):
             return None
         if mark := given or self._mark(column, numbers):
             self.notes.chose("decimal", column.name, mark)
         standard = pc.if_else(readable, numbers.standard(mark or "."), None)
+        if powers:  # as text, since 1.1 times 1000 is not quite 1100
+            standard = pc.binary_join_element_wise(standard.cast("string"), powers, "")
         values = standard.cast(pa.float64()).to_numpy(zero_copy_only=False)
         if (marked := np.isin(values, self._markers)).any():
             note_missing(column, marked, self.notes)
@@ -79,34 +68,6 @@ class NumberReader:
         integers = (values == np.floor(values)).all() and not large.any()
         return pd.Series((values.astype(np.int64) if integers else values)[column.codes])
 
-    def _without_unit(self, column: Spellings, missing: np.ndarray, insist: Insist) -> Spellings:
-        """12.5 kg as 12.5, when every cell has that unit. A few such values stay categories."""
-        if not matches(column.texts, NUMBER_AND_MORE).any():  # MEASURE is slow to compile
-            return column
-        measured = matches(column.texts, MEASURE) & ~missing
-        if np.count_nonzero(measured) <= (0 if insist else FEW_VALUES):
-            return column
-        units = (
-            pc.extract_regex(column.texts.filter(measured), MEASURE).field(0).unique().to_pylist()
-        )
-        bare = pc.replace_substring_regex(
-            column.texts, f"(^| )({'|'.join(units[:MOST_UNITS])})$", ""
-        )
-        if not matches(bare.filter(~measured & ~missing), MISSING_AMONG_VALUES).all():  # NaN kg
-            return column
-        if len(units) > 1:
-            if len(units) <= MOST_UNITS and not insist:
-                self.notes.doubt(
-                    f'"{column.name}" holds numbers followed by {shown(units)}, so it is kept as '
-                    "text; write them in one unit to read them as numbers."
-                )
-            return column
-        if not Numbers(bare.filter(measured)).readable.all():
-            return column
-        self.notes.add(f'"{column.name}": dropped {shown(units)} and kept the numbers as written.')
-        self.notes.chose("unit", column.name, units[0])
-        return replace(column, texts=bare)
-
     def _codes(
         self, column: Spellings, telling: np.ndarray, missing: np.ndarray, reason: str
     ) -> pd.Series:
@@ -114,7 +75,7 @@ class NumberReader:
             f'"{column.name}" is kept as text, since {shown(column.listed(telling, 1))} has '
             f"{reason}; set its type to number if it is a quantity."
         )
-        return text_column(column, missing, self.notes)
+        return text_column(column, missing, [], self.notes)
 
     def _mark(self, column: Spellings, numbers: Numbers) -> str | None:
         """The decimal mark, from the column itself, then the other columns, then the separator."""
@@ -162,15 +123,8 @@ class NumberReader:
         if not (decorated := readable & ~numbers.plain).any():
             return
         if units := numbers.units():
-            self.notes.chose("unit", column.name, " ".join(sorted(units)))
-            percent = units == ["%"]
-            mixed = len(units) > 1 or (percent and (readable & numbers.plain).any())
-            self.notes.add(
-                f'"{column.name}": dropped {shown(units)} and kept the numbers as written'
-                f"{' (12% is 12)' if percent else ''}"
-                f"{'; check that they are all in one unit' if mixed else ''}.",
-                doubt=bool(mixed),
-            )
+            mixed = len(units) > 1 or (units == ["%"] and (readable & numbers.plain).any())
+            self.notes.chose_unit(column.name, units, bool(mixed))
         if (decorated & matches(column.texts, r"\(")).any():
             self.notes.add(f'"{column.name}": read numbers in brackets as negative.')
         if (nil := decorated & matches(column.texts, NIL_AMOUNT)).any():

@@ -1,10 +1,12 @@
 """A column as its distinct cells, so that each is examined once."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from shapley_core.reading.stored import StoredColumn, as_text
 
 # Spelled exactly so, these mean "missing" in any column. "None", "Na" and "-" can be categories.
 MISSING_ANYWHERE = (
@@ -44,17 +46,14 @@ class Spellings:
     codes: np.ndarray  # for each row, a position in texts
     counts: np.ndarray
     stored: np.ndarray  # which texts spell a number that the file holds as a number
-    labels: dict[str, str] = field(default_factory=dict)  # by code, in the codes' order
-    is_scale: bool = False  # the file declares it a quantity
 
     @classmethod
-    def of(cls, name: str, cells: pa.Array, stored: np.ndarray | None = None) -> "Spellings":
-        encoded = cells.dictionary_encode()
+    def of(cls, name: str, column: StoredColumn) -> "Spellings":
+        encoded = (column.values if column.is_text else as_text(column.values)).dictionary_encode()
         codes, size = encoded.indices.to_numpy(), len(encoded.dictionary)
-        is_stored = np.zeros(size, bool)
-        if stored is not None:
-            is_stored[codes[stored]] = True
-        return cls(name, encoded.dictionary, codes, np.bincount(codes, minlength=size), is_stored)
+        stored = np.zeros(size, bool)
+        stored[codes[np.broadcast_to(column.is_number, len(codes))]] = True
+        return cls(name, encoded.dictionary, codes, np.bincount(codes, minlength=size), stored)
 
     def rows(self, chosen: np.ndarray) -> int:
         return int(self.counts[chosen].sum())

@@ -1,5 +1,6 @@
 """Cells that do not fit their column: missing markers, and text among numbers or dates."""
 
+from collections import Counter
 from enum import IntEnum
 
 import numpy as np
@@ -21,6 +22,13 @@ class Insist(IntEnum):
     NO = 0
     AS_BEFORE = 1  # it has that type in the table that this file follows
     AS_TOLD = 2
+
+
+def fits(column: Spellings, readable: np.ndarray, missing: np.ndarray) -> bool:
+    """Whether so little other text stands among the values that it can be read as missing."""
+    strays = column.rows(~readable & ~missing & ~matches(column.texts, MISSING_AMONG_VALUES))
+    varied = np.count_nonzero(readable) > FEW_VALUES
+    return strays <= (STRAY_FRACTION * (strays + column.rows(readable)) if varied else 0)
 
 
 def holds(
@@ -47,7 +55,7 @@ def holds(
         )
     if strays and not insist:
         fraction = strays / (strays + values)
-        if fraction > STRAY_FRACTION or np.count_nonzero(readable) <= FEW_VALUES:
+        if not fits(column, readable, missing):
             if fraction <= MENTIONED_FRACTION or (strays <= FEW_CELLS and strays < values):
                 notes.doubt(
                     f'"{column.name}" holds {kind}s and {cells}, so it is kept as text; '
@@ -68,7 +76,5 @@ def holds(
 
 def note_missing(column: Spellings, missing: np.ndarray, notes: Notes) -> None:
     if (marked := missing & ~among(column.texts, ("",))).any():
-        notes.add(
-            f'"{column.name}": read {shown(column.listed(marked))} as missing '
-            f"({counted(column.rows(marked), 'cell')})."
-        )
+        markers = shown(sorted(column.listed(marked)))
+        notes.blanked.setdefault(markers, Counter())[column.name] = column.rows(marked)

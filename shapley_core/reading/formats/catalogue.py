@@ -15,6 +15,7 @@ from shapley_core.reading.formats import (
     weka,
     workbook,
 )
+from shapley_core.reading.formats.decoding import decoded
 from shapley_core.reading.grid import Grid
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import ReadingOptions
@@ -69,7 +70,7 @@ def format_of(data: bytes) -> Format | None:
 
 def read_contents(data: bytes, options: ReadingOptions, notes: Notes) -> Contents:
     if (found := format_of(data)) is None:
-        return text.read_text(data, options.encoding, options.separator, notes)
+        return text.read_text(decoded(data, options.encoding, notes), options.separator, notes)
     with _damage_explained(found):
         return found.read(data, options, notes)
 

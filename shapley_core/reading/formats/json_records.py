@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from shapley_core.errors import ShapleyError
+from shapley_core.reading.formats.decoding import decoded, start_of
 from shapley_core.reading.formats.foreign import refusal
-from shapley_core.reading.formats.text import decoded, start_of
 from shapley_core.reading.grid import Grid, build_grid
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions

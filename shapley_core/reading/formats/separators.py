@@ -10,12 +10,13 @@ from shapley_core.reading.cells.spellings import matches
 
 SEPARATORS = "\t|;,"  # the less usual a mark is within cells, the earlier it stands
 SAMPLED_CELLS = 2_000
+QUOTED = re.compile(r'"[^"]*"|(?<=["\n\t|;,])"[^"]*$')  # a long cell runs past the sampled lines
 WIDE_GAP = re.compile(r"[^\s,;|]  +[^\s,;|]")
 
 
 def unquoted(lines: list[str]) -> list[str]:
     """What is inside quotation marks says nothing about the separator."""
-    return re.sub(r'"[^"]*"', "x", "\n".join(lines)).replace('"', "").split("\n")
+    return QUOTED.sub("x", "\n".join(lines)).replace('"', "").split("\n")
 
 
 def likeliest_mark(lines: list[str]) -> str:

@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading.formats.text import unknown_encoding
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.sizes import check_shape
@@ -112,10 +111,7 @@ def read_columns(
 
 
 def _iconv_name(encoding: str) -> str:
-    try:
-        name = codecs.lookup(encoding).name.replace("_", "-")
-    except (LookupError, ValueError):
-        raise unknown_encoding(encoding) from None
+    name = codecs.lookup(encoding).name.replace("_", "-")
     return {"utf-8-sig": "utf-8", "mac-roman": "macintosh"}.get(name, name)
 
 

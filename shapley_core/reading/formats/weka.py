@@ -7,7 +7,7 @@ import arff
 import pandas as pd
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading.formats.text import decoded, start_of
+from shapley_core.reading.formats.decoding import decoded, start_of
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.sizes import SPARE_ROWS, check_shape

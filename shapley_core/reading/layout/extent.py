@@ -1,34 +1,27 @@
 """Find the table in a grid: its names, its rows and its columns."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from shapley_core.errors import ShapleyError
 from shapley_core.reading.cells.dates import DATE
 from shapley_core.reading.cells.numbers import ANY_NUMBER
 from shapley_core.reading.cells.spellings import among, matches
-from shapley_core.reading.grid import Grid
+from shapley_core.reading.grid import Grid, named_runs
 from shapley_core.reading.layout.footer import is_rule, without_footer
-from shapley_core.reading.layout.header import find_top, is_units_row
+from shapley_core.reading.layout.header import describes_columns, find_top
 from shapley_core.reading.layout.stacked import stacked_header
 from shapley_core.reading.layout.survey import Kind, Survey
-from shapley_core.reading.layout.totals import without_totals
-from shapley_core.reading.notes import Notes, shown
+from shapley_core.reading.layout.totals import AVERAGE, TOTAL
+from shapley_core.reading.notes import Notes
 from shapley_core.support.words import counted
 
-MOST_EXTRA_HEADERS = 10
-
-
-@dataclass
-class Layout:
-    names: dict[int, str]  # by position in the grid; blank where the header has none
-    rows: np.ndarray
+MOST_EXTRA_HEADERS = 20
 
 
 def find_layout(
     grid: Grid, header_row: int | None, missing: tuple[str, ...], notes: Notes
-) -> Layout:
+) -> tuple[dict[int, str], np.ndarray]:
+    """The names by position, blank where the header has none, and the rows."""
     if not len(grid):
         raise ShapleyError("The file is empty. Choose a file with a header and rows of data.")
     top = _row_at(grid, header_row) if header_row else 0
@@ -43,28 +36,27 @@ def find_layout(
         heading, header = stacked_header(grid, survey, top, bool(header_row), notes)
     if len(heading) < 2:
         notes.doubts += guess.doubts
-    if heading.start:
-        above = np.arange(heading.start)
-        like_data = header_row is None and (grid.filled[above] >= survey.usual_cells).any()
-        notes.add(
-            f"Skipped {grid.place(above)}, above the table: "
-            f"{shown(grid.first_cells(above).to_pylist(), 3)}"
-            f"{'; set the header row if the table starts there' if like_data else ''}.",
-            doubt=bool(like_data),
-        )
+    rows, above = np.arange(heading.stop, len(grid)), np.arange(heading.start)
+    like_data = header_row is None and bool((grid.filled[above] >= survey.usual_cells).any())
+    why = "above the table" + " (set the header row if it starts there)" * like_data
+    grid.without(rows, above, why, notes, doubt=like_data)
     if len(grid.empty_lines):
-        notes.add(f"Skipped empty {grid.name_lines(grid.empty_lines)}.")
-    rows = np.arange(heading.stop, len(grid))
+        notes.add(f"Skipped empty {named_runs(grid.unit, grid.empty_lines)}.")
     if has_header:
         rows = _without_more_headers(grid, survey, heading, rows, notes)
     if not len(rows):
         raise ShapleyError("The file has a header but no rows. Add rows of data below the header.")
     rows = without_footer(grid, survey, rows, notes)
-    rows = _without_comments(grid, rows, notes)
-    rows = without_totals(grid, survey, rows, notes)
+    first = grid.first_cells(rows)
+    comments = (grid.lengths[rows] == 1) & matches(first, r"^(#|//)\s")
+    # A "Total" in a column of dates or numbers is not data, whatever stands beside it.
+    among_values = np.isin(grid.indents[rows], np.flatnonzero(survey.typed))
+    totals = among_values & matches(first, f"{TOTAL}|{AVERAGE}")
+    if not (comments | totals).all():
+        rows = grid.without(rows, rows[comments | totals], "with a comment or a total", notes)
     if has_header:
         header = _aligned(grid, survey, heading, header, rows, notes)
-    return Layout(_used_columns(grid, header, rows, notes), rows)
+    return _used_columns(grid, header, rows, notes), rows
 
 
 def _row_at(grid: Grid, line: int) -> int:
@@ -79,59 +71,28 @@ def _row_at(grid: Grid, line: int) -> int:
 def _without_more_headers(
     grid: Grid, survey: Survey, heading: range, rows: np.ndarray, notes: Notes
 ) -> np.ndarray:
-    """Rules and units under the header, and all of them again above each further block."""
+    """Rules, units and metadata under the header, and all again above each further block."""
+    count, most = 0, min(MOST_EXTRA_HEADERS, len(rows) - 1)
+    while count < most and describes_columns(grid, survey, rows[count], after_such=count > 0):
+        count += 1
+    extra = rows[:count]
+    full = any(grid.filled[row] >= survey.usual_cells and not is_rule(grid, row) for row in extra)
+    why = "taken to describe the columns"
+    rows = grid.without(rows, extra, why, notes, doubt=full and not survey.typed[0])
     headers = list(heading) if len(heading) > 1 or survey.fit(heading.start).labels else []
-    for row in range(heading.stop, heading.stop + MOST_EXTRA_HEADERS):
-        if len(rows) < 2 or rows[0] != row:
-            break
-        if is_rule(grid, row):
-            notes.add(f"Skipped {grid.place([row])}, which only underlines the header.")
-        elif is_units_row(grid, survey, row):
-            notes.add(
-                f"Skipped {grid.place([row])}, taken as units or a second header: "
-                f"{shown(filter(None, grid.row(row)))}.",
-                doubt=bool(grid.filled[row] >= survey.usual_cells),
-            )
-        else:
-            break
-        rows = rows[1:]
-        headers.append(row)
-    for top in headers:
+    again = rows[:0]
+    for top in [*headers, *extra]:
         repeats = rows
         for position, name in enumerate(grid.row(top)):
-            if len(repeats):
-                cells = grid.column(position, repeats)
-                repeats = repeats[among(cells, (name, "\ufeff" + name))]
-        if len(repeats):
-            notes.add(f"Skipped {grid.place(repeats)}, where the header is repeated.")
-            rows = _without_titles(grid, survey, np.setdiff1d(rows, repeats), repeats, notes)
-    return rows
-
-
-def _without_titles(
-    grid: Grid, survey: Survey, rows: np.ndarray, headers: np.ndarray, notes: Notes
-) -> np.ndarray:
-    """Lone words just above a repeated header."""
+            repeats = repeats[among(grid.column(position, repeats), (name, "\ufeff" + name))]
+        again = np.union1d(again, repeats)
     lone = rows[grid.filled[rows] == 1] if survey.usual_cells > 1 else rows[:0]
     lone = lone[~matches(grid.first_cells(lone), f"{ANY_NUMBER}|{DATE}")]
-    titles = above = np.intersect1d(lone, headers - 1)
+    titles, above = rows[:0], again
     while len(above := np.intersect1d(lone, above - 1)):
         titles = np.union1d(titles, above)
-    if len(titles):
-        notes.add(
-            f"Skipped {grid.place(titles)}, with the title of a further block: "
-            f"{shown(grid.first_cells(titles).to_pylist(), 3)}; to tell the blocks apart, "
-            "give their titles a column."
-        )
-    return np.setdiff1d(rows, titles)
-
-
-def _without_comments(grid: Grid, rows: np.ndarray, notes: Notes) -> np.ndarray:
-    comments = (grid.lengths[rows] == 1) & matches(grid.first_cells(rows), r"^(#|//)\s")
-    if comments.all() or not comments.any():
-        return rows
-    notes.add(f"Skipped the comment on {grid.place(rows[comments])}.")
-    return rows[~comments]
+    rows = grid.without(rows, again, "where the header is repeated", notes)
+    return grid.without(rows, titles, "with a block's title (give it a column to keep it)", notes)
 
 
 def _aligned(
@@ -145,19 +106,14 @@ def _aligned(
     first_column = grid.column(0, rows)
     row_names = survey.column_kinds[0] != Kind.DATE and len(first_column.unique()) == len(rows)
     one_short = length > 1 and (grid.lengths[rows] == length + 1).all()
-    if one_short and row_names:
+    if one_short and (row_names or len(rows) > 1):
+        unnamed = "first, with row names as R writes them" if row_names else "last"
         notes.doubt(
-            "The header has one name fewer than the rows have cells, so the first column was "
-            "taken as row names, as R writes them; add the missing name if it is another."
-        )
-        return ["", *header]
-    if one_short and len(rows) > 1:
-        notes.doubt(
-            "The header has one name fewer than the rows have cells, and the last column was "
-            "taken as the one without a name; add the missing name if it is another, or put "
+            "The header has one name fewer than the rows have cells, and the column without one "
+            f"was taken to be the {unnamed}; add the missing name if it is another, or put "
             "quotation marks around cells that hold the separator."
         )
-        return header
+        return ["", *header] if row_names else header
     raise ShapleyError(
         f"The header ({grid.place(heading)}) has {counted(length, 'cell')}, but there are more on "
         f"{grid.place(too_long)}. Put quotation marks around cells that hold the separator, "

@@ -50,13 +50,8 @@ def without_footer(grid: Grid, survey: Survey, rows: np.ndarray, notes: Notes) -
         certain = REMARK.match(first) or out_of_place or is_rule(grid, row)
         first_footnote = _is_footnote(grid, survey, row) and first.strip("().") == "1"
         if certain or first_footnote or (grid.after_gap[row] and gaps_are_rare):
-            footer = loose[index:]
-            notes.add(
-                f"Skipped {grid.place(footer)}, below the table: "
-                f"{shown(grid.first_cells(np.array(footer)).to_pylist(), 3)}.",
-                doubt=not certain,
-            )
-            rows, loose = rows[: -len(footer)], loose[:index]
+            footer, loose = np.array(loose[index:]), loose[:index]
+            rows = grid.without(rows, footer, "below the table", notes, doubt=not certain)
             break
     if lone := [row for row in loose if grid.filled[row] == 1 < survey.usual_cells]:
         notes.doubt(

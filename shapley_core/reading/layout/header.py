@@ -3,12 +3,24 @@
 import re
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
+from shapley_core.reading.cells.dates import DATE
+from shapley_core.reading.cells.numbers import Numbers
+from shapley_core.reading.cells.periods import SHORT_DATE
+from shapley_core.reading.cells.spellings import matches
 from shapley_core.reading.grid import Grid
+from shapley_core.reading.layout.footer import is_rule
 from shapley_core.reading.layout.survey import EDGE_ROWS, Kind, Survey
+from shapley_core.reading.layout.totals import TOTAL
 from shapley_core.reading.notes import Notes
 
 YEAR = re.compile(r"(1[89]|20)\d\d")
+METADATA = re.compile(
+    r"(?i)([\w.]+ ){0,2}(key|id\w*|codes?|units?|update\w*|revis\w+|release\w*|series|source"
+    r"|frequency|multiplier|decimals|obs|base)( \D+| \d{4})?:?"
+)
 LOOK_UP_ROWS = 5
 MOST_SEARCHED = 10_000
 
@@ -123,16 +135,28 @@ def _recurs(grid: Grid, row: int) -> bool:
     )
 
 
-def is_units_row(grid: Grid, survey: Survey, row: int) -> bool:
-    """Text under the header in most columns of values, which occurs nowhere else in them."""
-    fit = survey.fit(row)
-    if fit.values or not survey.typed.any():
-        return False
-    if all(re.fullmatch(r"[(\[{].*[)\]}]|-?", cell) for cell in grid.row(row)):
+def describes_columns(grid: Grid, survey: Survey, row: int, after_such: bool) -> bool:
+    """Whether a row under the header is a rule, or holds units, series keys and the like."""
+    fit, cells = survey.fit(row), grid.row(row)
+    if is_rule(grid, row) or not survey.typed.any():
+        return is_rule(grid, row)
+    if all(re.fullmatch(r"[(\[{].*[)\]}]|-?", cell) for cell in cells) and not fit.values:
         return True
-    if not fit.labels:
-        return False
+    if fit.kinds[0] == Kind.TEXT and not re.search(TOTAL, cells[0]):
+        body = np.arange(row + 1, len(grid))[-EDGE_ROWS:]
+        keys = grid.column(0, body)
+        dated = matches(keys, f"{DATE}|{SHORT_DATE.pattern}|^{YEAR.pattern}$").mean() > 0.5
+        alien = not any(_is_usual(cells[p], grid.column(p, body)) for p in range(1, len(cells)))
+        named = bool(METADATA.fullmatch(cells[0])) and cells[0] not in keys.to_pylist()
+        if (dated and alien) or (named and (dated or alien or after_such)):
+            return True
     has_text = (~survey.typed & (fit.kinds != Kind.BLANK)).any()
-    if has_text and (fit.labels < 2 or fit.labels * 2 <= survey.typed.sum()):
-        return False
-    return not _recurs(grid, row)
+    few_labels = has_text and (fit.labels < 2 or fit.labels * 2 <= survey.typed.sum())
+    return bool(fit.labels and not (fit.values or few_labels or _recurs(grid, row)))
+
+
+def _is_usual(cell: str, below: pa.Array) -> bool:
+    """Whether a cell could be one of those below it: it recurs, or is a number of their size."""
+    size, *sizes = np.abs(Numbers(pa.array([cell, *below.to_pylist()])).values("."))
+    middle = pd.Series(sizes, dtype=float).quantile([0.1, 0.9])
+    return bool(cell and cell in below.to_pylist()) or middle[0.1] / 10 <= size <= middle[0.9] * 10

@@ -1,56 +1,32 @@
 """The names of the columns: one each, and no two alike."""
 
 import re
-from dataclasses import dataclass
 from itertools import chain, count
 
-import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from shapley_core.reading.cells.numbers import ANY_NUMBER
 from shapley_core.reading.cells.spellings import matches
-from shapley_core.reading.grid import Grid
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
+from shapley_core.reading.stored import StoredColumn, as_text
 
 PACKED_NAME = re.compile(r"\w[\w .-]*([,;|])\w[\w .-]*(\1\w[\w .-]*)*(\\.*)?")  # unit,geo\time
 
 
-@dataclass
-class Field:
-    """A column of the grid, or one of several keys that are packed into it."""
-
-    name: str
-    position: int
-    mark: str = ""
-    part: int = 0
-
-    def cells(self, grid: Grid, rows: np.ndarray) -> pa.Array:
-        cells = grid.column(self.position, rows)
-        if self.mark:
-            cells = pc.list_element(pc.split_pattern(cells, self.mark), self.part)
-            return pc.utf8_trim_whitespace(cells)
-        return cells
-
-
-def split_keys(
-    grid: Grid, names: dict[int, str], rows: np.ndarray, options: ReadingOptions, notes: Notes
-) -> list[Field]:
+def split_keys(column: StoredColumn, options: ReadingOptions, notes: Notes) -> list[StoredColumn]:
     """Statistics offices pack a row's keys into one cell, and their names into the header."""
-
-    def fields(position: int, name: str) -> list[Field]:
-        kept = name in options.types or (options.separator and "\\" not in name)
-        if len(names) > 1 and not kept and (packed := PACKED_NAME.fullmatch(name)):
-            mark, cells = packed[1], grid.column(position, rows)
-            keys = name.partition("\\")[0].split(mark)
-            whole = pc.count_substring(cells, mark).to_numpy() == len(keys) - 1
-            if whole.all() and not matches(cells, f"{ANY_NUMBER}|[{mark}] ").any():
-                notes.add(f'Split "{name}" into {shown(keys)}; set its type to keep it whole.')
-                return [Field(key, position, mark, part) for part, key in enumerate(keys)]
-        return [Field(name, position)]
-
-    return [field for position, name in names.items() for field in fields(position, name)]
+    name, cells = column.name, column.values
+    kept = name in options.types or (options.separator and "\\" not in name)
+    if kept or not (packed := PACKED_NAME.fullmatch(name)):
+        return [column]
+    keys = name.partition("\\")[0].split(mark := packed[1])
+    whole = pc.count_substring(cells, mark).to_numpy() == len(keys) - 1
+    if not whole.all() or matches(cells, f"{ANY_NUMBER}|[{mark}] ").any():
+        return [column]
+    notes.add(f'Split "{name}" into {shown(keys)}; set its type to keep it whole.')
+    parts = pc.split_pattern(cells, mark)
+    return [StoredColumn(key, as_text(pc.list_element(parts, at))) for at, key in enumerate(keys)]
 
 
 def unique_names(typed: list[str], notes: Notes) -> list[str]:

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from shapley_core.reading.cells.dates import DATE
-from shapley_core.reading.cells.flags import FLAGGED
 from shapley_core.reading.cells.numbers import ANY_NUMBER
+from shapley_core.reading.cells.periods import SHORT_DATE
 from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, among, matches
+from shapley_core.reading.cells.suffixes import FLAGGED
 from shapley_core.reading.grid import Grid
 
 EDGE_ROWS = 100
@@ -44,7 +45,7 @@ class Survey:
                 matches(cells, MISSING_AMONG_VALUES) | among(cells, missing),
                 matches(cells, FLAGGED),  # a value, or a name such as "2020 p"
                 matches(cells, ANY_NUMBER),
-                matches(cells, DATE),
+                matches(cells, f"{DATE}|{SHORT_DATE.pattern}"),
                 matches(cells, "(?i)^(true|false)$"),
             ],
             [Kind.BLANK, Kind.BLANK, Kind.NUMBER, Kind.DATE, Kind.TRUTH],

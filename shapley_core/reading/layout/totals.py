@@ -1,105 +1,110 @@
-"""Rows that sum up other rows. One is dropped only if it adds up: a firm named Total does not."""
+"""Rows that sum up other rows. The numbers decide: a firm named Total stays, a nation goes."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from shapley_core.reading.cells.numbers import Numbers
 from shapley_core.reading.cells.spellings import matches
-from shapley_core.reading.grid import Grid
-from shapley_core.reading.layout.survey import Kind, Survey
 from shapley_core.reading.notes import Notes, shown
 
 TOTAL_WORD = r"((grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|итого|合计)"
+AVERAGE = r"(?i)^(average|mean|avg):?$"
 TOTAL = rf"(?i)^{TOTAL_WORD}($|[ :(])| {TOTAL_WORD}$"
 BARE_TOTAL = rf"(?i)^{TOTAL_WORD}:?$"
-AVERAGE = r"(?i)^(average|mean|avg):?$"
-MOST_TOTALS = 500
-ROUNDING = 0.002
+MOST_COLUMNS = 40
+ROUNDING = 0.005
+LIKELY, CERTAIN = 4, 8  # digits that agree with the sums, in a level that is not called a total
 
 
-def without_totals(grid: Grid, survey: Survey, rows: np.ndarray, notes: Notes) -> np.ndarray:
-    labels = _labels(grid, survey, rows)
-    called = matches(labels, TOTAL)
-    averages = matches(labels, AVERAGE)
-    if averages.sum() == 1 and averages[-3:].any():
-        called |= averages
-    suspected = called.copy()
-    suspected[-1] |= _ends_oddly(grid, survey, rows)
-    if not suspected.any() or suspected.all():
-        return rows
-    totals = np.zeros(len(rows), bool)
-    if len(suspects := np.flatnonzero(suspected)) <= MOST_TOTALS:
-        verdicts = _add_up(grid, survey, rows, suspects)
-        verdicts |= called[suspects] & _labelled_among_values(grid, survey, rows[suspects])
-        # A label that is data in one row is data in all.
-        by_label = pd.Series(verdicts).groupby(labels.take(suspects).to_pandas())
-        totals[suspects] = by_label.transform("all")
-    if totals.any():
-        notes.add(
-            f"Skipped {grid.place(rows[totals])}, with totals of other rows.",
-            doubt=bool((totals & ~called).any()),
-        )
-    if (kept := called & ~totals).any():
-        # "Total Recall" among other rows is most likely just a name.
-        likely = bool(kept[-1] or matches(labels.filter(kept), BARE_TOTAL).any())
-        notes.add(
-            f"Kept {grid.place(rows[kept])} as data "
-            f"({shown(labels.filter(kept).unique().to_pylist(), 3)}): named like a total, but not "
-            f"found to be the sum of other rows{'; delete any total there' if likely else ''}.",
-            doubt=likely,
-        )
-    return rows[~totals]
+def without_totals(
+    table: pd.DataFrame, place: Callable[[np.ndarray], str], notes: Notes
+) -> pd.DataFrame:
+    texts = list(table.select_dtypes(["str", "category"]))[:MOST_COLUMNS]
+    for name in dict.fromkeys([*texts, table.columns[0]]):
+        labels, rows = table[name].astype("str").fillna(""), table.index.to_numpy()
+        others = table.drop(columns=name).iloc[:, :MOST_COLUMNS]
+        called = matches(pa.array(labels), TOTAL if [name] == texts[:1] else BARE_TOTAL)
+        averages = matches(pa.array(labels), AVERAGE)
+        called |= averages & (averages.sum() == averages[-3:].sum() == 1)  # or it is an answer
+        with np.errstate(all="ignore"):
+            totals = _called_totals(labels, others, called)
+            totals, digits = (totals, CERTAIN) if totals.any() else _half(labels, others)
+        if (kept := called & ~totals).any():
+            # "Total Recall" among other rows is most likely just a name.
+            likely = bool(kept[-1] or matches(pa.array(labels[kept]), BARE_TOTAL).any())
+            notes.add(
+                f"Kept {place(rows[kept])} as data ({shown(labels[kept].unique(), 3)}): named like "
+                f"a total, but not the sum of other rows{'; delete any total there' * likely}.",
+                doubt=likely,
+            )
+        if totals.any():
+            notes.add(
+                f"Skipped {place(rows[totals])}, with totals of other rows: "
+                f'{shown(labels[totals].unique(), 3)} in "{name}".',
+                doubt=digits < CERTAIN,
+            )
+            table = table[~totals]
+    return table
 
 
-def _labels(grid: Grid, survey: Survey, rows: np.ndarray) -> pa.Array:
-    """Each row's first cell, unless a later one just says "Total"."""
-    labels = grid.first_cells(rows)
-    for position in np.flatnonzero(survey.column_kinds == Kind.TEXT).tolist():
-        cells = grid.column(position, rows)
-        if (bare := matches(cells, BARE_TOTAL)).any():
-            labels = pc.if_else(bare, cells, labels)
-    return labels
+def _called_totals(labels: pd.Series, table: pd.DataFrame, called: np.ndarray) -> np.ndarray:
+    """Those that sum up the table, the rows since the last one, or the rows with their keys."""
+    totals = called & False
+    if called.all() or not called.any():
+        return totals
+    averages = matches(pa.array(labels[called]), AVERAGE)
+    for groups in (called * 0, np.cumsum(called) - called, _keys(table, called)):
+        stated, sums, counts, _ = _compared(table, called, groups)
+        is_sum, present = np.isclose(stated, sums, ROUNDING, 0), np.isfinite(stated).sum(axis=1)
+        agreeing = (is_sum | np.isclose(stated, sums / counts, 4 * ROUNDING, 0)).sum(axis=1)
+        most_agree = is_sum.any(axis=1) & (agreeing * 2 >= present)
+        totals[called] |= np.where(averages, (agreeing == present) & (present > 1), most_agree)
+    return pd.Series(totals).groupby(labels.array).transform("mean").to_numpy() > 0.5
 
 
-def _ends_oddly(grid: Grid, survey: Survey, rows: np.ndarray) -> bool:
-    """Whether the last row could be a total with no label, or with one in another language."""
-    if len(rows) <= 3:
-        return False
-    unlabelled = grid.indents[rows[-1]] > grid.indents[rows[:-1]].max()
-    return bool(unlabelled or survey.fit(rows[-1]).labels)
+def _half(labels: pd.Series, table: pd.DataFrame) -> tuple[np.ndarray, float]:
+    """A level that holds half of a column, row by row, and the count of digits that show it."""
+    codes, halves = labels.factorize()[0], set[int]()
+    amounts = table.select_dtypes("number").to_numpy(float, na_value=0)
+    for column in amounts.T:
+        sizes = np.bincount(codes, np.abs(column))
+        halves.update(np.flatnonzero(np.abs(sizes / sizes.sum() - 0.5) < 0.1))
+    for level in (codes == code for code in sorted(halves)):
+        if level.mean() > 0.4 or len(set((groups := _keys(table, level))[level])) < level.sum():
+            continue
+        stated, sums, counts, largest = _compared(table, level, groups)
+        agrees = np.isclose(stated, sums, ROUNDING, 0)
+        agrees &= agrees.sum(axis=0) * 2 > np.isfinite(stated + sums).sum(axis=0)
+        # Numbers that are round, recur or only equal the largest part add up easily by chance.
+        agrees &= ~pd.DataFrame(stated).apply(pd.Series.duplicated).to_numpy()
+        steps = np.gcd.reduce(np.round(amounts * 1e3).astype(int)).clip(1) / 1e3
+        exactness = (np.abs(stated) - largest) / (2 * np.abs(stated - sums) + steps)
+        found = np.log10(exactness[agrees].clip(1)).sum()
+        # A total is likelier among many rows, at the end, and without a label.
+        expected = np.log10(np.nanmax(counts)) + level[-1] * (1 if labels.iloc[-1] else 2)
+        if found and (found := found + expected) >= LIKELY:
+            return level, found
+    return codes < 0, 0
 
 
-def _labelled_among_values(grid: Grid, survey: Survey, rows: np.ndarray) -> np.ndarray:
-    """A "Total" in a column of dates or numbers is not data, whatever stands beside it."""
-    called = matches(grid.first_cells(rows), f"{TOTAL}|{AVERAGE}")
-    return called & np.isin(grid.indents[rows], np.flatnonzero(survey.typed))
+def _keys(table: pd.DataFrame, totals: np.ndarray) -> np.ndarray:
+    """Groups by the first columns, such as the year, that give each total its own rows."""
+    groups = np.zeros(len(table), int)
+    for _, column in table.items():
+        if len(set(groups[totals])) == totals.sum():
+            break
+        codes = column.factorize(use_na_sentinel=False)[0]
+        if all(np.isin(codes[side], codes[~side]).mean() > 0.75 for side in (totals, ~totals)):
+            groups = pd.factorize(groups * len(table) + codes)[0]
+    return groups
 
 
-def _add_up(grid: Grid, survey: Survey, rows: np.ndarray, suspects: np.ndarray) -> np.ndarray:
-    """For each suspect, whether its numbers sum up the table or the rows since the last one."""
-    agreeing, summing, present = np.zeros((3, len(suspects)), int)
-    since = np.r_[0, suspects[:-1]]
-    for position in np.flatnonzero(survey.column_kinds == Kind.NUMBER).tolist():
-        numbers = Numbers(grid.column(position, rows), grid.stored(position, rows))
-        is_sum, is_mean = np.zeros((2, len(suspects)), bool)
-        for mark in numbers.proven_marks() or {".", ","}:
-            values = numbers.values(mark).copy()
-            stated = values[suspects]
-            values[suspects] = np.nan
-            with np.errstate(all="ignore"):
-                sums = np.r_[0, np.nancumsum(values)]
-                counts = np.r_[0, np.cumsum(~np.isnan(values))]
-                for start, stop in ((0, -1), (since, suspects)):
-                    total, count = sums[stop] - sums[start], counts[stop] - counts[start]
-                    telling = (count > 1) & (stated != 0)
-                    is_sum |= telling & np.isclose(stated, total, ROUNDING, 0)
-                    is_mean |= telling & np.isclose(stated, total / count, 10 * ROUNDING, 0)
-        summing += is_sum
-        agreeing += is_sum | is_mean
-        present += np.nan_to_num(stated) != 0
-    is_average = matches(grid.first_cells(rows[suspects]), AVERAGE)
-    all_agree = (agreeing == present) & (present > 1)
-    most_agree = (summing > 0) & (agreeing * 2 >= present)
-    return np.where(is_average, all_agree, most_agree)
+def _compared(table: pd.DataFrame, totals: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
+    """Each total's numbers other than 0, and the sum, count and largest of its group's rows."""
+    amounts = table.select_dtypes("number").astype(float)
+    parts, sizes = (each[~totals].groupby(groups[~totals]) for each in (amounts, amounts.abs()))
+    found = [parts.sum(min_count=2), parts.count(), sizes.max()]
+    found = [amounts[totals].replace(0, np.nan), *(each.reindex(groups[totals]) for each in found)]
+    return [each.to_numpy(float) for each in found]
