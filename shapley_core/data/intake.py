@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.calendar import date_of, derived_among, with_calendar
+from shapley_core.data.clocks import with_times_read
 from shapley_core.data.columns import is_tidy, kind_of, steps_of, tidied
 from shapley_core.data.defaults import Decisions, decide
 from shapley_core.data.inspection import Inspection
@@ -40,6 +41,7 @@ def make_request(
     **settings: Any,
 ) -> Request:
     """`groups` puts some of the features, named or proposed, in groups by column."""
+    frame = with_times_read(frame, target)
     found = inspect(frame, target, settings.get("blanks", AUTO))
     players = None if features is None else _listed_players(features)
     named = [*(column for _, columns in players or [] for column in columns), *(groups or {})]
@@ -115,6 +117,7 @@ def request_of(
 
 def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     """The same training, with other rows to explain."""
+    rows = with_times_read(rows, request.settings.target, request)
     table = with_calendar(_checked_table(rows, "The table of new rows"), request.settings.calendar)
     if missing := [name for name in request.settings.columns if name not in table]:
         calendar = request.settings.calendar
