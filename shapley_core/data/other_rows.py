@@ -59,7 +59,7 @@ def surprises(request: Request, *, has_classes: bool) -> list[str]:
         )
     if settings.per and settings.target in rows and settings.per not in rows:
         found.append(
-            f'These rows have no "{settings.per}", so their actual rates are not known. They are '
+            f'These rows lack the column "{settings.per}", so their rates are not known. They are '
             "explained, but not scored."
         )
     for name in settings.columns:
