@@ -101,7 +101,9 @@ def show_curve(
     )
     ours = units.effect(result.values[row, feature, output])
     theirs = units.effect(fixed.values[0, feature, output])
-    if ours != theirs and not is_group:
+    if followups.is_outdated(result):
+        text.inform(followups.OUTDATED)
+    elif ours != theirs and not is_group:
         own = "dot" if has_dot else "bar on Explore"
         text.say(
             f"{findings.row_name(result, row)} has two numbers, for two questions. Its {own}, "

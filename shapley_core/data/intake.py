@@ -18,6 +18,7 @@ from shapley_core.data.missing_codes import blanked
 from shapley_core.data.notices import notices
 from shapley_core.data.other_rows import repeated_rows, respelt
 from shapley_core.data.outcome import learnt_target, target_in
+from shapley_core.data.personal import names_people, pseudonyms, with_pseudonyms_of
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.limits import MAX_COLUMNS, MAX_PLAYERS, MAX_ROWS, MIN_ROWS
 from shapley_core.reading.table import File, read_table
@@ -106,6 +107,10 @@ def request_of(
     kept = [
         name for name in dict.fromkeys([*chosen.kept_columns, chosen.series or ""]) if name in table
     ]
+    for note in decided.notes:
+        unit = note.columns[0] if note.kind == "unit" else None
+        if unit and unit != chosen.label and names_people(table[unit]):
+            table[unit] = pseudonyms(table[unit])
     return Request(
         table[kept],
         chosen,
@@ -127,6 +132,7 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
             "Add them under the same names; their cells may be blank."
         )
     kept = table[[name for name in request.settings.kept_columns if name in table]]
+    kept = with_pseudonyms_of(request.table, kept, request.settings.hold_out_by)
     kept = respelt(blanked(kept, request.settings.blanks), request.table)
     _, outputs = learnt_target(request.table, request.settings)
     try:

@@ -7,17 +7,13 @@ import pandas as pd
 
 from shapley_core.data.codes import find_codes
 from shapley_core.data.columns import Encoder, kind_of, to_numbers
+from shapley_core.data.personal import is_code
 from shapley_core.data.repeated_units import named_like_id
 from shapley_core.support.arrays import Floats, some_rows
 
 IDENTIFIER = "it looks like an ID"
 FREE_TEXT = "it is free text, with too many different values to learn from"
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key|no|nr|number)\W*$)|ID$|[a-z]Id$")
-CODE = r"(?=.*\d)[A-Za-z0-9#][A-Za-z0-9_#/-]{0,39}"  # no space, dot or @, as in a name or address
-PERSONAL_NAME = re.compile(
-    r"(?i)name|login|handle|mail|addr|street|phone|mobile|(^|[\W_])(tel|fax|ssn|nhs|pin)($|[\W_])"
-    r"|social|national|passport|licen[cs]e|plate|tax|iban|card|account|password|token|post|zip"
-)
 MANY_LEVELS = 20
 RANKING_ROWS = 5_000
 
@@ -60,13 +56,10 @@ def code_label(unused: pd.DataFrame) -> str | None:
     """A column of codes that tell the rows apart. It is kept with a run, so never a name."""
     for name in sorted(unused, key=lambda name: kind_of(unused[name]) != "category"):
         column = unused[name]
-        if PERSONAL_NAME.search(name) or column.hasnans or unusable(column) != IDENTIFIER:
-            continue
-        if kind_of(column) == "category":
-            if column.astype("str").str.fullmatch(CODE).all():
+        if not column.hasnans and unusable(column) == IDENTIFIER and is_code(column):
+            is_row_number = kind_of(column) == "number" and (column.diff().iloc[1:] == 1).all()
+            if not is_row_number:
                 return name
-        elif not (column.diff().iloc[1:] == 1).all():  # the rows have their numbers anyway
-            return name
     return None
 
 

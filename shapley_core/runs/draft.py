@@ -20,6 +20,7 @@ from shapley_core.data.intake import ONE_COLUMN, ROLES, inspect, source_of
 from shapley_core.data.likely_target import likely_target
 from shapley_core.data.likely_units import likely_exposure, suggests_log
 from shapley_core.data.missing_codes import blanked
+from shapley_core.data.personal import with_pseudonyms_of
 from shapley_core.data.times import STRETCH
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_PLAYERS
@@ -87,6 +88,7 @@ class Draft:
             if (table := draft.read().table) is None:
                 continue
             table, kept = blanked(table, request.settings.blanks), request.table
+            table = with_pseudonyms_of(kept, table, request.settings.hold_out_by)
             own = [name for name in kept if name in table or not is_derived(name, table)]
             if all(name in table and table[name].equals(kept[name]) for name in own):
                 return draft.set_up_as(request)

@@ -35,7 +35,7 @@ def test_markup_stays_text_on_every_page(visitor):
     visitor.go("Dependence")
     for name in NAMES[:4]:
         shown = visitor.choose("Feature", name).text()
-        assert f"if every row had that {name}." in " ".join(shown.split())
+        assert f"if each had that {name}." in " ".join(shown.split())
     assert visitor.page.get_by_test_id("stMain").locator("img, a[href^=http], .katex").count() == 0
     assert_only_local(visitor)
 

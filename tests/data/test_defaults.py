@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -288,6 +289,20 @@ def test_only_a_code_labels_the_rows_and_no_other_unused_column_is_kept(cells, n
     table = numbers().assign(**{name: [cells.format(n) for n in range(120)]})
     assert (name in make_request(table, "y").table) == is_label
     assert make_request(table, "y", label=name).settings.label == name
+
+
+@pytest.mark.parametrize(("name", "cells"), [("patient", "Ann{}"), ("x", "Ann Lee{}")])
+def test_a_unit_of_names_is_held_out_under_pseudonyms_that_other_rows_share(name, cells):
+    names = [cells.format(chr(97 + row // 4)) for row in range(80)]
+    table = customers().drop(columns="customer").assign(**{name: names})
+    rows = table.head(20).assign(visit=0.5)
+    found, stated = (explain(table, "spend", rows=rows, hold_out_by=by) for by in ("auto", name))
+    assert "Ann" not in found.request.table.to_csv() + found.request.rows.to_csv()
+    np.testing.assert_array_equal(found.values, stated.values)
+    assert list(make_request(table, "spend", label=name).table[name]) == names
+    assert Draft("t.csv", table.to_csv(index=False).encode()).as_read_for(
+        make_request(read_table(BytesIO(table.to_csv(index=False).encode())), "spend")
+    )
 
 
 def test_other_rows_that_copy_training_rows_are_not_scored():
