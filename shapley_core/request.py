@@ -257,6 +257,11 @@ class Request:
         """Later or other rows can lie at another level, and knowing just that level is no skill."""
         return self.rows_scored or self.settings.time is not None
 
+    def clock_of(self, column: object) -> str:
+        """How a column of durations or times of day is written. Blank for any other."""
+        form = self.source.decisions.get("duration", {}).get(column, "")
+        return form if column in self.table and self.table[column].dtype.kind in "iuf" else ""
+
     def with_model(self, model: str, options: dict[str, Any]) -> "Request":
         """The same run with another model, by whichever method then suits."""
         return self.changed(model=model, model_options=options)._with_players(self.settings.players)

@@ -13,8 +13,10 @@ from pages.ui import state, text
 from pages.ui.widgets import showing
 from shapley_core import ShapleyError
 from shapley_core.data import kind_of, levels_of
+from shapley_core.data.clocks import days_of
 from shapley_core.presentation import Condition, RowFilter
 from shapley_core.presentation import rows_table as rows
+from shapley_core.presentation.clock import cell
 from shapley_core.runs import Result
 
 MOST_LEVELS = 1_000
@@ -34,13 +36,16 @@ def edit_filter(
         key=own,
     ):
         conditions = {condition.column: condition for condition in row_filter.conditions}
-        names = list(dict.fromkeys([*conditions, *rows.rows_table(result, output).frame]))
+        names = list(
+            dict.fromkeys([*conditions, *(table := rows.rows_table(result, output)).frame])
+        )
         name = st.selectbox(
             "Column", sorted(names, key=str.casefold), None, key=f"{own}-column", width=300
         )
         if name is not None:
             column = rows.column_named(result, output, name)
-            _edit(conditions.get(name, Condition(name)), column, key, f"{own}-{name}")
+            new = Condition(name, clock=table.clocks.get(name) or None)
+            _edit(conditions.get(name, new), column, key, f"{own}-{name}")
         st.caption("Choose another column to add a condition.", width=300)
     return row_filter
 
@@ -93,6 +98,10 @@ def _edit(condition: Condition, column: pd.Series, key: str, own: str) -> None:
         st.multiselect(
             "Is one of", levels, width=300, **field("levels", list(condition.levels), tuple)
         )
+    elif clock := condition.clock:
+        for label, name, end in (("From", "low", condition.low), ("To", "high", condition.high)):
+            typed = "" if end is None else cell(end, clock)
+            st.text_input(label, placeholder=clock, **field(name, typed, partial(days_of, clock)))
     else:
         ask: Any = partial(st.number_input, format="%.10g")
         if kind == "date":

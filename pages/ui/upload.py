@@ -10,6 +10,7 @@ from pages.ui import drafts, text
 from pages.ui.widgets import column_formats
 from shapley_core import limits
 from shapley_core.data import EXAMPLES, kind_of
+from shapley_core.presentation.clock import written
 from shapley_core.reading import COLUMN_TYPES, DATE_ORDERS
 from shapley_core.runs import Choices, Draft, Reading
 
@@ -98,6 +99,8 @@ def show_table(draft: Draft, reading: Reading, table: pd.DataFrame) -> None:
     with rows:
         head = table.head(PREVIEW_ROWS)
         head.attrs = {}
+        for name, form in _clocks(table).items():
+            head[name] = head[name].map(partial(written, clock=form), na_action="ignore")
         formats = column_formats(head)
         st.dataframe(
             head,
@@ -116,6 +119,15 @@ def show_table(draft: Draft, reading: Reading, table: pd.DataFrame) -> None:
                 text.caption(note)
 
 
+def _clocks(table: pd.DataFrame) -> dict[str, str]:
+    forms = table.attrs.get("decisions", {}).get("duration", {})
+    return {
+        name: form
+        for name, form in forms.items()
+        if name in table and kind_of(table[name]) == "number"
+    }
+
+
 def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
     """A fresh editor follows each edit, so that it shows the types as they came out."""
     edits = st.session_state.get("type_edits", 0)
@@ -127,7 +139,7 @@ def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
             drafts.change(partial(Choices.with_type, column=column, kind=edit["type"]))
         st.session_state["type_edits"] = edits + 1
 
-    clocks = table.attrs.get("decisions", {}).get("duration", {})
+    clocks = _clocks(table)
     kinds = [clocks.get(name) or kind_of(table[name]) for name in table]
     summary = {"column": table.columns, "type": kinds}
     st.data_editor(

@@ -12,8 +12,9 @@ from pages.ui.filter_editor import FIRST_DAY, LAST_DAY
 from pages.ui.widgets import showing
 from shapley_core import followups, plots
 from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_days, with_rows
+from shapley_core.data.clocks import days_of
 from shapley_core.plots import shortened
-from shapley_core.presentation import Units, counted, findings, numbers
+from shapley_core.presentation import Units, clock, counted, findings, numbers
 from shapley_core.runs import Job, Result
 
 IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
@@ -115,28 +116,36 @@ def _keep_changes(row: int, changes: dict[str, Any]) -> None:
 def _show_inputs(result: Result, row: int, cells: pd.DataFrame) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, cell in cells.items():
-            _show_input(result.request.table[name], cell.iloc[0], row)
+            _show_input(
+                result.request.table[name], cell.iloc[0], row, result.request.clock_of(name)
+            )
 
 
-def _show_input(column: pd.Series, cell: Any, row: int) -> None:
+def _show_input(column: pd.Series, cell: Any, row: int, form: str) -> None:
     name, kind = str(column.name), kind_of(column)
     was = now = _as_input(cell, kind)
     label = text.literal(shortened(name, LONGEST_LABEL))
     if name in (changes := _changes(row)):
         now = _as_input(changes[name], kind)
-        label += f" :violet-badge[was {text.literal(shortened(numbers.cell(cell), LONGEST_LABEL))}]"
+        before = shortened(clock.cell(cell, form), LONGEST_LABEL)
+        label += f" :violet-badge[was {text.literal(before)}]"
 
     def on_change(value: Any) -> None:
+        value = days_of(form, value) if form else value
         others = {other: kept for other, kept in _changes(row).items() if other != name}
         written = str(value) if isinstance(value, date) else value
         _keep_changes(row, others if value == was else others | {name: written})
 
+    if form:
+        now = "" if now is None else clock.cell(now, form)
     own = showing(f"what-if-{state.token()}-{row}-{name}", now, on_change)
     own["width"] = INPUT_WIDTH
     if kind == "category":
         levels = list(dict.fromkeys([*levels_of(column), was, now, None]))
         own["placeholder"] = blank = f"({numbers.MISSING})"
         st.selectbox(label, levels, format_func=lambda v: blank if v is None else v, **own)
+    elif form:
+        st.text_input(label, placeholder=form, **own)
     elif kind == "date":
         st.date_input(label, None, FIRST_DAY, LAST_DAY, **own)
     else:

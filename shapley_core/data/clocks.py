@@ -1,6 +1,7 @@
 """Dates, clocks and durations in a caller's DataFrame, treated as the reader treats a file's."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from shapley_core.data.columns import kind_of, tidied
+from shapley_core.errors import ShapleyError
 from shapley_core.reading.cells.columns import ColumnReader
 from shapley_core.reading.cells.dates import DATE
 from shapley_core.reading.cells.periods import SHORT_DATE
@@ -38,6 +40,9 @@ def with_times_read(
     may_be_text = "options" not in frame.attrs  # what read_table gave is as its caller wanted it
     for position, label in enumerate(frame.columns):
         name, column = str(label), frame.iloc[:, position]
+        longest = float(decisions.get("longest", {}).get(name, "inf"))
+        if longest < np.inf and kind_of(column) == "number" and (column.abs() > longest).any():
+            notes.choices["duration"].pop(name, None)  # the caller has turned days into hours, say
         if column.dtype.kind == "m":
             notes.chose("duration", name, "hours:min")
         elif (zone := _zone(column)) is not None:
@@ -51,11 +56,22 @@ def with_times_read(
                 frame.isetitem(position, moved)
                 notes.chose("zone", name, wanted)
                 notes.add(f'"{name}" was brought to the time zone of the training table.')
-    if chosen := {key: by_column for key, by_column in notes.choices.items() if by_column}:
+    chosen = {key: own for key, own in notes.choices.items() if own or key in decisions}
+    if chosen:
         frame.attrs["decisions"] = decisions | chosen
     if notes.remarks:
         frame.attrs["notes"] = frame.attrs.get("notes", []) + notes.remarks
     return frame
+
+
+def days_of(clock: str, typed: str) -> float | None:
+    """A time that someone typed, such as "5:10". None if it is none."""
+    cell = StoredColumn.of_cells("time", [typed.replace("−", "-")])
+    reader = ColumnReader(ReadingOptions(types={"time": clock}), Notes(), [], None, Precedent())
+    with suppress(ShapleyError):
+        if not np.isnan(days := reader.typed("time", cell)[0]):
+            return float(days)
+    return None
 
 
 def _first(column: pd.Series) -> Any:
@@ -85,8 +101,10 @@ def _as_dates(name: str, column: pd.Series, earlier: Precedent, notes: Notes) ->
         return column
     trial = Notes()
     stored = StoredColumn.of(name, pa.array(tidied(column).to_numpy(), from_pandas=True), trial)
-    dates = stored and ColumnReader(ReadingOptions(), trial, [], None, earlier).typed(name, stored)
-    if dates is None or trial.doubts or kind_of(dates) != "date":
+    if stored is None:
+        return column
+    dates = ColumnReader(ReadingOptions(), trial, [], None, earlier).typed(name, stored)
+    if trial.doubts or kind_of(dates) != "date":
         return column
     notes.remarks += trial.remarks
     for setting, by_column in trial.choices.items():

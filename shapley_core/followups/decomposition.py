@@ -113,7 +113,9 @@ def decompose(
     )
     labels = {
         name: (columns[0] if name == CONTROLS else name)
-        + averages_of(data[columns[0]], weights, game.effects_of(feature))
+        + averages_of(
+            data[columns[0]], weights, game.effects_of(feature), result.request.clock_of(columns[0])
+        )
         for feature, (name, columns) in enumerate(features.items())
         if len(columns) == 1
     }

@@ -57,8 +57,12 @@ def gap(
         variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
         error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))
     columns = list(map(result.column_of, range(len(result.feature_names))))
+    clocks = [result.request.clock_of(getattr(column, "name", None)) for column in columns]
     labels = [
-        [averages_of(column, everyone, own) for column, own in zip(columns, values, strict=True)]
+        [
+            averages_of(c, everyone, own, clock)
+            for c, own, clock in zip(columns, values, clocks, strict=True)
+        ]
         for values in result.values.T
     ]
     # Estimates for different rows can err together, so their errors are not taken to cancel.

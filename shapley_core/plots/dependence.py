@@ -56,7 +56,8 @@ def dependence(
     'built'
     """
     (feature, name), output = result.column_index(feature), result.output_index(output)
-    column, values = result.data[name], ValueAxis.of(result.data[name], log=log)
+    column = result.data[name]
+    values = ValueAxis.of(column, log=log, clock=result.request.clock_of(name))
     by = most_telling(result, feature, output) if colour is None else result.feature_index(colour)
     sample = some_rows(len(column), MOST_ROWS)
     rows = sample if row is None else np.union1d(sample, [result.row_index(row)])

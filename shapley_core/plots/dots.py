@@ -10,7 +10,8 @@ from plotly.colors import sample_colorscale
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, steps_of, to_numbers
 from shapley_core.plots import theme
-from shapley_core.presentation.numbers import MISSING, cell
+from shapley_core.presentation.clock import cell
+from shapley_core.presentation.numbers import MISSING
 from shapley_core.presentation.units import Units
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
@@ -80,7 +81,8 @@ def dots_of(
     colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
     name = theme.literal(theme.shortened(result.feature_names[feature]))
     units = Units.of(result, output)
-    cells = [""] * len(rows) if own is None else [f" = {cell(value)}" for value in own.iloc[rows]]
+    clock = "" if own is None else result.request.clock_of(own.name)
+    cells = [""] * len(rows) if own is None else [f" = {cell(x, clock)}" for x in own.iloc[rows]]
     effects = result.values[rows, feature, output].tolist()
     margins = (NORMAL_95 * result.standard_errors[rows, feature, output]).tolist()
     hover = [

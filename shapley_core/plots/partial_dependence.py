@@ -43,7 +43,7 @@ def partial_dependence(
     output, name = fixed.output_index(output), curve.index.name
     column, averages = fixed.request.table[name], curve.iloc[:, output].to_numpy()
     feature = [name in columns for columns in fixed.request.settings.features.values()].index(True)
-    values = ValueAxis.of(column, log=log)
+    values = ValueAxis.of(column, log=log, clock=fixed.request.clock_of(name))
     expected, effect = fixed.base_values[output], fixed.values[0, feature, output]
     own, strips = fixed.data[name].iloc[0], kind_of(column) == "category"
     if fixed.column_of(feature) is None:
@@ -116,6 +116,7 @@ def _add_distribution(figure: go.Figure, column: pd.Series, axis: ValueAxis) -> 
     said = (
         mean.date() if kind_of(column) == "date" else numbers.figure(average, beside=np.ptp(values))
     )
+    said = axis.said(average) if axis.clock else said
     _note(figure, f"mean {said}", x=mean, y=1, yref="paper", xanchor="left", yanchor="top")
 
 

@@ -12,6 +12,8 @@ from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.errors import ShapleyError
 from shapley_core.plots import theme
 from shapley_core.plots.zoom_ticks import add_zoom_ticks
+from shapley_core.presentation.clock import ticks as clock_ticks
+from shapley_core.presentation.clock import written
 from shapley_core.presentation.numbers import log_ticks, plain
 from shapley_core.support.arrays import Floats, Mask
 
@@ -51,18 +53,19 @@ def is_skewed(column: pd.Series) -> bool:
 class ValueAxis:
     column: pd.Series
     zero: float | None = None  # on a log axis, where 0 stands: a little left of the smallest value
+    clock: str = ""  # how a column of times is written
 
     @classmethod
-    def of(cls, column: pd.Series, *, log: bool) -> Self:
+    def of(cls, column: pd.Series, *, log: bool, clock: str = "") -> Self:
         if not log:
-            return cls(column)
+            return cls(column, None, clock)
         if not can_be_logarithmic(column):
             raise ShapleyError(
                 f'A log axis needs different numbers that are not negative, unlike "{column.name}".'
             )
         values = to_numbers(column)
         logs = np.log10(values[values > 0])
-        return cls(column, float(logs.min() - np.ptp(logs) / 8))
+        return cls(column, float(logs.min() - np.ptp(logs) / 8), clock)
 
     def place(self, values: Any) -> Any:
         if self.zero is None:
@@ -77,18 +80,25 @@ class ValueAxis:
             return {"title": {"text": theme.wrapped(name, 52)}}
         values = to_numbers(self.column)
         axis = theme.number_axis(name, values[within_reach(values)])
+        if self.zero is None and self.clock:
+            near = values[within_reach(values)]
+            times = clock_ticks(np.nanmin(near), np.nanmax(near), self.clock)
+            return axis | {"tickvals": list(times), "ticktext": list(times.values())}
         if self.zero is None:
             return axis | {"separatethousands": bool(self.column.max() >= 3_000)}  # spares years
         low, high = values[values > 0].min(), np.nanmax(values)
         ticks = [0.0] if (values == 0).any() else []
         ticks += [tick for tick in log_ticks(low, high) if low / 1.05 <= tick <= high * 1.05]
-        return axis | {"tickvals": self.place(ticks).tolist(), "ticktext": list(map(plain, ticks))}
+        return axis | {"tickvals": self.place(ticks).tolist(), "ticktext": [*map(self.said, ticks)]}
+
+    def said(self, value: float) -> str:
+        return written(value, self.clock, value / 100) if self.clock else plain(value)
 
     def add_zoom_ticks(self, figure: go.Figure) -> None:
         """For a figure that has this as its logarithmic x axis."""
 
         def between(low: float, high: float) -> dict[float, str]:
-            return {log10(tick): plain(tick) for tick in log_ticks(10**low, 10**high)}
+            return {log10(tick): self.said(tick) for tick in log_ticks(10**low, 10**high)}
 
         values = to_numbers(self.column)
         add_zoom_ticks(figure, "xaxis", np.log10(values[values > 0]), between)

@@ -10,7 +10,8 @@ from shapley_core.data.association import associations
 from shapley_core.data.columns import kind_of
 from shapley_core.data.other_rows import unknown_levels
 from shapley_core.errors import quoted
-from shapley_core.presentation.numbers import cell, rounded, score
+from shapley_core.presentation.clock import cell
+from shapley_core.presentation.numbers import rounded, score
 from shapley_core.presentation.run import score_name
 from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import CONTROLS
@@ -44,10 +45,11 @@ def feature_labels(result: Result, rows: Ints, feature: int, output: int = -1) -
         name = f"{name}: {shortened(str(column.name))}"
     if result.gap:
         return [name + result.gap.typical[output][feature]]
+    clock = result.request.clock_of(column.name)
     if len(rows) == 1:  # several times quicker
-        return [f"{name} = {cell(column.iloc[rows[0]])}"]
+        return [f"{name} = {cell(column.iloc[rows[0]], clock)}"]
     codes, cells = pd.factorize(column.iloc[rows], use_na_sentinel=False)
-    return np.array([f"{name} = {cell(value)}" for value in cells], object)[codes].tolist()
+    return np.array([f"{name} = {cell(value, clock)}" for value in cells], object)[codes].tolist()
 
 
 def of_row(result: Result, row: int, output: int) -> str:
@@ -103,9 +105,10 @@ def of_unseen_values(result: Result, changes: Mapping[str, Any]) -> list[str]:
         if kind_of(column) == "date":
             low, high = low.date(), high.date()
         if not low <= value <= high:
+            new, least, most = (cell(x, result.request.clock_of(name)) for x in (value, low, high))
             sentences.append(
-                f"{name} = {cell(value)} lies outside the table's range, from {cell(low)} to "
-                f"{cell(high)}. The models saw nothing like it, so the new prediction is a guess."
+                f"{name} = {new} lies outside the table's range, from {least} to {most}. "
+                "The models saw nothing like it, so the new prediction is a guess."
             )
     return sentences
 

@@ -94,7 +94,8 @@ class Shortlist:
     def table_of(self, rows: Ints) -> RowsTable:
         frame = self.facts.loc[rows].assign(**reasons_of(self.result, self.output, rows, REASONS))
         amounts = frame.select_dtypes("number").columns.difference(IDENTITIES)
-        return RowsTable(frame, list(amounts), self.decimals, IDENTITIES)
+        clocks = dict.fromkeys(amounts, Units.of(self.result, self.output).clock)
+        return RowsTable(frame, list(amounts), self.decimals, IDENTITIES, clocks)
 
     def sorted_by(self, name: str, *, descending: bool) -> Ints:
         """Ties keep their ranks' order. A reason goes by its feature's name, then by its value."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from shapley_core.data.columns import kind_of, level_name, to_numbers
 from shapley_core.errors import ShapleyError
-from shapley_core.presentation.numbers import cell
+from shapley_core.presentation.clock import cell
 from shapley_core.presentation.rows_table import column_named
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Mask
@@ -28,6 +28,7 @@ class Condition:
     low: End = None
     high: End = None
     blank: bool = False
+    clock: str | None = None  # how the ends are written, if they are times
 
     @property
     def has_range(self) -> bool:
@@ -38,7 +39,7 @@ class Condition:
         return bool(self.levels) or self.has_range or self.blank
 
     def __str__(self) -> str:
-        low, high = cell(self.low), cell(self.high)
+        low, high = (cell(end, self.clock or "") for end in (self.low, self.high))
         choices = list(self.levels[:MOST_NAMED])
         if (rest := len(self.levels) - MOST_NAMED) > 0:
             choices.append(f"{rest:,} more")
@@ -124,10 +125,12 @@ def _read(
     low: End = None,
     high: End = None,
     blank: bool = False,
+    clock: str | None = None,
 ) -> Condition:
     def checked(end: End) -> End:
         if isinstance(end, str):
             return date.fromisoformat(end).isoformat()
         return None if end is None else float(end)
 
-    return Condition(column, tuple(map(str, levels)), checked(low), checked(high), bool(blank))
+    ends = checked(low), checked(high)
+    return Condition(column, tuple(map(str, levels)), *ends, bool(blank), clock and str(clock))

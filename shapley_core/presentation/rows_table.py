@@ -1,6 +1,6 @@
 """The table of explained rows, as the Explore page and the report show it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +8,8 @@ import pandas as pd
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
-from shapley_core.presentation.numbers import MINUS, cell, decimals_for, in_percent
+from shapley_core.presentation.clock import cell, written
+from shapley_core.presentation.numbers import MINUS, decimals_for, in_percent
 from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
@@ -23,6 +24,7 @@ class RowsTable:
     computed: list[str]  # the columns in the predictions' units
     decimals: int  # that those need
     identities: list[str]  # the columns that name a row, whose numbers are no amounts
+    clocks: dict[str, str] = field(default_factory=dict)  # how columns of times are written
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(self, frame=self.frame.iloc[rows])
@@ -38,6 +40,8 @@ class RowsTable:
     def _text(self, name: str, value: Any) -> str:
         if pd.isna(value):
             return ""
+        if clock := self.clocks.get(name):
+            return written(value, clock, 10.0**-self.decimals * (name in self.computed))
         if name in self.computed and abs(value) < LONGEST_NUMBER:
             return f"{value:z,.{self.decimals}f}".replace("-", MINUS)
         is_whole = isinstance(value, int | float) and value % 1 == 0
@@ -75,7 +79,11 @@ def rows_table(result: Result, output: int) -> RowsTable:
     present = {name: column for name, column in columns.items() if column is not None}
     frame = pd.DataFrame(present | computed | features, copy=False)
     decimals = 1 if result.has_classes else decimals_for(predicted)
-    return RowsTable(frame, list(computed), decimals, list(filter(None, present)))
+    clocks = {name: result.request.clock_of(name) for name in features}
+    for name in computed:  # an error is a duration, or else a percentage
+        is_error = name.strip().endswith("error")
+        clocks[name] = "" if is_error and settings.scale == "log" else units.clock
+    return RowsTable(frame, list(computed), decimals, list(filter(None, present)), clocks)
 
 
 def column_named(result: Result, output: int, name: str) -> pd.Series:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, to_numbers
 from shapley_core.presentation import numbers
+from shapley_core.presentation.clock import written
 from shapley_core.presentation.units import Units
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
@@ -122,7 +123,8 @@ def driver_of(result: Result, feature: int, output: int) -> Driver:
     effects, units = result.values[:, feature, output], Units.of(result, output)
     name, size = result.feature_names[feature], float(result.importances[feature, output])
     weights = np.ones(len(effects)) if result.weights is None else result.weights
-    shapes = [_shape(result.data[c], effects, weights) for c in result.columns_of(feature)]
+    clocks = {name: result.request.clock_of(name) for name in result.columns_of(feature)}
+    shapes = [_shape(result.data[c], effects, weights, clock) for c, clock in clocks.items()]
     mean = float(result.average(effects))
 
     def explained(shape: Shape) -> float:
@@ -174,10 +176,10 @@ def _sentence(shape: Shape, units: Units) -> str:
     return "; ".join([start, *rest]) + "."
 
 
-def _shape(column: pd.Series, effects: Floats, weights: Floats) -> Shape:
+def _shape(column: pd.Series, effects: Floats, weights: Floats, clock: str) -> Shape:
     is_ordered = kind_of(column) != "category"
     if is_ordered:
-        codes, labels = _bands(column, effects, weights)
+        codes, labels = _bands(column, effects, weights, clock)
     else:
         levels = in_order(column).cat
         codes, labels = levels.codes.to_numpy(np.int64), list(levels.categories)
@@ -195,20 +197,24 @@ def _shape(column: pd.Series, effects: Floats, weights: Floats) -> Shape:
     )
 
 
-def _bands(column: pd.Series, effects: Floats, weights: Floats) -> tuple[Ints, list[str]]:
+def _bands(
+    column: pd.Series, effects: Floats, weights: Floats, clock: str
+) -> tuple[Ints, list[str]]:
     """Each up to and with a round number, cut where the effect changes. A blank is -1."""
     values, is_date = to_numbers(column), kind_of(column) == "date"
     known = ~np.isnan(values)
     tops = distinct = np.unique(values[known])
     if len(distinct) > MOST_VALUES:
-        cuts = _round_cuts(np.sort(values[known]), distinct, is_date)
+        cuts = _round_cuts(np.sort(values[known]), distinct, is_date or bool(clock))
         slices = np.searchsorted(cuts, values[known])
         tops = np.append(cuts[_best_cuts(slices, effects[known], weights[known])], distinct[-1])
 
     def said(value: float) -> str:
+        if clock:
+            return written(value, clock)
         return numbers.cell((EPOCH + value * DAY).round("s") if is_date else value)
 
-    labels, counting = [], not is_date and _are_counts(distinct)
+    labels, counting = [], not (is_date or clock) and _are_counts(distinct)
     for below, top in zip(np.append(-np.inf, tops), tops, strict=False):
         held = distinct[(distinct > below) & (distinct <= top)]
         if len(held) == 1:
@@ -216,18 +222,20 @@ def _bands(column: pd.Series, effects: Floats, weights: Floats) -> tuple[Ints, l
         elif below == -np.inf:
             labels.append(f"up to {said(top)}")
         elif top == tops[-1]:
-            labels.append(f"{'after' if is_date else 'over'} {said(below)}")
+            labels.append(
+                f"{'after' if is_date or clock == 'time of day' else 'over'} {said(below)}"
+            )
         else:
             labels.append(f"from {said(below + counting)} to {said(top)}")
     return np.where(known, np.searchsorted(tops, values), -1), labels
 
 
-def _round_cuts(ordered: Floats, distinct: Floats, is_date: bool) -> Floats:
+def _round_cuts(ordered: Floats, distinct: Floats, is_time: bool) -> Floats:
     """The roundest number between each two neighbouring values, or percentiles if they are many."""
     edges = distinct
     if len(distinct) > MOST_CUTS:
         edges = np.unique(ordered[np.arange(MOST_CUTS + 1) * (len(ordered) - 1) // MOST_CUTS])
-    if is_date:
+    if is_time:
         return edges[:-1]
     cuts = []
     for low, high in pairwise(edges.tolist()):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
 from shapley_core.errors import ShapleyError, quoted
+from shapley_core.presentation.clock import written
 from shapley_core.presentation.numbers import MISSING, apportioned, cell, figure, percent
 from shapley_core.presentation.row_filter import RowFilter
 from shapley_core.presentation.units import Ratio, Units
@@ -84,7 +85,7 @@ class Rounding:
         )
 
 
-def averages_of(column: pd.Series | None, weights: Floats, effects: Floats) -> str:
+def averages_of(column: pd.Series | None, weights: Floats, effects: Floats, clock: str = "") -> str:
     """What follows a feature's name: its two averages, or how often each side has one level.
 
     `weights` are (2, rows), and each side's add up to one. The level is the one that does most for
@@ -110,6 +111,8 @@ def averages_of(column: pd.Series | None, weights: Floats, effects: Floats) -> s
         mean = own @ np.nan_to_num(values) / own.sum()
         if kind_of(column) == "date":
             return str((EPOCH + mean * DAY).date())
+        if clock:
+            return written(mean, clock, np.nanstd(values) / 20)
         return figure(mean, 2, beside=float(np.nanstd(values)))
 
     return ": {} → {}".format(*map(average, weights * ~np.isnan(values)))

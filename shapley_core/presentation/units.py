@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from shapley_core.data.outcome import target_in
-from shapley_core.presentation import numbers
+from shapley_core.presentation import clock, numbers
 from shapley_core.result import Result
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import shortened
@@ -23,6 +23,7 @@ class Units:
     name: str  # "price", "claims per 100 holders", or "churn = yes"
     scale: int = 1  # 100 for a chance in percent, and for a rate per 100
     steps: tuple[str, ...] = ()  # the answers that 1, 2, 3... stand for
+    clock: str = ""  # how a target of durations or times of day is written
 
     unit: ClassVar[str] = ""  # of a difference
     short_unit: ClassVar[str] = ""
@@ -41,18 +42,27 @@ class Units:
         name, scale = target_name(result), result.handy_exposure
         if steps := result.request.settings.steps:
             return Ordinal(name, steps=tuple(shortened(step, LONGEST_STEP) for step in steps))
+        form = "" if result.request.settings.per else result.request.clock_of(result.target)
         if result.request.settings.scale == "log":
-            return Ratio(name, scale)
+            return Ratio(name, scale, clock=form)
+        if form:
+            return Time(name, clock=form)
         return Units(name) if scale == 1 else Rate(name, scale)
 
     def stored(self) -> list[str]:
         """As plain data, for `restored`."""
-        return [type(self).__name__, self.name, str(self.scale), *self.steps]
+        return [
+            f"{type(self).__name__} {self.clock}".strip(),
+            self.name,
+            str(self.scale),
+            *self.steps,
+        ]
 
     @staticmethod
     def restored(kind: str, name: str, scale: str, *steps: str) -> "Units":
         kinds = {each.__name__: each for each in Units.__subclasses__()}
-        return kinds.get(kind, Units)(name, int(scale), steps)
+        kind, _, form = kind.partition(" ")
+        return kinds.get(kind, Units)(name, int(scale), steps, form)
 
     def levels(self, values: Floats) -> Floats:
         """Predictions, as the numbers for a table."""
@@ -160,6 +170,40 @@ class Rate(Units):
         return round(log10(self.scale))
 
 
+class Time(Units):
+    """Stored as days: levels are shown as on a clock, and differences in seconds, hours or so."""
+
+    @property
+    def of_working(self) -> str:
+        return "Predictions and differences are in days."
+
+    def level(self, value: float, beside: float = 0) -> str:
+        return clock.written(value, self.clock, min(abs(beside or value) / 20, abs(value) / 200))
+
+    def size(self, value: float, *, short: bool = False) -> str:
+        return clock.span(value)
+
+    def effect(self, value: float, largest: float = 0, *, short: bool = False) -> str:
+        return "0" if abs(value) <= largest * 1e-9 else "+" * bool(value > 0) + clock.span(value)
+
+    def precise_effect(self, value: float) -> str:
+        return f"{numbers.signed(value, 4)} days, which is {self.effect(value)}"
+
+    def decimals(self, largest: float) -> int:
+        return super().decimals(largest) + 2  # decimals of a day are no round seconds
+
+    def fixed_level(self, value: float, decimals: int) -> str:
+        return clock.written(value, self.clock, 10.0 ** (3 - decimals))
+
+    def fixed_effect(
+        self, value: float, decimals: int, margin: float = 0, *, short: bool = False
+    ) -> str:
+        return self.effect(value) + (f" ± {clock.span(margin, 2)}" if margin > 0 else "")
+
+    def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
+        return clock.ticks(low, high, self.clock, effects=effects)
+
+
 class Ordinal(Units):
     """A scale's answers, counted from 1. A level is shown with the nearest one."""
 
@@ -226,6 +270,8 @@ class Ratio(Units):
 
     def level(self, value: float, beside: float = 0) -> str:
         level = self.scale * _factor(value)
+        if self.clock:
+            return clock.written(level, self.clock, level * min(abs(beside) or 1, 0.1) / 20)
         return numbers.figure(level, beside=level * min(abs(beside), 1))
 
     def mean_level(self, level: str) -> str:
@@ -262,7 +308,7 @@ class Ratio(Units):
         return 10  # percentages do not add up, so nothing is rounded to make them
 
     def fixed_level(self, value: float, decimals: int) -> str:
-        return numbers.figure(self.scale * _factor(value), 4)
+        return self.level(value) if self.clock else numbers.figure(self.scale * _factor(value), 4)
 
     def fixed_effect(
         self, value: float, decimals: int, margin: float = 0, *, short: bool = False
@@ -275,6 +321,8 @@ class Ratio(Units):
         if effects:
             plus = "+" if low else ""  # an axis from zero is one of sizes
             return {log(tick): _change(tick, plus) for tick in ticks}
+        if self.clock:
+            return {log(tick): self.level(log(tick)) for tick in ticks}
         return {log(tick / scale): numbers.plain(tick, 5) for tick in ticks}
 
 

@@ -57,6 +57,8 @@ def _read(data: bytes, options: ReadingOptions, earlier: Precedent) -> tuple[pd.
         table.columns = [column.take(kept) for column in table.columns]
         frame = _typed(table, names, options, earlier, typing := Notes())
     notes.take(typing)
+    for name in notes.choices.get("duration", {}):  # shows later whether they are still days
+        notes.chose("longest", name, str(frame[name].abs().max()))
     doubt_markers(dict(frame.items()), notes)
     doubt_correlations(dict(frame.items()), notes)
     return frame, notes

@@ -59,8 +59,8 @@ class SuffixReader(Context):
             return column, []
         self.notes.chose("size", column.name, "suffix")
         self.notes.add(
-            f'"{column.name}": read {shown(split.kinds)} as thousands, millions and so on, as in '
-            f"{shown(texts[:1])}; set its type to category if that is not meant."
+            f'"{column.name}": read the endings of cells such as {shown(texts[:2])} as thousands, '
+            "millions and so on; set its type to category if that is not meant."
         )
         return split.bare, [POWERS.get(each.lower(), "") for each in split.suffixes.to_pylist()]
 

@@ -83,7 +83,7 @@ def _half(labels: pd.Series, table: pd.DataFrame) -> tuple[np.ndarray, float]:
         exactness = (np.abs(stated) - largest) / (2 * np.abs(stated - sums) + steps)
         found = np.log10(exactness[agrees].clip(1)).sum()
         # A total is likelier among many rows, at the end, and without a label.
-        expected = np.log10(np.nanmax(counts)) + level[-1] * (1 if labels.iloc[-1] else 2)
+        expected = np.log10(np.nanmax(counts, initial=1)) + level[-1] * (1 if labels.iloc[-1] else 2)
         if found and (found := found + expected) >= LIKELY:
             return level, found
     return codes < 0, 0
