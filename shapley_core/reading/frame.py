@@ -11,19 +11,21 @@ from shapley_core.reading.cells.columns import ColumnReader
 from shapley_core.reading.cells.spellings import Spellings
 from shapley_core.reading.formats.catalogue import Contents, read_contents
 from shapley_core.reading.formats.decoding import recognised
-from shapley_core.reading.grid import Grid
+from shapley_core.reading.grid import Grid, named_runs
 from shapley_core.reading.layout.extent import find_layout
 from shapley_core.reading.layout.names import split_keys, unique_names
-from shapley_core.reading.layout.totals import without_totals
+from shapley_core.reading.layout.totals import Place, without_totals
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.precedent import Precedent
 from shapley_core.reading.sizes import check_shape
-from shapley_core.reading.stored import StoredColumn, StoredTable
+from shapley_core.reading.stored import StoredColumn
 from shapley_core.reading.suspects import doubt_correlations, doubt_markers
 
 SAMPLE_ROWS = 2_000
 LAYOUT_OPTIONS = ("sheet", "encoding", "separator", "header_row")
+
+Columns = dict[str, StoredColumn]
 
 
 def read_frame(
@@ -48,14 +50,17 @@ def read_frame(
 
 def _read(data: bytes, options: ReadingOptions, earlier: Precedent) -> tuple[pd.DataFrame, Notes]:
     notes = Notes()
-    table = _table(read_contents(data, options, notes), options, notes)
-    names = unique_names([column.name.strip() for column in table.columns], notes)
-    _check_table(len(table.lines), names, options, separated=table.separator is not None)
-    frame = _typed(table, names, options, earlier, typing := Notes())
-    kept = without_totals(frame, table.place, notes).index.to_numpy()
+    contents = read_contents(data, options, notes)
+    separator = contents.separator if isinstance(contents, Grid) else None
+    columns, place = _columns(contents, options, notes)
+    del contents  # a grid is as large again as its columns
+    named = dict(zip(unique_names([c.name.strip() for c in columns], notes), columns, strict=True))
+    _check_table(named, options, separated=separator is not None)
+    frame = _typed(named, separator, options, earlier, typing := Notes())
+    kept = without_totals(frame, place, notes).index.to_numpy()
     if len(kept) < len(frame):  # the totals' cells had a say in the columns' types
-        table.columns = [column.take(kept) for column in table.columns]
-        frame = _typed(table, names, options, earlier, typing := Notes())
+        named = {name: column.take(kept) for name, column in named.items()}
+        frame = _typed(named, separator, options, earlier, typing := Notes())
     notes.take(typing)
     for name in notes.choices.get("duration", {}):  # shows later whether they are still days
         notes.chose("longest", name, str(frame[name].abs().max()))
@@ -64,9 +69,11 @@ def _read(data: bytes, options: ReadingOptions, earlier: Precedent) -> tuple[pd.
     return frame, notes
 
 
-def _table(contents: Contents, options: ReadingOptions, notes: Notes) -> StoredTable:
+def _columns(
+    contents: Contents, options: ReadingOptions, notes: Notes
+) -> tuple[list[StoredColumn], Place]:
     if not isinstance(contents, Grid):
-        return StoredTable(contents, np.arange(len(contents[0].values) if contents else 0) + 1)
+        return contents, lambda some: named_runs("row", some + 1)
     names, rows = find_layout(contents, options.header_row, options.markers, notes)
     columns = [
         StoredColumn(name, contents.column(at, rows), contents.stored(at, rows))
@@ -74,23 +81,25 @@ def _table(contents: Contents, options: ReadingOptions, notes: Notes) -> StoredT
     ]
     if len(columns) > 1:
         columns = [key for column in columns for key in split_keys(column, options, notes)]
-    return StoredTable(columns, contents.lines[rows], contents.unit, contents.separator)
+    unit, lines = contents.unit, contents.lines[rows]
+    return columns, lambda some: named_runs(unit, lines[some])
 
 
 def _typed(
-    table: StoredTable, names: list[str], options: ReadingOptions, earlier: Precedent, notes: Notes
+    named: Columns, separator: str | None, options: ReadingOptions, earlier: Precedent, notes: Notes
 ) -> pd.DataFrame:
-    named = dict(zip(names, table.columns, strict=True))
-    some = np.arange(0, size := len(table.columns[0].values), 1 + size // SAMPLE_ROWS)
+    (title, first), *others = named.items()
+    some = np.arange(0, len(first.values), 1 + len(first.values) // SAMPLE_ROWS)
     samples = [Spellings.of(name, each.take(some)) for name, each in named.items() if each.is_text]
-    reader = ColumnReader(options, notes, samples, table.separator, earlier)
+    reader = ColumnReader(options, notes, samples, separator, earlier)
     columns = {name: reader.typed(name, column) for name, column in named.items()}
-    if table.columns[0].is_text and all(column.name for column in table.columns[1:]):
-        columns[names[0]] = reader.row_names(names[0], table.columns[0].name, columns[names[0]])
+    if first.is_text and all(column.name for _, column in others):
+        columns[title] = reader.row_names(title, first.name, columns[title])
     return pd.DataFrame(columns, copy=False)
 
 
-def _check_table(rows: int, names: list[str], options: ReadingOptions, *, separated: bool) -> None:
+def _check_table(named: Columns, options: ReadingOptions, *, separated: bool) -> None:
+    names, rows = list(named), max((len(column.values) for column in named.values()), default=0)
     check_shape(rows, len(names))
     if not rows:
         raise ShapleyError("The table has no rows. Export it again with its data.")

@@ -45,6 +45,10 @@ class Notes:
         self.chose("zone", column, zone)
         self.add(f'"{column}": kept the time on the clock, and dropped its offset from UTC.')
 
+    def left_out(self, names: list[str]) -> None:
+        if names:
+            self.doubt(f"Left out {quoted(names)}, whose cells are not numbers, dates or text.")
+
     def chose_sheet(self, noun: str, name: str, names: list[str]) -> None:
         if others := [other for other in names if other != name]:
             self.add(f'Read {noun} "{name}"; set the sheet to read another: {quoted(others)}.')
@@ -62,9 +66,7 @@ class Notes:
 
 def _bounded(sentences: list[str], noun: str) -> list[str]:
     rest = len(sentences) - MOST_NOTES
-    if rest <= 0:
-        return sentences
-    return [*sentences[:MOST_NOTES], f"{rest:,} more {noun} are not listed."]
+    return sentences[:MOST_NOTES] + ([f"{rest:,} more {noun} are not listed."] if rest > 0 else [])
 
 
 def one_line(text: str) -> str:

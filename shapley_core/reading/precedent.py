@@ -44,19 +44,11 @@ class Precedent:
         by_column = self.decisions.get(setting, {})
         return by_column.get(name, by_column.get(OTHER_COLUMNS, self.options.get(setting)))
 
-    def followed(self, setting: str, name: str, proven: dict[str, set[str]]) -> str | None:
-        """The earlier choice, unless some column proves that this file is written another way."""
-        for other, values in proven.items():
-            if values and other in self.types and self.choice(setting, other) not in values:
-                return None
-        return self.choice(setting, name)
-
 
 def _type_of(present: pd.Series) -> str | None:
     if present.empty:
         return None
     if isinstance(present.dtype, pd.CategoricalDtype):
         return "category"
-    if pd.api.types.is_string_dtype(present):
-        return "text"
-    return {"i": "number", "u": "number", "f": "number", "M": "date"}.get(present.dtype.kind)
+    kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}
+    return "text" if pd.api.types.is_string_dtype(present) else kinds.get(present.dtype.kind)

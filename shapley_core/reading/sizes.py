@@ -1,7 +1,5 @@
 """Refuse a file that is past a limit before it is unpacked."""
 
-from zipfile import ZipFile
-
 from shapley_core import limits
 from shapley_core.errors import ShapleyError
 
@@ -25,11 +23,6 @@ def check_unpacked_bytes(size: int) -> None:
             f"{limits.MAX_UNPACKED_BYTES // limits.MEGABYTE:,} MB. "
             "Save a sample of its rows, or fewer columns."
         )
-
-
-def check_unpacked_size(archive: ZipFile) -> None:
-    """The stated sizes are enough, since zipfile never returns more than a member states."""
-    check_unpacked_bytes(sum(member.file_size for member in archive.infolist()))
 
 
 def check_shape(rows: int, columns: int, cell_bytes: int = CELL_BYTES, spare_rows: int = 0) -> None:

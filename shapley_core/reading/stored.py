@@ -8,8 +8,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shapley_core.errors import quoted
-from shapley_core.reading.grid import named_runs
 from shapley_core.reading.notes import Notes
 from shapley_core.support.words import counted
 
@@ -60,17 +58,6 @@ class StoredColumn:
         return cls(name, as_text(texts), np.array([type(cell) is float for cell in cells], bool))
 
 
-@dataclass
-class StoredTable:
-    columns: list[StoredColumn]
-    lines: np.ndarray  # where the file has each row
-    unit: str = "row"
-    separator: str | None = None
-
-    def place(self, rows: np.ndarray) -> str:
-        return named_runs(self.unit, self.lines[rows])
-
-
 def _in_calendar(name: str, dates: pa.Array, notes: Notes) -> pa.Array:
     """Python, and so every figure, knows only the years 1 to 9999."""
     moments = dates.to_numpy(zero_copy_only=False)
@@ -94,8 +81,3 @@ def spelled(cell: object) -> str:
     if isinstance(cell, timedelta):
         return str(pd.Timedelta(cell))
     return "" if cell is None else str(cell)
-
-
-def note_unusable(names: list[str], notes: Notes) -> None:
-    if names:
-        notes.doubt(f"Left out {quoted(names)}, whose cells are not numbers, dates or text.")

@@ -1,14 +1,12 @@
 """Decide what each column holds, and say so wherever that was a choice."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from shapley_core.reading.cells.categories import as_categories, labelled_column, text_column
-from shapley_core.reading.cells.context import Context
 from shapley_core.reading.cells.dates import DateReader
 from shapley_core.reading.cells.durations import read_durations
 from shapley_core.reading.cells.number_columns import NumberReader
@@ -28,11 +26,7 @@ from shapley_core.reading.stored import StoredColumn, spelled
 ROW_NAMES = re.compile(r"|Unnamed: 0|\.\.\.1|row\.?names")
 
 
-class ColumnReader(Context):
-    def __init__(self, *context: Any) -> None:
-        super().__init__(*context)
-        self.numbers, self.dates = NumberReader(*context), DateReader(*context)
-
+class ColumnReader(NumberReader, DateReader):
     def typed(self, name: str, stored: StoredColumn) -> pd.Series:
         told, before = self.options.types.get(name), self.earlier.types.get(name)
         changed = told or self.options.missing or stored.labels or before in ("text", "category")
@@ -42,7 +36,7 @@ class ColumnReader(Context):
         column = Spellings.of(name, stored)
         wanted = told or before
         insist = Insist.AS_TOLD if told else Insist.AS_BEFORE if before else Insist.NO
-        listed = among(column.texts, self.options.markers) | self.numbers.marked(column)
+        listed = among(column.texts, self.options.markers) | self.marked(column)
         missing = listed | among(column.texts, MISSING_ANYWHERE)
         if (labels := stored.labels) and wanted != "number":
             marked = tuple(code for code in labels if labels[code] in self.options.markers)
@@ -59,9 +53,9 @@ class ColumnReader(Context):
             form = told or self.earlier.choice("duration", column.name)
             typed = read_durations(column, missing, insist, form, self.notes)
         if typed is None and wanted in (None, "number"):
-            typed = self.numbers.read(column, missing, insist)
+            typed = self.numbers(column, missing, insist)
         if typed is None and wanted in (None, "date"):
-            typed = self.dates.read(column, missing, insist)
+            typed = self.dates(column, missing, insist)
         if typed is None and wanted is None:
             typed = self._booleans(column, missing)
         if typed is None:

@@ -88,18 +88,14 @@ def _calendar(parts: pd.DataFrame, order: str) -> pd.Series:
     year, month = a.where(year_first, c), a.where(month_first, b)
     day = c.where(year_first, b.where(month_first, a))
     month = month.replace({name: str(MONTHS[name]) for name in month.unique() if name in MONTHS})
-    return year + "-" + _padded(month) + "-" + _padded(day)
+    return year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
 
 
 def _clock(parts: pd.DataFrame) -> pd.Series:
-    hour = _padded(parts["hour"]).astype("int64")
+    hour = parts["hour"].str.zfill(2).astype("int64")
     hour = hour.where(parts["half"] == "", hour % 12 + 12 * (parts["half"] == "pm"))
-    second = _padded(parts["second"]).str.slice(0, 9)
-    return "T" + _padded(hour.astype("str")) + ":" + _padded(parts["minute"]) + ":" + second
-
-
-def _padded(digits: pd.Series) -> pd.Series:
-    return digits.str.pad(2, fillchar="0")
+    second = parts["second"].str.zfill(2).str.slice(0, 9)
+    return "T" + hour.astype("str").str.zfill(2) + ":" + parts["minute"].str.zfill(2) + ":" + second
 
 
 def _from_iso(texts: pd.Series) -> np.ndarray:
@@ -107,7 +103,7 @@ def _from_iso(texts: pd.Series) -> np.ndarray:
 
 
 class DateReader(Context):
-    def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
+    def dates(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
         """The column as dates, or None if it holds something else."""
         dates = Dates(column.texts, insist=bool(insist))
         if (last_year := self._last_year(column.name, dates.short_years)) != LAST_YEAR:
@@ -165,11 +161,10 @@ class DateReader(Context):
     def _order(self, column: Spellings, dates: Dates) -> str | None:
         if not dates.ambiguous.any():
             return None
-        if order := self.earlier.followed("date_order", column.name, self._proven):
-            self.notes.add(f'"{column.name}" was read {order}, as in the first table.')
+        if order := self.followed("date_order", column.name, self._proven_orders):
             return order
         first = np.argmax(dates.ambiguous)
-        order = min(set().union(*self._proven.values()), default="day-first")
+        order = min(set().union(*self._proven_orders.values()), default="day-first")
         day, month = (
             f"{moment.day} {moment.month_name()} {moment.year}"
             for moment in (pd.Timestamp(reading[first]) for reading in dates.readings.values())
@@ -181,5 +176,5 @@ class DateReader(Context):
         return order
 
     @cached_property
-    def _proven(self) -> dict[str, set[str]]:
+    def _proven_orders(self) -> dict[str, set[str]]:
         return {sample.name: Dates(sample.texts).proven_orders() for sample in self.samples}

@@ -13,23 +13,22 @@ from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import CLOCK_TYPES
 from shapley_core.support.words import words_in
 
-CLOCK = (
-    r"(?i)^(?:(?P<days>-?\d+) days?,? \+?|(?P<minus>-))?(?P<hours>\d+):(?P<minutes>[0-5]\d)"
-    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?(?: ?(?P<half>[ap])\.?m\.?)?$"
-)
+CLOCK = r"^(-?\d+ days?,? \+?|-)?\d+:[0-5]\d(:[0-5]\d(\.\d+)?)?( ?[ap]\.?m\.?)?$"
 PAIR = r"^[-+]?\d+:\d\d$"
 MINUTES = r"""^\+?(-?\d+)[:']([0-5]\d(?:\.\d+)?)(?:"|'')?(?: ?min)?(?: ?/ ?(?:km|mi|\d+m))?$"""
-LETTERS = (  # .ods files write PT27H30M00S
-    r"(?i)^(?P<minus>-)?P?(?:(?P<days>\d+) ?d(?:ays?)?,? ?)?T?"
-    r"(?:(?P<hours>\d+(?:\.\d+)?) ?h(?:ours?|rs?)?,? ?)?"
-    r"(?:(?P<minutes>\d+) ?m(?:in(?:ute)?s?)?,? ?)?"
-    r"(?:(?P<seconds>\d+(?:\.\d+)?) ?s(?:ec(?:ond)?s?)?)?$"
-)
-SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
+LETTERS = r"^-?p?(t?\d+(\.\d+)? ?(d|day|h|hour|hr|m|min|minute|s|sec|second)s?,? ?)+$"
+AS_PANDAS_WRITES = {  # .ods files write PT27H30M00S
+    r"(\d) ?([dhms])[a-su-z]*(?:tes?)?,?t?": r"\1\2 ",
+    r"^(-?)pt?": r"\1",
+    r"(\d)d": r"\1 days",
+    r"^12(:.*[ap])": r"0\1",
+    r" ?[ap]\.?m\.?$": "",
+    r"(^|[-+ ])(\d+:\d\d)$": r"\1\2:00",
+}
 SURE_CELLS = {  # 5m alone may be metres, 2:10 a score, and 5'10" a height
-    r"(?i)^\d+:[\d:]+ ?[ap]\.?m": "time of day",
+    r"^\d+:[\d:]+ ?[ap]\.?m": "time of day",
     r"^[-+]?\d+:\d\d(\.\d| ?min| ?/)": "min:sec",
-    r"(?i)^-?(\d+ days?,? |PT\d|\d+ ?[dhm][a-z]*,? ?\d+ ?[hms])": "hours:min",
+    r"^-?(\d+ days?,? |pt\d|\d+ ?[dhm][a-z]*,? ?\d+ ?[hms])": "hours:min",
 }
 SURE_NAMES = {
     r"start|end|depart\w*|arriv\w*|sun(rise|set)|bedtime|wake|clock|time of|at$": "time of day",
@@ -47,18 +46,15 @@ def read_durations(
     told = form in CLOCK_TYPES and insist == Insist.AS_TOLD
     if not (told or matches(column.texts, r"(?i)^[-+]?\d+([:']\d\d| ?[dhm])|^-?PT\d").any()):
         return None
-    texts = pc.replace_substring_regex(column.texts, r"(:\d\d),(\d+)$", r"\1.\2")
+    texts = pc.replace_substring_regex(pc.utf8_lower(column.texts), r"(:\d\d),(\d+)$", r"\1.\2")
     form, sure = (form, True) if form in CLOCK_TYPES else _form(column.name, texts)
-    paired, lettered = matches(texts, PAIR), matches(texts, r"\d") & sure
+    paired, lettered = matches(texts, PAIR), np.full(len(texts), sure)
     if form == "min:sec":
         lettered |= paired
         if matches(texts, r":\d\d\.\d").any():  # 58.91 beside 1:02.33
             texts = pc.replace_substring_regex(texts, r"^\d\d?\.\d+$", r"\0s")
         texts = pc.replace_substring_regex(texts, MINUTES, r"\1m\2s")
-    days = np.full(len(texts), np.nan)
-    for pattern, allowed in ((CLOCK, ~missing), (LETTERS, lettered & ~missing)):
-        chosen = matches(texts, pattern) & allowed
-        days[chosen] = _days(pc.extract_regex(texts.filter(chosen), pattern))
+    days = _days(texts, (matches(texts, CLOCK) | (lettered & matches(texts, LETTERS))) & ~missing)
     readable = ~np.isnan(days)
     enough = insist or readable.sum() > FEW_VALUES or (sure and form != "time of day")
     if not (told or (enough and column.rows(readable) * 2 > column.rows(~missing))):
@@ -77,8 +73,8 @@ def read_durations(
 
 
 def _form(name: str, texts: pa.Array) -> tuple[str, bool]:
-    """How the cells are meant, and whether they or the name show it."""
-    words = " ".join(words_in(name))
+    """How the cells are meant, and whether they or the name show it. No name makes 400m a time."""
+    words = " ".join(words_in(name)) if matches(texts, r"\d[:']\d\d").any() else ""
     pairs, triples = matches(texts, PAIR), matches(texts, r"^\d+:\d\d:\d\d")
     past_midnight = matches(texts, r"^(-\d+|2[5-9]|[3-9]\d|\d{3,}):\d\d").any()
     shown_by = [form for cells, form in SURE_CELLS.items() if matches(texts, cells).any()]
@@ -93,15 +89,9 @@ def _form(name: str, texts: pa.Array) -> tuple[str, bool]:
     return "hours:min" if matches(texts.filter(pairs), "[05]$").all() else "min:sec", False
 
 
-def _days(parts: pa.StructArray) -> np.ndarray:
-    amounts = {
-        unit: pc.utf8_lpad(parts.field(unit), 1, "0").cast(pa.float64()).to_numpy()
-        for unit in SECONDS
-    }
-    if "half" in parts.type.names:
-        half, hours = parts.field("half"), amounts["hours"]
-        amounts["hours"] = np.where(
-            matches(half, "."), hours % 12 + 12 * matches(half, "[pP]"), hours
-        )
-    sign = np.where(matches(parts.field("minus"), "-"), -1, 1)
-    return sign * sum(amounts[unit] * SECONDS[unit] for unit in SECONDS) / SECONDS["days"]
+def _days(texts: pa.Array, chosen: np.ndarray) -> np.ndarray:
+    afternoon = matches(texts, r"p\.?m\.?$")
+    for written, standard in AS_PANDAS_WRITES.items():
+        texts = pc.replace_substring_regex(texts, written, standard)
+    lengths = pd.to_timedelta(pc.if_else(chosen, texts, None).to_pandas(), errors="coerce")
+    return (lengths + afternoon * np.timedelta64(12, "h")).to_numpy() / np.timedelta64(1, "D")

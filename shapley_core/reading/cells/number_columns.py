@@ -34,7 +34,7 @@ class NumberReader(SuffixReader):
         # What 9.999 is worth is not known until the column's decimal mark is.
         return np.isin(numbers.values("."), self._markers) & ~numbers.ambiguous
 
-    def read(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
+    def numbers(self, column: Spellings, missing: np.ndarray, insist: Insist) -> pd.Series | None:
         """The column as numbers or as codes, or None if it holds something else."""
         column, powers = self.without_sizes(column, missing, bool(insist))
         column = self.without_flags(column, missing, bool(insist))
@@ -89,13 +89,9 @@ class NumberReader(SuffixReader):
             return min(own, default=None)
         example = column.listed(numbers.ambiguous, 1)[0]
         readings = Numbers(pa.array([example]))
-        if mark := self.earlier.followed("decimal", column.name, self._proven):
-            self.notes.add(
-                f'"{column.name}": read "{example}" as {readings.values(mark)[0]:g}, '
-                "as in the first table."
-            )
+        if mark := self.followed("decimal", column.name, self._proven_marks):
             return mark
-        proven = own or set().union(*self._proven.values())
+        proven = own or set().union(*self._proven_marks.values())
         usual = "," if self.separator == ";" else "."
         mark = min(proven) if len(proven) == 1 else usual
         if self.separator == "," and mark == "." and "." in example and "," not in proven:
@@ -111,7 +107,7 @@ class NumberReader(SuffixReader):
         return mark
 
     @cached_property
-    def _proven(self) -> dict[str, set[str]]:
+    def _proven_marks(self) -> dict[str, set[str]]:
         marks = {}
         for sample in self.samples:
             numbers = Numbers(sample.texts, sample.stored)
@@ -144,8 +140,6 @@ class NumberReader(SuffixReader):
 
 def _padded_codes(column: Spellings, readable: np.ndarray, missing: np.ndarray) -> np.ndarray:
     """The texts such as 02134, in a column whose numbers are all bare digits."""
-    padded = matches(column.texts, r"^0\d+$") & readable
-    if not padded.any():
-        return padded
     bare = matches(column.texts.filter(readable), r"^\d+$").all()
-    return padded & bare & (column.rows(readable) * 2 > column.rows(~missing))
+    mostly = column.rows(readable) * 2 > column.rows(~missing)
+    return matches(column.texts, r"^0\d+$") & readable & bare & mostly

@@ -11,7 +11,6 @@ from shapley_core.reading.cells.dates import LAST_YEAR, MONTH, Dates
 from shapley_core.reading.cells.spellings import MISSING_AMONG_VALUES, Spellings, matches
 from shapley_core.reading.cells.strays import FEW_CELLS, MENTIONED_FRACTION
 from shapley_core.reading.notes import Notes, shown
-from shapley_core.support.words import counted
 
 YEAR, GAP = r"(1[7-9]\d\d|20\d\d)", "[-/.:_ ]*"
 FULL_FORMS = {
@@ -34,20 +33,25 @@ EXCEL_EPOCH = np.datetime64("1899-12-30")
 
 
 def in_full(column: Spellings, missing: np.ndarray, insist: bool, notes: Notes) -> Spellings:
-    """Short dates written out, if the whole column has them or is to hold dates."""
-    present = ~missing & ~matches(column.texts, MISSING_AMONG_VALUES)
-    texts = _without_day_counts(column, present, insist, notes)
-    if not insist and not _seem_dates(column.name, texts.filter(present)):
-        return replace(column, texts=texts)
-    for short, full in (FULL_FORMS | {r"(\d{4})": r"\1-01-01"}).items():
-        texts = pc.replace_substring_regex(texts, f"(?i)^{short}$", full)
-    if not insist:
-        if not (dates := Dates(texts.filter(present))).readable.all():
+    """Short dates written out, if all cells are then dates, or the column is to hold dates."""
+    texts, present = column.texts, ~missing & ~matches(column.texts, MISSING_AMONG_VALUES)
+    counts = matches(texts, DAY_COUNT) & present
+    if counts.any() and (insist or Dates(texts.filter(present & ~counts)).readable.any()):
+        days = texts.filter(counts).cast(pa.float64()).to_numpy()
+        moments = EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
+        if insist or moments.max() < np.datetime64(str(LAST_YEAR)):
+            texts = pc.replace_with_mask(texts, counts, pa.array(moments.astype(str), texts.type))
+    if insist or _seem_dates(column.name, texts.filter(present)):
+        for short, full in (FULL_FORMS | {r"(\d{4})": r"\1-01-01"}).items():
+            texts = pc.replace_substring_regex(texts, f"(?i)^{short}$", full)
+    if not insist and (short_ones := pc.not_equal(texts, column.texts).to_numpy(False)).any():
+        if not (dates := Dates(texts)).readable[present].all():
             return column
+        day = dates.readings["day-first"][short_ones][0].astype("datetime64[D]")
         notes.add(
-            f'"{column.name}" was read as dates, so that {shown(column.listed(present, 1))} is '
-            f"{dates.readings['day-first'][0].astype('datetime64[D]')}; "
-            "set its type to category if these are codes."
+            f'"{column.name}" was read as dates, so that {shown(column.listed(short_ones, 1))} is '
+            f"{day}; set its type to category or number if that is not meant.",
+            doubt=column.rows(counts) > (1 - MENTIONED_FRACTION) * column.rows(present),
         )
     return replace(column, texts=texts)
 
@@ -68,26 +72,3 @@ def _seem_dates(name: str, texts: pa.Array) -> bool:
         return bool(years or ends[0] == 0 or ends[-1] > 31)
     terms = r"^(\d{4}[-/_][1-4]|[1-4][-/]\d{4})$"
     return not (matches(texts, terms).all() or set(cells) <= SEASONS)
-
-
-def _without_day_counts(
-    column: Spellings, present: np.ndarray, insist: bool, notes: Notes
-) -> pa.Array:
-    """45658 as 2025-01-01, if the other cells are dates or the column is to hold dates."""
-    if not (counts := matches(column.texts, DAY_COUNT) & present).any():
-        return column.texts
-    days = column.texts.filter(counts).cast(pa.float64()).to_numpy()
-    moments = EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
-    if not insist:
-        others = present & ~counts
-        among_dates = others.any() and Dates(column.texts.filter(others)).readable.all()
-        if not among_dates or moments.max() > np.datetime64(f"{LAST_YEAR}-12-31"):
-            return column.texts
-        notes.add(
-            f'"{column.name}" holds dates and {counted(column.rows(counts), "number")}, read '
-            f"as Excel's day counts, so that {shown(column.listed(counts, 1))} is "
-            f"{moments[0].astype('datetime64[D]')}; set its type to number if they are not.",
-            doubt=column.rows(others) < MENTIONED_FRACTION * column.rows(present),
-        )
-    written = pa.array(moments.astype(str), column.texts.type)
-    return pc.replace_with_mask(column.texts, counts, written)

@@ -66,10 +66,9 @@ def holds(
             f'"{column.name}" holds {kind}s and {cells}, read as missing; '
             "mend the file, or set the column's type to category to keep them."
         )
-    elif strays and insist == Insist.AS_BEFORE:
-        notes.doubt(f'"{column.name}" holds {kind}s and {cells}, read as missing.')
     elif strays:
-        notes.add(f'"{column.name}" is set to {kind}, with {cells} read as missing.')
+        sentence = f'"{column.name}" holds {kind}s and {cells}, read as missing.'
+        notes.add(sentence, doubt=insist == Insist.AS_BEFORE)
     note_missing(column, ~readable & ~stray, notes)
     return True
 

@@ -12,7 +12,8 @@ from shapley_core.reading.notes import Notes, shown
 
 HEAD_CHARACTERS = 200_000
 ACCENTED = re.compile(r"\w{0,30}[^\0-\x7f](?:\w|[^\0-\x7f]){0,30}")
-NOT_WESTERN = re.compile(r"[^\0-\x7f]{3}|[£¥³¹¿][a-zó]|[a-z][£¥¹¿Ÿ]")  # Москва or Łódź, misread
+# What becomes of Москва, of Łódź, and of UTF-8 with one stray byte.
+NOT_WESTERN = re.compile(r"[^\0-\x7f]{3}|[£¥³¹][a-zó]|[a-z][£¥¹¿Ÿ]|Ã[\xa0-\xbf]")
 
 
 def recognised(data: bytes) -> str:

@@ -12,7 +12,7 @@ from shapley_core.reading.grid import Grid, build_grid
 from shapley_core.reading.notes import Notes, shown
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.sizes import check_shape
-from shapley_core.reading.stored import StoredColumn, note_unusable, spelled
+from shapley_core.reading.stored import StoredColumn, spelled
 
 ASIDES = r"(?:\s|(?<=[}\]]),|(?:```|//)[^\r\n]*+)*+"  # as where it was copied from a page or a chat
 START = rb"""(\[\s*(\[\s*["\d\[n-]|\{|"[^"]*"\s*,|\]\s*$)|\{\s*("(\\.|[^"\\])*"\s*:|\}\s*$))"""
@@ -45,7 +45,7 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> Grid | l
             unusable.append(name)
         elif any(c is not None for c in cells) or not any(n.startswith(f"{name}.") for n in names):
             columns.append(StoredColumn.of_cells(name, cells))
-    note_unusable(unusable, notes)
+    notes.left_out(unusable)
     return columns
 
 

@@ -15,7 +15,7 @@ from shapley_core.reading.cells.spellings import matches
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import ReadingOptions
 from shapley_core.reading.sizes import check_shape, check_unpacked_bytes
-from shapley_core.reading.stored import StoredColumn, as_text, note_unusable
+from shapley_core.reading.stored import StoredColumn, as_text
 
 CELL_BYTES = 8
 ORDINARY_COMPRESSION = 10  # a file that unpacks to no more than this many times its size is no trap
@@ -74,7 +74,7 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[Sto
             columns.append(column)
         else:
             unusable.append(field.name)
-    note_unusable(unusable, notes)
+    notes.left_out(unusable)
     return columns
 
 

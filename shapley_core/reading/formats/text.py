@@ -80,7 +80,7 @@ def _records(text: str, dialect: dict[str, Any], skipped: int, notes: Notes) -> 
     # A quotation mark that is never closed swallows the end mark, which gives it away.
     lines = (line[0] for line in re.finditer(".*\n|.+", text))
     reader = csv.reader(islice(chain(lines, [END_MARK]), skipped, None), **dialect)
-    line, width, warned = skipped + 1, 0, False
+    line, width, warned, mark = skipped + 1, 0, False, dialect["delimiter"]
     for row in reader:
         if row == [END_MARK]:
             return
@@ -89,7 +89,7 @@ def _records(text: str, dialect: dict[str, Any], skipped: int, notes: Notes) -> 
             raise ShapleyError(f"A quotation mark on line {line} is never closed. Mend that line.")
         if following == line + 1:
             width = len(row)
-        elif not warned and _holds_rows(row, dialect["delimiter"], width):
+        elif not warned and any("\n" in c and c.count(mark) >= max(1, width - 1) for c in row):
             warned = True
             notes.doubt(
                 f"Lines {line}–{following - 1} are one row, since a quoted cell spans them; "
@@ -97,7 +97,3 @@ def _records(text: str, dialect: dict[str, Any], skipped: int, notes: Notes) -> 
             )
         yield line, row
         line = following
-
-
-def _holds_rows(row: list[str], separator: str, width: int) -> bool:
-    return any("\n" in cell and cell.count(separator) >= max(1, width - 1) for cell in row)

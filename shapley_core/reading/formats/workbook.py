@@ -23,7 +23,7 @@ from shapley_core.reading.formats.foreign import refusal
 from shapley_core.reading.grid import Grid, Record, build_grid
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import ReadingOptions, chosen_sheet
-from shapley_core.reading.sizes import SPARE_ROWS, check_shape, check_unpacked_size
+from shapley_core.reading.sizes import SPARE_ROWS, check_shape, check_unpacked_bytes
 from shapley_core.reading.stored import spelled
 
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -61,7 +61,8 @@ def read_sheet(data: bytes, options: ReadingOptions, notes: Notes) -> Grid:
 
 def _opened(data: bytes) -> CalamineWorkbook:
     if not data.startswith(OLD_OFFICE):
-        check_unpacked_size(archive := ZipFile(io.BytesIO(data)))
+        archive = ZipFile(io.BytesIO(data))  # which never returns more than a member states
+        check_unpacked_bytes(sum(member.file_size for member in archive.infolist()))
         if "mimetype" in archive.namelist() and b"spreadsheet" not in archive.read("mimetype"):
             raise refusal("an OpenDocument text or presentation")
     elif "Workbook\0".encode("utf-16-le") not in data:

@@ -17,10 +17,10 @@ MOST_COLUMNS = 40
 ROUNDING = 0.005
 LIKELY, CERTAIN = 4, 8  # digits that agree with the sums, in a level that is not called a total
 
+Place = Callable[[np.ndarray], str]  # names rows as the file counts them
 
-def without_totals(
-    table: pd.DataFrame, place: Callable[[np.ndarray], str], notes: Notes
-) -> pd.DataFrame:
+
+def without_totals(table: pd.DataFrame, place: Place, notes: Notes) -> pd.DataFrame:
     texts = list(table.select_dtypes(["str", "category"]))[:MOST_COLUMNS]
     for name in dict.fromkeys([*texts, table.columns[0]]):
         labels, rows = table[name].astype("str").fillna(""), table.index.to_numpy()
@@ -83,8 +83,8 @@ def _half(labels: pd.Series, table: pd.DataFrame) -> tuple[np.ndarray, float]:
         exactness = (np.abs(stated) - largest) / (2 * np.abs(stated - sums) + steps)
         found = np.log10(exactness[agrees].clip(1)).sum()
         # A total is likelier among many rows, at the end, and without a label.
-        expected = np.log10(np.nanmax(counts, initial=1)) + level[-1] * (1 if labels.iloc[-1] else 2)
-        if found and (found := found + expected) >= LIKELY:
+        found += np.log10(np.nanmax(counts, initial=1)) + level[-1] * (1 + (not labels.iloc[-1]))
+        if (exactness[agrees] > 1).any() and found >= LIKELY:
             return level, found
     return codes < 0, 0
 
