@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.ui import charts, downloads, progress, results, shell, state, text
 from shapley_core.export import MOST_DRIVERS, drivers_html, quality_html
-from shapley_core.followups import checked_drivers, rivals, with_verdicts
+from shapley_core.followups import checked_drivers, with_verdicts
 from shapley_core.plots import quality_charts
 from shapley_core.presentation import NOT_CAUSAL, Units
 from shapley_core.runs import Result
@@ -26,7 +26,6 @@ def show() -> None:
             st.html(drivers_html(judged, output))
             offer_stages(judged, output)
         st.subheader("How good is the model?", anchor=False)
-        show_rivals(result, output)
         measures, figures = st.container(), quality_charts(result, output)
         places = list(st.columns(2, gap="large"))
         (places.pop(0) if len(figures) == 1 else measures).html(quality_html(result, output))
@@ -47,17 +46,6 @@ def offer_stages(result: Result, output: int) -> None:
         for name in filter(None, behind):
             if st.button(text.literal(f"Run again with {name} credited first")):
                 results.start(result.request.with_first(name), same_rows=True)
-
-
-def show_rivals(result: Result, output: int) -> None:
-    found = progress.patiently(
-        "Compare it with other models", lambda r: rivals(result, output, resources=r)
-    )
-    if found and found.sentence:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text.say(found.sentence)
-            if found.offers_blend and st.button("Run again with the blend"):
-                results.start(result.request.with_model("blend", {}), same_rows=True)
 
 
 shell.serve(show)

@@ -20,7 +20,6 @@ from shapley_core.export.row_browser import (
 )
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
 from shapley_core.followups.references import with_verdicts
-from shapley_core.followups.rivals import rivals
 from shapley_core.plots import theme
 from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS
@@ -42,7 +41,6 @@ def report(result: Result, output: Choice = None) -> str:
     if result.gap:
         raise ShapleyError("A gap has no report. Draw it with plots.waterfall.")
     result = with_verdicts(result)
-    is_blend = result.request.settings.model == "blend"
     first = result.output_index(output)
     commonest = dict.fromkeys([first, *np.argsort(-result.base_values, kind="stable").tolist()])
     outputs = sorted(map(Position, list(commonest)[:MOST_CLASSES]))
@@ -53,11 +51,7 @@ def report(result: Result, output: Choice = None) -> str:
         about=run.about(result),
         held_out=run.how_held_out(result),
         summaries=[
-            {
-                "drivers": drivers_html(result, output),
-                "quality": quality_html(result, output),
-                "parts": rivals(result, output).sentence if is_blend else "",
-            }
+            {"drivers": drivers_html(result, output), "quality": quality_html(result, output)}
             for output in outputs
         ],
         settings=run.settings_of(result),

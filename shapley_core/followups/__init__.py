@@ -17,7 +17,6 @@ from shapley_core.followups.replay import remembered as remembered
 from shapley_core.followups.replay import up_to_date as up_to_date
 from shapley_core.followups.reversals import checked_drivers as checked_drivers
 from shapley_core.followups.reversals import reversal_of as reversal_of
-from shapley_core.followups.rivals import rivals as rivals
 from shapley_core.followups.rows import can_list_all as can_list_all
 from shapley_core.followups.rows import contributions, row_game
 from shapley_core.followups.rows import drift_of as drift_of

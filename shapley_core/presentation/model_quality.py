@@ -169,24 +169,3 @@ def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
             f"by {units.size(off)} on average.",
         ),
     ]
-
-
-def of_blend(measure: str, forest: float, smooth: float, weights: list[float]) -> str:
-    low, high = min(weights), max(weights)
-    mix = f"blends a forest ({high:.0%}) with smooth curves ({1 - high:.0%})"
-    if low < high:
-        mix = f"blends a forest ({low:.0%} to {high:.0%}, by period) with smooth curves"
-    elif high in (0, 1):
-        mix = "is all forest" if high else "is all smooth curves"
-        mix += ", as blending did not help"
-    return (
-        f"The model {mix}. Alone, the forest has an {measure} of {numbers.rounded(forest, 2)}, "
-        f"and the curves {numbers.rounded(smooth, 2)}."
-    )
-
-
-def of_better_blend(measure: str, blend: float, own: float) -> str:
-    return (
-        f"A blend of a forest and smooth curves predicts these rows better: {measure} "
-        f"{numbers.rounded(blend, 2)} against {numbers.rounded(own, 2)}."
-    )

@@ -29,16 +29,11 @@ def test_every_page_opens_and_says_what_is_special(session, store, words):
     session.open(f"importance?run={token}").tab("Which columns can I drop?").tab("Which overlap?")
 
 
-def test_summary_offers_the_blend_and_then_a_stage(session, store):
+def test_summary_offers_a_stage_for_a_driver_that_stands_in_for_another(session, store):
     size, *own = np.random.default_rng(0).normal(size=(3, 150))
     table = pd.DataFrame({"size": size, "flaws": size + own[0] / 2})
     table["price"] = 4 * size - table["flaws"] + own[1] / 3
-    forest = explain(table, "price", model="forest", model_options={"max_depth": 2})
-    blend = explain(table, "price", model="blend")
-    shown = session.open(f"summary?run={store(forest)}").text()
-    assert f"R² {blend.score:.2f} against {forest.score:.2f}" in shown
-    shown = session.press("Run again with the blend").wait().text()
-    assert f"and the curves {explain(table, 'price', model='smooth').score:.2f}" in shown
+    shown = session.open(f"summary?run={store(explain(table, 'price'))}").text()
     assert "it is the reverse" in shown
     shown = session.press("Run again with size credited first").wait().text()
     assert 'Credit goes first to ① "size"' in shown
