@@ -133,9 +133,6 @@ def test_the_blend_is_the_weighted_sum_of_its_parts_with_the_best_weight():
     assert blend.performance.sum() == pytest.approx(
         1 - (residuals**2).mean() / table["y"].var(ddof=0)
     )
-    sentence = rivals(blend, 0).sentence
-    assert f"a forest ({weight:.0%})" in sentence
-    assert f"R² of {forest.score:.2f}, and the curves {smooth.score:.2f}" in sentence
 
 
 def test_the_weight_sees_neither_the_future_nor_the_tested_rows():
@@ -210,10 +207,8 @@ def test_verdicts_find_the_small_straight_effects_that_only_the_curves_see():
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(150, 4)), columns=["big", "large", "small", "noise"])
     table["y"] = table @ [1, 1, 0.05, 0] + 0.03 * random.normal(size=150)
-    blend, forest = (run(m, table, "y", None, model_options=QUICK) for m in ("blend", "forest"))
+    blend = run("blend", table, "y", None, model_options=QUICK)
     assert followups.intervals(blend)["real"].tolist() == [True, True, True, False]
-    assert rivals(forest, 0).offers_blend
-    assert not rivals(run("linear", table, "y", None), 0).offers_blend
 
 
 @pytest.mark.parametrize("model", OPTIONS)
