@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from shapley_core import ShapleyError, explain, followups, load, shapley_values
-from shapley_core.followups import replay, rivals
+from shapley_core.followups import replay
 from shapley_core.refit.models.smooth import basis, ridge
 from shapley_core.refit.models.smooth.walker import _draw
 from shapley_core.theory.game import all_coalitions
