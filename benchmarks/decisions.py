@@ -8,8 +8,9 @@ import pandas as pd
 
 from benchmarks import accuracy
 from benchmarks.cases import Line, made_up_table, seconds_of
-from shapley_core import explain, followups
+from shapley_core import explain
 from shapley_core.data.intake import make_request
+from shapley_core.followups.assessment import verdicts
 
 # package/table, its target and its unit, model-labelled. The rules were tuned on other tables:
 # those of `accuracy`, geepack, lme4, nlme, plm, DAAG, mosaicData, openintro and Stat2Data.
@@ -126,7 +127,7 @@ def _verdicts(seed: int, kind: str, clock: str) -> np.ndarray:
     if clock != "the rows' order":
         table["month"] = pd.date_range("2000", periods=200, freq="MS")
     result = explain(table, "y", time="month" if clock == "time=" else None, cache=False, n_jobs=1)
-    real = pd.Series(followups.with_verdicts(result).real, result.feature_names)
+    real = pd.Series(verdicts(result), result.feature_names)
     others = real.drop(list("abcd"), errors="ignore").any()
     return np.append(real.reindex(list("abcd"), fill_value=False), others)
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from benchmarks.cases import FOREST, Line
 from shapley_core import Explanation, explain, followups
+from shapley_core.followups import assessment
 from shapley_core.followups.reversals import checked_drivers
 
 TABLES, FEWER_TABLES = 200, 100
@@ -86,7 +87,7 @@ def _coverage(results: list[Explanation]) -> pd.Series:
 
 
 def _called_real(results: Iterable[Explanation], features: list[str]) -> pd.Series:
-    found = pd.DataFrame([followups.with_verdicts(r).real for r in results], columns=features)
+    found = pd.DataFrame([assessment.verdicts(r) for r in results], columns=features)
     rates = {"R² of 0.04": found["R² of 0.04"], "any noise": found[NOISE].any(axis=1)}
     return pd.DataFrame(rates).mean()
 

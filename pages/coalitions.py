@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.ui import game_state, progress, results, shell, state, text, working
 from shapley_core import followups
-from shapley_core.followups import can_list_all
+from shapley_core.followups.rows import can_list_all, drift_of
 from shapley_core.games import (
     MOST_TYPED_PLAYERS,
     TYPED,
@@ -41,7 +41,7 @@ def show_working(result: Result) -> None:
             return
         terms, game = answer
         is_later = result.lineup.stage_of(feature) > 0
-        drift = 0 if is_later else followups.drift_of(result, row, output)
+        drift = 0 if is_later else drift_of(result, row, output)
         reading = checks.of_contributions(result, row, output, terms, drift)
         if name not in result.request.settings.players:
             text.inform(f"{reading} Choose another feature to see its coalitions.")

@@ -5,7 +5,8 @@ import streamlit as st
 from pages.ui import charts, progress, results, shell, state, text, upload
 from pages.ui.widgets import kept_tabs
 from shapley_core import plots
-from shapley_core.followups import equation, fixed_model_values
+from shapley_core.followups import fixed_model_values
+from shapley_core.followups.fixed_model import equation
 from shapley_core.presentation import checks
 from shapley_core.runs import Result
 

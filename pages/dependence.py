@@ -5,6 +5,8 @@ import streamlit as st
 from pages.ui import charts, progress, results, segment, shell, state, text
 from pages.ui.widgets import kept_among, showing
 from shapley_core import followups, plots
+from shapley_core.followups.replay import OUTDATED, is_outdated
+from shapley_core.followups.reversals import reversal_of
 from shapley_core.presentation import Units, findings
 from shapley_core.runs import Result
 
@@ -56,7 +58,7 @@ def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log:
         row=part.place_of(row),
         log=log and plots.can_be_logarithmic(result.data[column]),
     )
-    if reversal := progress.quickly(lambda: followups.reversal_of(result, feature, output)):
+    if reversal := progress.quickly(lambda: reversal_of(result, feature, output)):
         figure.layout.title.subtitle.text += "; it reverses with other columns held equal"
     charts.draw(figure, "dependence", selects="row", zoom=True, rows=part.rows)
     known = f"all of {name}" if is_group else "that"
@@ -101,8 +103,8 @@ def show_curve(
     )
     ours = units.effect(result.values[row, feature, output])
     theirs = units.effect(fixed.values[0, feature, output])
-    if followups.is_outdated(result):
-        text.inform(followups.OUTDATED)
+    if is_outdated(result):
+        text.inform(OUTDATED)
     elif ours != theirs and not is_group:
         own = "dot" if has_dot else "bar on Explore"
         text.say(

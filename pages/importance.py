@@ -6,7 +6,9 @@ from pages.ui import charts, progress, results, segment, shell, state, text
 from pages.ui.widgets import kept_switch, kept_tabs
 from shapley_core import plots
 from shapley_core.data import overlapping
-from shapley_core.followups import level_markers, remembered, with_references
+from shapley_core.followups.assessment import assess
+from shapley_core.followups.replay import remembered
+from shapley_core.followups.trends import level_markers
 from shapley_core.presentation import findings, numbers
 from shapley_core.runs import Result
 
@@ -29,9 +31,7 @@ def show() -> None:
         main = st.container()
         with text.errors_shown(gently=True):
             work = "Train the models that tell real features from noise"
-            result = (
-                progress.patiently(work, lambda r: with_references(result, resources=r)) or result
-            )
+            progress.patiently(work, lambda r: assess(result, resources=r))
         with main:
             (show_subsets if subsets.open else show_bars)(result)
 

@@ -19,6 +19,7 @@ from pages.ui import (
 from pages.ui.widgets import kept_among, kept_choice
 from shapley_core import followups, plots
 from shapley_core.export import to_csv_file
+from shapley_core.followups.replay import remembered
 from shapley_core.presentation import RowFilter, sides
 from shapley_core.runs import Result
 
@@ -98,7 +99,7 @@ def show_decomposition(
             )
 
 
-@followups.remembered
+@remembered
 def _decomposition(
     result: Result, output: int, these: RowFilter, those: RowFilter, swapped: bool
 ) -> pd.DataFrame:
@@ -119,10 +120,8 @@ def show_gap(
     beside: DeltaGenerator,
 ) -> None:
     segment.warn_if_few(int(a.sum()), int(b.sum()))
-    judged = progress.patiently(
-        "Tell real features from noise", lambda r: followups.with_verdicts(result, resources=r)
-    )
-    gap = followups.gap(judged or result, a, b, names=names)
+    results.has_verdicts(result)
+    gap = followups.gap(result, a, b, names=names)
     show_lines(sides.of_gap(gap, output))
     st.caption(
         "Each bar is how much more a feature adds to the predictions on one side than the other. "

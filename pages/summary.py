@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.ui import charts, downloads, progress, results, shell, state, text
+from pages.ui import charts, downloads, results, shell, state, text
 from shapley_core.export import MOST_DRIVERS, drivers_html, quality_html
-from shapley_core.followups import checked_drivers, with_verdicts
+from shapley_core.followups.reversals import checked_drivers
 from shapley_core.plots import quality_charts
 from shapley_core.presentation import NOT_CAUSAL, Units
 from shapley_core.runs import Result
@@ -19,12 +19,9 @@ def show() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.subheader(text.literal(f"What drives {Units.of(result, output)}"), anchor=False)
             downloads.offer(result, ".html", "Download the report")
-        judged = progress.patiently(
-            "Tell real features from noise", lambda r: with_verdicts(result, resources=r)
-        )
-        if judged:
-            st.html(drivers_html(judged, output))
-            offer_stages(judged, output)
+        if results.has_verdicts(result):
+            st.html(drivers_html(result, output))
+            offer_stages(result, output)
         st.subheader("How good is the model?", anchor=False)
         measures, figures = st.container(), quality_charts(result, output)
         places = list(st.columns(2, gap="large"))

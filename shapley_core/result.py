@@ -69,6 +69,18 @@ class Gap:
 Kind = Retrained | WhatIf | Shap | Gap
 
 
+@dataclass(eq=False)
+class Assessment:
+    """How much each feature predicts, for a run and all its subsets.
+
+    The costly parts are worked out when `followups` is first asked for them, and then kept here.
+    """
+
+    scores: CoalitionScores
+    real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
+    is_complete: bool = False  # with ranges, and with the likeliest best sets tried
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """For every row, base value + values = prediction. Callers get it as an `Explanation`."""
@@ -85,14 +97,13 @@ class Result:
 
     request: Request
     plan: Plan
-    scores: CoalitionScores
+    assessment: Assessment
     score_error: float
     n_left_out: int = 0  # rows with too few before them in time to be predicted
     # Where the scored rows lie at another level than those learnt from, even a model without
     # columns scores below zero. Each share carries this much of that.
     drift: float = 0.0
     rows: Ints | None = None  # if these are some of a run's explained rows, their positions there
-    real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
     kind: Kind = field(default_factory=Retrained)
     libraries: dict[str, str] = field(default_factory=dict)  # the versions that trained the models
 
@@ -105,6 +116,14 @@ class Result:
         for member in fields(self):
             if isinstance(array := getattr(self, member.name), np.ndarray):
                 array.setflags(write=False)
+
+    @property
+    def scores(self) -> CoalitionScores:
+        return self.assessment.scores
+
+    @property
+    def real(self) -> Mask | None:
+        return self.assessment.real
 
     @property
     def fixed_model(self) -> bool:
@@ -229,8 +248,9 @@ class Result:
         """Features from the most important down."""
         return np.argsort(-self.importances[:, output], kind="stable").tolist()
 
-    def is_noise(self, output: int) -> Mask:
-        """By the verdicts, if there are any yet. They spare the controls."""
+    @property
+    def is_noise(self) -> Mask:
+        """Which players are not shown to matter, if there are verdicts yet."""
         if self.real is None:
             return np.zeros(len(self.feature_names), bool)
         return ~self.real & np.isin(self.feature_names, list(self.request.settings.players))
@@ -298,7 +318,7 @@ class Result:
             score=np.nan,
             score_error=np.nan,
             drift=0.0,
-            scores=CoalitionScores.undefined(len(self.feature_names)),
+            assessment=Assessment(CoalitionScores.undefined(len(self.feature_names))),
             notices=[Notice(SCORE, why), *self.notices],
         )
 

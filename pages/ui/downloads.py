@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.ui import state
 from shapley_core.export import FORMATS
-from shapley_core.followups import with_verdicts
+from shapley_core.followups.assessment import verdicts
 from shapley_core.runs import Result
 
 
@@ -20,7 +20,7 @@ def offer(result: Result, ending: str, label: str) -> None:
     def content() -> bytes:
         if ending == ".html":  # a report lists no noise, and finding that out trains models
             with queue.turn(lambda _: None, quick=True):
-                with_verdicts(result)
+                verdicts(result)
         return FORMATS[ending](result, output)
 
     name = file_name(result, f"shapley{ending}")

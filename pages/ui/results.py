@@ -7,7 +7,8 @@ import streamlit as st
 
 from pages.ui import browser, drafts, progress, state, text
 from pages.ui.shell import page_named
-from shapley_core.followups import OUTDATED, is_outdated, remembered, up_to_date
+from shapley_core.followups.assessment import verdicts
+from shapley_core.followups.replay import OUTDATED, is_outdated, remembered, up_to_date
 from shapley_core.presentation import headline, how_held_out, target_name
 from shapley_core.runs import SCORE, Draft, Notice, Remedy, Request, Result, Run, refined
 
@@ -32,6 +33,12 @@ def by_todays_models(result: Result) -> Result | None:
     text.inform(OUTDATED)
     work = "Explain the rows with today's models"
     return progress.patiently(work, lambda r: up_to_date(result, resources=r))
+
+
+def has_verdicts(result: Result) -> bool:
+    """Works them out, or asks first if that is slow."""
+    progress.patiently("Tell real features from noise", lambda r: verdicts(result, resources=r))
+    return result.real is not None
 
 
 def _guide(title: str, run: Run | None) -> NoReturn:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.ui import state
 from pages.ui.widgets import showing
-from shapley_core.followups import remembered
+from shapley_core.followups.replay import remembered
 from shapley_core.presentation import RowFilter, searched
 from shapley_core.presentation import rows_table as rows
 from shapley_core.runs import Result

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.ui import filter_editor, text
 from shapley_core import ShapleyError
-from shapley_core.followups import remembered
+from shapley_core.followups.replay import remembered
 from shapley_core.presentation import RowFilter, counted
 from shapley_core.runs import Result
 

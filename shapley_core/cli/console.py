@@ -12,7 +12,7 @@ from shapley_core import plots
 from shapley_core.data.intake import make_request
 from shapley_core.errors import ShapleyError
 from shapley_core.export.spreadsheet import to_csv, values_table
-from shapley_core.followups.references import with_verdicts
+from shapley_core.followups.assessment import verdicts
 from shapley_core.presentation import headline, numbers
 from shapley_core.presentation.run import basis_of, how_held_out, score_name
 from shapley_core.reading import read_table
@@ -98,9 +98,9 @@ def write_chart(result: Result, path: Path, chart: str, row: int, output: str | 
             raise ShapleyError(f"Row {row:,} is not among the explained rows.")
         figure = plots.waterfall(result, int((result.row_ids == row).argmax()), output)
     elif chart in ("bar", "beeswarm", "dependence"):
-        figure = getattr(plots, chart)(
-            with_verdicts(result) if chart == "bar" else result, output=output
-        )
+        if chart == "bar":
+            verdicts(result)
+        figure = getattr(plots, chart)(result, output=output)
     else:
         figure = getattr(plots, chart)(result)
     save_image(figure, path)

@@ -19,7 +19,7 @@ from shapley_core.export.row_browser import (
     view_of,
 )
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
-from shapley_core.followups.references import with_verdicts
+from shapley_core.followups.assessment import verdicts
 from shapley_core.plots import theme
 from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS
@@ -40,7 +40,7 @@ def report(result: Result, output: Choice = None) -> str:
     """It opens on the class `output`, and offers the commonest others."""
     if result.gap:
         raise ShapleyError("A gap has no report. Draw it with plots.waterfall.")
-    result = with_verdicts(result)
+    verdicts(result)
     first = result.output_index(output)
     commonest = dict.fromkeys([first, *np.argsort(-result.base_values, kind="stable").tolist()])
     outputs = sorted(map(Position, list(commonest)[:MOST_CLASSES]))

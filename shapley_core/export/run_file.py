@@ -20,7 +20,7 @@ from shapley_core.limits import MAX_MANIFEST_BYTES, MAX_VALUES, MEGABYTE
 from shapley_core.reading import read_parquet
 from shapley_core.reading.sizes import check_unpacked_bytes
 from shapley_core.request import Notice, Plan, Remedy, Request, Settings, Source
-from shapley_core.result import Result, Retrained, Shap, WhatIf
+from shapley_core.result import Assessment, Result, Retrained, Shap, WhatIf
 from shapley_core.support.version import VERSION as RELEASE
 from shapley_core.theory.scores import CoalitionScores
 
@@ -79,9 +79,8 @@ def read_run(source: File) -> Result:
         scores = CoalitionScores(
             **{field.name: arrays.pop(field.name) for field in fields(CoalitionScores)}
         )
-        result = Result(
-            **facts, **arrays, data=data, request=request, scores=scores, from_file=True
-        )
+        facts["assessment"] = Assessment(scores, arrays.pop("real", None))
+        result = Result(**facts, **arrays, data=data, request=request, from_file=True)
         result = corrected(result, manifest["version"])
         _check(result)
         return result

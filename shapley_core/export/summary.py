@@ -6,6 +6,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from shapley_core.errors import ShapleyError, quoted
+from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.followups.trends import level_markers
 from shapley_core.plots import theme
@@ -27,7 +28,7 @@ TEMPLATES = Environment(
 
 
 def drivers_html(result: Result, output: int) -> str:
-    """The result must have its verdicts."""
+    verdicts(result)
     units, drivers = Units.of(result, output), checked_drivers(result, output, MOST_DRIVERS)
     reach = max((np.abs(d.shape.effects[d.shape.pictured]).max() for d in drivers), default=0)
     lines = [
@@ -130,7 +131,7 @@ def _unpictured(shape: Shape) -> str:
 
 
 def _rest(result: Result, output: int, n_listed: int) -> str:
-    noise, players = result.is_noise(output), result.request.settings.players
+    noise, players = result.is_noise, result.request.settings.players
     ranking = [f for f in result.ranking(output) if result.feature_names[f] in players]
     smaller = [result.feature_names[f] for f in ranking if not noise[f]][n_listed:]
     markers = level_markers(result)

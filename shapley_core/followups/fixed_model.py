@@ -7,7 +7,7 @@ import numpy as np
 from shapley_core.followups import replay
 from shapley_core.presentation.numbers import figure
 from shapley_core.request import Notice
-from shapley_core.result import Result, Shap
+from shapley_core.result import Assessment, Result, Shap
 from shapley_core.support.arrays import some_rows
 
 
@@ -59,6 +59,6 @@ def _values(result: Result, row: int | None) -> Result:
         standard_errors=np.broadcast_to(0.0, values.shape),
         base_values=predictions[0] - values[0].sum(axis=0),
         predictions=predictions,
-        real=None,
+        assessment=Assessment(result.scores),
         kind=Shap(result.changed, of_subset=result.rows is not None),
     )

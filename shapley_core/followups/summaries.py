@@ -6,7 +6,7 @@ import pandas as pd
 
 from shapley_core.errors import ShapleyError
 from shapley_core.followups import replay
-from shapley_core.followups.references import with_verdicts
+from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.presentation.model_quality import quality_of
 from shapley_core.presentation.ranked_rows import ranked, reasons_of
@@ -34,7 +34,8 @@ def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
     ['rises', 'by level']
     """
     replay.check_rows(result)
-    found = checked_drivers(with_verdicts(result), result.output_index(output))
+    verdicts(result)
+    found = checked_drivers(result, result.output_index(output))
     lines = [(each.size, each.direction, each.full_sentence, bool(each.reversal)) for each in found]
     columns = ["size", "direction", "sentence", "reverses"]
     return pd.DataFrame(lines, [each.feature for each in found], columns).astype({"reverses": bool})

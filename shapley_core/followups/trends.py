@@ -65,14 +65,16 @@ class Series:
         return min(chances) * len(chances)
 
 
-@remembered
 def level_markers(result: Result) -> list[str]:
     """Features such as a year or a season, which help only by telling when the level moved."""
-    if result.real is None or not (series := Series.of(result)):
+    if result.real is None or not (series := _series(result)):
         return []
     helps = np.nan_to_num(result.scores.shares) > max(result.drift, 0) + 0.01
-    marks = series.marks_time & result.is_noise(0) & helps
+    marks = series.marks_time & result.is_noise & helps
     return [result.feature_names[feature] for feature in result.ranking(0) if marks[feature]]
+
+
+_series = remembered(Series.of)
 
 
 def _terms(column: pd.Series) -> Floats:

@@ -47,7 +47,7 @@ def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.F
         names=[stages.marked(result, feature, result.feature_names[feature]) for feature in top],
         lengths=sizes,
         texts=[units.size(size, short=True) for size in said],
-        colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise(output)[top]],
+        colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise[top]],
         errors=None if result.exact else result.average(result.standard_errors[:, top, output]),
         units=units,
         floor=0,

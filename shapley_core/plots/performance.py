@@ -36,8 +36,7 @@ def performance(result: Result, *, max_display: int = 20) -> go.Figure:
     kept, tail = fold_tail(shares, max_display)
     kept = kept[np.argsort(-shares[kept], kind="stable")]
     names = [stages.marked(result, feature, result.feature_names[feature]) for feature in kept]
-    weak = np.zeros(len(shares), bool) if result.real is None else result.is_noise(0)
-    colours = [theme.FAINT if is_weak else theme.SECOND for is_weak in weak[kept]]
+    colours = [theme.FAINT if is_weak else theme.SECOND for is_weak in result.is_noise[kept]]
     folded = []  # the tail's bar, if there is one
     if len(tail):
         folded = [shares[tail].sum()]

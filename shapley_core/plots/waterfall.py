@@ -50,7 +50,7 @@ def waterfall(
     labels = [theme.wrapped(label) for label in steps.labels]
     if result.gap:
         rounding = rounding_of_gap(result, output)
-        for at in np.flatnonzero(np.append(result.is_noise(output), False)[steps.features]):
+        for at in np.flatnonzero(np.append(result.is_noise, False)[steps.features]):
             labels[at] = f'<span style="color:{theme.MUTED}">{labels[at]}<br>(may be noise)</span>'
         steps = replace(
             steps,

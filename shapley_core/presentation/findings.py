@@ -121,7 +121,7 @@ def of_importance(result: Result, output: int) -> str:
     sentence = left_to_right(f"{result.feature_names[top]} moves the prediction most, by {swing}.")
     if result.real is None:
         return sentence
-    if not (weak := int(result.is_noise(output).sum())):
+    if not (weak := int(result.is_noise.sum())):
         tested = "Apart from the controls, every" if result.lineup.has_controls else "Every"
         return f"{sentence} {tested} feature does better than noise."
     return (
@@ -181,7 +181,7 @@ def of_leaders(result: Result) -> str:
         return ""
     first = table["share"].idxmax()
     if result.real is not None:
-        table = table[~result.is_noise(0)]
+        table = table[~result.is_noise]
     if first not in table.index:
         return ""
     leaders = table[table["best_rank"] == 1].sort_values("share", ascending=False).index

@@ -112,7 +112,7 @@ class Driver:
 
 def drivers_of(result: Result, output: int, most: int | None = None) -> list[Driver]:
     """The features from the strongest down, without noise or controls."""
-    players, noise = result.request.settings.players, result.is_noise(output)
+    players, noise = result.request.settings.players, result.is_noise
     found = [f for f in result.ranking(output) if result.feature_names[f] in players]
     sizes = result.importances[:, output]
     features = [f for f in found if not noise[f] and sizes[f] > NEGLIGIBLE * sizes.max()]

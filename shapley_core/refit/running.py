@@ -13,7 +13,7 @@ from shapley_core.refit.job import Job
 from shapley_core.refit.run_warnings import warnings_about
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.solution import Solution
-from shapley_core.result import Result
+from shapley_core.result import Assessment, Result
 from shapley_core.support.arrays import some_rows
 
 SAMPLE_FROM_ROWS = 20_000
@@ -77,7 +77,7 @@ def _result(job: Job, solution: Solution, resources: Resources) -> Result:
         data=job.shown,
         request=job.request,
         plan=solution.plan,
-        scores=replace(solution.scores, unlearnt=unlearnt),
+        assessment=Assessment(replace(solution.scores, unlearnt=unlearnt)),
         score_error=scorer.score_error(
             solution.full, by_block=bool(settings.hold_out_by or settings.time)
         ),

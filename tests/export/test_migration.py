@@ -10,6 +10,7 @@ import pytest
 
 from shapley_core import __version__, explain, followups, load, plots
 from shapley_core.export.run_file import write_run
+from shapley_core.followups.replay import is_outdated
 from shapley_core.refit.models.forest import grower
 from shapley_core.result import Retrained, Shap, WhatIf
 from shapley_core.runs import RunQueue
@@ -63,7 +64,7 @@ def test_follow_ups_on_a_stored_run_match_its_values_or_say_that_they_cannot(pat
 def test_a_run_of_version_1_is_rebuilt_without_damping():
     result = load(stored(1, "forest"))
     assert result.request.settings.model_options["damping"] == 0
-    assert not followups.is_outdated(result)
+    assert not is_outdated(result)
 
 
 def test_once_the_models_change_every_answer_comes_wholly_from_todays(tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from shapley_core import ShapleyError, explain, followups, limits, load, plots
 from shapley_core.export.report import report
 from shapley_core.export.run_file import write_run
+from shapley_core.followups.assessment import verdicts
 from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers
 
 VERSION_1 = Path(__file__).with_name("version-1.zip")  # never rewrite this file
@@ -37,7 +38,7 @@ def with_member(name, content):
 
 @pytest.mark.parametrize("arguments", RUNS)
 def test_a_saved_run_restores_everything(tmp_path, arguments):
-    result = followups.with_verdicts(explain(**arguments, model_options=QUICK))
+    verdicts(result := explain(**arguments, model_options=QUICK))
     result.save(tmp_path / "run.zip")
     again = load(tmp_path / "run.zip")
     for name in [

@@ -8,6 +8,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from shapley_core import ShapleyError, explain, followups, plots
+from shapley_core.followups.assessment import verdicts
 from shapley_core.presentation import Condition, RowFilter, findings, sides
 from shapley_core.presentation.sides import SAME_MAKE_UP
 from tests.support import by_permutations, numbers
@@ -199,7 +200,7 @@ def test_the_models_error_compares_the_same_rows_and_its_bars_have_no_ranges():
     table = workers().assign(noise=numbers(400)["x0"])
     women = table["gender"] == "female"
     table["wage"] = table["wage"].mask(women & table["job"].isin(["c", "a"]) & (table.index > 40))
-    result = followups.with_verdicts(explain(table, "wage", [*COLUMNS, "noise"], model="linear"))
+    verdicts(result := explain(table, "wage", [*COLUMNS, "noise"], model="linear"))
     gap, errors = followups.gap(result, ~women, women), table["wage"] - result.predictions[:, 0]
     lines = sides.of_gap(gap, 0)
     error = amounts_in(lines["The model's error"])[0]

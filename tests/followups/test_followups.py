@@ -12,8 +12,8 @@ from shapley_core import ShapleyError, followups, read_table, shapley_values
 from shapley_core.data.association import associations
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.followups import replay
+from shapley_core.followups.assessment import assess
 from shapley_core.followups.fixed_model import equation
-from shapley_core.followups.references import with_references
 from shapley_core.presentation import checks, findings
 from shapley_core.refit.game import Resources, TakesLong
 from tests.support import (
@@ -92,7 +92,7 @@ def test_what_if_asks_the_models_that_held_the_row_out(settings):
 @pytest.mark.parametrize("budget", [None, 100])
 def test_the_smallest_set_that_is_enough_holds_just_the_signals(budget):
     table = numbers(500, 10).assign(y=lambda t: t["x2"] + t["x7"] + numbers(500, seed=1)["x0"])
-    result = with_references(explain_plainly(table, "y", model="linear", budget=budget))
+    assess(result := explain_plainly(table, "y", model="linear", budget=budget))
     assert findings.enough_features(result) == ["x2", "x7"]
     alone = explain_plainly(table, "y", ["x2", "x7"], model="linear")
     assert result.scores.best_scores[2] == pytest.approx(alone.score)

@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 
 from shapley_core import explain, followups, plots, read_table
-from shapley_core.followups import with_references
+from shapley_core.followups.assessment import assess
 from shapley_core.presentation import findings
 from shapley_core.theory.intervals import RETRAINING, margins
 from tests.support import QUICK, by_permutations, numbers
@@ -109,7 +109,7 @@ def test_partners_weak_and_rare_features_are_real_and_noise_of_any_kind_is_not()
 
 def test_verdicts_need_no_estimator_and_grey_the_bars():
     table = numbers(300, 2).assign(noise=numbers(300, seed=5)["x0"])
-    result = with_references(explain(table, "y", model=Ridge(), n_jobs=1))
+    assess(result := explain(table, "y", model=Ridge(), n_jobs=1))
     assert result.real.tolist() == [True, True, False]
     assert len(set(plots.bar(result).data[0].marker.color)) == 2
     assert list(followups.drivers(result).index) == ["x0", "x1"]

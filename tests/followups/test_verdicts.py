@@ -21,7 +21,7 @@ def test_verdicts_survive_random_walks(time):
     def verdicts(real):
         tables = (walks(seed, real) for seed in range(20))
         runs = (explain(t, "y", list("abcd"), time=time, model="linear") for t in tables)
-        return np.array([followups.with_verdicts(run).real for run in runs])
+        return np.array([verdicts(run) for run in runs])
 
     unrelated, driven = verdicts(False), verdicts(True)
     assert unrelated.any(axis=1).sum() + driven[:, 2:].any(axis=1).sum() <= 4
@@ -32,7 +32,7 @@ def test_a_year_only_marks_when_the_level_moved():
     table = walks(0, True).assign(year=np.arange(150) // 75)
     result = explain(table.assign(y=table["y"] + 40 * table["year"]), "y", [*"ab", "year"])
     assert "year" not in followups.drivers(result).index
-    assert "marks when the level moved" in drivers_html(followups.with_verdicts(result), 0)
+    assert "marks when the level moved" in drivers_html(result, 0)
 
 
 def test_holms_correction_goes_from_the_smallest_chance_up():

@@ -10,8 +10,9 @@ from scipy import stats
 
 from shapley_core import explain, followups, plots
 from shapley_core.export import drivers_html
-from shapley_core.followups import with_references, with_verdicts
-from shapley_core.followups.reversals import checked_drivers
+from shapley_core.followups.assessment import assess, verdicts
+from shapley_core.followups.reversals import checked_drivers, reversal_of
+from shapley_core.followups.rows import drift_of
 from shapley_core.followups.verdicts import tail_chance
 from shapley_core.presentation import (
     checks,
@@ -52,7 +53,7 @@ def drifting():
 
 def working_of(result, row, name):
     terms = followups.contributions(result, row, name)
-    return checks.of_contributions(result, row, 0, terms, followups.drift_of(result, row, 0))
+    return checks.of_contributions(result, row, 0, terms, drift_of(result, row, 0))
 
 
 def comparison_of(result):
@@ -69,7 +70,7 @@ def test_a_driver_that_stands_in_for_another_gives_both_directions(settings):
     assert said.startswith("poor = True goes with +")
     assert "above all size" in said
     assert float(held.removesuffix(" against False.")) == pytest.approx(1, abs=0.15)
-    assert "it is the reverse" in drivers_html(with_verdicts(result), 0)
+    assert "it is the reverse" in drivers_html(result, 0)
 
 
 @pytest.mark.slow
@@ -95,15 +96,15 @@ def test_a_level_that_only_looks_best_reverses_though_the_worst_is_worst():
 def test_blank_rows_are_not_counted_as_a_value_that_is_not_shown():
     table = pd.DataFrame({"stars": [*[1, 2, 3, 4, 5] * 40, None, None]})
     table["y"] = table["stars"].fillna(3) + np.arange(202) % 7 / 7
-    html = drivers_html(with_verdicts(explain(table, "y", ["stars"], **LINEAR)), 0)
+    html = drivers_html(explain(table, "y", ["stars"], **LINEAR), 0)
     assert "<p>Not shown: 2 rows where it is missing.</p>" in html
 
 
 def test_a_reversal_of_the_whole_table_is_not_claimed_for_a_segment_without_it():
     table = stones().assign(rough=lambda t: t["c"] > 0.8)
     result = run(table, "5 * size + poor * (3 * rough - 2) + 0.5 * e", "size poor rough", **FOREST)
-    assert followups.reversal_of(result, 1, 0)
-    assert not followups.reversal_of(result.subset(table["rough"]), 1, 0)
+    assert reversal_of(result, 1, 0)
+    assert not reversal_of(result.subset(table["rough"]), 1, 0)
 
 
 def test_bands_end_where_the_effect_does():
@@ -138,11 +139,11 @@ def test_a_fitted_tail_gives_chances_far_below_one_in_the_number_of_copies():
 
 def test_noise_does_not_become_real_by_following_a_trend():
     table = normal(2_000).assign(day=range(2_000))
-    assert not with_verdicts(run(table, "day + e", "a b", time="day", **LINEAR)).real.any()
+    assert not verdicts(run(table, "day + e", "a b", time="day", **LINEAR)).any()
 
 
 def test_where_nothing_predicts_no_set_will_do_and_nothing_leads_or_combines():
-    result = with_references(run(normal(200, "a b c d e"), "e", "a b c d", **FOREST))
+    assess(result := run(normal(200, "a b c d e"), "e", "a b c d", **FOREST))
     assert findings.of_subsets(result).startswith("No feature is shown to predict y")
     assert [trace.name for trace in plots.best_subsets(result).data] == [None]
     assert findings.of_leaders(result) == ""
@@ -164,7 +165,7 @@ def test_the_columns_to_drop_are_named_and_an_estimate_speaks_only_of_sets_it_tr
 
 
 def test_the_leaders_never_include_noise():
-    result = with_references(run(normal(80, "a b c d e"), "0.55 * a + e", "a b c d"))
+    assess(result := run(normal(80, "a b c d e"), "0.55 * a + e", "a b c d"))
     assert result.real.tolist() == [True, False, False, False]
     assert (followups.intervals(result)["best_rank"] == 1).sum() > 1
     assert findings.of_leaders(result) == (
@@ -173,7 +174,7 @@ def test_the_leaders_never_include_noise():
 
 
 def test_useless_controls_are_not_said_to_beat_noise():
-    result = with_verdicts(run(normal(200), "a + e", "a", controls=["b"], **LINEAR))
+    verdicts(result := run(normal(200), "a + e", "a", controls=["b"], **LINEAR))
     assert "Apart from the controls, every feature" in findings.of_importance(result, 0)
 
 

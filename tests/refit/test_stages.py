@@ -13,6 +13,7 @@ from shapley_core import ShapleyError, explain, followups, load, plots, read_tab
 from shapley_core.cli.commands import shapley
 from shapley_core.data.intake import make_request
 from shapley_core.export import drivers_html
+from shapley_core.followups.reversals import checked_drivers
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.plan import refined
@@ -144,7 +145,7 @@ def test_the_working_and_the_figures_go_by_stage(chain):
     assert plots.bar(chain).layout.yaxis.ticktext == ("① ads", "② visits", "② clicks")
     assert plots.waterfall(chain, 3).layout.yaxis.ticktext[0].startswith("① ads = ")
     assert "①" not in "".join(plots.bar(followups.fixed_model_values(chain)).layout.yaxis.ticktext)
-    assert "stage 1 · " in drivers_html(followups.with_verdicts(chain), 0)
+    assert "stage 1 · " in drivers_html(chain, 0)
     assert np.isnan(chain.scores.interactions[2]).all()
     assert chain.scores.best[1:, 2].all()
 
@@ -154,7 +155,7 @@ def test_crediting_the_column_behind_a_reversal_first_mends_it():
     table = pd.DataFrame({"size": size, "flaws": size + own[0] / 2})
     table["price"] = 4 * size - table["flaws"] + own[1] / 3
     before = explain(table, "price", model="blend")
-    assert followups.checked_drivers(before, 0)[1].put_first == "size"
+    assert checked_drivers(before, 0)[1].put_first == "size"
     order = before.request.with_first("size").settings.order
     after = followups.drivers(explain(table, "price", model="blend", order=order))
     assert after.loc["flaws", ["direction", "reverses"]].tolist() == ["falls", False]
