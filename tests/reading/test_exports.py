@@ -100,6 +100,10 @@ def test_a_time_that_nothing_explains_is_a_doubt_that_a_type_settles(read_named)
         read_named("x", ["fast", "slow"], types={"x": "min:sec"})
 
 
+def test_no_name_makes_metres_minutes(read_named):
+    assert read_named("track", ["400m", "200m"])["track"].tolist() == ["400m", "200m"]
+
+
 @pytest.mark.parametrize("cells", [["2:10", "3:12"], [f"5'{n}" for n in range(10, 30)]])
 def test_scores_and_heights_are_no_times(cells, read_named):
     assert read_named("x", cells)["x"].tolist() == cells
@@ -131,6 +135,12 @@ TOTALS = {
     "in each year": lambda table: with_nation(table).sort_values(["year", "sex"]),
     "in two ways": lambda table: with_nation(pd.concat([table, summed(table, "sex", "both")])),
     "not in every year": lambda table: with_nation(table).iloc[2:],
+    "above a grand total": lambda table: pd.concat(
+        [
+            both := with_nation(table),
+            pd.DataFrame({"region": ["Total"], "people": both["people"].sum()}),
+        ]
+    ),
     "rounded": lambda table: pd.concat(
         [table, summed(table, "region", "All").round({"people": -1})]
     ),
@@ -151,7 +161,8 @@ def test_one_row_for_a_nation_is_skipped_in_any_format(read, parquet):
     frame = pd.DataFrame(rows, columns=["area", "people"])
     for table in (read(frame.to_csv(index=False)), read(parquet(pa.table(frame)))):
         assert table["area"].tolist() == ["Wales", "England", "Scotland"]
-        assert '"Britain" in "area"' in table.attrs["notes"][0]
+        assert '"Britain"; set the type of "area"' in table.attrs["doubts"][0]
+    assert len(read(frame.to_csv(index=False), types={"area": "category"})) == 4
 
 
 @pytest.mark.parametrize(
@@ -185,6 +196,17 @@ def test_rows_of_metadata_under_the_header_are_skipped(metadata, body, read):
     table = read(csv([header, *metadata, *body], ";"))
     pd.testing.assert_frame_equal(table, read(csv([header, *body], ";")))
     assert metadata[0][0] in " ".join(table.attrs["notes"])
+
+
+@pytest.mark.parametrize("body", [MONTHS, TOWNS])
+def test_a_lone_word_under_the_metadata_names_the_first_column(body, read):
+    table = read(csv([["Price", "Bread", "Flour"], *METADATA[0], ["Key", "", ""], *body]))
+    assert (list(table), len(table)) == (["Key", "Bread", "Flour"], 12)
+
+
+def test_an_empty_line_among_metadata_starts_no_new_header(read):
+    rows = [["Series", "Bread", "Flour"], METADATA[0][0], [], METADATA[0][1], *MONTHS]
+    assert list(read(csv(rows))) == rows[0]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_a_quarter_is_its_first_day(form, read_column):
     assert read_column("x", cells).tolist() == list(QUARTERS)
 
 
-@pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m%d%H%M%S", "%Y%m%dT%H%M%S"])
+@pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m%d.0", "%Y%m%d%H%M%S", "%Y%m%dT%H%M%S"])
 def test_dates_without_separators_are_dates_with_a_note(form, read_cells):
     table = read_cells([*DAYS.strftime(form), "-"])
     assert table["x"].dropna().tolist() == list(DAYS)
@@ -71,6 +71,11 @@ def test_ids_amounts_seasons_and_codes_are_no_dates(name, cells, read_column):
 def test_a_name_settles_a_few_dates_and_a_type_overrules_them(read_column):
     assert read_column("DateKey", [20210101]).tolist() == [pd.Timestamp("2021-01-01")]
     assert read_column("date", [20210101], types={"date": "number"}).tolist() == [20210101]
+
+
+def test_excels_day_counts_are_dates_under_the_name_of_a_date(read_column):
+    assert read_column("Order date", [45658]).tolist() == [pd.Timestamp("2025-01-01")]
+    assert read_column("monthly income", [45658]).tolist() == [45658]
 
 
 def test_a_second_file_of_one_row_follows_the_first(read_cells):

@@ -58,8 +58,7 @@ class ColumnReader(NumberReader, DateReader):
             typed = self.dates(column, missing, insist)
         if typed is None and wanted is None:
             typed = self._booleans(column, missing)
-        if typed is None:
-            typed = self._text(column, missing)
+        typed = self._text(column, missing) if typed is None else typed
         return as_categories(typed) if wanted == "category" else typed
 
     def row_names(self, name: str, written: str, column: pd.Series) -> pd.Series:

@@ -66,7 +66,7 @@ def read_durations(
     mend = f"; set its type to {other} for {MEANINGS[other]}" if paired.any() and not told else ""
     notes.add(
         f'"{column.name}": read {shown(column.listed(readable, 1))} as '
-        f"{MEANINGS.get(form, 'a time of day')}{mend}.",
+        f"{MEANINGS.get(form, 'a time of day') if paired.any() else 'a time'}{mend}.",
         doubt=bool(mend) and not sure and form != "time of day",
     )
     return pd.Series(days[column.codes])

@@ -14,7 +14,7 @@ from shapley_core.reading.notes import Notes, shown
 
 YEAR, GAP = r"(1[7-9]\d\d|20\d\d)", "[-/.:_ ]*"
 FULL_FORMS = {
-    rf"{YEAR}(\d\d)(\d\d)": r"\1-\2-\3",
+    rf"{YEAR}(\d\d)(\d\d)(?:[.,]0+)?": r"\1-\2-\3",
     rf"{YEAR}(\d\d)(\d\d)[T ]?(\d\d):?(\d\d):?(\d\d)": r"\1-\2-\3 \4:\5:\6",
     rf"{YEAR}(\d\d)": r"\1-\2-01",
     rf"{YEAR}(?:[-/_]|{GAP}M)(\d\d?)": r"\1-\2-01",
@@ -36,7 +36,8 @@ def in_full(column: Spellings, missing: np.ndarray, insist: bool, notes: Notes) 
     """Short dates written out, if all cells are then dates, or the column is to hold dates."""
     texts, present = column.texts, ~missing & ~matches(column.texts, MISSING_AMONG_VALUES)
     counts = matches(texts, DAY_COUNT) & present
-    if counts.any() and (insist or Dates(texts.filter(present & ~counts)).readable.any()):
+    named = re.search(r"(?i)(\b|_)dat(e|um)$", column.name) and not matches(texts, "^[0-2]").any()
+    if counts.any() and (insist or named or Dates(texts.filter(present & ~counts)).readable.any()):
         days = texts.filter(counts).cast(pa.float64()).to_numpy()
         moments = EXCEL_EPOCH + np.round(days * 86_400).astype("timedelta64[s]")
         if insist or moments.max() < np.datetime64(str(LAST_YEAR)):
@@ -63,7 +64,7 @@ def _seem_dates(name: str, texts: pa.Array) -> bool:
     named = bool(DATE_NAME.search(name))
     if not matches(texts, SHORT_DATE.pattern).all() or (CODE_NAME.search(name) and not named):
         return False
-    if re.fullmatch(r"[\d.]+", first):
+    if re.fullmatch(r"[\d.,]+", first):
         return named or len(texts) > (FEW_CELLS if len(first) >= 8 else 12)
     cells = texts.to_pylist()
     if re.fullmatch(r"\D+\d\d", first):  # Jan-15 may be a day, but days would run up to the 28th

@@ -56,7 +56,7 @@ def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
 def _below_look_up(grid: Grid, survey: Survey, top: int, first: int) -> int:
     """The real header, if the data from row `first` are only a small block above the table."""
     for row in range(first + 1, min(first + LOOK_UP_ROWS, len(grid) // 3, EDGE_ROWS)):
-        labels = survey.fit(row).labels
+        labels = survey.fit(row).labels * (Kind.DATE not in survey.fit(row).kinds)
         like_header = labels == survey.typed.sum() and _is_wide(grid, survey, row)
         if not (grid.after_gap[row] and like_header) or _recurs(grid, row):
             continue
@@ -140,7 +140,10 @@ def describes_columns(grid: Grid, survey: Survey, row: int, after_such: bool) ->
     fit, cells = survey.fit(row), grid.row(row)
     if is_rule(grid, row) or not survey.typed.any():
         return is_rule(grid, row)
-    if all(re.fullmatch(r"[(\[{].*[)\]}]|-?", cell) for cell in cells) and not fit.values:
+    if (
+        all(re.fullmatch(r"[(\[{].*[)\]}]|-?", cell) for cell in cells[after_such:])
+        and not fit.values
+    ):
         return True
     if fit.kinds[0] == Kind.TEXT and not re.search(TOTAL, cells[0]):
         body = np.arange(row + 1, len(grid))[-EDGE_ROWS:]
@@ -148,7 +151,7 @@ def describes_columns(grid: Grid, survey: Survey, row: int, after_such: bool) ->
         dated = matches(keys, f"{DATE}|{SHORT_DATE.pattern}|^{YEAR.pattern}$").mean() > 0.5
         alien = not any(_is_usual(cells[p], grid.column(p, body)) for p in range(1, len(cells)))
         named = bool(METADATA.fullmatch(cells[0])) and cells[0] not in keys.to_pylist()
-        if (dated and alien) or (named and (dated or alien or after_such)):
+        if (dated or named) and sum([dated, named, alien, after_such]) > 1:
             return True
     has_text = (~survey.typed & (fit.kinds != Kind.BLANK)).any()
     few_labels = has_text and (fit.labels < 2 or fit.labels * 2 <= survey.typed.sum())

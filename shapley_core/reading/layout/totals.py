@@ -28,9 +28,10 @@ def without_totals(table: pd.DataFrame, place: Place, notes: Notes) -> pd.DataFr
         called = matches(pa.array(labels), TOTAL if [name] == texts[:1] else BARE_TOTAL)
         averages = matches(pa.array(labels), AVERAGE)
         called |= averages & (averages.sum() == averages[-3:].sum() == 1)  # or it is an answer
+        least = CERTAIN if table[name].dtype == "category" else LIKELY
         with np.errstate(all="ignore"):
             totals = _called_totals(labels, others, called)
-            totals, digits = (totals, CERTAIN) if totals.any() else _half(labels, others)
+            totals[~totals], digits = _half(labels[~totals], others[~totals], least)
         if (kept := called & ~totals).any():
             # "Total Recall" among other rows is most likely just a name.
             likely = bool(kept[-1] or matches(pa.array(labels[kept]), BARE_TOTAL).any())
@@ -40,9 +41,11 @@ def without_totals(table: pd.DataFrame, place: Place, notes: Notes) -> pd.DataFr
                 doubt=likely,
             )
         if totals.any():
+            alike = table.loc[totals, texts].loc[:, lambda cells: cells.nunique() == 1].iloc[0]
+            mend = f'; set the type of "{name}" to category if they are not' * int(digits < CERTAIN)
             notes.add(
                 f"Skipped {place(rows[totals])}, with totals of other rows: "
-                f'{shown(labels[totals].unique(), 3)} in "{name}".',
+                f"{shown(dict.fromkeys([*labels[totals], *alike.dropna()]), 3)}{mend}.",
                 doubt=digits < CERTAIN,
             )
             table = table[~totals]
@@ -64,7 +67,7 @@ def _called_totals(labels: pd.Series, table: pd.DataFrame, called: np.ndarray) -
     return pd.Series(totals).groupby(labels.array).transform("mean").to_numpy() > 0.5
 
 
-def _half(labels: pd.Series, table: pd.DataFrame) -> tuple[np.ndarray, float]:
+def _half(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[np.ndarray, float]:
     """A level that holds half of a column, row by row, and the count of digits that show it."""
     codes, halves = labels.factorize()[0], set[int]()
     amounts = table.select_dtypes("number").to_numpy(float, na_value=0)
@@ -82,11 +85,12 @@ def _half(labels: pd.Series, table: pd.DataFrame) -> tuple[np.ndarray, float]:
         steps = np.gcd.reduce(np.round(amounts * 1e3).astype(int)).clip(1) / 1e3
         exactness = (np.abs(stated) - largest) / (2 * np.abs(stated - sums) + steps)
         found = np.log10(exactness[agrees].clip(1)).sum()
-        # A total is likelier among many rows, at the end, and without a label.
-        found += np.log10(np.nanmax(counts, initial=1)) + level[-1] * (1 + (not labels.iloc[-1]))
-        if (exactness[agrees] > 1).any() and found >= LIKELY:
+        # A total is likelier among many rows, at an end, and without a label.
+        unlabelled = not labels[level].iloc[0]
+        found += np.log10(np.nanmax(counts, initial=1)) + level[[0, -1]].any() + unlabelled
+        if (exactness[agrees] > 1).any() and found >= least:
             return level, found
-    return codes < 0, 0
+    return codes < 0, CERTAIN
 
 
 def _keys(table: pd.DataFrame, totals: np.ndarray) -> np.ndarray:
