@@ -136,8 +136,9 @@ def set_up(draft: Draft) -> None:
                         label = f"Read {marker:g} as a missing value"
                         drafts.offer(label, partial(Choices.with_marker, marker=marker))
                 settings, outputs = job.request.settings, list(job.problem.output_names)
+                seconds, fast = wall_seconds(job.plan.seconds), job.model.walker is not None
                 left.caption(
-                    words.of_plan(job.plan, settings, outputs, wall_seconds(job.plan.seconds))
+                    words.of_plan(job.plan, settings, outputs, seconds, is_fast_model=fast)
                 )
 
 

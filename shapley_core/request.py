@@ -16,6 +16,7 @@ TASKS = ("auto", "regression", "classification")
 EVALUATIONS = ("held-out", "in-sample", "split")
 METHODS = ("auto", "exact", "sampled", "branches")
 SCALES = ("linear", "log")
+DEFAULT_MODEL = "blend"
 TEST_FRACTION = 0.2
 TOLERANCE = 0.02
 AUTO = "auto"  # a setting that the table decides
@@ -78,7 +79,7 @@ class Settings:
     target: str
     players: dict[str, list[str]]  # each feature's columns
     task: str = "auto"
-    model: str = "blend"  # a built-in model's name, or a description of the user's estimator
+    model: str = DEFAULT_MODEL  # a built-in model's name, or a description of an estimator
     model_options: dict[str, Any] = field(default_factory=dict)
     evaluation: str = "held-out"
     test_fraction: float = TEST_FRACTION

@@ -20,6 +20,7 @@ from shapley_core.followups.additive import Additive, RowMoments, with_target
 from shapley_core.presentation.numbers import percent
 from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, averages_of, table_behind
 from shapley_core.presentation.units import Units
+from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import CONTROLS, Settings
 from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -83,13 +84,13 @@ def decompose(
         for name, columns in settings.features.items()
         if (kept := [column for column in columns if column not in left_out])
     }
-    straight = settings.model == "linear" and not result.has_classes
+    is_linear = settings.model in MODELS and MODELS[settings.model].is_linear
     model = Additive(
         result.request,
         data,
         result.output_names,
         list(features.values()),
-        straight=straight,
+        straight=is_linear and not result.has_classes,
         learns_from=sides[0],
     )
     with one_thread("blas"):  # the matrices are small and many

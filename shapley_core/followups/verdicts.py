@@ -8,7 +8,6 @@ its copies' gains. Holm's correction keeps the chance of any false verdict in a 
 from dataclasses import replace
 from itertools import compress, islice
 from math import inf
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from shapley_core.followups import replay
 from shapley_core.followups.trends import Series
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.catalogue import make_model
+from shapley_core.refit.models.catalogue import MODELS, USUAL_STAND_IN, NamedModel, make_model
 from shapley_core.refit.problem import Column
 from shapley_core.request import Settings
 from shapley_core.result import Result
@@ -32,7 +31,6 @@ FAMILY_ERROR = 0.04  # under 1 in 20, as a tail can be a little heavier than the
 EARLY, HOPELESS = 0.1, 5  # multiples of the level, at which the last rounds are spared
 FEWEST_PEAKS = 4
 PLAINLY = 0.99  # the least coverage of an interval that settles it without copies
-FOREST = {"n_estimators": 30, "max_depth": 5}  # shallow trees fit less noise, and so see more
 FEWEST_ROWS, MOST_CELLS = 3_000, 150_000
 RARE_ROWS = 150  # of each class, that a sample holds if the table does
 ROUNDING = 1e-9  # of the score
@@ -127,16 +125,11 @@ def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.Da
     return table.iloc[rows]
 
 
-def _judge(result: Result) -> tuple[str, dict[str, Any]]:
-    """A quick model and its options, that can find whatever the run's own model finds."""
-    settings = result.request.settings
-    if settings.model == "blend":
-        weight = min(replay.tuned_options(result)["forest_weight"][-1], 0.5)
-        terms = {"max_terms": settings.model_options["max_terms"]}
-        return "blend", FOREST | terms | {"forest_weight": weight}
-    if settings.model == "smooth" or (settings.model == "linear" and not result.has_classes):
-        return settings.model, settings.model_options
-    return "forest", FOREST
+def _stand_in(result: Result) -> NamedModel:
+    """The quick model that the permutation test trains in place of the run's own."""
+    if result.request.settings.model not in MODELS:
+        return USUAL_STAND_IN
+    return replay.job_of(result).model.stand_in(replay.tuned_options(result)) or USUAL_STAND_IN
 
 
 class PermutationTest:
@@ -144,7 +137,7 @@ class PermutationTest:
         self, result: Result, stage: int, top_features: Ints, resources: Resources | None
     ) -> None:
         settings = result.request.settings
-        self.model = _judge(result)
+        self.model = _stand_in(result)
         table = _sample(result.request.table, settings, result.has_classes)
         request = replace(
             result.request, table=table, rows=None, rows_scored=False, has_repeats=False

@@ -125,7 +125,9 @@ def _with_extras(start: str, result: Result) -> str:
     return " ".join(sentences)
 
 
-def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) -> str:
+def of_plan(
+    plan: Plan, settings: Settings, outputs: list[str], seconds: float, *, is_fast_model: bool
+) -> str:
     """What will be trained, how long that takes, and what would make it quicker."""
     if plan.exact:
         what = f"Exact: {plan.n_coalitions:,} models, one for every combination of features"
@@ -148,5 +150,5 @@ def of_plan(plan: Plan, settings: Settings, outputs: list[str], seconds: float) 
         return sentence
     ways = [] if plan.method == "sampled" else ["drop or group features"]
     ways += [] if plan.method == "branches" else ["set fewer coalitions under Advanced settings"]
-    ways += [] if settings.model in ("forest", "blend", "smooth") else ["use the fast forest"]
+    ways += [] if is_fast_model else ["use the fast forest"]
     return f"{sentence} To make it quicker, {', or '.join(ways)}."

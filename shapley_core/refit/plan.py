@@ -7,6 +7,7 @@ import numpy as np
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_EXACT_PLAYERS
 from shapley_core.refit.models.base import Model
+from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import Plan, Request, Settings
 from shapley_core.theory.pairs import smallest_budget
 
@@ -102,8 +103,9 @@ def _branches_plan(model: Model, settings: Settings, on_cluster: bool) -> Plan:
     if settings.method not in ("auto", "branches"):
         raise ShapleyError(f'Only the method "branches" takes an effort, not "{settings.method}".')
     if not model.walker:
+        *others, last = (f'"{name}"' for name, entry in MODELS.items() if entry.has_branches)
         raise ShapleyError(
-            'The method "branches" needs the model "forest", "blend" or "smooth". '
+            f'The method "branches" needs the model {", ".join(others)} or {last}. '
             'Use one of them, or the method "sampled".'
         )
     if (budget := settings.budget) is None:

@@ -10,6 +10,7 @@ from shapley_core.errors import ShapleyError
 from shapley_core.refit.cache import LIBRARIES
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
+from shapley_core.refit.models.catalogue import FIRST_LOOK
 from shapley_core.refit.run_warnings import warnings_about
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.solution import Solution
@@ -17,7 +18,7 @@ from shapley_core.result import Assessment, Result
 from shapley_core.support.arrays import some_rows
 
 SAMPLE_FROM_ROWS = 20_000
-SAMPLE_ROWS, SAMPLE_TREES, SAMPLE_EFFORT = 3_000, 30, 3
+SAMPLE_ROWS, SAMPLE_EFFORT = 3_000, 3
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,13 @@ def carry_out(
 
 
 def _of_a_sample(job: Job, resources: Resources) -> Result | None:
-    """A small forest's values on some rows, as a long table's own first estimate takes a while."""
+    """A small model's values on some rows, as a long table's own first estimate takes a while."""
     request = job.request
     if job.plan.effort and len(request.table) >= SAMPLE_FROM_ROWS and request.rows is None:
         sample = replace(
             request, table=request.table.iloc[some_rows(len(request.table), SAMPLE_ROWS)]
         )
-        sample = sample.with_model("forest", {"n_estimators": SAMPLE_TREES})
+        sample = sample.with_model(*FIRST_LOOK)
         rough = sample.changed(effort=SAMPLE_EFFORT, budget=2, tolerance=0)
         with suppress(ShapleyError):  # such as a sample that misses a rare class
             standing_still = Resources(progress=lambda *_: resources.report(0, 1))

@@ -17,6 +17,7 @@ from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import forget, forget_unused, target_key
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
+from shapley_core.refit.models.catalogue import USUAL_STAND_IN
 from shapley_core.refit.pace import Pace, wall_seconds
 from shapley_core.refit.running import carry_out
 from shapley_core.request import Notice, Request
@@ -192,7 +193,7 @@ class RunQueue:
         except Interrupted:
             self._finish(run, State.CANCELLED)
         except Exception as error:
-            if is_exiting():  # not the run's fault: it stays unfinished, for the next start
+            if is_exiting(error):  # not the run's fault: it stays unfinished, for the next start
                 return
             run.error = str(error)
             if not isinstance(error, ShapleyError):
@@ -249,7 +250,8 @@ class RunQueue:
 
     def _forget_predictions(self, run: Run) -> None:
         with suppress(ShapleyError):  # a table that cannot be encoded has nothing cached
-            forget(self.cache, target_key(Job(run.request.with_model("forest", {})).problem))
+            job = Job(run.request.with_model(*USUAL_STAND_IN))  # any model has the same target
+            forget(self.cache, target_key(job.problem))
 
     def _keep_sweeping(self) -> None:
         while True:

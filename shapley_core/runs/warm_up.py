@@ -1,7 +1,7 @@
 """Gets the kernels ready while a visitor is still choosing a file.
 
 Compiling happens in another process, which fills Numba's disk cache without slowing the pages down.
-Only the forest starts at once. The rest wait until a run needs them or the first is over.
+Only the first kernel starts at once. The rest wait until a run needs them or the first is over.
 """
 
 import gc
@@ -10,7 +10,6 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from importlib import import_module
-from pkgutil import resolve_name
 from threading import Lock, Thread
 from typing import Any
 
@@ -20,54 +19,45 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from shapley_core.api import explain
 from shapley_core.refit.job import Job
+from shapley_core.refit.models.catalogue import KERNELS, MODELS, Kernel, imported
 from shapley_core.refit.workers import end_with_parent
 
-FIRST_RUN_SECONDS = 10  # left free for a newcomer's first run, once the forest is ready
-MODELS = "shapley_core.refit.models"
-# Under the name of the model or method that needs it: the kernel, and settings that exercise it.
-KERNELS: dict[str, tuple[str, dict[str, Any]]] = {
-    "forest": ("forest.kernel:grow", {"features": ["1"]}),
-    "branches": ("forest.walk:continue_walk", {"features": ["1"], "method": "branches"}),
-    "linear": ("linear.kernel:solve", {"features": ["1"], "model": "linear"}),
-    "closed-form": ("linear.kernel:walk", {"model": "linear"}),
-}
+FIRST_RUN_SECONDS = 10  # left free for a newcomer's first run, once the first kernel is ready
 
 
 class WarmUp:
     def __init__(self) -> None:
         self._lock = Lock()
-        self._compiling: dict[str, Future[None] | None] = {}
+        self._compiling: dict[Kernel, Future[None] | None] = {}
         Thread(target=self._load_until_exit, name="shapley-warm-up", daemon=True).start()
 
     def is_ready(self, job: Job) -> bool:
-        """If compiling failed over there, the run simply compiles for itself."""
-        model = job.request.settings.model
-        for name in ("forest" if model == "blend" else model, job.plan.method):
-            if name in KERNELS and (compiling := self._start(name)) and not compiling.done():
-                return False
-        return True
+        """Whether the job's kernels are done. If compiling one failed, the run does it itself."""
+        kernels = MODELS[job.request.settings.model].kernels
+        needed = (kernel for kernel in kernels if kernel.method in (None, job.plan.method))
+        return all(not compiling or compiling.done() for compiling in map(self._start, needed))
 
-    def _start(self, name: str) -> Future[None] | None:
+    def _start(self, kernel: Kernel) -> Future[None] | None:
         with self._lock:
-            if name not in self._compiling:
-                self._compiling[name] = _compile_elsewhere(name)
-            return self._compiling[name]
+            if kernel not in self._compiling:
+                self._compiling[kernel] = _compile_elsewhere(kernel)
+            return self._compiling[kernel]
 
     def _load_until_exit(self) -> None:
         try:
             self._load()
-        except RuntimeError:
-            if not is_exiting():
+        except RuntimeError as error:
+            if not is_exiting(error):
                 raise
 
     def _load(self) -> None:
-        for name in KERNELS:
-            if compiling := self._start(name):
-                import_module("sklearn.model_selection")  # for the blend's folds, meanwhile
+        for kernel in KERNELS:
+            if compiling := self._start(kernel):
+                import_module("sklearn.model_selection")  # for the folds, meanwhile
                 wait([compiling])
-            _exercise(name)
-            if name == "forest":
-                explain(_table(), "0", ["1"], model="blend", n_jobs=1, cache=False)
+            _exercise(kernel)
+            if kernel is KERNELS[0]:
+                explain(_table(), "0", ["1"], n_jobs=1, cache=False)  # loads the default model
                 time.sleep(FIRST_RUN_SECONDS)
         import_module("shap")
 
@@ -78,8 +68,13 @@ def warming_up() -> WarmUp:
     return WarmUp()
 
 
-def is_exiting() -> bool:
-    """Python's pools refuse work once the process has begun to exit, and nothing else says so."""
+def is_exiting(error: Exception) -> bool:
+    """Whether an error came because the process has begun to exit, when pools refuse work.
+
+    The pools of processes refuse first, and those of threads only once all processes have ended.
+    """
+    if "interpreter shutdown" in str(error):
+        return True
     try:
         with ThreadPoolExecutor(1) as pool:
             pool.submit(int)
@@ -90,25 +85,27 @@ def is_exiting() -> bool:
 
 def load_kernels() -> None:
     """From Numba's disk cache, or else by compiling them into it."""
-    for name in KERNELS:
-        _exercise(name)
+    for kernel in KERNELS:
+        _exercise(kernel)
 
 
-def _compile_elsewhere(name: str) -> Future[None] | None:
+def _compile_elsewhere(kernel: Kernel) -> Future[None] | None:
     # Numba is slow to import, so that is left to this thread rather than to the first page.
-    awaits_caching = resolve_name(f"{MODELS}.compiled:awaits_caching")
-    if not awaits_caching(resolve_name(f"{MODELS}.{KERNELS[name][0]}")):
+    if not imported("compiled:awaits_caching")(imported(kernel.function)):
         return None
     pool = ProcessPoolExecutor(1, initializer=end_with_parent, initargs=(os.getpid(),))
     pool.submit(gc.disable)  # collecting takes a fifth of the time, and the process is short-lived
-    compiling: Future[None] = pool.submit(_exercise, name)
+    compiling: Future[None] = pool.submit(_exercise, kernel)
     Thread(target=pool.shutdown, daemon=True).start()
     return compiling
 
 
-def _exercise(name: str) -> None:
-    settings: dict[str, Any] = {"model": "forest"} | KERNELS[name][1]
-    explain(_table(), "0", n_jobs=1, cache=False, **settings)
+def _exercise(kernel: Kernel) -> None:
+    """Make a tiny run that calls the kernel. Only a wide one is solved in closed form."""
+    settings: dict[str, Any] = {"features": ["1"], "method": kernel.method or "auto"}
+    if kernel.method == "closed-form":
+        settings = {}
+    explain(_table(), "0", model=kernel.model, n_jobs=1, cache=False, **settings)
 
 
 def _table() -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """The smooth model and the blend, against plain refits."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,10 @@ from scipy.special import expit
 
 from shapley_core import ShapleyError, explain, followups, load, shapley_values
 from shapley_core.followups import replay
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.refit.models.forest.model import Forest
 from shapley_core.refit.models.smooth import basis, ridge
+from shapley_core.refit.models.smooth.model import Smooth
 from shapley_core.refit.models.smooth.walker import _draw
 from shapley_core.theory.game import all_coalitions
 from tests.support import (
@@ -133,6 +138,28 @@ def test_the_blend_is_the_weighted_sum_of_its_parts_with_the_best_weight():
     assert blend.performance.sum() == pytest.approx(
         1 - (residuals**2).mean() / table["y"].var(ddof=0)
     )
+
+
+@pytest.mark.parametrize("settings", [{}, {"effort": 3}, {"order": ["x0"]}])
+def test_the_blend_trains_each_parts_full_coalition_once(monkeypatch, settings):
+    fits = Counter()
+    for part in (Forest, Smooth):
+
+        def counted(model, coalitions, stop, fit_predict=part.fit_predict):
+            if len(model.problem.columns) == 3:  # not an earlier stage
+                fits[type(model)] += coalitions.all(axis=1).sum()
+            return fit_predict(model, coalitions, stop)
+
+        monkeypatch.setattr(part, "fit_predict", counted)
+    table = numbers(200, 3).assign(y=lambda t: t["y"] + 9 * (t["x0"] > 0) * (t["x1"] > 0))
+    assert_adds_up(run("blend", table, "y", None, model_options=QUICK, **settings))
+    assert fits == {Forest: 1, Smooth: 1}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_catalogue_knows_which_models_have_branches(name):
+    model = model_of(TABLE, "price", THREE, model=name)
+    assert MODELS[name].has_branches == (model.walker is not None)
 
 
 def test_the_weight_sees_neither_the_future_nor_the_tested_rows():

@@ -207,7 +207,7 @@ def test_auto_takes_branches_for_a_forest_that_is_too_wide(columns, settings, me
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"method": "branches", "model": "linear"}, 'needs the model "forest"'),
+        ({"method": "branches", "model": "linear"}, 'needs the model "blend", "forest" or'),
         ({"method": "exact", "effort": 5}, "takes an effort"),
         ({"effort": 0}, "above zero"),
         ({"effort": np.nan}, "above zero"),

@@ -5,7 +5,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pkgutil import resolve_name
 from threading import Event
 from types import SimpleNamespace
 
@@ -316,6 +315,32 @@ def test_the_time_left_does_not_count_cached_models_as_work(monkeypatch, cached,
             assert pace.seconds_left() == pytest.approx((1_000 - cached - trained) / 10, rel=0.3)
 
 
-@pytest.mark.parametrize("name", warm_up.KERNELS)
-def test_the_warm_up_names_kernels_that_exist(name):
-    assert callable(resolve_name(f"{warm_up.MODELS}.{warm_up.KERNELS[name][0]}"))
+@pytest.mark.parametrize("kernel", warm_up.KERNELS, ids=lambda kernel: kernel.function)
+def test_the_warm_up_loads_every_kernel(kernel):
+    warm_up._exercise(kernel)
+    assert warm_up.imported(kernel.function).signatures
+
+
+EXITING_WHILE_WARMING_UP = """
+import threading, time
+from joblib.externals.loky import ProcessPoolExecutor
+from shapley_core.runs.warm_up import WarmUp
+
+def load(_):
+    pool = ProcessPoolExecutor(1)
+    pool.submit(time.sleep, 0.5)  # the exit waits for it, while threads may still be started
+    begun.set()
+    while True:
+        pool.submit(int)
+        time.sleep(0.02)
+
+begun, WarmUp._load = threading.Event(), load
+WarmUp()
+begun.wait()
+"""
+
+
+@pytest.mark.slow
+def test_a_server_that_stops_while_it_warms_up_logs_nothing():
+    command = [sys.executable, "-c", EXITING_WHILE_WARMING_UP]
+    assert subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr == ""

@@ -50,6 +50,7 @@ class Model(ABC):
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        self.known_full: Floats | None = None  # the full coalition's predictions, if already made
 
     @property
     @abstractmethod
@@ -93,6 +94,13 @@ class Model(ABC):
     def tuned_options(self, predict_full: Callable[["Model"], Floats]) -> dict[str, Any]:
         """What was fitted once for all coalitions, as options that fix it."""
         return {}
+
+    def stand_in(self, tuned: Mapping[str, Any]) -> tuple[str, dict[str, Any]] | None:
+        """The name and options of a quick model that can detect whatever this one does.
+
+        `tuned` are its `tuned_options`. None takes the catalogue's usual stand-in.
+        """
+        return None
 
     def for_problem(self, problem: Problem, options: Mapping[str, Any]) -> "Model":
         """The same family on other rows or columns, with `options` on top of its own."""
@@ -139,11 +147,15 @@ class Model(ABC):
         return self.predict(np.ones((1, self.problem.n_players), bool))[0]
 
     def predict(self, coalitions: Mask, stop: Event = NEVER) -> Floats:
-        filled = coalitions.any(axis=1)
-        if filled.all() or self.problem.has_controls:
+        """`fit_predict`, less the coalitions whose predictions are known without training."""
+        is_empty = ~coalitions.any(axis=1) & (not self.problem.has_controls)
+        is_known = coalitions.all(axis=1) & (self.known_full is not None)
+        if (to_fit := ~(is_empty | is_known)).all():
             return self.fit_predict(coalitions, stop)
         predictions = np.empty((len(coalitions), *self.problem.shape))
-        predictions[~filled] = self.problem.base
-        if filled.any():
-            predictions[filled] = self.fit_predict(coalitions[filled], stop)
+        predictions[is_empty] = self.problem.base
+        if is_known.any():
+            predictions[is_known] = self.known_full
+        if to_fit.any():
+            predictions[to_fit] = self.fit_predict(coalitions[to_fit], stop)
         return predictions

@@ -12,6 +12,7 @@ import numpy as np
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.refit.holdout import has_earlier_rows
 from shapley_core.refit.models.base import Model, Part, weighted_sum
+from shapley_core.refit.models.catalogue import USUAL_STAND_IN, NamedModel
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.forest.grower import TreeSettings
 from shapley_core.refit.models.forest.model import Forest, default_settings
@@ -86,6 +87,19 @@ class Blend(Model):
         )
         return [part for part in parts if part.weights.any()]
 
+    def stand_in(self, tuned: Mapping[str, Any]) -> NamedModel:
+        _, small_forest = USUAL_STAND_IN
+        weight = min(tuned["forest_weight"][-1], 0.5)
+        return "blend", small_forest | self.smooth.options | {"forest_weight": weight}
+
+    def by_stage(self, options: Mapping[str, Any]) -> list[Model]:
+        """The last stage's full coalition is the whole problem's."""
+        *earlier, last = super().by_stage(options)
+        assert isinstance(last, Blend)
+        last.forest.known_full = self.forest.known_full
+        last.smooth.known_full = self.smooth.known_full
+        return [*earlier, last]
+
     def _stacked(self, predict_full: Callable[[Model], Floats]) -> list[float]:
         """Least squares on the training rows' held-out residuals; with a time, on earlier ones'."""
         problem, parts = self.problem, (self.forest, self.smooth)
@@ -97,6 +111,7 @@ class Blend(Model):
         if checked is not problem:
             parts = Forest(checked, parts[0].options), Smooth(checked, parts[1].options)
         of_forest, of_smooth = map(predict_full, parts)
+        parts[0].known_full, parts[1].known_full = of_forest, of_smooth
         apart, weights = of_forest - of_smooth, problem.weights_of(rows)
         sums = [np.vecdot(apart, other) for other in (problem.target[rows] - of_smooth, apart)]
         gains, squares = (

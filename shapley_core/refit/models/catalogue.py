@@ -1,4 +1,4 @@
-"""The one list of built-in models."""
+"""The one list of built-in models, with what can be known of each before its code is loaded."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,24 +12,58 @@ if TYPE_CHECKING:  # the command's help lists the models, and must not wait for 
     from shapley_core.refit.problem import Problem
 
 
+NamedModel = tuple[str, dict[str, Any]]  # a name in MODELS, and options
+
+# For tests of significance, unless a model names a stand-in of its own, and for a first look at a
+# long table. Shallow trees fit less noise, and so detect more.
+USUAL_STAND_IN: NamedModel = "forest", {"n_estimators": 30, "max_depth": 5}
+FIRST_LOOK: NamedModel = "forest", {"n_estimators": 30}
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A Numba function that a model needs, which a server compiles ahead of the first run."""
+
+    function: str  # under this package
+    model: str  # the quickest that calls it
+    method: str | None = None  # the only one that calls it, if any
+
+
 @dataclass(frozen=True)
 class Entry:
     title: str
     maker: str  # under this package: a callable of a problem and options that gives the model
+    kernels: tuple[Kernel, ...] = ()
+    has_branches: bool = False  # whether it has a `Walker`, which keeps wide tables quick
+    is_linear: bool = False
 
 
+TREES = (
+    Kernel("forest.kernel:grow", "forest"),
+    Kernel("forest.walk:continue_walk", "forest", "branches"),
+)
+LINES = (
+    Kernel("linear.kernel:solve", "linear"),
+    Kernel("linear.kernel:walk", "linear", "closed-form"),
+)
 MODELS = {
-    "blend": Entry("Forest and smooth curves", "blend:Blend"),
-    "forest": Entry("Forest (fast)", "forest.model:Forest"),
-    "smooth": Entry("Smooth curves", "smooth.model:Smooth"),
-    "linear": Entry("Linear or logistic", "linear.model:linear_model"),
+    "blend": Entry("Forest and smooth curves", "blend:Blend", TREES, has_branches=True),
+    "forest": Entry("Forest (fast)", "forest.model:Forest", TREES, has_branches=True),
+    "smooth": Entry("Smooth curves", "smooth.model:Smooth", has_branches=True),
+    "linear": Entry("Linear or logistic", "linear.model:linear_model", LINES, is_linear=True),
     "boosting": Entry("Gradient boosting", "built_in:Boosting"),
     "sklearn-forest": Entry("scikit-learn's forest (slow)", "built_in:SklearnForest"),
 }
+KERNELS = list(dict.fromkeys(kernel for entry in MODELS.values() for kernel in entry.kernels))
 
 
 def make_model(problem: "Problem", model: str, options: Mapping[str, Any]) -> "Model":
     """Only the chosen model's code is imported: scikit-learn and Numba each take a second."""
     if model not in MODELS:
         raise unknown("model", model, MODELS)
-    return resolve_name(f"{__package__}.{MODELS[model].maker}")(problem, options)
+    return imported(MODELS[model].maker)(problem, options)
+
+
+def imported(name: str) -> Any:
+    """The object "module:name" under this package."""
+    return resolve_name(f"{__package__}.{name}")

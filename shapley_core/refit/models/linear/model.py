@@ -36,6 +36,9 @@ class LeastSquares(Model):
         self.players = problem.lineup.players_of(problem.features)
         self.widths = np.bincount(self.players, [width(column) for column in problem.columns])
 
+    def stand_in(self, tuned: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+        return "linear", {}
+
     def _fit(self, train: Ints) -> GramFit:
         """Wide players go first, where the walk takes fewest steps; content breaks ties."""
         players, ranks = self.players, np.array([column.rank for column in self.problem.columns])

@@ -44,6 +44,9 @@ class Smooth(Model):
     def options(self) -> dict[str, Any]:
         return {"max_terms": self.most_terms}
 
+    def stand_in(self, tuned: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+        return "smooth", self.options
+
     @cached_property
     def fits(self) -> list[tuple[Ints, SmoothFit]]:
         """The query rows of each period, and its fit."""
