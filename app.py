@@ -1,4 +1,4 @@
-from pages.ui.shell import run_app
+from pages.ui.shared.shell import run_app
 from shapley_core.cli.launcher import send_nothing_out
 
 send_nothing_out()  # for a server that `streamlit run` started

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from pages.ui import charts, results, segment, shell, state, text
-from pages.ui.widgets import kept_switch
+from pages.ui.exploring import segment
+from pages.ui.shared import charts, results, shell, state, text
+from pages.ui.shared.widgets import kept_switch
 from shapley_core import plots
 from shapley_core.presentation import findings
 

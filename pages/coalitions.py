@@ -4,19 +4,18 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.ui import game_state, progress, results, shell, state, text, working
+from pages.ui.games import game_state
+from pages.ui.shared import progress, results, shell, state, text, working
 from shapley_core import followups
+from shapley_core.explanation import Explanation
 from shapley_core.followups.rows import can_list_all, drift_of
-from shapley_core.games import (
-    MOST_TYPED_PLAYERS,
-    TYPED,
-    Contributions,
-    Description,
-    TableGame,
-    sheet_of,
-)
-from shapley_core.presentation import Units, checks, findings
-from shapley_core.runs import Resources, Result
+from shapley_core.games.description import TYPED, Description
+from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
+from shapley_core.presentation import checks, findings
+from shapley_core.presentation.units import Units
+from shapley_core.refit.game import Resources
+from shapley_core.theory.contributions import Contributions
+from shapley_core.theory.table_game import TableGame
 
 
 def show() -> None:
@@ -25,7 +24,7 @@ def show() -> None:
         show_working(result)
 
 
-def show_working(result: Result) -> None:
+def show_working(result: Explanation) -> None:
     row, output, feature = state.row(result), state.output(result), state.feature(result)
     name, units = result.feature_names[feature], Units.of(result, output)
 

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from pages.ui import charts, progress, results, shell, state, text, upload
-from pages.ui.widgets import kept_tabs
+from pages.ui.setup import upload
+from pages.ui.shared import charts, progress, results, shell, state, text
+from pages.ui.shared.widgets import kept_tabs
 from shapley_core import plots
+from shapley_core.explanation import Explanation
 from shapley_core.followups import fixed_model_values
 from shapley_core.followups.fixed_model import equation
 from shapley_core.presentation import checks
-from shapley_core.runs import Result
 
 
 def show() -> None:
@@ -25,7 +26,7 @@ def show() -> None:
             st.switch_page(shell.page_named("data"))
 
 
-def show_both(result: Result) -> None:
+def show_both(result: Explanation) -> None:
     row, output = state.row(result), state.output(result)
     with st.spinner("Working out SHAP values…"):
         one, many, line = progress.quickly(

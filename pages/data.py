@@ -4,25 +4,19 @@ from functools import partial
 
 import streamlit as st
 
-from pages.ui import (
-    browser,
-    charts,
-    choices,
-    column_list,
-    drafts,
-    results,
-    run_list,
-    shell,
-    state,
-    text,
-    upload,
-)
+from pages.ui.setup import choices, column_list, run_list, upload
+from pages.ui.shared import browser, charts, drafts, results, shell, state, text
 from shapley_core import ShapleyError
-from shapley_core.export import read_run
-from shapley_core.presentation import counted
+from shapley_core.export.run_file import read_run
 from shapley_core.presentation import run as words
-from shapley_core.reading import is_run_file
-from shapley_core.runs import DRAFT_HOURS, KEEP_DAYS, Choices, Draft, Run, wall_seconds
+from shapley_core.reading.table import is_run_file
+from shapley_core.refit.pace import wall_seconds
+from shapley_core.runs.choices import Choices
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.draft_store import DRAFT_HOURS
+from shapley_core.runs.run import Run
+from shapley_core.support.files import KEEP_DAYS
+from shapley_core.support.words import counted
 
 
 def show() -> None:

@@ -2,13 +2,16 @@
 
 import streamlit as st
 
-from pages.ui import charts, progress, results, segment, shell, state, text
-from pages.ui.widgets import kept_among, showing
+from pages.ui.exploring import segment
+from pages.ui.shared import charts, progress, results, shell, state, text
+from pages.ui.shared.widgets import kept_among, showing
 from shapley_core import followups, plots
+from shapley_core.explanation import Explanation
 from shapley_core.followups.replay import OUTDATED, is_outdated
 from shapley_core.followups.reversals import reversal_of
-from shapley_core.presentation import Units, findings
-from shapley_core.runs import Result
+from shapley_core.plots.value_axis import can_be_logarithmic, is_skewed
+from shapley_core.presentation import findings
+from shapley_core.presentation.units import Units
 
 
 def show() -> None:
@@ -23,7 +26,7 @@ def show() -> None:
         show_curve(result, row, column, output, log=log, has_dot=part.place_of(row) is not None)
 
 
-def choose_axis(result: Result, feature: int) -> tuple[str, bool]:
+def choose_axis(result: Explanation, feature: int) -> tuple[str, bool]:
     """The feature's column, and whether on a log axis. A skewed one is, unless declined."""
     columns = result.columns_of(feature)
     name = kept_among(columns, "column")
@@ -32,10 +35,8 @@ def choose_axis(result: Result, feature: int) -> tuple[str, bool]:
         if len(columns) > 1:
             chosen = showing("column", name, lambda new: state.keep("column", new))
             st.selectbox("Column of the group", columns, width=280, **chosen)
-        if plots.can_be_logarithmic(column):
-            log = state.kept("log") == name or (
-                state.kept("linear") != name and plots.is_skewed(column)
-            )
+        if can_be_logarithmic(column):
+            log = state.kept("log") == name or (state.kept("linear") != name and is_skewed(column))
 
             def on_change(on: bool) -> None:
                 state.keep("log", name if on else "")
@@ -56,7 +57,7 @@ def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log:
         output,
         colour=colour,
         row=part.place_of(row),
-        log=log and plots.can_be_logarithmic(result.data[column]),
+        log=log and can_be_logarithmic(result.data[column]),
     )
     if reversal := progress.quickly(lambda: reversal_of(result, feature, output)):
         figure.layout.title.subtitle.text += "; it reverses with other columns held equal"
@@ -79,7 +80,7 @@ def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log:
 
 
 def show_curve(
-    result: Result, row: int, column: str, output: int, *, log: bool, has_dot: bool
+    result: Explanation, row: int, column: str, output: int, *, log: bool, has_dot: bool
 ) -> None:
     feature = state.feature(result)
     is_group = result.column_of(feature) is None

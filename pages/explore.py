@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from pages.ui import filter_editor, results, row_order, rows, shell, state, what_if
-from shapley_core.presentation import RowFilter, counted
-from shapley_core.runs import Result
+from pages.ui.exploring import filter_editor, row_order, rows, what_if
+from pages.ui.shared import results, shell, state
+from shapley_core.explanation import Explanation
+from shapley_core.presentation.row_filter import RowFilter
+from shapley_core.support.words import counted
 
 
 def show() -> None:
@@ -27,7 +29,7 @@ def show() -> None:
     rows.browse(result, output, lambda: listing(result, output, row_filter), "rows")
 
 
-def listing(result: Result, output: int, row_filter: RowFilter) -> rows.Listing:
+def listing(result: Explanation, output: int, row_filter: RowFilter) -> rows.Listing:
     order, total = row_order.listed(result, output, row_filter), counted(len(result.data), "row")
     note = total if len(order) == len(result.data) else f"{len(order):,} of {total}"
     if not len(order):

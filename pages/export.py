@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from pages.ui import downloads, drafts, results, shell, state, text
-from shapley_core.data import EXAMPLES
-from shapley_core.export import script
-from shapley_core.presentation import settings_of
-from shapley_core.runs import KEEP_DAYS, Result
+from pages.ui.exploring import downloads
+from pages.ui.shared import drafts, results, shell, state, text
+from shapley_core.data.examples import EXAMPLES
+from shapley_core.explanation import Explanation
+from shapley_core.export.script import script
+from shapley_core.presentation.run import settings_of
+from shapley_core.support.files import KEEP_DAYS
 
 DOWNLOADS = {
     ".html": (
@@ -44,7 +46,7 @@ def show() -> None:
         show_run(result)
 
 
-def show_script(result: Result) -> None:
+def show_script(result: Explanation) -> None:
     st.subheader("Repeat it in Python", anchor=False)
     st.code(script(result), wrap_lines=True)
     if (name := result.request.source.name) in EXAMPLES:
@@ -53,7 +55,7 @@ def show_script(result: Result) -> None:
         )
 
 
-def show_run(result: Result) -> None:
+def show_run(result: Explanation) -> None:
     st.subheader("This run", anchor=False)
     lines = [f":gray[{name}:] {text.literal(value)}" for name, value in settings_of(result).items()]
     st.markdown("  \n".join(lines))

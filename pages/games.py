@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from pages.ui import game_editor, game_state, game_views, shell, text
-from pages.ui.widgets import showing
-from shapley_core.games import Description
+from pages.ui.games import game_editor, game_state, game_views
+from pages.ui.shared import shell, text
+from pages.ui.shared.widgets import showing
+from shapley_core.games.description import Description
 
 TABS = ["Payoffs", "Both formulas", "The four axioms"]
 

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from pages.ui import charts, progress, results, segment, shell, state, text
-from pages.ui.widgets import kept_switch, kept_tabs
+from pages.ui.exploring import segment
+from pages.ui.shared import charts, progress, results, shell, state, text
+from pages.ui.shared.widgets import kept_switch, kept_tabs
 from shapley_core import plots
-from shapley_core.data import overlapping
+from shapley_core.data.association import overlapping
+from shapley_core.explanation import Explanation
 from shapley_core.followups.assessment import assess
 from shapley_core.followups.replay import remembered
 from shapley_core.followups.trends import level_markers
 from shapley_core.presentation import findings, numbers
-from shapley_core.runs import Result
 
 USUAL_BARS = 20
 
@@ -36,7 +37,7 @@ def show() -> None:
             (show_subsets if subsets.open else show_bars)(result)
 
 
-def show_bars(result: Result) -> None:
+def show_bars(result: Explanation) -> None:
     output, most = state.output(result), len(result.feature_names)
     part = segment.chosen(result, output)
     if most > USUAL_BARS and not kept_switch(f"Show all {most} features", "more"):
@@ -58,7 +59,7 @@ def show_bars(result: Result) -> None:
     offer_groups(result, "bars")
 
 
-def offer_groups(result: Result, place: str) -> None:
+def offer_groups(result: Explanation, place: str) -> None:
     if not (groups := _overlaps(result)):
         return
     with st.container(border=True):
@@ -68,11 +69,11 @@ def offer_groups(result: Result, place: str) -> None:
 
 
 @remembered
-def _overlaps(result: Result) -> dict[str, list[str]]:
+def _overlaps(result: Explanation) -> dict[str, list[str]]:
     return overlapping(result.request.table, result.request.settings.lone_columns)
 
 
-def show_subsets(result: Result) -> None:
+def show_subsets(result: Explanation) -> None:
     left, right = st.container(key="halves").columns([3, 2], gap="large")
     with left:
         charts.draw(plots.best_subsets(result), "best-subsets")

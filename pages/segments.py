@@ -5,23 +5,15 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.ui import (
-    charts,
-    downloads,
-    filter_editor,
-    progress,
-    results,
-    segment,
-    shell,
-    state,
-    text,
-)
-from pages.ui.widgets import kept_among, kept_choice
+from pages.ui.exploring import downloads, filter_editor, segment
+from pages.ui.shared import charts, progress, results, shell, state, text
+from pages.ui.shared.widgets import kept_among, kept_choice
 from shapley_core import followups, plots
-from shapley_core.export import to_csv_file
+from shapley_core.explanation import Explanation
+from shapley_core.export.spreadsheet import to_csv_file
 from shapley_core.followups.replay import remembered
-from shapley_core.presentation import RowFilter, sides
-from shapley_core.runs import Result
+from shapley_core.presentation import sides
+from shapley_core.presentation.row_filter import RowFilter
 
 FEWEST_ROWS = 3
 VIEWS = {"why": "Why they differ", "model": "As the model sees it"}
@@ -55,7 +47,7 @@ def show() -> None:
 
 
 def choose(
-    result: Result, output: int, title: str, key: str, label: str
+    result: Explanation, output: int, title: str, key: str, label: str
 ) -> tuple[RowFilter, DeltaGenerator]:
     """With the line that holds it, for its count of rows."""
     with st.container(border=True, gap="xsmall"):
@@ -67,7 +59,7 @@ def choose(
 
 
 def show_decomposition(
-    result: Result, output: int, these: RowFilter, those: RowFilter, beside: DeltaGenerator
+    result: Explanation, output: int, these: RowFilter, those: RowFilter, beside: DeltaGenerator
 ) -> None:
     swapped = bool(state.kept("swap"))
     with beside, st.spinner("Comparing the two sides…"):
@@ -101,7 +93,7 @@ def show_decomposition(
 
 @remembered
 def _decomposition(
-    result: Result, output: int, these: RowFilter, those: RowFilter, swapped: bool
+    result: Explanation, output: int, these: RowFilter, those: RowFilter, swapped: bool
 ) -> pd.DataFrame:
     a, b = sides.masks_of(result, output, these, those)
     first, second = sides.names_of(result, these, those)
@@ -112,7 +104,7 @@ def _decomposition(
 
 
 def show_gap(
-    result: Result,
+    result: Explanation,
     output: int,
     a: np.ndarray,
     b: np.ndarray,

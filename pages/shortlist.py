@@ -5,22 +5,22 @@ import re
 import numpy as np
 import streamlit as st
 
-from pages.ui import downloads, results, row_order, segment, shell, state, text
-from pages.ui.rows import Listing, browse
-from pages.ui.widgets import kept_choice, kept_switch
-from shapley_core.export import to_csv_file
-from shapley_core.presentation import (
+from pages.ui.exploring import downloads, row_order, segment
+from pages.ui.exploring.rows import Listing, browse
+from pages.ui.shared import results, shell, state, text
+from pages.ui.shared.widgets import kept_choice, kept_switch
+from shapley_core.explanation import Explanation
+from shapley_core.export.spreadsheet import to_csv_file
+from shapley_core.presentation.ranked_rows import (
     ORDERS,
     RANK,
     Shortlist,
-    counted,
     list_table,
     list_title,
     ranked,
-    shortened,
-    target_name,
 )
-from shapley_core.runs import Result
+from shapley_core.presentation.units import target_name
+from shapley_core.support.words import counted, shortened
 
 LONGEST_SUFFIX = 80
 
@@ -53,12 +53,12 @@ def show() -> None:
         )
 
 
-def _class_suffix(result: Result, output: int) -> str:
+def _class_suffix(result: Explanation, output: int) -> str:
     name = f" {result.target} {result.output_names[output]}" if result.has_classes else ""
     return re.sub(r"\W+", "-", name)[:LONGEST_SUFFIX]
 
 
-def only_unknown(result: Result) -> np.ndarray | None:
+def only_unknown(result: Explanation) -> np.ndarray | None:
     """Rows whose target is blank are often the very ones to be scored."""
     if result.target not in result.data:
         return None

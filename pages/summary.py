@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from pages.ui import charts, downloads, results, shell, state, text
-from shapley_core.export import MOST_DRIVERS, drivers_html, quality_html
+from pages.ui.exploring import downloads
+from pages.ui.shared import charts, results, shell, state, text
+from shapley_core.explanation import Explanation
+from shapley_core.export.summary import MOST_DRIVERS, drivers_html, quality_html
 from shapley_core.followups.reversals import checked_drivers
-from shapley_core.plots import quality_charts
-from shapley_core.presentation import NOT_CAUSAL, Units
-from shapley_core.runs import Result
+from shapley_core.plots.quality import quality_charts
+from shapley_core.presentation.run import NOT_CAUSAL
+from shapley_core.presentation.units import Units
 
 
 def show() -> None:
@@ -36,7 +38,7 @@ def show() -> None:
         st.caption(NOT_CAUSAL)
 
 
-def offer_stages(result: Result, output: int) -> None:
+def offer_stages(result: Explanation, output: int) -> None:
     """The remedy for a driver that only stands in for another."""
     behind = dict.fromkeys(d.put_first for d in checked_drivers(result, output, MOST_DRIVERS))
     with st.container(horizontal=True):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from shapley_core.api import explain, load
     from shapley_core.errors import ShapleyError
     from shapley_core.explanation import Explanation
-    from shapley_core.reading import read_table
+    from shapley_core.reading.table import read_table
     from shapley_core.theory.axioms import check_axioms
     from shapley_core.theory.table_game import TableGame, shapley_values
 
@@ -34,7 +34,7 @@ _MODULES = {
     "check_axioms": "theory.axioms",
     "explain": "api",
     "load": "api",
-    "read_table": "reading",
+    "read_table": "reading.table",
     "shapley_values": "theory.table_game",
 }
 

@@ -125,7 +125,7 @@ def explain(
     if rows is not None:
         request = with_rows(request, rows)
     job = Job(request, own.model if own else None, on_cluster=bool(scheduler))
-    return Explanation.of(carry_out(job, Resources(n_jobs, cache_of(cache), scheduler, progress)))
+    return carry_out(job, Resources(n_jobs, cache_of(cache), scheduler, progress))
 
 
 def load(source: File) -> Explanation:
@@ -145,4 +145,4 @@ def load(source: File) -> Explanation:
     >>> load("run.zip").feature_names
     ['area', 'district', 'garden', 'built']
     """
-    return Explanation.of(read_run(source))
+    return read_run(source)

@@ -1,37 +1,135 @@
-"""A result as callers get it: the data, and the ways to take it elsewhere."""
+"""The result of a run, as frozen data."""
 
-from dataclasses import fields
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from numbers import Integral
 from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
-from shapley_core.export import formats
-from shapley_core.export.script import script
-from shapley_core.export.summary import notebook_html
-from shapley_core.export.to_shap import to_shap
-from shapley_core.presentation.run import basis_of, score_name
-from shapley_core.result import Result
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from shapley_core.data.columns import level_name
+from shapley_core.data.likely_target import likely_event
+from shapley_core.data.outcome import handy_exposure, target_in, weights_in
+from shapley_core.errors import ShapleyError, quoted, unknown
+from shapley_core.request import Lineup, Notice, Plan, Request
+from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.files import cache_folder
+from shapley_core.theory.sampled import relative_error
+from shapley_core.theory.scores import CoalitionScores
+
+Choice = int | str | None  # a feature or a class: its name, its position, or the usual one
+SCORE = "score"  # the kind of warning that puts every finding in doubt
 
 
-class Explanation(Result):
-    """For every row, base value + values = prediction. docs/api.md lists the public members."""
+class Position(int):
+    """A choice that has been resolved. Unlike a plain number, it is never taken for a name."""
 
-    @classmethod
-    def of(cls, result: Result) -> Self:
-        return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
+
+@dataclass(frozen=True)
+class Retrained:
+    """The values that the run itself gave, for all of its rows or a subset."""
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """One row with some cells changed, explained by the run's models."""
+
+    changed: tuple[str, ...]  # columns
+
+
+@dataclass(frozen=True)
+class Shap:
+    """SHAP values of one model that learnt from every training row."""
+
+    changed: tuple[str, ...] = ()  # by an earlier what-if
+    of_subset: bool = False  # else of one row, or of as many of the run's as are quick
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """Two segments, whose averages stand in a result for the base value and the prediction.
+
+    A margin is half of a 95% interval for another sample of rows, by output.
+    """
+
+    source: "Kind"  # of the values that were averaged
+    names: tuple[str, str]
+    actual: Floats  # (2, outputs): the target's averages; NaN where it is not known
+    predicted: Floats  # likewise, over the same rows as `actual`
+    typical: list[list[str]]  # by output and feature: what follows a name, such as ": 34 → 41"
+    actual_margin: Floats
+    actual_shift: Floats  # from the actual gap to the middle of its interval
+    error_margin: Floats  # of the actual gap less the predicted one
+
+
+Kind = Retrained | WhatIf | Shap | Gap
+
+
+@dataclass(eq=False)
+class Assessment:
+    """How much each feature predicts, for a run and all its subsets.
+
+    The costly parts are worked out when `followups` is first asked for them, and then kept here.
+    """
+
+    scores: CoalitionScores
+    real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
+    is_complete: bool = False  # with ranges, and with the likeliest best sets tried
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """For every row, base value + values = prediction. docs/api.md lists the public members.
+
+    The methods that write it out import their code when called, since that code takes this class.
+    """
+
+    values: Floats  # (rows, features, outputs)
+    standard_errors: Floats  # likewise; zero when exact
+    base_values: Floats  # (outputs,)
+    predictions: Floats  # (rows, outputs)
+    output_names: list[str]
+    n_fitted: int
+    score: float  # NaN if the scored rows all have the same target
+    notices: list[Notice]  # the warnings
+    data: pd.DataFrame  # the explained rows: label, feature columns and target
+
+    request: Request
+    plan: Plan
+    assessment: Assessment
+    score_error: float
+    n_left_out: int = 0  # rows with too few before them in time to be predicted
+    # Where the scored rows lie at another level than those learnt from, even a model without
+    # columns scores below zero. Each share carries this much of that.
+    drift: float = 0.0
+    rows: Ints | None = None  # if these are some of a run's explained rows, their positions there
+    kind: Kind = field(default_factory=Retrained)
+    libraries: dict[str, str] = field(default_factory=dict)  # the versions that trained the models
+
+    # No file holds these.
+    cache: Path | None = field(default_factory=cache_folder)  # for follow-ups
+    from_file: bool = False  # and so perhaps from other models than today's
+    rerun: "Callable[[], Explanation] | None" = None  # gives the run that SHAP values belong with
+
+    def __post_init__(self) -> None:
+        for member in fields(self):
+            if isinstance(array := getattr(self, member.name), np.ndarray):
+                array.setflags(write=False)
 
     def __repr__(self) -> str:
-        rows, features, _ = self.values.shape
-        return f"<Explanation of {self.target!r}: {rows:,} rows, {features} features, {self.basis}>"
+        from shapley_core.presentation.run import basis_of
 
-    @property
-    def basis(self) -> str:
-        return basis_of(self)
-
-    @property
-    def score_name(self) -> str:
-        return score_name(self)
+        size = f"{len(self.data):,} rows, {len(self.feature_names)} features"
+        return f"<Explanation of {self.target!r}: {size}, {basis_of(self)}>"
 
     def _repr_html_(self) -> str:
+        from shapley_core.export.summary import notebook_html
+
         return notebook_html(self)
 
     def to_shap(self) -> Any:
@@ -46,6 +144,8 @@ class Explanation(Result):
         >>> result.to_shap().shape
         (150, 4)
         """
+        from shapley_core.export.to_shap import to_shap
+
         return to_shap(self)
 
     def to_python(self) -> str:
@@ -60,6 +160,8 @@ class Explanation(Result):
         >>> "seed=0" in result.to_python()
         True
         """
+        from shapley_core.export.script import script
+
         return script(self)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -77,4 +179,284 @@ class Explanation(Result):
         --------
         >>> result.save("values.csv")
         """
-        formats.save(self, path)
+        from shapley_core.export.formats import save
+
+        save(self, path)
+
+    @property
+    def scores(self) -> CoalitionScores:
+        return self.assessment.scores
+
+    @property
+    def real(self) -> Mask | None:
+        return self.assessment.real
+
+    @property
+    def fixed_model(self) -> bool:
+        """Whether the values are SHAP's."""
+        return isinstance(self.gap.source if self.gap else self.kind, Shap)
+
+    @property
+    def gap(self) -> Gap | None:
+        return self.kind if isinstance(self.kind, Gap) else None
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        """The columns in which a what-if has changed the row."""
+        return self.kind.changed if isinstance(self.kind, WhatIf | Shap) else ()
+
+    @property
+    def has_score(self) -> bool:
+        return not np.isnan(self.score)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What could mislead, and only the user can settle."""
+        return [notice.text for notice in self.notices]
+
+    @property
+    def notes(self) -> list[str]:
+        """What was decided for the user."""
+        return [note.text for note in self.request.notes]
+
+    @property
+    def score_warnings(self) -> list[str]:
+        return [notice.text for notice in self.notices if notice.kind == SCORE]
+
+    @property
+    def lineup(self) -> Lineup:
+        return self.request.settings.lineup
+
+    @property
+    def exact(self) -> bool:
+        return self.plan.exact or self.fixed_model
+
+    @property
+    def n_coalitions(self) -> int:
+        return self.plan.n_coalitions
+
+    @property
+    def feature_names(self) -> list[str]:
+        return list(self.request.settings.features)
+
+    @property
+    def performance(self) -> pd.Series:
+        """Each feature's Shapley share of the score."""
+        return pd.Series(self.scores.shares, self.feature_names, name="performance")
+
+    def to_frame(self, output: Choice = None) -> pd.DataFrame:
+        """The Shapley values as a table.
+
+        Parameters
+        ----------
+        output : a class, by name or position.
+
+        Returns
+        -------
+        A frame by row and feature. With classes and none named, its columns are (class, feature).
+
+        Examples
+        --------
+        >>> result.to_frame().abs().mean().idxmax()
+        'area'
+        """
+        index, features = self.data.index, self.feature_names
+        if output is None and self.has_classes:
+            columns = pd.MultiIndex.from_product([self.output_names, features])
+            return pd.DataFrame(self.values.swapaxes(1, 2).reshape(len(index), -1), index, columns)
+        return pd.DataFrame(self.values[:, :, self.output_index(output)], index, features)
+
+    @property
+    def target(self) -> str:
+        return self.request.settings.target
+
+    @property
+    def has_classes(self) -> bool:
+        return len(self.output_names) > 1
+
+    @cached_property
+    def importances(self) -> Floats:
+        """Mean absolute values as (features, outputs)."""
+        return self.average(np.abs(self.values))
+
+    @cached_property
+    def relative_error(self) -> float:
+        """A typical standard error over a typical value."""
+        return relative_error(self.values, self.standard_errors)
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """Of the explained rows."""
+        settings = self.request.settings
+        if not any(name in self.data and self.data[name].any() for name in settings.weight_columns):
+            return None
+        weights = weights_in(self.data, settings)
+        return weights if weights.any() else None
+
+    @cached_property
+    def handy_exposure(self) -> int:
+        """Rates are shown for this much. It goes by the table, so every view of a run agrees."""
+        return handy_exposure(self.request.table, self.request.settings)
+
+    def average(self, by_row: Floats) -> Floats:
+        """Over the first axis, which is that of the explained rows."""
+        return np.average(by_row, axis=0, weights=self.weights)
+
+    @cached_property
+    def row_ids(self) -> pd.Index:
+        """Rows count from 1, unless the caller's table had an index of its own."""
+        index, source = self.data.index, self.request.table.index
+        if self.request.rows is not None:
+            source = self.request.rows.index
+        return index + 1 if source.equals(pd.RangeIndex(len(source))) else index.to_flat_index()
+
+    def ranking(self, output: int) -> list[int]:
+        """Features from the most important down."""
+        return np.argsort(-self.importances[:, output], kind="stable").tolist()
+
+    @property
+    def is_noise(self) -> Mask:
+        """Which players are not shown to matter, if there are verdicts yet."""
+        if self.real is None:
+            return np.zeros(len(self.feature_names), bool)
+        return ~self.real & np.isin(self.feature_names, list(self.request.settings.players))
+
+    def columns_of(self, feature: int) -> list[str]:
+        return self.request.settings.features[self.feature_names[feature]]
+
+    def column_of(self, feature: int) -> pd.Series | None:
+        """A feature's own values; a group has none."""
+        columns = self.columns_of(feature)
+        return self.data[columns[0]] if len(columns) == 1 else None
+
+    def actual(self, output: int) -> Floats:
+        """The target on the predictions' scale; NaN where it is not known."""
+        return self.truth[:, output]
+
+    @cached_property
+    def truth(self) -> Floats:
+        """The same for every output, as (rows, outputs)."""
+        return target_in(self.data, self.request.settings, self.output_names)
+
+    def subset(self, mask: ArrayLike) -> Self:
+        """Some of the explained rows, as a result that every figure takes.
+
+        Parameters
+        ----------
+        mask : true or false for each explained row.
+
+        Returns
+        -------
+        Those rows' values. The score and its shares stay those of the whole run.
+
+        Examples
+        --------
+        >>> large = result.subset(result.data["area"] > 150)
+        >>> bool(large.data["area"].min() > 150)
+        True
+        """
+        return self.of_rows(np.flatnonzero(self.checked_mask(mask)))
+
+    def checked_mask(self, mask: ArrayLike, index: pd.Index | None = None) -> Mask:
+        """Over the explained rows, or those of `index`. A Series may also be one over more rows."""
+        weights = self.weights if index is None else None
+        index = self.data.index if index is None else index
+        chosen = _aligned(mask, index) if isinstance(mask, pd.Series) else np.asarray(mask)
+        if chosen.dtype != bool or chosen.shape != (len(index),):
+            raise ShapleyError(
+                f"A segment needs true or false for each of the {len(index):,} explained rows."
+            )
+        if not chosen.any():
+            raise ShapleyError("No row is in this segment. Widen it.")
+        if weights is not None and not weights[chosen].any():
+            raise ShapleyError("Every row of this segment has a weight of zero. Widen it.")
+        return chosen
+
+    def without_score(self) -> Self:
+        """For a run whose scored rows all have the same target."""
+        why = (
+            f'There is no score: every row that was tested has the same "{self.target}", so there '
+            "is no variation to account for. The values show what the models did, unchecked. "
+            "Test on other rows, or on more."
+        )
+        return replace(
+            self,
+            score=np.nan,
+            score_error=np.nan,
+            drift=0.0,
+            assessment=Assessment(CoalitionScores.undefined(len(self.feature_names))),
+            notices=[Notice(SCORE, why), *self.notices],
+        )
+
+    def of_rows(self, rows: Ints) -> Self:
+        return replace(
+            self,
+            values=self.values[rows],
+            standard_errors=self.standard_errors[rows],
+            predictions=self.predictions[rows],
+            data=self.data.iloc[rows],
+            rows=rows if self.rows is None else self.rows[rows],
+        )
+
+    def matching(self, part: "Explanation") -> Self:
+        """The rows of this result that `part`, which was made from it, holds."""
+        if part.rows is None:
+            return self
+        return self.of_rows(part.rows if self.rows is None else self.rows.searchsorted(part.rows))
+
+    @cached_property
+    def usual_class(self) -> Position:
+        """The event, such as "Churned". It goes by the table, so every view of a run agrees."""
+        if not self.has_classes:
+            return Position(0)
+        counts = self.request.table[self.target].value_counts().rename(level_name)
+        frequencies = counts.reindex(self.output_names, fill_value=0) / counts.sum()
+        return Position(likely_event(self.output_names, frequencies.to_numpy()))
+
+    def output_index(self, output: Choice) -> Position:
+        if output is None:
+            return self.usual_class
+        # Classes are often numbers, and then a caller's number means the class of that name.
+        if not isinstance(output, Position) and level_name(output) in self.output_names:
+            output = level_name(output)
+        return _position(output, self.output_names, "class" if self.has_classes else "output")
+
+    def feature_index(self, feature: Choice) -> Position:
+        if feature is None:
+            return Position(self.importances.sum(axis=1).argmax())
+        return _position(feature, self.feature_names, "feature")
+
+    def column_index(self, choice: Choice) -> tuple[Position, str]:
+        """A feature and its column. For a group, the choice must name one of the columns."""
+        for feature, columns in enumerate(self.request.settings.features.values()):
+            if len(columns) > 1 and choice in columns:
+                return Position(feature), str(choice)
+        feature = self.feature_index(choice)
+        if len(columns := self.columns_of(feature)) > 1:
+            raise ShapleyError(
+                f"A group of columns has no single value. Choose one column: {quoted(columns)}."
+            )
+        return feature, columns[0]
+
+    def row_index(self, row: int) -> int:
+        if not (isinstance(row, Integral) and -len(self.data) <= row < len(self.data)):
+            raise ShapleyError(f"Rows are numbered 0 to {len(self.data) - 1:,}, so not {row!r}.")
+        return int(row) % len(self.data)
+
+
+def _aligned(mask: pd.Series, index: pd.Index) -> np.ndarray:
+    if not mask.index.equals(index):
+        if not (mask.index.is_unique and index.isin(mask.index).all()):
+            raise ShapleyError(
+                "The segment's index does not match the explained rows. Make it from result.data."
+            )
+        mask = mask.loc[index]
+    return mask.to_numpy(bool, na_value=False) if mask.dtype.kind == "b" else mask.to_numpy()
+
+
+def _position(choice: int | str, names: list[str], kind: str) -> Position:
+    if not isinstance(choice, str) and choice in range(len(names)):
+        return Position(choice)
+    if level_name(choice) in names:
+        return Position(names.index(level_name(choice)))
+    raise unknown(kind, choice, names)

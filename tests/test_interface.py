@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import shapley_core
-from pages.ui.shell import PAGES
+from pages.ui.shared.shell import PAGES
 from shapley_core import Explanation, explain, followups, plots
 from shapley_core.cli.commands import shapley
 from tests.support import HOUSE_FEATURES, houses

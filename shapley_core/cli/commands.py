@@ -14,7 +14,7 @@ from shapley_core.support.files import check_spares_inputs
 from shapley_core.support.version import VERSION
 
 if TYPE_CHECKING:
-    from shapley_core.result import Result
+    from shapley_core.explanation import Explanation
 
 IMAGES = (".png", ".svg")
 ENDINGS = (".csv", ".html", ".zip", ".py", *IMAGES)
@@ -165,7 +165,7 @@ def export(run_file: Path, out: tuple[Path, ...], chart: str, row: int, output: 
 
 
 def _deliver(
-    result: "Result", out: tuple[Path, ...], chart: str, row: int, output: str | None
+    result: "Explanation", out: tuple[Path, ...], chart: str, row: int, output: str | None
 ) -> None:
     from shapley_core.cli import console
     from shapley_core.export.formats import save

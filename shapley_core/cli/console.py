@@ -11,17 +11,18 @@ from tqdm import tqdm
 from shapley_core import plots
 from shapley_core.data.intake import make_request
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation
 from shapley_core.export.spreadsheet import to_csv, values_table
 from shapley_core.followups.assessment import verdicts
-from shapley_core.presentation import headline, numbers
+from shapley_core.presentation import numbers
+from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.run import basis_of, how_held_out, score_name
-from shapley_core.reading import read_table
 from shapley_core.reading.notes import one_line
+from shapley_core.reading.table import read_table
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out
 from shapley_core.request import AUTO, Request
-from shapley_core.result import Result
 from shapley_core.support.files import cache_of
 
 
@@ -55,7 +56,7 @@ def request_for(
         raise
 
 
-def explain(request: Request, *, n_jobs: int, cache: bool, scheduler: str | None) -> Result:
+def explain(request: Request, *, n_jobs: int, cache: bool, scheduler: str | None) -> Explanation:
     for source in filter(None, (request.source, request.rows_source)):
         _tell("Note", [note for note in source.notes if note not in source.doubts])
     _tell("Note", [note.text for note in request.notes])
@@ -77,7 +78,7 @@ def explain(request: Request, *, n_jobs: int, cache: bool, scheduler: str | None
     return result
 
 
-def print_values(result: Result) -> None:
+def print_values(result: Explanation) -> None:
     # Past any buffer, which would fail again at exit. Such a write can be short without an error.
     out = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
     left = memoryview(to_csv(values_table(result)).encode())
@@ -90,7 +91,7 @@ def print_values(result: Result) -> None:
         raise ShapleyError(f"Cannot write all of the values: {error.strerror}.") from None
 
 
-def write_chart(result: Result, path: Path, chart: str, row: int, output: str | None) -> None:
+def write_chart(result: Explanation, path: Path, chart: str, row: int, output: str | None) -> None:
     from shapley_core.export.images import save_image  # slow to import
 
     if chart == "waterfall":

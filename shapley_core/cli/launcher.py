@@ -14,7 +14,7 @@ def send_nothing_out() -> None:
 def launch(streamlit_flags: Sequence[str]) -> None:
     from streamlit.web import cli
 
-    from shapley_core.runs import server_queue
+    from shapley_core.runs.queue import server_queue
 
     send_nothing_out()
     server_queue()  # compiles, and takes up interrupted runs, without waiting for a visitor

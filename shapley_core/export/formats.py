@@ -6,22 +6,22 @@ from os import PathLike
 from pathlib import Path
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation, Shap
 from shapley_core.export.report import report
 from shapley_core.export.run_file import write_run
 from shapley_core.export.script import script
 from shapley_core.export.spreadsheet import to_csv_file, values_table
-from shapley_core.result import Choice, Result, Shap
 from shapley_core.support.files import check_spares_inputs, write_for_user
 from shapley_core.support.words import counted
 
 
-def _run_file(result: Result) -> bytes:
+def _run_file(result: Explanation) -> bytes:
     write_run(result, buffer := BytesIO(), compressed=True)
     return buffer.getvalue()
 
 
 # Each takes a result and the class that is being looked at.
-FORMATS: dict[str, Callable[[Result, Choice], bytes]] = {
+FORMATS: dict[str, Callable[[Explanation, Choice], bytes]] = {
     ".csv": lambda result, _: to_csv_file(values_table(result)),
     ".html": lambda result, output: report(result, output).encode(),
     ".py": lambda result, _: script(result).encode(),
@@ -29,7 +29,7 @@ FORMATS: dict[str, Callable[[Result, Choice], bytes]] = {
 }
 
 
-def save(result: Result, path: str | PathLike[str], output: Choice = None) -> None:
+def save(result: Explanation, path: str | PathLike[str], output: Choice = None) -> None:
     request, write = result.request, FORMATS.get(Path(path).suffix.lower(), FORMATS[".zip"])
     sources = filter(None, (request.source, request.rows_source))
     check_spares_inputs([Path(path)], *(Path(source.path) for source in sources if source.path))
@@ -42,7 +42,7 @@ def save(result: Result, path: str | PathLike[str], output: Choice = None) -> No
     write_for_user(Path(path), write(result, output))
 
 
-def _is_part(result: Result) -> bool:
+def _is_part(result: Explanation) -> bool:
     """SHAP values of a whole run can be those of a sample, which nobody chose."""
     is_sample = isinstance(result.kind, Shap) and not result.kind.of_subset and len(result.data) > 1
     return result.rows is not None and not is_sample

@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from shapley_core.errors import quoted
+from shapley_core.explanation import SCORE, Explanation, Shap, WhatIf
 from shapley_core.presentation.model_quality import Known
 from shapley_core.refit.job import Job
 from shapley_core.request import Notice, Remedy
-from shapley_core.result import SCORE, Result, Shap, WhatIf
 from shapley_core.theory.measures import varies
 
 SCORE_WARNINGS = "The model does no better", "The model does hardly better", "There is no score"
@@ -25,7 +25,7 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     return _from_version_3(manifest) if manifest["version"] < 4 else manifest
 
 
-def corrected(result: Result, version: int) -> Result:
+def corrected(result: Explanation, version: int) -> Explanation:
     """Versions 1 and 2 did not mark a what-if, and gave a score to rows that all agree."""
     request = result.request
     source = request.table if request.rows is None else request.rows
@@ -44,7 +44,7 @@ def corrected(result: Result, version: int) -> Result:
     return result
 
 
-def _with_positions(result: Result) -> Result:
+def _with_positions(result: Explanation) -> Explanation:
     """Of a subset, or of SHAP's sample, among the rows that the run explained."""
     shown = Job(result.request.with_model("forest", {})).shown
     is_whole = len(shown) == len(result.data)

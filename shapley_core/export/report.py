@@ -11,6 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from shapley_core import plots
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation, Position
 from shapley_core.export.row_browser import (
     ROWS_SCRIPT,
     ROWS_STYLE,
@@ -21,12 +22,12 @@ from shapley_core.export.row_browser import (
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
 from shapley_core.followups.assessment import verdicts
 from shapley_core.plots import theme
+from shapley_core.plots.narrow import FULL_WIDTH, narrowed
 from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS
 from shapley_core.presentation import findings, run
 from shapley_core.presentation.rows_table import rows_table, sorted_rows
 from shapley_core.presentation.units import target_name
-from shapley_core.result import Choice, Position, Result
 from shapley_core.support.arrays import Ints, some_rows
 
 MOST_WATERFALLS = 2_000
@@ -36,7 +37,7 @@ MOST_COLUMNS = 30
 PHONE_WIDTH = 340
 
 
-def report(result: Result, output: Choice = None) -> str:
+def report(result: Explanation, output: Choice = None) -> str:
     """It opens on the class `output`, and offers the commonest others."""
     if result.gap:
         raise ShapleyError("A gap has no report. Draw it with plots.waterfall.")
@@ -63,7 +64,7 @@ def report(result: Result, output: Choice = None) -> str:
         template=theme.TEMPLATE.to_plotly_json(),
         config=theme.CONFIG,
         zoom_config=theme.ZOOM_CONFIG,
-        full_width=plots.FULL_WIDTH,
+        full_width=FULL_WIDTH,
         rows_script=ROWS_SCRIPT,
         rows_style=ROWS_STYLE,
         zoom_script=ZOOM_SCRIPT,
@@ -71,7 +72,7 @@ def report(result: Result, output: Choice = None) -> str:
     )
 
 
-def _view(result: Result, rows: Ints, output: Position) -> dict[str, Any]:
+def _view(result: Explanation, rows: Ints, output: Position) -> dict[str, Any]:
     table = rows_table(result, output)
     table = replace(table, frame=table.frame.iloc[rows, :MOST_COLUMNS])
     figures = {"bar": plots.bar(result, output), "beeswarm": plots.beeswarm(result, output)}
@@ -94,7 +95,7 @@ def _ranks(column: pd.Series) -> list[int | None]:
 def _at_both_widths(figure: go.Figure) -> dict[str, Any]:
     """Of the narrow figure's data, only what differs is kept."""
     wide = json.loads(figure.to_json())
-    narrow = json.loads(plots.narrowed(figure, PHONE_WIDTH).to_json())
+    narrow = json.loads(narrowed(figure, PHONE_WIDTH).to_json())
     narrow["data"] = [
         {key: value for key, value in trace.items() if value != usual.get(key)}
         for trace, usual in zip(narrow["data"], wide["data"], strict=True)

@@ -3,11 +3,11 @@
 from importlib.resources import files
 from typing import Any
 
+from shapley_core.explanation import Explanation
 from shapley_core.plots.waterfall import steps_of, subtitle_of
 from shapley_core.presentation import findings
 from shapley_core.presentation.rows_table import RowsTable
 from shapley_core.presentation.units import Units
-from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right, shortened
 
@@ -22,7 +22,7 @@ ROWS_STYLE = _source("row_browser.css")
 ZOOM_SCRIPT = _source("zoom_ticks.js")
 
 
-def view_of(result: Result, output: int, table: RowsTable) -> dict[str, Any]:
+def view_of(result: Explanation, output: int, table: RowsTable) -> dict[str, Any]:
     """What all rows have in common."""
     units = Units.of(result, output)
     return {
@@ -36,7 +36,7 @@ def view_of(result: Result, output: int, table: RowsTable) -> dict[str, Any]:
 
 
 def listed_rows(
-    result: Result, output: int, rows: Ints, table: RowsTable, most: int
+    result: Explanation, output: int, rows: Ints, table: RowsTable, most: int
 ) -> list[dict[str, Any]]:
     """`table` has a line for each of `rows`, and a waterfall has at most `most` bars."""
     return [

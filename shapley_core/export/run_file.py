@@ -15,12 +15,12 @@ import pyarrow as pa
 
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Assessment, Explanation, Retrained, Shap, WhatIf
 from shapley_core.export.migration import corrected, migrated
 from shapley_core.limits import MAX_MANIFEST_BYTES, MAX_VALUES, MEGABYTE
-from shapley_core.reading import read_parquet
+from shapley_core.reading.formats.parquet import read_parquet
 from shapley_core.reading.sizes import check_unpacked_bytes
 from shapley_core.request import Notice, Plan, Remedy, Request, Settings, Source
-from shapley_core.result import Assessment, Result, Retrained, Shap, WhatIf
 from shapley_core.support.version import VERSION as RELEASE
 from shapley_core.theory.scores import CoalitionScores
 
@@ -42,7 +42,7 @@ HEADER_BYTES = 1_024
 File = str | PathLike[str] | IO[bytes]
 
 
-def read_run(source: File) -> Result:
+def read_run(source: File) -> Explanation:
     """Open what `write_run` wrote, from a path or a binary file."""
     with _opened(source) as (archive, manifest):
         request = _request(archive, manifest)
@@ -80,7 +80,7 @@ def read_run(source: File) -> Result:
             **{field.name: arrays.pop(field.name) for field in fields(CoalitionScores)}
         )
         facts["assessment"] = Assessment(scores, arrays.pop("real", None))
-        result = Result(**facts, **arrays, data=data, request=request, from_file=True)
+        result = Explanation(**facts, **arrays, data=data, request=request, from_file=True)
         result = corrected(result, manifest["version"])
         _check(result)
         return result
@@ -91,7 +91,7 @@ def read_request(source: File) -> Request:
         return _request(archive, manifest)
 
 
-def write_run(result: Result, file: IO[bytes], *, compressed: bool = False) -> None:
+def write_run(result: Explanation, file: IO[bytes], *, compressed: bool = False) -> None:
     if result.gap:
         raise ShapleyError("A gap has no run file. Save the run that it came from.")
     arrays: dict[str, Any] = {
@@ -238,7 +238,7 @@ def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
     return array
 
 
-def _check(result: Result) -> None:
+def _check(result: Explanation) -> None:
     texts = [*result.output_names, *result.warnings, *result.notes, *result.libraries.values()]
     texts.append(result.request.settings.model)
     plan, scores = result.plan, result.scores

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shapley_core.explanation import Explanation, Shap
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import AUTO, Source
-from shapley_core.result import Result, Shap
 
 
-def script(result: Result) -> str:
+def script(result: Explanation) -> str:
     """Users' text appears only through repr, so it cannot become code."""
     request, settings, plan = result.request, result.request.settings, result.plan
     grouped = any(columns != [name] for name, columns in settings.players.items())
@@ -62,7 +62,7 @@ def _columns(*names: str | None) -> object:
     return listed[0] if len(listed) == 1 and listed != [AUTO] else listed or None
 
 
-def _steps_after_run(result: Result) -> list[str]:
+def _steps_after_run(result: Explanation) -> list[str]:
     """What leads from the run to a what-if or to SHAP values. A subset's script is its run's."""
     kind, rows, steps = result.kind, [] if result.rows is None else result.rows.tolist(), []
     if result.changed:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from shapley_core.data.columns import kind_of
 from shapley_core.data.outcome import target_in
-from shapley_core.result import Result
+from shapley_core.explanation import Explanation
 from shapley_core.support.arrays import Floats
 
 # A spreadsheet that splits at semicolons or tabs sees no quotation marks, so cells start there too.
@@ -18,7 +18,7 @@ FORMULA = re.compile(
 )
 
 
-def values_table(result: Result) -> pd.DataFrame:
+def values_table(result: Explanation) -> pd.DataFrame:
     """One line per row, or per row and class. Prefixes keep users' names apart from ours."""
     data, settings = result.data.reset_index(drop=True), result.request.settings
     parts = []
@@ -40,7 +40,7 @@ def values_table(result: Result) -> pd.DataFrame:
     return pd.concat(parts).sort_index(kind="stable")
 
 
-def _levels(result: Result, data: pd.DataFrame, output: int) -> dict[str, Any]:
+def _levels(result: Explanation, data: pd.DataFrame, output: int) -> dict[str, Any]:
     """In the target's own units, and then any logarithms, which the values add up to."""
     settings = result.request.settings
     levels = {"base value": result.base_values[output], "prediction": result.predictions[:, output]}
@@ -57,7 +57,7 @@ def _levels(result: Result, data: pd.DataFrame, output: int) -> dict[str, Any]:
     return columns | {_on_scale(k, settings.per, is_log): level for k, level in levels.items()}
 
 
-def _effects(result: Result, output: int) -> dict[str, Floats]:
+def _effects(result: Explanation, output: int) -> dict[str, Floats]:
     """Each kind of column, as (rows, features)."""
     settings, values = result.request.settings, result.values[:, :, output]
     is_log = settings.scale == "log"

@@ -6,6 +6,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from shapley_core.errors import ShapleyError, quoted
+from shapley_core.explanation import Explanation
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.followups.trends import level_markers
@@ -14,7 +15,6 @@ from shapley_core.presentation import findings, run, stages
 from shapley_core.presentation.model_quality import headline, quality_lines
 from shapley_core.presentation.shapes import Shape
 from shapley_core.presentation.units import Units
-from shapley_core.result import Result
 from shapley_core.support.words import counted, left_to_right
 
 MOST_DRIVERS, NOTEBOOK_BARS = 6, 12
@@ -27,7 +27,7 @@ TEMPLATES = Environment(
 )
 
 
-def drivers_html(result: Result, output: int) -> str:
+def drivers_html(result: Explanation, output: int) -> str:
     verdicts(result)
     units, drivers = Units.of(result, output), checked_drivers(result, output, MOST_DRIVERS)
     reach = max((np.abs(d.shape.effects[d.shape.pictured]).max() for d in drivers), default=0)
@@ -56,7 +56,7 @@ def drivers_html(result: Result, output: int) -> str:
     )
 
 
-def quality_html(result: Result, output: int) -> str:
+def quality_html(result: Explanation, output: int) -> str:
     try:
         lines, missing = quality_lines(result, output), ""
     except ShapleyError as error:
@@ -64,7 +64,7 @@ def quality_html(result: Result, output: int) -> str:
     return TEMPLATES.get_template("quality.html").render(lines=lines, missing=missing)
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: Explanation) -> str:
     """It needs no script, so it survives in a saved notebook, and trains nothing."""
     output = result.output_index(None)
     units, top = Units.of(result, output), result.ranking(output)[:NOTEBOOK_BARS]
@@ -89,7 +89,7 @@ def notebook_html(result: Result) -> str:
     )
 
 
-def _stage_of(result: Result, name: str) -> str:
+def _stage_of(result: Explanation, name: str) -> str:
     stage = result.lineup.stage_of(result.feature_index(name))
     return f"stage {stage + 1} · " if stages.are_shown(result) else ""
 
@@ -130,7 +130,7 @@ def _unpictured(shape: Shape) -> str:
     return found.strip()
 
 
-def _rest(result: Result, output: int, n_listed: int) -> str:
+def _rest(result: Explanation, output: int, n_listed: int) -> str:
     noise, players = result.is_noise, result.request.settings.players
     ranking = [f for f in result.ranking(output) if result.feature_names[f] in players]
     smaller = [result.feature_names[f] for f in ranking if not noise[f]][n_listed:]

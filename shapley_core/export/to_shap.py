@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from shapley_core.data.columns import Encoder
-from shapley_core.result import Result
+from shapley_core.explanation import Explanation
 
 
-def to_shap(result: Result) -> Any:
+def to_shap(result: Explanation) -> Any:
     """One output is (rows, features); classes add a last axis, as in shap itself."""
     import shap  # slow to import
 

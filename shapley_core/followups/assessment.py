@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from shapley_core.explanation import Assessment, Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.verdicts import real_features
 from shapley_core.refit.game import Resources
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.solvers import solve
 from shapley_core.request import Plan
-from shapley_core.result import Assessment, Result
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.pairs import smallest_budget
 
@@ -19,7 +19,7 @@ MOST_NESTED = 30
 BLOCK_COALITIONS = 256
 
 
-def intervals(result: Result, *, resources: Resources | None = None) -> pd.DataFrame:
+def intervals(result: Explanation, *, resources: Resources | None = None) -> pd.DataFrame:
     """Each feature's share of the score, and what another sample of rows like these could give.
 
     Parameters
@@ -43,14 +43,14 @@ def intervals(result: Result, *, resources: Resources | None = None) -> pd.DataF
     return assessment.scores.interval_table(result.feature_names).assign(real=assessment.real)
 
 
-def verdicts(result: Result, *, resources: Resources | None = None) -> Mask:
+def verdicts(result: Explanation, *, resources: Resources | None = None) -> Mask:
     """Whether each feature is real. From then on, the result's figures grey the others."""
     if result.assessment.real is None:
         result.assessment.real = real_features(result, resources)
     return result.assessment.real
 
 
-def assess(result: Result, *, resources: Resources | None = None) -> Assessment:
+def assess(result: Explanation, *, resources: Resources | None = None) -> Assessment:
     """The verdicts, the shares' ranges and, for a sample of coalitions, the likeliest best sets."""
     verdicts(result, resources=resources)
     assessment, resources = result.assessment, replay.or_default(result, resources)
@@ -64,7 +64,7 @@ def assess(result: Result, *, resources: Resources | None = None) -> Assessment:
     return assessment
 
 
-def _by_block(result: Result, resources: Resources) -> Floats | None:
+def _by_block(result: Explanation, resources: Resources) -> Floats | None:
     """Scores by block from a sample, for a closed form or a run from format 1, which have none."""
     job, plans = replay.job_of(result), []
     for n in map(len, result.lineup.stages):
@@ -74,7 +74,7 @@ def _by_block(result: Result, resources: Resources) -> Floats | None:
     return next(solve(job, resources)).scores.by_block
 
 
-def _strongest_sets(result: Result, resources: Resources) -> tuple[Mask, Floats]:
+def _strongest_sets(result: Explanation, resources: Resources) -> tuple[Mask, Floats]:
     """The strongest 1, 2, 3... features together, which a sample rarely holds; their scores."""
     job, n = replay.job_of(result), len(result.request.settings.players)
     shares = result.scores.shares[result.lineup.playing]

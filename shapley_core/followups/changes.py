@@ -13,19 +13,19 @@ from shapley_core.data.calendar import date_of, with_calendar
 from shapley_core.data.columns import Encoder, tidied
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError, unknown
+from shapley_core.explanation import Explanation, WhatIf
 from shapley_core.followups import replay
 from shapley_core.followups.fixed_model import fixed_model_values
 from shapley_core.followups.rows import for_few_rows
 from shapley_core.refit.game import Resources
 from shapley_core.refit.solvers import solve
-from shapley_core.result import Result, WhatIf
 
 FIRST = np.array([0])
 
 
 def what_if(
-    result: Result, row: int, changes: Mapping[str, Any], *, resources: Resources | None = None
-) -> Result:
+    result: Explanation, row: int, changes: Mapping[str, Any], *, resources: Resources | None = None
+) -> Explanation:
     """One row with some columns changed, explained by the very models that explained it.
 
     Parameters
@@ -54,8 +54,8 @@ def what_if(
 
 @replay.remembered
 def _what_if(
-    result: Result, row: int, changes: tuple[tuple[str, Any], ...], resources: Resources | None
-) -> Result:
+    result: Explanation, row: int, changes: tuple[tuple[str, Any], ...], resources: Resources | None
+) -> Explanation:
     before = result.of_rows(np.array([row]))
     cells = dict(changes)
     settings = result.request.settings
@@ -81,7 +81,7 @@ def _what_if(
     )
 
 
-def _edited(one_row: Result, changes: dict[str, Any], following: list[str]) -> pd.DataFrame:
+def _edited(one_row: Explanation, changes: dict[str, Any], following: list[str]) -> pd.DataFrame:
     """`following` are the calendar's columns to work out again."""
     edited = one_row.data.drop(columns=one_row.target, errors="ignore")
     table, settings = one_row.request.table, one_row.request.settings

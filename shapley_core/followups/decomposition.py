@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import Encoder
 from shapley_core.errors import ShapleyError, quoted, unknown
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.additive import Additive, RowMoments, with_target
 from shapley_core.presentation.numbers import percent
@@ -22,7 +23,6 @@ from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, averages_of, ta
 from shapley_core.presentation.units import Units
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import CONTROLS, Settings
-from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.threads import one_thread
 from shapley_core.support.words import counted
@@ -46,7 +46,7 @@ APART = 0.7  # the R² of telling the sides apart, at which their means lie 3 de
 
 
 def decompose(
-    result: Result,
+    result: Explanation,
     a: ArrayLike,
     b: ArrayLike,
     output: Choice = None,
@@ -223,7 +223,7 @@ class MakeUp:
 
 
 def _rows(
-    result: Result, a: ArrayLike, b: ArrayLike, names: tuple[str, str]
+    result: Explanation, a: ArrayLike, b: ArrayLike, names: tuple[str, str]
 ) -> tuple[pd.DataFrame, Mask]:
     """Those of either side that have a target, and the sides among them as (2, rows)."""
     data = table_behind(result)

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from shapley_core.explanation import Assessment, Explanation, Shap
 from shapley_core.followups import replay
 from shapley_core.presentation.numbers import figure
 from shapley_core.request import Notice
-from shapley_core.result import Assessment, Result, Shap
 from shapley_core.support.arrays import some_rows
 
 
-def fixed_model_values(result: Result, row: int | None = None) -> Result:
+def fixed_model_values(result: Explanation, row: int | None = None) -> Explanation:
     """SHAP values of one model, trained on every row and feature.
 
     Parameters
@@ -35,7 +35,7 @@ def fixed_model_values(result: Result, row: int | None = None) -> Result:
     return replace(values, notices=notices, rerun=lambda: replay.up_to_date(result))
 
 
-def equation(result: Result) -> str | None:
+def equation(result: Explanation) -> str | None:
     """The fitted line, if the model is least squares."""
     columns = list(replay.job_of(result).encoders.items())
     if not (line := replay.full_model(result).equation(columns)):
@@ -48,7 +48,7 @@ def equation(result: Result) -> str | None:
 
 
 @replay.remembered
-def _values(result: Result, row: int | None) -> Result:
+def _values(result: Explanation, row: int | None) -> Explanation:
     model, n_rows = replay.full_model(result), len(result.data)
     rows = some_rows(n_rows, model.quick_rows or n_rows) if row is None else np.array([row])
     table = replay.encoded(result, rows)

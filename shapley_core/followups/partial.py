@@ -5,14 +5,14 @@ import pandas as pd
 
 from shapley_core.data.columns import DAY, EPOCH, levels_of
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
-from shapley_core.result import Choice, Result
 
 GRID_POINTS = 16  # evenly spaced, and as many again at quantiles
 MOST_CATEGORIES = 24  # every hour of a day
 
 
-def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:
+def partial_dependence(result: Explanation, feature: Choice = None) -> pd.DataFrame:
     """The full model's average prediction as one column is moved.
 
     Parameters
@@ -34,7 +34,7 @@ def partial_dependence(result: Result, feature: Choice = None) -> pd.DataFrame:
 
 
 @replay.remembered
-def _curve(result: Result, name: str) -> pd.DataFrame:
+def _curve(result: Explanation, name: str) -> pd.DataFrame:
     job, model = replay.job_of(result), replay.full_model(result)
     encoder, position = job.encoders[name], list(job.encoders).index(name)
     known = pd.Series(job.problem.columns[position].train).dropna()

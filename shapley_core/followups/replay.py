@@ -13,6 +13,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation, Retrained
 from shapley_core.refit.game import RefitGame, Resources, full_predictions
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
@@ -21,7 +22,6 @@ from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.problem import Problem
 from shapley_core.refit.running import carry_out
 from shapley_core.request import Notice, Request
-from shapley_core.result import Result, Retrained
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.game import block_size
 
@@ -59,12 +59,12 @@ def remembered(
     return ask
 
 
-def job_of(result: Result) -> Job:
+def job_of(result: Explanation) -> Job:
     check_rows(result)
     return _job(result.request)
 
 
-def is_outdated(result: Result) -> bool:
+def is_outdated(result: Explanation) -> bool:
     """Whether today's model of all the features predicts otherwise than a saved run's did."""
     is_checkable = result.from_file and result.request.settings.model in MODELS
     if not (is_checkable and isinstance(result.kind, Retrained)):
@@ -76,7 +76,7 @@ def is_outdated(result: Result) -> bool:
     return not np.allclose(today, saved, rtol=0, atol=margin)
 
 
-def up_to_date(result: Result, *, resources: Resources | None = None) -> Result:
+def up_to_date(result: Explanation, *, resources: Resources | None = None) -> Explanation:
     """The result itself or, if it is outdated, the same rows as today's models explain them."""
     if not is_outdated(result):
         return result
@@ -91,7 +91,7 @@ def _todays_predictions(request: Request, cache: Path | None) -> Floats:
 
 
 @remembered
-def _rerun(result: Result, resources: Resources | None) -> Result:
+def _rerun(result: Explanation, resources: Resources | None) -> Explanation:
     resources, job = or_default(result, resources), job_of(result)
     resources.check_patience(job.plan.seconds)
     again = carry_out(job, resources)
@@ -99,19 +99,19 @@ def _rerun(result: Result, resources: Resources | None) -> Result:
     return again if result.rows is None else again.of_rows(result.rows)
 
 
-def check_rows(result: Result) -> None:
+def check_rows(result: Explanation) -> None:
     if result.gap:
         raise ShapleyError("A gap is made of averages, not of rows. Ask this of the run itself.")
 
 
-def check_retrained(result: Result) -> None:
+def check_retrained(result: Explanation) -> None:
     if result.fixed_model:
         raise ShapleyError(
             "SHAP values come from one model, not from coalitions. Ask this of the run itself."
         )
 
 
-def full_model(result: Result) -> FixedModel:
+def full_model(result: Explanation) -> FixedModel:
     if is_outdated(result):
         warnings.warn(OUTDATED, stacklevel=2)
     tuned_options(result)  # through the cache
@@ -133,27 +133,27 @@ def _full_model(request: Request) -> FixedModel:
     return _job(request).model.full_model()
 
 
-def model_for(result: Result, problem: Problem) -> Model:
+def model_for(result: Explanation, problem: Problem) -> Model:
     """The run's own model, with all that it tuned, on other rows or with other players."""
     return job_of(result).model.for_problem(problem, tuned_options(result))
 
 
-def tuned_options(result: Result) -> dict[str, Any]:
+def tuned_options(result: Explanation) -> dict[str, Any]:
     resources = or_default(result, None)
     return job_of(result).model.tuned_options(lambda part: full_predictions(part, resources))
 
 
-def query_rows(result: Result, rows: Ints) -> Ints:
+def query_rows(result: Explanation, rows: Ints) -> Ints:
     """Where a result's rows stand among those that the run's models predict."""
     return (rows if result.rows is None else result.rows[rows]) + job_of(result).explained.start
 
 
-def encoded(result: Result, rows: Ints) -> Floats:
+def encoded(result: Explanation, rows: Ints) -> Floats:
     """A result's rows as the models see them, with any changes that What if made."""
     return job_of(result).encode(result.data.iloc[rows])
 
 
-def or_default(result: Result, resources: Resources | None) -> Resources:
+def or_default(result: Explanation, resources: Resources | None) -> Resources:
     return resources or Resources(cache=result.cache)
 
 

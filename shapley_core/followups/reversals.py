@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.additive import Additive, with_target
 from shapley_core.presentation.shapes import Driver, driver_of, drivers_of, of_reversal
 from shapley_core.presentation.units import Units
 from shapley_core.request import Request
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, some_rows
 from shapley_core.theory.intervals import jackknife_margins
 
@@ -31,17 +31,17 @@ class HeldEqual:
     refits: list[Floats]  # for each way to cluster the rows: (blocks, terms, outputs)
 
 
-def checked_drivers(result: Result, output: int, most: int | None = None) -> list[Driver]:
+def checked_drivers(result: Explanation, output: int, most: int | None = None) -> list[Driver]:
     return _checked(result, output, drivers_of(result, output, most))
 
 
 @replay.remembered
-def reversal_of(result: Result, feature: int, output: int) -> str:
+def reversal_of(result: Explanation, feature: int, output: int) -> str:
     """In words; empty if there is none."""
     return _checked(result, output, [driver_of(result, feature, output)])[0].reversal
 
 
-def _checked(result: Result, output: int, drivers: list[Driver]) -> list[Driver]:
+def _checked(result: Explanation, output: int, drivers: list[Driver]) -> list[Driver]:
     if not any(driver.has_pattern for driver in drivers) or not (fit := _fit_for(result)):
         return drivers
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_CELLS // fit.model.basis.size))
@@ -61,7 +61,7 @@ def _checked(result: Result, output: int, drivers: list[Driver]) -> list[Driver]
 
 
 def _with_reversal(
-    result: Result,
+    result: Explanation,
     output: int,
     driver: Driver,
     fit: HeldEqual,
@@ -88,7 +88,7 @@ def _with_reversal(
     return replace(driver, reversal=reversal, put_first="" if comes_first else behind)
 
 
-def _fit_for(result: Result) -> HeldEqual | None:
+def _fit_for(result: Explanation) -> HeldEqual | None:
     """A subset is judged by its own rows, as a direction can differ from segment to segment."""
     if result.rows is None:
         return _fit_of_table(result.request, tuple(result.output_names))

@@ -6,11 +6,11 @@ from math import inf
 import numpy as np
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.refit.game import Resources
 from shapley_core.refit.models.base import Model
 from shapley_core.request import CONTROLS
-from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.contributions import Contributions, sample_others
 from shapley_core.theory.game import all_coalitions
@@ -20,7 +20,7 @@ MOST_LISTED_FEATURES = 14
 SAMPLED_CONTRIBUTIONS = 200
 
 
-def can_list_all(result: Result, feature: Choice = None) -> bool:
+def can_list_all(result: Explanation, feature: Choice = None) -> bool:
     """The coalitions of the feature's stage."""
     stage = _stage(result, feature)
     plan = result.plan.stages[stage] if result.plan.stages else result.plan
@@ -28,7 +28,7 @@ def can_list_all(result: Result, feature: Choice = None) -> bool:
 
 
 def row_game(
-    result: Result,
+    result: Explanation,
     row: int,
     output: Choice = None,
     *,
@@ -65,7 +65,7 @@ def row_game(
 
 
 def contributions(
-    result: Result,
+    result: Explanation,
     row: int,
     feature: Choice = None,
     output: Choice = None,
@@ -106,7 +106,7 @@ def contributions(
     return Contributions(players, players.index(name), others, before, after)
 
 
-def drift_of(result: Result, row: int, output: int) -> float:
+def drift_of(result: Explanation, row: int, output: int) -> float:
     """From the base value to the average of the rows before this one. Any controls take it all."""
     problem = replay.job_of(result).problem
     if not result.request.settings.time or problem.has_controls:
@@ -115,25 +115,27 @@ def drift_of(result: Result, row: int, output: int) -> float:
     return float((problem.mean_of(problem.evaluation.periods < period) - problem.base)[output])
 
 
-def _stage(result: Result, feature: Choice) -> int:
+def _stage(result: Explanation, feature: Choice) -> int:
     return max(result.lineup.stage_of(result.feature_index(feature)), 0)
 
 
-def for_few_rows(result: Result, model: Model, resources: Resources | None) -> Resources:
+def for_few_rows(result: Explanation, model: Model, resources: Resources | None) -> Resources:
     if model.quick_for_one_row:  # quicker than the disk, and than its estimate for all rows
         return replace(replay.or_default(result, resources), cache=None, patience=inf)
     return replay.or_default(result, resources)
 
 
 @replay.remembered
-def _every_prediction(result: Result, row: int, stage: int, resources: Resources | None) -> Floats:
+def _every_prediction(
+    result: Explanation, row: int, stage: int, resources: Resources | None
+) -> Floats:
     coalitions = all_coalitions(len(result.lineup.stages[stage]))
     return _predictions(result, row, stage, coalitions, resources)
 
 
 @replay.remembered
 def _some_predictions(
-    result: Result, row: int, stage: int, position: int, resources: Resources | None
+    result: Explanation, row: int, stage: int, position: int, resources: Resources | None
 ) -> tuple[Mask, Floats]:
     n = len(result.lineup.stages[stage])
     wanted = SAMPLED_CONTRIBUTIONS // (1 if replay.job_of(result).model.quick_for_one_row else 8)
@@ -143,7 +145,7 @@ def _some_predictions(
 
 
 def _predictions(
-    result: Result, row: int, stage: int, coalitions: Mask, resources: Resources | None
+    result: Explanation, row: int, stage: int, coalitions: Mask, resources: Resources | None
 ) -> Floats:
     """(coalitions, outputs), by asking about this row alone or else from the run's cache."""
     model, rows = replay.job_of(result).model, np.array([row])

@@ -8,17 +8,17 @@ from numpy.typing import ArrayLike
 
 from shapley_core.data import roles
 from shapley_core.data.columns import to_numbers
+from shapley_core.explanation import Explanation, Gap
 from shapley_core.presentation.sides import averages_of
 from shapley_core.refit.scoring import blocks_of
 from shapley_core.request import Settings
-from shapley_core.result import Gap, Result
 from shapley_core.support.arrays import Ints
 from shapley_core.theory.intervals import NORMAL_95, for_few_events, margin_of_gap
 
 
 def gap(
-    result: Result, a: ArrayLike, b: ArrayLike, *, names: tuple[str, str] = ("A", "B")
-) -> Result:
+    result: Explanation, a: ArrayLike, b: ArrayLike, *, names: tuple[str, str] = ("A", "B")
+) -> Explanation:
     """From one segment's average prediction to another's, feature by feature.
 
     It shows what the model relies on. For why two sides differ, see `decompose`.

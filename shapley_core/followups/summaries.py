@@ -5,16 +5,16 @@ from numbers import Integral
 import pandas as pd
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.presentation.model_quality import quality_of
 from shapley_core.presentation.ranked_rows import ranked, reasons_of
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 
 
-def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
+def drivers(result: Explanation, output: Choice = None) -> pd.DataFrame:
     """The features that are more than noise, from the strongest down, each in a sentence.
 
     Parameters
@@ -41,7 +41,7 @@ def drivers(result: Result, output: Choice = None) -> pd.DataFrame:
     return pd.DataFrame(lines, [each.feature for each in found], columns).astype({"reverses": bool})
 
 
-def quality(result: Result, output: Choice = None) -> pd.Series:
+def quality(result: Explanation, output: Choice = None) -> pd.Series:
     """How good the predictions are, over the explained rows whose target is known.
 
     Parameters
@@ -64,7 +64,7 @@ def quality(result: Result, output: Choice = None) -> pd.Series:
     return quality_of(result, result.output_index(output))
 
 
-def reasons(result: Result, output: Choice = None, count: int = 3) -> pd.DataFrame:
+def reasons(result: Explanation, output: Choice = None, count: int = 3) -> pd.DataFrame:
     """Every row's prediction and its largest effects in words, the highest prediction first.
 
     Parameters

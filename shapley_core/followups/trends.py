@@ -15,8 +15,8 @@ from shapley_core.data.association import coarse
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.data.outcome import target_in
 from shapley_core.data.times import clock, persistence
+from shapley_core.explanation import Explanation
 from shapley_core.followups.replay import remembered
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Mask
 
 WANDERING_TARGET, WANDERING = 0.25, 0.5  # correlations between neighbours in time
@@ -35,7 +35,7 @@ class Series:
     marks_time: Mask  # by feature: it changes too seldom, or too evenly, to be tested
 
     @classmethod
-    def of(cls, result: Result) -> "Series | None":
+    def of(cls, result: Explanation) -> "Series | None":
         """None unless the run goes by time and its target wanders."""
         table, settings = result.request.table, result.request.settings
         if not (time := settings.time or settings.series):
@@ -65,7 +65,7 @@ class Series:
         return min(chances) * len(chances)
 
 
-def level_markers(result: Result) -> list[str]:
+def level_markers(result: Explanation) -> list[str]:
     """Features such as a year or a season, which help only by telling when the level moved."""
     if result.real is None or not (series := _series(result)):
         return []

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import to_numbers
+from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.trends import Series
 from shapley_core.refit.game import Resources
@@ -20,7 +21,6 @@ from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS, USUAL_STAND_IN, NamedModel, make_model
 from shapley_core.refit.problem import Column
 from shapley_core.request import Settings
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 from shapley_core.theory.intervals import margins, share_influences
 
@@ -37,7 +37,7 @@ ROUNDING = 1e-9  # of the score
 BATCH = 48  # copies in one problem
 
 
-def real_features(result: Result, resources: Resources | None = None) -> Mask:
+def real_features(result: Explanation, resources: Resources | None = None) -> Mask:
     """By feature. Controls are given rather than found, so any positive share will do for them."""
     playing, shares = result.lineup.playing, result.scores.shares
     real = _plainly_positive(result)[playing]
@@ -57,7 +57,7 @@ def real_features(result: Result, resources: Resources | None = None) -> Mask:
     return result.lineup.by_feature(real, shares[0] > 0)
 
 
-def _changes_with_target(result: Result, series: Series) -> Mask:
+def _changes_with_target(result: Explanation, series: Series) -> Mask:
     """By player. Each is tested beside the controls and earlier stages, and beside its rivals."""
     lineup, chances = result.lineup, np.ones(len(result.lineup.players))
     for stage, players in enumerate(lineup.stages):
@@ -79,7 +79,7 @@ def holm(chances: Floats, level: float, n_tests: int | None = None) -> Mask:
     return np.logical_and.accumulate(chances[order] * left < level)[np.argsort(order)]
 
 
-def _plainly_positive(result: Result) -> Mask:
+def _plainly_positive(result: Explanation) -> Mask:
     scores = result.scores
     if scores.by_block is None or result.request.settings.evaluation == "in-sample":
         return np.zeros(len(scores.shares), bool)
@@ -125,7 +125,7 @@ def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.Da
     return table.iloc[rows]
 
 
-def _stand_in(result: Result) -> NamedModel:
+def _stand_in(result: Explanation) -> NamedModel:
     """The quick model that the permutation test trains in place of the run's own."""
     if result.request.settings.model not in MODELS:
         return USUAL_STAND_IN
@@ -134,7 +134,7 @@ def _stand_in(result: Result) -> NamedModel:
 
 class PermutationTest:
     def __init__(
-        self, result: Result, stage: int, top_features: Ints, resources: Resources | None
+        self, result: Explanation, stage: int, top_features: Ints, resources: Resources | None
     ) -> None:
         settings = result.request.settings
         self.model = _stand_in(result)

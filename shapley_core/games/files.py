@@ -13,9 +13,8 @@ from shapley_core.games.amounts import amounts_in
 from shapley_core.games.description import COLUMNS, COST, TYPED, VOTING, Description
 from shapley_core.games.sheet import MOST_TYPED_PLAYERS, filled_lines, names_in, spelt_out
 from shapley_core.limits import MEGABYTE
-from shapley_core.reading import read_table
 from shapley_core.reading.layout.footer import REMARK
-from shapley_core.reading.table import read_grid
+from shapley_core.reading.table import read_grid, read_table
 
 MOST_BYTES = 2 * MEGABYTE
 FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")  # the apostrophe that to_csv_file adds

@@ -8,22 +8,11 @@ from shapley_core.plots.comparison import comparison
 from shapley_core.plots.decomposition import decomposition
 from shapley_core.plots.dependence import dependence
 from shapley_core.plots.interactions import interactions
-from shapley_core.plots.lattice import MOST_PLAYERS as MOST_PLAYERS
 from shapley_core.plots.lattice import lattice
-from shapley_core.plots.narrow import FULL_WIDTH as FULL_WIDTH
-from shapley_core.plots.narrow import narrowed as narrowed
 from shapley_core.plots.partial_dependence import partial_dependence
 from shapley_core.plots.payoffs import payoffs
 from shapley_core.plots.performance import performance
 from shapley_core.plots.quality import quality
-from shapley_core.plots.quality import quality_charts as quality_charts
-from shapley_core.plots.theme import CONFIG as CONFIG
-from shapley_core.plots.theme import ZOOM_CONFIG as ZOOM_CONFIG
-from shapley_core.plots.theme import shortened as shortened
-from shapley_core.plots.value_axis import can_be_logarithmic as can_be_logarithmic
-from shapley_core.plots.value_axis import is_skewed as is_skewed
-from shapley_core.plots.waterfall import FOLDED as FOLDED
-from shapley_core.plots.waterfall import MOST_BARS as MOST_BARS
 from shapley_core.plots.waterfall import waterfall
 
 __all__ = [

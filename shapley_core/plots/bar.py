@@ -3,17 +3,17 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars, shown_of
 from shapley_core.presentation import stages
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 
 ROUNDING = 1e-9  # of the longest bar
 
 
-def bar(result: Result, output: Choice = None, *, max_display: int = 20) -> go.Figure:
+def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) -> go.Figure:
     """Mean absolute values. Features that the result marks as noise are grey.
 
     An estimate shows the typical interval of one row's value, which bounds the bar's own error.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.dots import (
     add_dots,
@@ -19,7 +20,6 @@ from shapley_core.plots.zoom_ticks import add_zoom_ticks
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import some_rows
 
 MOST_DOTS = 6_500
@@ -29,7 +29,7 @@ KEY_WIDTH = 42
 
 
 def beeswarm(
-    result: Result, output: Choice = None, *, row: int | None = None, max_display: int = 15
+    result: Explanation, output: Choice = None, *, row: int | None = None, max_display: int = 15
 ) -> go.Figure:
     """Every row's value for every feature. Long tables draw a sample, and say so.
 

@@ -3,15 +3,15 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of_plan, score_name
-from shapley_core.result import Result
 
 TITLE = "The best set of each size"
 
 
-def best_subsets(result: Result) -> go.Figure:
+def best_subsets(result: Explanation) -> go.Figure:
     """The best set of features of each size, with one standard error around the best score.
 
     Parameters

@@ -4,16 +4,16 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import shown_of
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 
 
 def comparison(
-    result: Result, fixed: Result, output: Choice = None, *, max_display: int = 12
+    result: Explanation, fixed: Explanation, output: Choice = None, *, max_display: int = 12
 ) -> go.Figure:
     """Refit values beside SHAP's: signed for one row, and mean absolute for many.
 

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from shapley_core.data.association import spread_explained
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.dots import add_dots, add_selected, dots_of, sample_note, swarm_offsets
 from shapley_core.plots.value_axis import ValueAxis, padded_range, within_reach
@@ -16,7 +17,6 @@ from shapley_core.plots.zoom_ticks import add_zoom_ticks
 from shapley_core.presentation import findings, numbers
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 from shapley_core.support.words import counted
 
@@ -27,7 +27,7 @@ HEIGHT = 480
 
 
 def dependence(
-    result: Result,
+    result: Explanation,
     feature: Choice = None,
     output: Choice = None,
     *,
@@ -92,7 +92,7 @@ def dependence(
     return figure
 
 
-def most_telling(result: Result, feature: int, output: int) -> int | None:
+def most_telling(result: Explanation, feature: int, output: int) -> int | None:
     own, rows = result.column_of(feature), some_rows(len(result.data), MOST_ROWS)
     others = [other for other in result.ranking(output) if other != feature]
     effects = result.values[rows, feature, output]

@@ -9,11 +9,11 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, steps_of, to_numbers
+from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
 from shapley_core.presentation.clock import cell
 from shapley_core.presentation.numbers import MISSING
 from shapley_core.presentation.units import Units
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.theory.intervals import NORMAL_95
 
@@ -74,7 +74,7 @@ def _shades(values: Floats) -> Floats:
 
 
 def dots_of(
-    result: Result, rows: Ints, feature: int, output: int, colour: int | None
+    result: Explanation, rows: Ints, feature: int, output: int, colour: int | None
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """One feature's dots, not yet placed, and the key to their colours."""
     painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
@@ -96,7 +96,7 @@ def dots_of(
     return pd.DataFrame(dots), colouring.key
 
 
-def sample_note(result: Result, rows: Ints) -> str:
+def sample_note(result: Explanation, rows: Ints) -> str:
     total = len(result.data)
     return f" · a sample of {len(rows):,} of {total:,} rows" if len(rows) < total else ""
 

@@ -4,17 +4,17 @@ import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
 from shapley_core.presentation import numbers
 from shapley_core.presentation.run import basis_of_plan, score_name
-from shapley_core.result import Result
 
 SCALE = [[0, "#f28e2b"], [0.5, "#eceef3"], [1, theme.SECOND]]
 MOST_LABELLED = 14
 TITLE = "Stand-ins and partners"
 
 
-def interactions(result: Result) -> go.Figure:
+def interactions(result: Explanation) -> go.Figure:
     """Pairs of features: below zero they stand in for each other, and above it they combine.
 
     Parameters

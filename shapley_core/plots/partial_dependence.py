@@ -7,18 +7,18 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.dependence import HEIGHT, strip_axis
 from shapley_core.plots.value_axis import ValueAxis, padded_range, within_reach
 from shapley_core.presentation import numbers
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 
 HISTOGRAM_BINS = 30
 
 
 def partial_dependence(
-    curve: pd.DataFrame, fixed: Result, output: Choice = None, *, log: bool = False
+    curve: pd.DataFrame, fixed: Explanation, output: Choice = None, *, log: bool = False
 ) -> go.Figure:
     """The full model's average prediction along a column, with one row's SHAP value on it.
 

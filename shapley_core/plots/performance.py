@@ -3,17 +3,17 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
 from shapley_core.plots.ranked_bars import ranked_bars
 from shapley_core.presentation import findings, numbers, stages
 from shapley_core.presentation.run import basis_of_plan, score_name
-from shapley_core.result import Result
 from shapley_core.support.arrays import fold_tail
 
 TITLE = "How much each feature improves predictions"
 
 
-def performance(result: Result, *, max_display: int = 20) -> go.Figure:
+def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
     """Each feature's share of the score, with its range in another sample of rows.
 
     Parameters

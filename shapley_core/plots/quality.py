@@ -3,12 +3,12 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
 from shapley_core.presentation.model_quality import TOP_FRACTION, Known
 from shapley_core.presentation.numbers import chance, percent
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, some_rows
 from shapley_core.support.words import counted
 from shapley_core.theory import measures
@@ -17,7 +17,7 @@ HEIGHT = 360
 MOST_DOTS = 1_500
 
 
-def quality(result: Result, output: Choice = None) -> go.Figure:
+def quality(result: Explanation, output: Choice = None) -> go.Figure:
     """Predicted against actual: row by row for a quantity, and in bins of chances for a class.
 
     Parameters
@@ -65,7 +65,7 @@ def quality(result: Result, output: Choice = None) -> go.Figure:
     )
 
 
-def lift(result: Result, output: Choice = None) -> go.Figure:
+def lift(result: Explanation, output: Choice = None) -> go.Figure:
     """How much of a class is found by going down the rows from the highest chance."""
     output, fractions = result.output_index(output), np.linspace(0, 1, 101)
     found = np.nan_to_num(measures.gains(*Known.of(result).of_output(output), fractions))
@@ -88,7 +88,7 @@ def lift(result: Result, output: Choice = None) -> go.Figure:
     )
 
 
-def quality_charts(result: Result, output: Choice) -> dict[str, go.Figure]:
+def quality_charts(result: Explanation, output: Choice) -> dict[str, go.Figure]:
     """Those that apply, by name."""
     if result.fixed_model or not Known.exists(result):
         return {}

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.presentation import findings, stages
 from shapley_core.presentation.numbers import cell, plain, round_ticks
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.sides import rounding_of_gap
 from shapley_core.presentation.units import Units
-from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Floats, Ints, fold_tail
 from shapley_core.support.words import left_to_right
 from shapley_core.theory.intervals import NORMAL_95
@@ -25,7 +25,7 @@ FARTHEST_ACTUAL = 1.5  # times the bars' span; the axis stretches no further, or
 
 
 def waterfall(
-    result: Result, row: int = 0, output: Choice = None, *, max_display: int = MOST_BARS
+    result: Explanation, row: int = 0, output: Choice = None, *, max_display: int = MOST_BARS
 ) -> go.Figure:
     """From the base value to one row's prediction, the largest effect first.
 
@@ -71,11 +71,11 @@ def figure_of(spec: dict[str, Any]) -> go.Figure:
     return go.Figure(spec["data"], {"template": theme.TEMPLATE, **spec["layout"]})
 
 
-def subtitle_of(result: Result) -> str:
+def subtitle_of(result: Explanation) -> str:
     return basis_of(result) + stages.key_to_marks(result) + ("" if result.exact else theme.WHISKERS)
 
 
-def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Staircase"]:
+def steps_of(result: Explanation, rows: Ints, output: int, most: int) -> list["Staircase"]:
     """Each row's bars, with labels in plain text. Many rows at once take little longer than one."""
     units, base = Units.of(result, output), float(result.base_values[output])
     labels_of = cache(lambda feature: _labels(result, rows, feature, output))
@@ -109,7 +109,7 @@ def steps_of(result: Result, rows: Ints, output: int, most: int) -> list["Stairc
 
 
 def _actual(
-    result: Result, row: int, output: int, units: Units, fine: float
+    result: Explanation, row: int, output: int, units: Units, fine: float
 ) -> tuple[float, str] | None:
     """A gap is not a row, and a changed row never happened."""
     if result.gap or result.changed or np.isnan(actual := float(result.actual(output)[row])):
@@ -229,7 +229,7 @@ class Staircase:
         return {"data": [bars, *intervals, hit_areas], "layout": layout}
 
 
-def _labels(result: Result, rows: Ints, feature: int, output: int) -> list[str]:
+def _labels(result: Explanation, rows: Ints, feature: int, output: int) -> list[str]:
     """A very long name is cut, so that the row's value is still there."""
     name = theme.shortened(result.feature_names[feature])
     short = theme.shortened(name, LONGEST_NAME)

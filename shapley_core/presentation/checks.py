@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from shapley_core.explanation import Explanation
 from shapley_core.presentation.findings import related_features
 from shapley_core.presentation.units import Units
-from shapley_core.result import Result
 from shapley_core.support.words import left_to_right
 from shapley_core.theory.contributions import Contributions
 
@@ -14,7 +14,7 @@ TRADED = -0.5  # the correlation of two features' differences, below which one's
 
 
 def of_contributions(
-    result: Result, row: int, output: int, working: Contributions, drift: float
+    result: Explanation, row: int, output: int, working: Contributions, drift: float
 ) -> str:
     """`drift` is the step from the base value to the average that the row's models learnt."""
     units, name = Units.of(result, output), working.players[working.position]
@@ -64,7 +64,7 @@ def _reading(means: np.ndarray) -> str:
     return "" if alone * last > 0 else ": for this row, knowing the others turns it around"
 
 
-def of_sum(result: Result, row: int, output: int, working: Contributions) -> str:
+def of_sum(result: Explanation, row: int, output: int, working: Contributions) -> str:
     units = Units.of(result, output)
     value = result.values[row, result.feature_index(working.players[working.position]), output]
     bar, total = units.precise_effect(value), units.precise_effect(working.total)
@@ -83,7 +83,7 @@ def of_sum(result: Result, row: int, output: int, working: Contributions) -> str
     )
 
 
-def of_fixed_prediction(result: Result, row: int, fixed: Result, output: int) -> str:
+def of_fixed_prediction(result: Explanation, row: int, fixed: Explanation, output: int) -> str:
     ours, theirs = result.predictions[row, output], fixed.predictions[0, output]
     units = Units.of(result, output)
     if np.isclose(ours, theirs, rtol=1e-9, atol=0):
@@ -94,7 +94,7 @@ def of_fixed_prediction(result: Result, row: int, fixed: Result, output: int) ->
     ).strip()
 
 
-def _learnt_from(result: Result) -> str:
+def _learnt_from(result: Explanation) -> str:
     """How SHAP's model and the run's differ in their rows, if they do."""
     settings = result.request.settings
     if settings.evaluation != "held-out" or result.request.rows is not None:
@@ -104,7 +104,7 @@ def _learnt_from(result: Result) -> str:
     return "SHAP's model learnt from every row with a target, while ours held each of those out."
 
 
-def of_comparison(result: Result, fixed: Result, output: int) -> str:
+def of_comparison(result: Explanation, fixed: Explanation, output: int) -> str:
     refit, units = result.matching(fixed), Units.of(result, output)
     ours, theirs = refit.importances[:, output], fixed.importances[:, output]
     differences = refit.average(np.abs(refit.values - fixed.values)[:, :, output])
@@ -124,7 +124,7 @@ def of_comparison(result: Result, fixed: Result, output: int) -> str:
     return left_to_right(f"{start} {found}")
 
 
-def _other_rows(refit: Result, fixed: Result, output: int, difference: float) -> str:
+def _other_rows(refit: Explanation, fixed: Explanation, output: int, difference: float) -> str:
     """If the two sets of values must add up to amounts that lie far apart."""
     units, sums = Units.of(refit, output), (refit.values - fixed.values)[:, :, output].sum(axis=1)
     ours, theirs = refit.base_values[output], fixed.base_values[output]
@@ -141,7 +141,7 @@ def _other_rows(refit: Result, fixed: Result, output: int, difference: float) ->
     return f"{found}. {_learnt_from(refit)}".strip()
 
 
-def _traded_credit(refit: Result, fixed: Result, output: int, feature: int) -> str:
+def _traded_credit(refit: Explanation, fixed: Explanation, output: int, feature: int) -> str:
     """If a related feature loses, row by row, what this one gains."""
     differences = (refit.values - fixed.values)[:, :, output]
     differences = differences - differences.mean(axis=0)

@@ -10,12 +10,12 @@ from shapley_core.data.association import associations
 from shapley_core.data.columns import kind_of
 from shapley_core.data.other_rows import unknown_levels
 from shapley_core.errors import quoted
+from shapley_core.explanation import Explanation
 from shapley_core.presentation.clock import cell
 from shapley_core.presentation.numbers import rounded, score
 from shapley_core.presentation.run import score_name
 from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import CONTROLS
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints, some_rows
 from shapley_core.support.words import counted, left_to_right, shortened
 
@@ -25,18 +25,18 @@ RELATED, BEYOND_CHANCE = 0.2, 3  # an association, and its least number of stand
 ASSOCIATED_ROWS = 2_000
 
 
-def row_name(result: Result, row: int) -> str:
+def row_name(result: Explanation, row: int) -> str:
     if result.gap:
         return "From {} to {}".format(*result.gap.names)
     label = result.data.get(result.request.settings.label)
     return f"Row {result.row_ids[row]}" + ("" if label is None else f" ({cell(label.iloc[row])})")
 
 
-def feature_label(result: Result, row: int, feature: int, output: int = -1) -> str:
+def feature_label(result: Explanation, row: int, feature: int, output: int = -1) -> str:
     return feature_labels(result, np.array([row]), feature, output)[0]
 
 
-def feature_labels(result: Result, rows: Ints, feature: int, output: int = -1) -> list[str]:
+def feature_labels(result: Explanation, rows: Ints, feature: int, output: int = -1) -> list[str]:
     """Only a gap's depend on the output."""
     name, column = shortened(result.feature_names[feature]), result.column_of(feature)
     if column is None:
@@ -52,7 +52,7 @@ def feature_labels(result: Result, rows: Ints, feature: int, output: int = -1) -
     return np.array([f"{name} = {cell(value, clock)}" for value in cells], object)[codes].tolist()
 
 
-def of_row(result: Result, row: int, output: int) -> str:
+def of_row(result: Explanation, row: int, output: int) -> str:
     values, units = result.values[row, :, output], Units.of(result, output)
     largest = np.abs(values).max()
     ends = result.predictions[row, output], result.base_values[output]
@@ -73,7 +73,7 @@ def of_row(result: Result, row: int, output: int) -> str:
     return left_to_right(f"{start}: {', and '.join(pulls)}." if pulls else f"{start}.")
 
 
-def of_change(result: Result, row: int, changed: Result, output: int) -> str:
+def of_change(result: Explanation, row: int, changed: Explanation, output: int) -> str:
     old, new = result.predictions[row, output], changed.predictions[0, output]
     units = Units.of(result, output)
     if old == new:
@@ -85,7 +85,7 @@ def of_change(result: Result, row: int, changed: Result, output: int) -> str:
     )
 
 
-def of_unseen_values(result: Result, changes: Mapping[str, Any]) -> list[str]:
+def of_unseen_values(result: Explanation, changes: Mapping[str, Any]) -> list[str]:
     """A sentence for each new value that lies outside its column's range or levels."""
     sentences = []
     for name, value in changes.items():
@@ -113,7 +113,7 @@ def of_unseen_values(result: Result, changes: Mapping[str, Any]) -> list[str]:
     return sentences
 
 
-def of_importance(result: Result, output: int) -> str:
+def of_importance(result: Explanation, output: int) -> str:
     top = result.ranking(output)[0]
     if not result.importances[top, output]:
         return "No feature moves the prediction."
@@ -140,14 +140,14 @@ def of_markers(names: list[str]) -> str:
     )
 
 
-def of_measure(result: Result) -> str:
+def of_measure(result: Explanation) -> str:
     """For views that cannot go by the AUC that heads the page."""
     if not (result.has_classes and result.has_score):
         return ""
     return "Brier skill is R² for chances: 1 is perfect, and 0 is guessing. It is not the AUC."
 
 
-def of_performance(result: Result) -> str:
+def of_performance(result: Explanation) -> str:
     if not result.has_score:
         return ""
     sentence = f"The shares add up to the {score_name(result)} of {score(result.score)}."
@@ -165,14 +165,14 @@ def of_performance(result: Result) -> str:
     return sentence
 
 
-def nothing_predicts(result: Result) -> bool:
+def nothing_predicts(result: Explanation) -> bool:
     """By the verdicts, or until there are any, by the score."""
     if result.real is None:
         return bool(result.score_warnings)
     return not result.real[result.lineup.playing].any()
 
 
-def of_leaders(result: Result) -> str:
+def of_leaders(result: Explanation) -> str:
     """Whether another sample of rows would put the same feature first."""
     if result.scores.by_block is None or len(result.feature_names) < 2 or nothing_predicts(result):
         return ""
@@ -195,7 +195,7 @@ def of_leaders(result: Result) -> str:
     return f'"{first}" adds most to the score, and very likely would in another sample of rows too.'
 
 
-def enough_features(result: Result) -> list[str]:
+def enough_features(result: Explanation) -> list[str]:
     """The smallest coalition that scores within one standard error of the best one, if any does."""
     if not result.has_score:
         return result.feature_names
@@ -208,7 +208,7 @@ def enough_features(result: Result) -> list[str]:
     ]
 
 
-def of_subsets(result: Result) -> str:
+def of_subsets(result: Explanation) -> str:
     if not result.has_score:
         return ""
     kept, n, scores = enough_features(result), len(result.feature_names), result.scores.best_scores
@@ -234,7 +234,7 @@ def of_subsets(result: Result) -> str:
     return f"{start}{against}. All of them together score {rounded(result.score, 3)}."
 
 
-def of_interactions(result: Result) -> str:
+def of_interactions(result: Explanation) -> str:
     """Only columns that go together are called stand-ins: any two compete for a model's room."""
     index, names = result.scores.interactions, np.array(result.feature_names)
     if index is None or np.isnan(index).all():
@@ -254,7 +254,7 @@ def of_interactions(result: Result) -> str:
     return " ".join(sentences) or "No pair of features clearly overlaps or combines."
 
 
-def related_features(result: Result) -> Floats:
+def related_features(result: Explanation) -> Floats:
     """Each pair's closest association between their columns; 0 if it is slight or may be chance."""
     data = result.data.iloc[some_rows(len(result.data), ASSOCIATED_ROWS)]
     strengths = associations(data[result.request.settings.columns])

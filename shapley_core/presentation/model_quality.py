@@ -7,11 +7,11 @@ import pandas as pd
 
 from shapley_core.data.other_rows import repeated_rows
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation
 from shapley_core.presentation import numbers
 from shapley_core.presentation.numbers import percent
 from shapley_core.presentation.run import score_name
 from shapley_core.presentation.units import Units
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.theory import measures
 
@@ -27,18 +27,18 @@ class Known:
     weights: Floats
 
     @staticmethod
-    def rows_of(result: Result) -> Ints:
+    def rows_of(result: Explanation) -> Ints:
         counts = True if result.weights is None else result.weights > 0
         if result.request.has_repeats:
             counts &= ~repeated_rows(result.data, result.request)
         return np.flatnonzero(~np.isnan(result.truth[:, 0]) & counts)
 
     @classmethod
-    def exists(cls, result: Result) -> bool:
+    def exists(cls, result: Explanation) -> bool:
         return len(cls.rows_of(result)) > 1
 
     @classmethod
-    def of(cls, result: Result) -> "Known":
+    def of(cls, result: Explanation) -> "Known":
         if not cls.exists(result):
             raise ShapleyError(
                 f'Too few of these rows have a value for "{result.target}" to check predictions by.'
@@ -58,7 +58,7 @@ class Known:
         return measures.calibration(*self.of_output(output), n_bins)
 
 
-def quality_of(result: Result, output: int) -> pd.Series:
+def quality_of(result: Explanation, output: int) -> pd.Series:
     if result.fixed_model:
         raise ShapleyError("SHAP's model learnt from these very rows. Ask this of the run itself.")
     known = Known.of(result)
@@ -89,14 +89,14 @@ def quality_of(result: Result, output: int) -> pd.Series:
     return pd.Series(found, name=result.output_names[output])
 
 
-def _against_training_mean(result: Result) -> bool:
+def _against_training_mean(result: Explanation) -> bool:
     """As the run's own score is in a split, so that one name never has two figures."""
     request, is_whole = result.request, result.rows is None
     is_split = request.settings.evaluation == "split" and request.rows is None
     return is_split and is_whole and not request.scored_against_own_mean
 
 
-def leading_score(result: Result, output: int) -> tuple[str, float]:
+def leading_score(result: Explanation, output: int) -> tuple[str, float]:
     """The one measure that every view leads with, and its value: R², or for a class its AUC."""
     scored = result.request.rows is None or result.request.rows_scored
     is_whole = result.rows is None and not result.gap
@@ -111,12 +111,12 @@ def leading_score(result: Result, output: int) -> tuple[str, float]:
     return ("" if is_whole else whose) + score_name(result), result.score
 
 
-def headline(result: Result, output: int) -> tuple[str, str]:
+def headline(result: Explanation, output: int) -> tuple[str, str]:
     name, value = leading_score(result, output)
     return name, numbers.score(value)
 
 
-def quality_lines(result: Result, output: int) -> list[tuple[str, str, str]]:
+def quality_lines(result: Explanation, output: int) -> list[tuple[str, str, str]]:
     """Each measure's name, its value, and what that means."""
     found, units = quality_of(result, output), Units.of(result, output)
     if not result.has_classes:

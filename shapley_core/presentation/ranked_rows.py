@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import level_name
+from shapley_core.explanation import Explanation
 from shapley_core.presentation import findings
 from shapley_core.presentation.numbers import decimals_for, in_percent
 from shapley_core.presentation.rows_table import RowsTable, chance_of, sorted_rows
 from shapley_core.presentation.units import Units, actual_levels
-from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
 
@@ -18,7 +18,7 @@ RANK = "rank"
 IDENTITIES = [RANK, "row", "ID"]
 
 
-def ranked(result: Result, output: int, order: str) -> Ints:
+def ranked(result: Explanation, output: int, order: str) -> Ints:
     """Positions from first to last. Only rows with a target can be wrong."""
     predicted = result.predictions[:, output]
     if order != "wrong":
@@ -27,19 +27,19 @@ def ranked(result: Result, output: int, order: str) -> Ints:
     return np.argsort(-misses, kind="stable")[: (~np.isnan(misses)).sum()]
 
 
-def list_title(result: Result, output: int, order: str) -> str:
+def list_title(result: Explanation, output: int, order: str) -> str:
     units = Units.of(result, output)
     if order == "wrong":
         return f"Rows where {units} is predicted worst"
     return f"Rows where {units} is predicted to be {order}"
 
 
-def _strongest(result: Result, output: int, rows: Ints) -> Ints:
+def _strongest(result: Explanation, output: int, rows: Ints) -> Ints:
     """Each row's features, from its largest effect down."""
     return np.argsort(-np.abs(result.values[rows, :, output]), axis=1, kind="stable")
 
 
-def reasons_of(result: Result, output: int, rows: Ints, count: int) -> dict[str, list[str]]:
+def reasons_of(result: Explanation, output: int, rows: Ints, count: int) -> dict[str, list[str]]:
     """A column for each row's largest effect, one for its second largest, and so on."""
     units, values = Units.of(result, output), result.values[rows, :, output]
     strongest = _strongest(result, output, rows)[:, :count]
@@ -57,7 +57,7 @@ def reasons_of(result: Result, output: int, rows: Ints, count: int) -> dict[str,
     }
 
 
-def list_table(result: Result, output: int, rows: Ints, count: int = REASONS) -> pd.DataFrame:
+def list_table(result: Explanation, output: int, rows: Ints, count: int = REASONS) -> pd.DataFrame:
     """With each row's number and ID, for a page or a spreadsheet. A chance is in percent."""
     settings, data = result.request.settings, result.data.iloc[rows]
     columns = {"row": result.row_ids[rows].to_numpy()}
@@ -83,7 +83,7 @@ def list_table(result: Result, output: int, rows: Ints, count: int = REASONS) ->
 class Shortlist:
     """Ranked rows as a page lists them. Reasons are put into words only for the rows in sight."""
 
-    def __init__(self, result: Result, output: int, rows: Ints) -> None:
+    def __init__(self, result: Explanation, output: int, rows: Ints) -> None:
         self.result, self.output, self.rows = result, output, rows
         self.facts = list_table(result, output, rows, 0)
         self.facts.insert(0, RANK, np.arange(1, len(rows) + 1))

@@ -10,9 +10,9 @@ import pandas as pd
 
 from shapley_core.data.columns import kind_of, level_name, to_numbers
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.presentation.clock import cell
 from shapley_core.presentation.rows_table import column_named
-from shapley_core.result import Choice, Result
 from shapley_core.support.arrays import Mask
 
 End = float | str | None  # a number, a day as 2024-12-31, or no limit
@@ -87,7 +87,7 @@ class RowFilter:
     def __str__(self) -> str:
         return " and ".join(map(str, filter(None, self.conditions))) or "all rows"
 
-    def mask(self, result: Result, output: Choice = None) -> Mask:
+    def mask(self, result: Explanation, output: Choice = None) -> Mask:
         """Over the explained rows. The class matters only to a condition on the error."""
         output, kept = result.output_index(output), np.ones(len(result.data), bool)
         for condition in filter(None, self.conditions):

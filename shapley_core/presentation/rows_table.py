@@ -8,10 +8,10 @@ import pandas as pd
 
 from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
+from shapley_core.explanation import Explanation
 from shapley_core.presentation.clock import cell, written
 from shapley_core.presentation.numbers import MINUS, decimals_for, in_percent
 from shapley_core.presentation.units import Units, actual_levels
-from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
 
@@ -50,7 +50,7 @@ class RowsTable:
         )
 
 
-def rows_table(result: Result, output: int) -> RowsTable:
+def rows_table(result: Explanation, output: int) -> RowsTable:
     """Identity, actual, predicted and error, then the features from the most important down."""
     data, settings = result.data.reset_index(drop=True), result.request.settings
 
@@ -86,7 +86,7 @@ def rows_table(result: Result, output: int) -> RowsTable:
     return RowsTable(frame, list(computed), decimals, list(filter(None, present)), clocks)
 
 
-def column_named(result: Result, output: int, name: str) -> pd.Series:
+def column_named(result: Explanation, output: int, name: str) -> pd.Series:
     """A column of the table, or the probability of a class that the table does not show."""
     frame = rows_table(result, output).frame
     others = list(map(chance_of, result.output_names)) if result.has_classes else []

@@ -2,11 +2,11 @@
 
 from shapley_core.data.copies import COPY_OF, ORIGINAL
 from shapley_core.errors import quoted
+from shapley_core.explanation import Explanation
 from shapley_core.presentation import stages
 from shapley_core.presentation.numbers import duration, plain
 from shapley_core.presentation.units import Units, target_name
 from shapley_core.request import Plan, Settings
-from shapley_core.result import Result
 from shapley_core.support.words import counted
 from shapley_core.theory.intervals import NORMAL_95
 
@@ -19,7 +19,7 @@ NOTICEABLE_SECONDS = 8
 NOT_CAUSAL = "Shapley values say what a model learnt from this table, not what causes what."
 
 
-def basis_of(result: Result) -> str:
+def basis_of(result: Explanation) -> str:
     """How far to trust the values, in the words that every chart carries."""
     if result.fixed_model:
         return "SHAP on one fixed model"
@@ -38,7 +38,7 @@ def basis_of_plan(plan: Plan) -> str:
     return f"exact, from all {plan.n_coalitions:,} coalitions" if plan.exact else "estimated"
 
 
-def score_name(result: Result) -> str:
+def score_name(result: Explanation) -> str:
     request, evaluation = result.request, result.request.settings.evaluation
     rows = "test" if evaluation == "split" else evaluation
     if request.rows is not None:
@@ -46,7 +46,7 @@ def score_name(result: Result) -> str:
     return f"{rows} {'Brier skill' if result.has_classes else 'R²'}"
 
 
-def settings_of(result: Result) -> dict[str, str]:
+def settings_of(result: Explanation) -> dict[str, str]:
     request, settings = result.request, result.request.settings
     options = "".join(f", {name}={value}" for name, value in settings.model_options.items())
     explained = f" from {request.rows_source.name}" if request.rows_source else ""
@@ -61,14 +61,14 @@ def settings_of(result: Result) -> dict[str, str]:
     }
 
 
-def about(result: Result) -> str:
+def about(result: Explanation) -> str:
     """Which rows, of which file."""
     request = result.request
     rows = f"{counted(len(result.data), 'row')} of {(request.rows_source or request.source).name}"
     return f"{rows}, with {quoted(result.changed)} changed" if result.changed else rows
 
 
-def how_held_out(result: Result) -> str:
+def how_held_out(result: Explanation) -> str:
     """One line on which models predict a row, and on anything else that shapes every number."""
     request, settings = result.request, result.request.settings
     if result.fixed_model:
@@ -102,7 +102,7 @@ def how_held_out(result: Result) -> str:
     return _with_extras(line, result)
 
 
-def _with_extras(start: str, result: Result) -> str:
+def _with_extras(start: str, result: Explanation) -> str:
     settings, sentences = result.request.settings, [f"{start}."]
     if result.n_left_out:
         rows = counted(result.n_left_out, "row is", "rows are")

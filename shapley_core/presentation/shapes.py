@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, to_numbers
+from shapley_core.explanation import Explanation
 from shapley_core.presentation import numbers
 from shapley_core.presentation.clock import written
 from shapley_core.presentation.units import Units
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import left_to_right
 
@@ -110,7 +110,7 @@ class Driver:
         return f"{self.sentence} {self.reversal}".strip()
 
 
-def drivers_of(result: Result, output: int, most: int | None = None) -> list[Driver]:
+def drivers_of(result: Explanation, output: int, most: int | None = None) -> list[Driver]:
     """The features from the strongest down, without noise or controls."""
     players, noise = result.request.settings.players, result.is_noise
     found = [f for f in result.ranking(output) if result.feature_names[f] in players]
@@ -119,7 +119,7 @@ def drivers_of(result: Result, output: int, most: int | None = None) -> list[Dri
     return [driver_of(result, feature, output) for feature in features[:most]]
 
 
-def driver_of(result: Result, feature: int, output: int) -> Driver:
+def driver_of(result: Explanation, feature: int, output: int) -> Driver:
     effects, units = result.values[:, feature, output], Units.of(result, output)
     name, size = result.feature_names[feature], float(result.importances[feature, output])
     weights = np.ones(len(effects)) if result.weights is None else result.weights

@@ -7,11 +7,11 @@ import pandas as pd
 
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
 from shapley_core.errors import ShapleyError, quoted
+from shapley_core.explanation import Explanation
 from shapley_core.presentation.clock import written
 from shapley_core.presentation.numbers import MISSING, apportioned, cell, figure, percent
 from shapley_core.presentation.row_filter import RowFilter
 from shapley_core.presentation.units import Ratio, Units
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats, Mask
 
 SAME_MAKE_UP = "at the same make-up"
@@ -118,13 +118,13 @@ def averages_of(column: pd.Series | None, weights: Floats, effects: Floats, cloc
     return ": {} → {}".format(*map(average, weights * ~np.isnan(values)))
 
 
-def rounding_of_gap(result: Result, output: int) -> Rounding:
+def rounding_of_gap(result: Explanation, output: int) -> Rounding:
     return Rounding(
         Units.of(result, output), result.base_values[output], result.values[0, :, output]
     )
 
 
-def of_gap(result: Result, output: int) -> dict[str, str]:
+def of_gap(result: Explanation, output: int) -> dict[str, str]:
     """The predicted gap, the actual one and the model's error, by their headings."""
     assert result.gap
     gap, rounding = result.gap, rounding_of_gap(result, output)
@@ -220,7 +220,7 @@ def decomposition_table(frame: pd.DataFrame) -> pd.DataFrame:
     ).reset_index()
 
 
-def table_behind(result: Result) -> pd.DataFrame:
+def table_behind(result: Explanation) -> pd.DataFrame:
     """The explained rows, with any that a split or a time leaves unexplained."""
     if result.rows is not None:
         return result.data
@@ -228,7 +228,12 @@ def table_behind(result: Result) -> pd.DataFrame:
 
 
 def masks_of(
-    result: Result, output: int, these: RowFilter, those: RowFilter, *, explained_only: bool = False
+    result: Explanation,
+    output: int,
+    these: RowFilter,
+    those: RowFilter,
+    *,
+    explained_only: bool = False,
 ) -> tuple[Mask, Mask]:
     """The others, then these: over the whole table, unless a condition is on a prediction."""
     table = table_behind(result)
@@ -244,7 +249,7 @@ def masks_of(
     return mask(those) if those else ~mask(these), mask(these)
 
 
-def names_of(result: Result, these: RowFilter, those: RowFilter) -> tuple[str, str]:
+def names_of(result: Explanation, these: RowFilter, those: RowFilter) -> tuple[str, str]:
     """The others, then these. A side that is one value of a column is called by it."""
     table = table_behind(result)
 
@@ -260,7 +265,7 @@ def names_of(result: Result, these: RowFilter, those: RowFilter) -> tuple[str, s
     return name(those or these, inside=bool(those)), name(these, inside=True)
 
 
-def defining_columns(result: Result, these: RowFilter, those: RowFilter) -> list[str]:
+def defining_columns(result: Explanation, these: RowFilter, those: RowFilter) -> list[str]:
     """A condition that both sides have only narrows them."""
     differing = {condition.column for condition in set(these.conditions) ^ set(those.conditions)}
     return [name for name in result.request.settings.columns if name in differing]

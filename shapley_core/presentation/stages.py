@@ -3,31 +3,31 @@
 import numpy as np
 
 from shapley_core.errors import quoted
+from shapley_core.explanation import Explanation
 from shapley_core.request import Settings
-from shapley_core.result import Result
 from shapley_core.support.arrays import Ints
 
 NUMERALS = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 
 
-def are_shown(result: Result) -> bool:
+def are_shown(result: Explanation) -> bool:
     """SHAP knows no stages."""
     return bool(result.lineup.order) and not result.fixed_model
 
 
-def in_stages(result: Result, features: Ints) -> Ints:
+def in_stages(result: Explanation, features: Ints) -> Ints:
     """Earlier stages first, and otherwise in the same order."""
     if not are_shown(result):
         return features
     return features[np.argsort(list(map(result.lineup.stage_of, features)), kind="stable")]
 
 
-def marked(result: Result, feature: int, label: str) -> str:
+def marked(result: Explanation, feature: int, label: str) -> str:
     stage = result.lineup.stage_of(feature)
     return f"{_numeral(stage)} {label}" if are_shown(result) and stage >= 0 else label
 
 
-def key_to_marks(result: Result) -> str:
+def key_to_marks(result: Explanation) -> str:
     return " · ① is credited before ②" if are_shown(result) else ""
 
 

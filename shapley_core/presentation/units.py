@@ -7,8 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from shapley_core.data.outcome import target_in
+from shapley_core.explanation import Explanation
 from shapley_core.presentation import clock, numbers
-from shapley_core.result import Result
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import shortened
 
@@ -35,7 +35,7 @@ class Units:
     of_effects: ClassVar[str] = ""  # what a reader must know to combine them
 
     @staticmethod
-    def of(result: Result, output: int) -> "Units":
+    def of(result: Explanation, output: int) -> "Units":
         if result.has_classes:
             name = f"{shortened(result.target)} = {shortened(result.output_names[output])}"
             return Chance(name, 100)
@@ -391,7 +391,7 @@ class Chance(Units):
         return {tick: f"{numbers.plain(100 * tick)}%" for tick in ticks if 0 <= tick <= 1}
 
 
-def target_name(result: Result) -> str:
+def target_name(result: Explanation) -> str:
     """Such as "price", or "claims per 100 holders"."""
     name, per, amount = shortened(result.target), result.request.settings.per, result.handy_exposure
     if not per:
@@ -399,7 +399,7 @@ def target_name(result: Result) -> str:
     return f"{name} per {f'{amount:,} ' if amount > 1 else ''}{shortened(per)}"
 
 
-def actual_levels(result: Result) -> Floats:
+def actual_levels(result: Explanation) -> Floats:
     """A quantity's target for a table. It does not pass through the logarithm, so stays exact."""
     settings = replace(result.request.settings, scale="linear")
     return result.handy_exposure * target_in(result.data, settings, result.output_names)[:, 0]

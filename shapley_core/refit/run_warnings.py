@@ -4,10 +4,10 @@ import numpy as np
 
 from shapley_core.data.copies import COPY_OF
 from shapley_core.errors import quoted
+from shapley_core.explanation import SCORE, Explanation
 from shapley_core.refit.job import Job
 from shapley_core.refit.solvers.solution import Solution
 from shapley_core.request import Notice, Remedy, as_notices
-from shapley_core.result import SCORE, Result
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted
 from shapley_core.theory.measures import ranks_better_than_chance
@@ -16,7 +16,7 @@ USELESS_SCORE = 0.02
 ROUGH_ERROR = 0.25
 
 
-def warnings_about(result: Result, job: Job, solution: Solution) -> list[Notice]:
+def warnings_about(result: Explanation, job: Job, solution: Solution) -> list[Notice]:
     """With those that were known before the run."""
     return [
         *_far_outside(job, result),
@@ -27,7 +27,7 @@ def warnings_about(result: Result, job: Job, solution: Solution) -> list[Notice]
     ]
 
 
-def _far_outside(job: Job, result: Result) -> list[Notice]:
+def _far_outside(job: Job, result: Explanation) -> list[Notice]:
     """Predictions more than the target's whole range beyond either of its ends.
 
     A value is an average of differences between predictions, so one of over three ranges shows
@@ -103,7 +103,7 @@ def _ranks_classes(job: Job, full: Floats) -> bool:
     )
 
 
-def _sampling_warnings(result: Result) -> list[str]:
+def _sampling_warnings(result: Explanation) -> list[str]:
     if result.exact or (error := result.relative_error) < ROUGH_ERROR:
         return []
     return [

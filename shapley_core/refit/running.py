@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Assessment, Explanation
 from shapley_core.refit.cache import LIBRARIES
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
@@ -14,7 +15,6 @@ from shapley_core.refit.models.catalogue import FIRST_LOOK
 from shapley_core.refit.run_warnings import warnings_about
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.solution import Solution
-from shapley_core.result import Assessment, Result
 from shapley_core.support.arrays import some_rows
 
 SAMPLE_FROM_ROWS = 20_000
@@ -25,13 +25,13 @@ SAMPLE_ROWS, SAMPLE_EFFORT = 3_000, 3
 class Preview:
     """Something to look at while a run goes on."""
 
-    result: Result
+    result: Explanation
     can_keep: bool  # an estimate of the run's own values, rather than those of a sample of rows
 
 
 def carry_out(
     job: Job, resources: Resources, on_preview: Callable[[Preview], object] | None = None
-) -> Result:
+) -> Explanation:
     resources = replace(resources, watched=on_preview is not None)
     if (
         on_preview
@@ -45,7 +45,7 @@ def carry_out(
     return result if on_preview else _result(job, solution, resources)
 
 
-def _of_a_sample(job: Job, resources: Resources) -> Result | None:
+def _of_a_sample(job: Job, resources: Resources) -> Explanation | None:
     """A small model's values on some rows, as a long table's own first estimate takes a while."""
     request = job.request
     if job.plan.effort and len(request.table) >= SAMPLE_FROM_ROWS and request.rows is None:
@@ -60,13 +60,13 @@ def _of_a_sample(job: Job, resources: Resources) -> Result | None:
     return None
 
 
-def _result(job: Job, solution: Solution, resources: Resources) -> Result:
+def _result(job: Job, solution: Solution, resources: Resources) -> Explanation:
     problem, scorer, settings = job.problem, job.scorer, job.request.settings
     values, errors, score = solution.values, solution.errors, solution.scores.best_scores[-1]
     unlearnt = np.zeros(values.shape[1])
     by_column = [scorer.unlearnt(solution.full, column.query) for column in problem.columns]
     np.maximum.at(unlearnt, problem.features, by_column)
-    result = Result(
+    result = Explanation(
         values=values,
         standard_errors=np.broadcast_to(0.0, values.shape) if errors is None else errors,
         base_values=problem.base,

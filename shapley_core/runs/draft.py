@@ -24,7 +24,7 @@ from shapley_core.data.personal import with_pseudonyms_of
 from shapley_core.data.times import STRETCH
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_PLAYERS
-from shapley_core.reading import sheet_names
+from shapley_core.reading.table import sheet_names
 from shapley_core.refit.job import Job
 from shapley_core.request import Notice, Remedy, Request
 from shapley_core.runs.choices import QUESTIONS, Choices

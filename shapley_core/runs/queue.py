@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
+from shapley_core.explanation import Explanation
 from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import forget, forget_unused, target_key
 from shapley_core.refit.game import Resources
@@ -21,7 +22,6 @@ from shapley_core.refit.models.catalogue import USUAL_STAND_IN
 from shapley_core.refit.pace import Pace, wall_seconds
 from shapley_core.refit.running import carry_out
 from shapley_core.request import Notice, Request
-from shapley_core.result import Result
 from shapley_core.runs.run import Interrupted, Run, State, Summary
 from shapley_core.runs.store import Store, new_token
 from shapley_core.runs.warm_up import is_exiting, warming_up
@@ -107,7 +107,7 @@ class RunQueue:
                 if self.store.count_restart(token) <= MOST_RESTARTS:
                     self.find(token)
 
-    def adopt(self, result: Result) -> Run:
+    def adopt(self, result: Explanation) -> Run:
         """Give a result from a run file an address."""
         run = Run(new_token(), result.request)
         self._finish(run, State.DONE, result)
@@ -203,7 +203,7 @@ class RunQueue:
         finally:
             self._slots.leave(run)
 
-    def _explain(self, run: Run) -> Result:
+    def _explain(self, run: Run) -> Explanation:
         job = Job(run.request, on_cluster=bool(self.scheduler))
         while not self._is_ready(job):
             run.check()
@@ -217,7 +217,7 @@ class RunQueue:
                 return run.preview.result
             raise
 
-    def _finish(self, run: Run, state: State, result: Result | None = None) -> None:
+    def _finish(self, run: Run, state: State, result: Explanation | None = None) -> None:
         """A run counts as ended only once it is stored."""
         with self._lock_for(run.token):
             if run.deleted:

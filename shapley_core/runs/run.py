@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 from shapley_core.errors import quoted
+from shapley_core.explanation import Explanation
 from shapley_core.presentation.model_quality import leading_score
 from shapley_core.refit.pace import Pace
 from shapley_core.refit.running import Preview
 from shapley_core.request import Request
-from shapley_core.result import Result
 
 
 class State(StrEnum):
@@ -65,7 +65,7 @@ class Run:
     first: str | None = None  # for other rows, the token of the run on the training table
     created: float = field(default_factory=time.time)
     state: State = State.QUEUED
-    result: Result | None = None
+    result: Explanation | None = None
     preview: Preview | None = None
     error: str = ""
     pace: Pace | None = None  # once the training has begun

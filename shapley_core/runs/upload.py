@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading import read_table
+from shapley_core.reading.table import read_table
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,7 @@ def is_exiting(error: Exception) -> bool:
 
     The pools of processes refuse first, and those of threads only once all processes have ended.
     """
-    if "interpreter shutdown" in str(error):
+    if "cannot schedule new futures" in str(error):
         return True
     try:
         with ThreadPoolExecutor(1) as pool:

@@ -15,7 +15,7 @@ from playwright.sync_api import BrowserContext, Error, expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from pages.ui.shell import PAGES
+from pages.ui.shared.shell import PAGES
 from shapley_core import load
 from tests.support import PATIENCE, ROOT, store_run
 

@@ -147,4 +147,4 @@ def test_windows_does_not_turn_a_star_into_file_names(shapley, monkeypatch):
         "explain", "stars.csv", "--target", "y", "--model", "linear", "--missing", "*"
     )
     assert status == 0
-    assert 'read "*" as missing' in err
+    assert 'Read "*" as missing' in err

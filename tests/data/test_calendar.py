@@ -8,7 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from shapley_core import ShapleyError, explain, followups, load
-from shapley_core.data import calendar_columns, levels_of, make_request
+from shapley_core.data.calendar import calendar_columns
+from shapley_core.data.columns import levels_of
+from shapley_core.data.intake import make_request
 
 WEEKDAY = "day: weekday"
 
@@ -65,14 +67,15 @@ def test_other_rows_and_what_if_follow_the_date(result, tmp_path):
     assert again.settings.calendar == [WEEKDAY]
 
 
-def test_a_day_keeps_the_hour_and_an_unseen_month_is_refused():
+def test_a_day_keeps_the_hour_and_an_unseen_month_is_blank():
     table = shop().assign(day=pd.date_range("2023-01-02 05:00", periods=200, freq="7h"))
     names = [WEEKDAY, "day: month", "day: hour"]
     found = explain(table, "sales", names, model="linear", cache=False)
     moved = followups.what_if(found, 0, {"day": date(2023, 2, 5)})
     assert list(moved.data[names].iloc[0]) == ["Sunday", "February", "5"]
-    with pytest.raises(ShapleyError, match=r'"August".*never saw'):
-        followups.what_if(found, 0, {"day": date(2023, 8, 5)})
+    later = followups.what_if(found, 0, {"day": date(2023, 8, 5)})
+    blank = followups.what_if(found, 0, {WEEKDAY: "Saturday", "day: month": None})
+    assert later.predictions == pytest.approx(blank.predictions)
 
 
 def test_a_callers_function_gets_the_weekday_by_name():

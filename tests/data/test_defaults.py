@@ -10,9 +10,10 @@ from click.testing import CliRunner
 from benchmarks.cases import TARGETS
 from shapley_core import ShapleyError, explain, followups, load, plots, read_table
 from shapley_core.cli.commands import shapley
-from shapley_core.data import make_request
+from shapley_core.data.intake import make_request
 from shapley_core.presentation import findings
-from shapley_core.runs import Choices, Draft
+from shapley_core.runs.choices import Choices
+from shapley_core.runs.draft import Draft
 from tests.support import QUICK, customers, houses, numbers
 
 EXAMPLES = {

@@ -4,7 +4,7 @@ import pytest
 
 from shapley_core import read_table
 from shapley_core.data.likely_target import likely_target
-from shapley_core.runs import Draft
+from shapley_core.runs.draft import Draft
 
 USUAL_TARGETS = {
     "boston.csv": "y",

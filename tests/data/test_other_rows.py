@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import r2_score
 
 from shapley_core import explain, followups
+from shapley_core.presentation.run import score_name
 from tests.support import HOUSE_FEATURES, QUICK, houses
 
 
@@ -19,14 +20,14 @@ def test_other_rows_with_a_target_get_their_own_score(settings):
     assert result.score == pytest.approx(r2_score(rows["price"], result.predictions[:, 0]))
     assert result.score < 0
     assert result.performance.sum() == pytest.approx(result.score)
-    assert result.score_name == "new rows' R²"
+    assert score_name(result) == "new rows' R²"
     assert followups.intervals(result)["real"][:3].all()
 
 
 def test_without_a_target_the_score_is_said_to_be_the_training_tables():
     result = run("price", houses(9, seed=1)[HOUSE_FEATURES])
     assert result.score == pytest.approx(run("price", None).score)
-    assert result.score_name == "training table's held-out R²"
+    assert score_name(result) == "training table's held-out R²"
 
 
 def test_letter_case_makes_no_other_class_or_category():

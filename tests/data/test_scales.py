@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from shapley_core import explain, plots
-from shapley_core.data import in_order, levels_of
-from shapley_core.data.columns import Encoder, steps_of
+from shapley_core.data.columns import Encoder, in_order, levels_of, steps_of
 from shapley_core.plots.dots import Colouring
 
 SCALES = """\

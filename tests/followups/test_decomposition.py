@@ -9,7 +9,8 @@ from sklearn.linear_model import LinearRegression
 
 from shapley_core import ShapleyError, explain, followups, plots
 from shapley_core.followups.assessment import verdicts
-from shapley_core.presentation import Condition, RowFilter, findings, sides
+from shapley_core.presentation import findings, sides
+from shapley_core.presentation.row_filter import Condition, RowFilter
 from shapley_core.presentation.sides import SAME_MAKE_UP
 from tests.support import by_permutations, numbers
 

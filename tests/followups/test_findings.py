@@ -10,7 +10,8 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from shapley_core import ShapleyError, explain, followups, plots
-from shapley_core.presentation import list_table, ranked, sides
+from shapley_core.presentation import sides
+from shapley_core.presentation.ranked_rows import list_table, ranked
 from tests.support import HOUSE_FEATURES, assert_adds_up, houses, numbers
 
 AMOUNT = r"(?: goes)? with ([+−][\d.]+)"

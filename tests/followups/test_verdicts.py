@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from shapley_core import explain, followups
-from shapley_core.export import drivers_html
+from shapley_core.export.summary import drivers_html
+from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.verdicts import holm
 
 
@@ -18,12 +19,12 @@ def walks(seed, real):
 @pytest.mark.slow
 @pytest.mark.parametrize("time", [None, "day"])
 def test_verdicts_survive_random_walks(time):
-    def verdicts(real):
+    def judged(real):
         tables = (walks(seed, real) for seed in range(20))
         runs = (explain(t, "y", list("abcd"), time=time, model="linear") for t in tables)
         return np.array([verdicts(run) for run in runs])
 
-    unrelated, driven = verdicts(False), verdicts(True)
+    unrelated, driven = judged(False), judged(True)
     assert unrelated.any(axis=1).sum() + driven[:, 2:].any(axis=1).sum() <= 4
     assert driven[:, :2].mean() >= 0.9
 

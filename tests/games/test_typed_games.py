@@ -7,18 +7,12 @@ import pandas as pd
 import pytest
 
 from shapley_core import ShapleyError, TableGame
-from shapley_core.games import (
-    BLANKS,
-    PRESETS,
-    TYPED,
-    Description,
-    amounts_in,
-    in_full,
-    note_on,
-    read_game,
-    sheet_of,
-    write_game,
-)
+from shapley_core.games.amounts import amounts_in, note_on
+from shapley_core.games.description import TYPED, Description
+from shapley_core.games.files import read_game, write_game
+from shapley_core.games.presets import BLANKS, PRESETS
+from shapley_core.games.sheet import sheet_of
+from shapley_core.support.words import in_full
 
 COLLEAGUES = PRESETS["Three colleagues"]
 

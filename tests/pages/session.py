@@ -21,8 +21,8 @@ from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.testing.v1 import AppTest
 
-from pages.ui import state
-from pages.ui.shell import PAGES
+from pages.ui.shared import state
+from pages.ui.shared.shell import PAGES
 from shapley_core import load
 from tests.support import PATIENCE, ROOT
 

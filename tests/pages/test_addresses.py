@@ -57,7 +57,7 @@ def test_a_damaged_an_expired_and_an_unknown_run_say_so_and_block_nothing(
 
 
 def test_pages_work_without_streamlits_private_field(session, store, monkeypatch):
-    monkeypatch.setattr("pages.ui.state.get_script_run_ctx", object)
+    monkeypatch.setattr("pages.ui.shared.state.get_script_run_ctx", object)
     token = store(explain(numbers(), "y", model="linear"))
     assert session.open(f"explore?run={token}").click_row(5).title("waterfall") == "Row 6"
 

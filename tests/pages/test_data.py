@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 import streamlit as st
 
-from pages.ui import choices, state
+from pages.ui.setup import choices
+from pages.ui.shared import state
 from shapley_core import explain, read_table
-from shapley_core.runs import MODELS
+from shapley_core.refit.models.catalogue import MODELS
 from tests.support import ROOT, customers, houses, numbers
 
 INPUTS = ROOT / "tests" / "reading" / "inputs"
@@ -28,7 +29,7 @@ def test_choices_outlive_markers_a_new_target_and_an_impossible_type(session, tm
     session.untick("garden", "built", "built: weekday", "built: month")
 
     session.add("Missing markers", "not measured").add("Missing markers", "nope")
-    assert 'read "not measured" as missing (7 cells)' in session.text()
+    assert 'Read "not measured" as missing in' in session.text()
     assert re.findall('marker "(.*)" matches no cell', session.text()) == ["nope"]
     assert session.choose("Target", "area").ticked() == ["district", "price"]
 

@@ -58,5 +58,5 @@ def test_what_if_takes_a_month_that_the_table_lacks_as_missing(session, store):
     result = explain(table, "sales", ["day: month"], model="linear", cache=False)
     session.open(f"explore?run={store(result)}").press("What if").enter("day", date(2024, 7, 6))
     assert "The table has no row with day: month = July" in session.text()
-    assert "now predict 200.0 instead of 100.0" in session.text()  # the average month
+    assert "now predict 200 instead of 100" in session.text()  # the average month
     assert "no row with" not in session.choose("day: month", "March").text()

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from shapley_core import ShapleyError, TableGame, explain, followups, plots
 from shapley_core.plots.dots import HALF_WIDTH, swarm_offsets
+from shapley_core.plots.narrow import narrowed
+from shapley_core.plots.value_axis import is_skewed
 from shapley_core.presentation import findings
 from shapley_core.presentation.numbers import cell, figure
 from shapley_core.support.arrays import fold_tail
@@ -90,7 +92,7 @@ def test_a_log_axis_puts_each_value_at_its_logarithm_and_keeps_the_zeros():
     table = numbers().assign(x0=lambda t: 10 ** t["x0"].clip(-2, 2))
     table.loc[:4, "x0"] = 0
     result = explain(table, "y", model="linear")
-    assert [plots.is_skewed(column) for column in (table["x0"], table["x1"] + 9)] == [True, False]
+    assert [is_skewed(column) for column in (table["x0"], table["x1"] + 9)] == [True, False]
     chart = plots.dependence(result, "x0", log=True)
     ticks = dict(zip(chart.layout.xaxis.ticktext, chart.layout.xaxis.tickvals, strict=True))
     assert [ticks["0.1"], ticks["1"], ticks["10"]] == pytest.approx([-1, 0, 1])
@@ -171,7 +173,7 @@ def test_a_narrow_figure_keeps_its_numbers_and_puts_each_label_over_its_own_row(
     result = explain(
         numbers(40).add_prefix("a long name for "), "a long name for y", model="linear"
     )
-    usual, narrow = kind(result), plots.narrowed(kind(result), 340)
+    usual, narrow = kind(result), narrowed(kind(result), 340)
     for before, after in zip(usual.data, narrow.data, strict=True):
         np.testing.assert_array_equal(before.x, after.x)
         np.testing.assert_array_equal(*(np.array(t.y, float).round() for t in (before, after)))

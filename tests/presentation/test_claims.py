@@ -9,19 +9,14 @@ import pytest
 from scipy import stats
 
 from shapley_core import explain, followups, plots
-from shapley_core.export import drivers_html
+from shapley_core.export.summary import drivers_html
 from shapley_core.followups.assessment import assess, verdicts
 from shapley_core.followups.reversals import checked_drivers, reversal_of
 from shapley_core.followups.rows import drift_of
 from shapley_core.followups.verdicts import tail_chance
-from shapley_core.presentation import (
-    checks,
-    findings,
-    headline,
-    list_table,
-    numbers,
-    ranked,
-)
+from shapley_core.presentation import checks, findings, numbers
+from shapley_core.presentation.model_quality import headline
+from shapley_core.presentation.ranked_rows import list_table, ranked
 from tests.support import QUICK
 
 LINEAR = {"model": "linear", "cache": False}

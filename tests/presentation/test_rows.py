@@ -5,15 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shapley_core import ShapleyError, explain
-from shapley_core.presentation import (
-    Condition,
-    RowFilter,
-    Shortlist,
-    left_to_right,
-    ranked,
-    searched,
-)
+from shapley_core.presentation.ranked_rows import Shortlist, ranked
+from shapley_core.presentation.row_filter import Condition, RowFilter
 from shapley_core.presentation.rows_table import RowsTable, rows_table, sorted_rows
+from shapley_core.presentation.search import searched
+from shapley_core.support.words import left_to_right
 from tests.support import HOUSE_FEATURES, QUICK, houses
 
 HOUSES = houses()

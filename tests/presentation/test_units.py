@@ -5,8 +5,10 @@ import pytest
 
 from shapley_core import explain, followups, plots
 from shapley_core.export.spreadsheet import values_table
-from shapley_core.presentation import findings, how_held_out, list_table, sides
+from shapley_core.presentation import findings, sides
+from shapley_core.presentation.ranked_rows import list_table
 from shapley_core.presentation.rows_table import rows_table
+from shapley_core.presentation.run import how_held_out
 from shapley_core.presentation.units import Ratio, Units
 from tests.support import policies
 

@@ -6,7 +6,7 @@ import openpyxl
 import pyarrow.parquet as pq
 import pytest
 
-from shapley_core.reading import read_table
+from shapley_core.reading.table import read_table
 
 
 @pytest.fixture(scope="session")

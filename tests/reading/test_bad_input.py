@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading import is_run_file, read_table
+from shapley_core.reading.table import is_run_file, read_table
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from shapley_core.data import suggest_features
+from shapley_core.data.intake import make_request
 
 AMOUNTS = [1000 + 37 * n for n in range(20)]
 AGES, SCALE = list(range(18, 90, 3)), [1, 2, 3, 4, 5] * 6
@@ -73,10 +73,10 @@ def test_a_code_that_is_real_in_another_column_is_not_offered(read):
     assert table.attrs["suspect_markers"] == []
 
 
-@pytest.mark.parametrize(("index", "proposed"), [([7, 3, 12], False), ([1990, 2000, 2010], True)])
+@pytest.mark.parametrize(("index", "proposed"), [([7, 3, 12, 9, 1], False), (range(1990, 2015, 5), True)])
 def test_row_names_are_no_feature_but_years_are(index, proposed, read):
-    table = read(pd.DataFrame({"a": [1.5, 2, 4], "y": [3, 1, 2]}, index).to_csv())
-    assert ("column 1" in suggest_features(table, "y")[0]) == proposed
+    table = read(pd.DataFrame({"a": [1.5, 2, 4, 3, 1], "y": [3, 1, 2, 5, 4]}, index).to_csv())
+    assert ("column 1" in make_request(table, "y", None).settings.players) == proposed
 
 
 def test_durations_are_days_in_every_format(read, read_cells, xlsx, parquet):

@@ -16,7 +16,7 @@ import pytest
 
 from shapley_core import limits
 from shapley_core.errors import ShapleyError
-from shapley_core.reading import read_parquet
+from shapley_core.reading.formats.parquet import read_parquet
 from shapley_core.reading.memory import within_memory_limit
 
 pytestmark = pytest.mark.slow
@@ -25,7 +25,7 @@ LITTLE_MEMORY_MB = 100
 PROBE = """
 import json, re, sys
 from shapley_core import limits
-from shapley_core.reading import read_table
+from shapley_core import read_table
 from shapley_core.errors import ShapleyError
 
 def peak_mb():

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 
-from shapley_core.data import levels_of
-from shapley_core.reading import sheet_names
+from shapley_core.data.columns import levels_of
+from shapley_core.reading.table import sheet_names
 
 TABLE = pd.DataFrame({"town": ["Kiel", "Bonn", "Jena"], "rent": [1.234, None, 900.5]})
 CSV = TABLE.to_csv(index=False)

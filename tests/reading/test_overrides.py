@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading import read_table
+from shapley_core.reading.table import read_table
 
 
 def test_the_name_is_the_base_name_of_a_path_or_an_open_file(inputs):

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from shapley_core.reading import read_table
+from shapley_core.reading.table import read_table
 
 WORLD_BANK = "API_NY.GDP.PCAP.CD_DS2_en_csv_v2.csv"
 TABLES = {

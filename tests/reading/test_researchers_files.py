@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from shapley_core import explain, read_table
-from shapley_core.data import levels_of
-from shapley_core.data.columns import steps_of
+from shapley_core.data.columns import levels_of, steps_of
 
 FOLDER = Path(__file__).parent / "more"
 EXPECTED = json.loads((FOLDER / "expect.json").read_text())

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading import read_table
+from shapley_core.reading.table import read_table
 
 INPUTS = Path(__file__).parent / "inputs"
 SAME_TABLE = sorted(

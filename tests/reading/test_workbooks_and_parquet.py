@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading import read_parquet, sheet_names
+from shapley_core.reading.formats.parquet import read_parquet
+from shapley_core.reading.table import sheet_names
 
 TABLE = [["a", "b"], [1, 2], [3, 4]]
 

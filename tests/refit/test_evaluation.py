@@ -8,7 +8,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import TimeSeriesSplit
 
 from shapley_core import ShapleyError, explain, followups, plots, read_table, shapley_values
-from shapley_core.presentation import how_held_out
+from shapley_core.presentation.run import how_held_out
 from tests.support import MODELS, QUICK, assert_adds_up, customers, numbers
 
 FEATURES = ["x0", "x1"]

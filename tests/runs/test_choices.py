@@ -6,7 +6,10 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from shapley_core import explain, read_table
-from shapley_core.runs import MODELS, Choices, Draft, RunQueue
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.runs.choices import Choices
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.queue import RunQueue
 from tests.runs.test_queue import ended
 from tests.support import houses, numbers, policies
 

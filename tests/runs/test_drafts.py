@@ -1,5 +1,7 @@
 from shapley_core.limits import MEGABYTE
-from shapley_core.runs import Choices, Draft, Drafts
+from shapley_core.runs.choices import Choices
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.draft_store import Drafts
 
 
 def left(drafts, content=b"a,b\n1,2\n", **fields):

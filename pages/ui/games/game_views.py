@@ -7,25 +7,17 @@ import pandas as pd
 import streamlit as st
 from pandas.io.formats.style import Styler
 
-from pages.ui import browser, charts, game_state, text, working
-from pages.ui.widgets import edit_table
+from pages.ui.games import game_state
+from pages.ui.shared import browser, charts, text, working
+from pages.ui.shared.widgets import edit_table
 from shapley_core import check_axioms, plots, shapley_values
-from shapley_core.games import (
-    MOST_ORDERED_PLAYERS,
-    Contributions,
-    Split,
-    TableGame,
-    additivity_table,
-    amounts_in,
-    as_texts,
-    in_full,
-    note_on,
-    orderings,
-    payoffs_of,
-    shapley_fractions,
-    sheet,
-    team_bonus,
-)
+from shapley_core.games import sheet
+from shapley_core.games.amounts import amounts_in, as_texts, note_on
+from shapley_core.support.words import in_full
+from shapley_core.theory.axioms import Split, additivity_table, payoffs_of
+from shapley_core.theory.contributions import MOST_ORDERED_PLAYERS, Contributions, orderings
+from shapley_core.theory.rules import team_bonus
+from shapley_core.theory.table_game import TableGame, shapley_fractions
 
 BY_ORDERINGS = (
     r"\varphi_i = \frac{1}{n!} \sum_{\text{orderings}} \big[\, v(B \cup \{i\}) - v(B) \,\big]"

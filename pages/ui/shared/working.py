@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from pages.ui import browser, charts
+from pages.ui.shared import browser, charts
 from shapley_core import plots
-from shapley_core.games import Contributions, TableGame
-from shapley_core.plots import MOST_PLAYERS
-from shapley_core.presentation import decimals_for
+from shapley_core.plots.lattice import MOST_PLAYERS
+from shapley_core.presentation.numbers import decimals_for
+from shapley_core.theory.contributions import Contributions
+from shapley_core.theory.table_game import TableGame
 
 MOST_LINES = 64
 NUMBERS_WIDTH = 360

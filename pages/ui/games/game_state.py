@@ -8,9 +8,11 @@ from typing import Any
 
 import streamlit as st
 
-from pages.ui import browser
-from pages.ui.widgets import showing
-from shapley_core.games import BLANKS, PRESETS, Description, sheet
+from pages.ui.shared import browser
+from pages.ui.shared.widgets import showing
+from shapley_core.games import sheet
+from shapley_core.games.description import Description
+from shapley_core.games.presets import BLANKS, PRESETS
 
 READY_MADE = PRESETS | BLANKS
 STORAGE_NAME = "shapley-games"

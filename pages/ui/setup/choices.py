@@ -6,23 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import text
-from pages.ui.drafts import change, control, key, offer
-from shapley_core.data import kind_of, ways_to_hold_out
+from pages.ui.shared import text
+from pages.ui.shared.drafts import change, control, key, offer
+from shapley_core.data.columns import kind_of
+from shapley_core.data.defaults import LEFT_OUT
+from shapley_core.data.inspection import ways_to_hold_out
 from shapley_core.presentation import findings
 from shapley_core.presentation import run as words
-from shapley_core.runs import (
-    AUTO,
-    EVALUATIONS,
-    LEFT_OUT,
-    METHODS,
-    MODELS,
-    QUESTIONS,
-    TASKS,
-    Choices,
-    Draft,
-    Notice,
-)
+from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.request import AUTO, EVALUATIONS, METHODS, TASKS, Notice
+from shapley_core.runs.choices import QUESTIONS, Choices
+from shapley_core.runs.draft import Draft
 
 NOTHING = ""  # no column has this name
 SCALES = {"linear": "amounts", "log": "percentages"}

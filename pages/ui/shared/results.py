@@ -5,17 +5,23 @@ from typing import NoReturn
 
 import streamlit as st
 
-from pages.ui import browser, drafts, progress, state, text
-from pages.ui.shell import page_named
+from pages.ui.shared import browser, drafts, progress, state, text
+from pages.ui.shared.shell import page_named
+from shapley_core.explanation import SCORE, Explanation
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.replay import OUTDATED, is_outdated, remembered, up_to_date
-from shapley_core.presentation import headline, how_held_out, target_name
-from shapley_core.runs import SCORE, Draft, Notice, Remedy, Request, Result, Run, refined
+from shapley_core.presentation.model_quality import headline
+from shapley_core.presentation.run import how_held_out
+from shapley_core.presentation.units import target_name
+from shapley_core.refit.plan import refined
+from shapley_core.request import Notice, Remedy, Request
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.run import Run
 
 _headline = remembered(headline)
 
 
-def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Result:
+def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Explanation:
     """The result under its page's heading; without one, guidance, and the page stops here."""
     run = state.current_run()
     if not (run and run.result):
@@ -26,7 +32,7 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Res
     return run.result
 
 
-def by_todays_models(result: Result) -> Result | None:
+def by_todays_models(result: Explanation) -> Explanation | None:
     """For a view that sets new answers beside a run's own numbers. None until it is ready."""
     if not is_outdated(result):
         return result
@@ -35,7 +41,7 @@ def by_todays_models(result: Result) -> Result | None:
     return progress.patiently(work, lambda r: up_to_date(result, resources=r))
 
 
-def has_verdicts(result: Result) -> bool:
+def has_verdicts(result: Explanation) -> bool:
     """Works them out, or asks first if that is slow."""
     progress.patiently("Tell real features from noise", lambda r: verdicts(result, resources=r))
     return result.real is not None
@@ -87,12 +93,12 @@ def explore(token: str) -> NoReturn:
     st.switch_page(page_named("explore"))
 
 
-def other_warnings(result: Result) -> list[Notice]:
+def other_warnings(result: Explanation) -> list[Notice]:
     """Those that the heading does not already give."""
     return [notice for notice in result.notices if notice.kind != SCORE]
 
 
-def show_warnings(result: Result, most: int = 1) -> None:
+def show_warnings(result: Explanation, most: int = 1) -> None:
     warnings = other_warnings(result)
     for warning in warnings[:most]:
         warn(result, warning)
@@ -102,7 +108,7 @@ def show_warnings(result: Result, most: int = 1) -> None:
                 warn(result, warning)
 
 
-def warn(result: Result, notice: Notice) -> None:
+def warn(result: Explanation, notice: Notice) -> None:
     """With any remedies, as buttons that start the mended run."""
     if not (notice.remedies and (run := state.current_run())):
         text.warn(notice.text)
@@ -139,7 +145,7 @@ def _mend(run: Run, draft: Draft, remedy: Remedy) -> None:
     _follow(mended)
 
 
-def _heading(title: str, result: Result, first: str | None, row: bool, feature: bool) -> None:
+def _heading(title: str, result: Explanation, first: str | None, row: bool, feature: bool) -> None:
     settings, source = result.request.settings, result.request.source.name
     if other := result.request.rows_source:
         source = f"{other.name}, trained on {source}"
@@ -193,7 +199,7 @@ def _choose(
     )
 
 
-def _choose_row(result: Result) -> None:
+def _choose_row(result: Explanation) -> None:
     """By number. Where only some rows are explained, a gap is stepped over."""
     key, current, ids = f"row-{state.token()}", state.row(result), result.row_ids
     if ids.dtype.kind not in "iu" or not (ids.is_unique and ids.is_monotonic_increasing):

@@ -6,8 +6,11 @@ from uuid import uuid4
 
 import streamlit as st
 
-from pages.ui import browser, text
-from shapley_core.runs import Choices, Draft, Drafts, Run
+from pages.ui.shared import browser, text
+from shapley_core.runs.choices import Choices
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.draft_store import Drafts
+from shapley_core.runs.run import Run
 
 
 @st.cache_resource(show_spinner=False)

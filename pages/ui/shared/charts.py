@@ -7,8 +7,10 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.ui import browser, state
-from shapley_core.plots import CONFIG, FOLDED, FULL_WIDTH, MOST_BARS, ZOOM_CONFIG, narrowed
+from pages.ui.shared import browser, state
+from shapley_core.plots.narrow import FULL_WIDTH, narrowed
+from shapley_core.plots.theme import CONFIG, ZOOM_CONFIG
+from shapley_core.plots.waterfall import FOLDED, MOST_BARS
 
 
 def load_early() -> None:

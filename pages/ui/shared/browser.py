@@ -10,15 +10,15 @@ from uuid import uuid4
 
 import streamlit as st
 
-from shapley_core.export import ZOOM_SCRIPT
-from shapley_core.runs import KEEP_DAYS
+from shapley_core.export.row_browser import ZOOM_SCRIPT
+from shapley_core.support.files import KEEP_DAYS
 
 RUNS_COOKIE, OWNER_COOKIE, MOST_RUNS = "shapley-runs", "shapley-owner", 30
 
 
 @cache
 def script(name: str, library: str = "", style: str | None = None) -> Callable[..., Any]:
-    source = Path(__file__).with_name("scripts").joinpath(f"{name}.js").read_text("utf-8")
+    source = (Path(__file__).parents[1] / "scripts" / f"{name}.js").read_text("utf-8")
     return st.components.v2.component(name, js=library + source, css=style, isolate_styles=False)
 
 

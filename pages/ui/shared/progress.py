@@ -8,10 +8,13 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.ui import charts, state, text
+from pages.ui.shared import charts, state, text
 from shapley_core import plots
-from shapley_core.presentation import counted, duration
-from shapley_core.runs import Resources, Run, State, TakesLong, wall_seconds
+from shapley_core.presentation.numbers import duration
+from shapley_core.refit.game import Resources, TakesLong
+from shapley_core.refit.pace import wall_seconds
+from shapley_core.runs.run import Run, State
+from shapley_core.support.words import counted
 
 Answer = TypeVar("Answer")
 

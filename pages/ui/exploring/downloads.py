@@ -4,17 +4,17 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from pages.ui import state
-from shapley_core.export import FORMATS
+from pages.ui.shared import state
+from shapley_core.explanation import Explanation
+from shapley_core.export.formats import FORMATS
 from shapley_core.followups.assessment import verdicts
-from shapley_core.runs import Result
 
 
-def file_name(result: Result, ending: str) -> str:
+def file_name(result: Explanation, ending: str) -> str:
     return f"{PurePath((result.request.rows_source or result.request.source).name).stem}-{ending}"
 
 
-def offer(result: Result, ending: str, label: str) -> None:
+def offer(result: Explanation, ending: str, label: str) -> None:
     queue, output = state.queue(), state.output(result)
 
     def content() -> bytes:

@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import browser, drafts, text
-from shapley_core.runs import Choices, Draft
+from pages.ui.shared import browser, drafts, text
+from shapley_core.runs.choices import Choices
+from shapley_core.runs.draft import Draft
 
 STYLE = Path(__file__).with_name("columns.css").read_text("utf-8")
 CONTROL = "control"

@@ -9,7 +9,10 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from shapley_core import ShapleyError
-from shapley_core.runs import KEEP_DAYS, Position, Result, Run, RunQueue, server_queue
+from shapley_core.explanation import Explanation, Position
+from shapley_core.runs.queue import RunQueue, server_queue
+from shapley_core.runs.run import Run
+from shapley_core.support.files import KEEP_DAYS
 
 
 def queue() -> RunQueue:
@@ -118,7 +121,7 @@ def select(kind: str, position: int) -> None:
         _place()[kind] = str(position + 1)
 
 
-def row(result: Result) -> int:
+def row(result: Explanation) -> int:
     """The selected row's position. For a number that is not explained, the nearest that is."""
     numbers, asked = _row_numbers(result), _place().get("row", "")
     position = 0
@@ -134,17 +137,17 @@ def row(result: Result) -> int:
     return position
 
 
-def _row_numbers(result: Result) -> pd.Index:
+def _row_numbers(result: Explanation) -> pd.Index:
     """Rows whose names are not distinct whole numbers are counted from 1."""
     ids = result.row_ids
     return ids if ids.dtype.kind in "iu" and ids.is_unique else pd.RangeIndex(1, len(ids) + 1)
 
 
-def output(result: Result) -> Position:
+def output(result: Explanation) -> Position:
     return _position("class", len(result.output_names), result.usual_class)
 
 
-def feature(result: Result) -> Position:
+def feature(result: Explanation) -> Position:
     """At first the strongest, other than the controls."""
     players = (at for at in result.ranking(output(result)) if at >= result.lineup.playing.start)
     chosen = _position("feature", len(result.feature_names), next(players))

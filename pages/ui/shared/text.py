@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from shapley_core import ShapleyError
-from shapley_core.presentation import left_to_right
+from shapley_core.support.words import left_to_right
 
 # No more than is needed, since screen readers are given a label with its backslashes.
 MARKUP = re.compile(r"[\\`*\[\]<>~$&#|]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\d)[.)]$|:(?=\S)")

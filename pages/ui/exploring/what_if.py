@@ -7,15 +7,20 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import charts, progress, results, state, text
-from pages.ui.filter_editor import FIRST_DAY, LAST_DAY
-from pages.ui.widgets import showing
+from pages.ui.exploring.filter_editor import FIRST_DAY, LAST_DAY
+from pages.ui.shared import charts, progress, results, state, text
+from pages.ui.shared.widgets import showing
 from shapley_core import followups, plots
-from shapley_core.data import kind_of, level_name, levels_of, read_new_rows, with_days, with_rows
+from shapley_core.data.calendar import with_days
 from shapley_core.data.clocks import days_of
-from shapley_core.plots import shortened
-from shapley_core.presentation import Units, clock, counted, findings, numbers
-from shapley_core.runs import Job, Result
+from shapley_core.data.columns import kind_of, level_name, levels_of
+from shapley_core.data.intake import read_new_rows, with_rows
+from shapley_core.explanation import Explanation
+from shapley_core.plots.theme import shortened
+from shapley_core.presentation import clock, findings, numbers
+from shapley_core.presentation.units import Units
+from shapley_core.refit.job import Job
+from shapley_core.support.words import counted
 
 IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
 LONGEST_LABEL, USUAL_BARS = 60, 9
@@ -32,7 +37,7 @@ def offer_what_if() -> None:
     )
 
 
-def show_what_if(result: Result, row: int, output: int) -> None:
+def show_what_if(result: Explanation, row: int, output: int) -> None:
     names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
     names += [name for name in result.request.settings.dates if name in result.data]
     names = list(dict.fromkeys(names))
@@ -85,7 +90,7 @@ def show_what_if(result: Result, row: int, output: int) -> None:
         charts.offer_unfolding(count, USUAL_BARS)
 
 
-def offer_new_rows(result: Result) -> None:
+def offer_new_rows(result: Explanation) -> None:
     with st.popover("Other rows", icon=":material/note_add:"), text.errors_shown():
         st.write("Explain a second file, with the same columns, by models trained on this table.")
         if file := st.file_uploader("Rows to explain", key=f"new-rows-{state.token()}", width=360):
@@ -113,7 +118,7 @@ def _keep_changes(row: int, changes: dict[str, Any]) -> None:
     state.keep("changes", json.dumps(rows, separators=(",", ":")) if rows else "")
 
 
-def _show_inputs(result: Result, row: int, cells: pd.DataFrame) -> None:
+def _show_inputs(result: Explanation, row: int, cells: pd.DataFrame) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, cell in cells.items():
             _show_input(

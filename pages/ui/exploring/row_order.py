@@ -5,12 +5,13 @@ from collections.abc import Collection
 import numpy as np
 import streamlit as st
 
-from pages.ui import state
-from pages.ui.widgets import showing
+from pages.ui.shared import state
+from pages.ui.shared.widgets import showing
+from shapley_core.explanation import Explanation
 from shapley_core.followups.replay import remembered
-from shapley_core.presentation import RowFilter, searched
 from shapley_core.presentation import rows_table as rows
-from shapley_core.runs import Result
+from shapley_core.presentation.row_filter import RowFilter
+from shapley_core.presentation.search import searched
 
 SORT = "sort"  # Explore's key in the address
 
@@ -27,7 +28,9 @@ def edit_search() -> None:
     )
 
 
-def sort(result: Result, output: int, names: Collection[str], key: str = SORT) -> tuple[str, bool]:
+def sort(
+    result: Explanation, output: int, names: Collection[str], key: str = SORT
+) -> tuple[str, bool]:
     """Which of the columns, if any, and whether its largest values come first."""
     asked, is_down = state.kept(key) or state.kept(f"{key}-down"), bool(state.kept(f"{key}-down"))
     chances = [
@@ -44,7 +47,7 @@ def sort_by(name: str, key: str, *, descending: bool) -> None:
     st.session_state["just_sorted"] = key
 
 
-def listed(result: Result, output: int, row_filter: RowFilter) -> np.ndarray:
+def listed(result: Explanation, output: int, row_filter: RowFilter) -> np.ndarray:
     """The positions of the rows to list. The selection follows what the visitor has just asked.
 
     A new order starts at its top, and so does a filter or search that hides the selected row.
@@ -65,7 +68,12 @@ def listed(result: Result, output: int, row_filter: RowFilter) -> np.ndarray:
 
 @remembered
 def _listed(
-    result: Result, output: int, row_filter: RowFilter, search: str, name: str, descending: bool
+    result: Explanation,
+    output: int,
+    row_filter: RowFilter,
+    search: str,
+    name: str,
+    descending: bool,
 ) -> np.ndarray:
     table, kept = table_of(result, output), row_filter.mask(result, output)
     if search:

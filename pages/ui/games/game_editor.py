@@ -5,20 +5,15 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.ui import browser, game_state, text
-from pages.ui.widgets import edit_table, showing
+from pages.ui.games import game_state
+from pages.ui.shared import browser, text
+from pages.ui.shared.widgets import edit_table, showing
 from shapley_core import ShapleyError
-from shapley_core.games import (
-    MOST_TYPED_PLAYERS,
-    PRESETS,
-    TYPED,
-    VOTING,
-    Description,
-    read_game,
-    sheet,
-    sheet_of,
-    write_game,
-)
+from shapley_core.games import sheet
+from shapley_core.games.description import TYPED, VOTING, Description
+from shapley_core.games.files import read_game, write_game
+from shapley_core.games.presets import PRESETS
+from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
 
 
 def edit_game() -> Description:

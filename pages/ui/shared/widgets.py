@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import state
-from shapley_core.data import kind_of
-from shapley_core.presentation import decimals_for
+from pages.ui.shared import state
+from shapley_core.data.columns import kind_of
+from shapley_core.presentation.numbers import decimals_for
 
 MOST_LINES_IN_SIGHT = 20
 WIDEST_NAME = 26

@@ -9,8 +9,8 @@ from typing import ParamSpec
 
 import streamlit as st
 
-from pages.ui import browser, state
-from pages.ui.text import errors_shown
+from pages.ui.shared import browser, state
+from pages.ui.shared.text import errors_shown
 
 Arguments = ParamSpec("Arguments")
 
@@ -37,7 +37,7 @@ _navigating = ContextVar("navigating", default=False)
 
 def page_named(name: str) -> st.Page:
     _, title, icon = PAGES[name]
-    file = Path(__file__).parents[1] / f"{name}.py"
+    file = Path(__file__).parents[2] / f"{name}.py"
     return st.Page(file, title=title, icon=f":material/{icon}:", default=name == "data")
 
 

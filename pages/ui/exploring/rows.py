@@ -11,11 +11,12 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
-from pages.ui import browser, row_order, shell, state
-from shapley_core.export import ROWS_SCRIPT, ROWS_STYLE, listed_rows, view_of
-from shapley_core.plots import MOST_BARS
-from shapley_core.presentation import RowsTable
-from shapley_core.runs import Result
+from pages.ui.exploring import row_order
+from pages.ui.shared import browser, shell, state
+from shapley_core.explanation import Explanation
+from shapley_core.export.row_browser import ROWS_SCRIPT, ROWS_STYLE, listed_rows, view_of
+from shapley_core.plots.waterfall import MOST_BARS
+from shapley_core.presentation.rows_table import RowsTable
 
 BLOCK, MOST_BLOCKS = 32, 8  # rows that are sent together, and blocks in one answer
 ROWS_AROUND = 15  # the selected one, which are sent unasked
@@ -33,7 +34,7 @@ class Listing:
 
 @st.fragment
 @shell.guarded
-def browse(result: Result, output: int, list_rows: Callable[[], Listing], key: str) -> None:
+def browse(result: Explanation, output: int, list_rows: Callable[[], Listing], key: str) -> None:
     if st.session_state.pop("bar_clicked", False):
         st.switch_page(shell.page_named("coalitions"))
     listing, message = list_rows(), st.session_state.get(key, {}).get("message") or {}

@@ -9,22 +9,22 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import state, text
-from pages.ui.widgets import showing
+from pages.ui.shared import state, text
+from pages.ui.shared.widgets import showing
 from shapley_core import ShapleyError
-from shapley_core.data import kind_of, levels_of
 from shapley_core.data.clocks import days_of
-from shapley_core.presentation import Condition, RowFilter
+from shapley_core.data.columns import kind_of, levels_of
+from shapley_core.explanation import Explanation
 from shapley_core.presentation import rows_table as rows
 from shapley_core.presentation.clock import cell
-from shapley_core.runs import Result
+from shapley_core.presentation.row_filter import Condition, RowFilter
 
 MOST_LEVELS = 1_000
 FIRST_DAY, LAST_DAY = "1000-01-01", "2999-12-31"
 
 
 def edit_filter(
-    result: Result, output: int, key: str = "filter", label: str = "Filter"
+    result: Explanation, output: int, key: str = "filter", label: str = "Filter"
 ) -> RowFilter:
     """A button that opens the editor. Pages that give the same `key` share one filter."""
     row_filter = _checked(result, output, key)
@@ -67,7 +67,7 @@ def show_conditions(row_filter: RowFilter, key: str = "filter") -> None:
             )
 
 
-def _checked(result: Result, output: int, key: str) -> RowFilter:
+def _checked(result: Explanation, output: int, key: str) -> RowFilter:
     """An address can be cut short, or come from another table."""
     try:
         row_filter = RowFilter.from_text(state.kept(key))

@@ -6,13 +6,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui import drafts, text
-from pages.ui.widgets import column_formats
+from pages.ui.shared import drafts, text
+from pages.ui.shared.widgets import column_formats
 from shapley_core import limits
-from shapley_core.data import EXAMPLES, kind_of
+from shapley_core.data.columns import kind_of
+from shapley_core.data.examples import EXAMPLES
 from shapley_core.presentation.clock import written
-from shapley_core.reading import COLUMN_TYPES, DATE_ORDERS
-from shapley_core.runs import Choices, Draft, Reading
+from shapley_core.reading.options import COLUMN_TYPES, DATE_ORDERS
+from shapley_core.runs.choices import Choices
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.upload import Reading
 
 PREVIEW_ROWS = 200
 SEPARATORS = {",": "comma", ";": "semicolon", "tab": "tab", "|": "vertical bar", "space": "space"}

@@ -5,9 +5,11 @@ from html import escape
 
 import streamlit as st
 
-from pages.ui import browser, drafts, progress, results, shell, state, text
-from shapley_core.presentation import counted, numbers
-from shapley_core.runs import Draft, State, Summary
+from pages.ui.shared import browser, drafts, progress, results, shell, state, text
+from shapley_core.presentation import numbers
+from shapley_core.runs.draft import Draft
+from shapley_core.runs.run import State, Summary
+from shapley_core.support.words import counted
 
 IN_SIGHT, MOST_NAMED = 5, 6
 

@@ -5,17 +5,19 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from pages.ui import filter_editor, text
+from pages.ui.exploring import filter_editor
+from pages.ui.shared import text
 from shapley_core import ShapleyError
+from shapley_core.explanation import Explanation
 from shapley_core.followups.replay import remembered
-from shapley_core.presentation import RowFilter, counted
-from shapley_core.runs import Result
+from shapley_core.presentation.row_filter import RowFilter
+from shapley_core.support.words import counted
 
 FEW_ROWS = 30
 
 
 class Segment(NamedTuple):
-    result: Result  # of these rows alone
+    result: Explanation  # of these rows alone
     rows: np.ndarray  # their positions in the whole result
     is_all: bool
 
@@ -24,7 +26,7 @@ class Segment(NamedTuple):
         return place if row in self.rows[place : place + 1] else None
 
 
-def chosen(result: Result, output: int) -> Segment:
+def chosen(result: Explanation, output: int) -> Segment:
     """Draws the filter with its count. With no row left, it says so and the page stops here."""
     with st.container(horizontal=True, vertical_alignment="center"):
         row_filter = filter_editor.edit_filter(result, output)
@@ -53,5 +55,5 @@ def warn_if_few(*counts: int) -> None:
 
 
 @remembered
-def _subset(result: Result, row_filter: RowFilter, output: int) -> Result:
+def _subset(result: Explanation, row_filter: RowFilter, output: int) -> Explanation:
     return result.subset(row_filter.mask(result, output))

@@ -1,0 +1,1 @@
+"""The parts of pages that explore a finished run: its rows, filters and what-ifs."""

@@ -1,0 +1,1 @@
+"""The Games page's parts."""

@@ -1,0 +1,1 @@
+"""The Data page's parts: the upload, the choices and the earlier runs."""

@@ -1,0 +1,1 @@
+"""What all pages share: navigation, state, text, charts and progress."""
