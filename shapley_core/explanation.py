@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import level_name
 from shapley_core.data.likely_target import likely_event
-from shapley_core.data.outcome import handy_exposure, target_in, weights_in
+from shapley_core.data.outcome import exposure_unit, target_in, weights_in
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.request import Lineup, Notice, Plan, Request
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -294,9 +294,9 @@ class Explanation:
         return weights if weights.any() else None
 
     @cached_property
-    def handy_exposure(self) -> int:
+    def exposure_unit(self) -> int:
         """Rates are shown for this much. It goes by the table, so every view of a run agrees."""
-        return handy_exposure(self.request.table, self.request.settings)
+        return exposure_unit(self.request.table, self.request.settings)
 
     def average(self, by_row: Floats) -> Floats:
         """Over the first axis, which is that of the explained rows."""

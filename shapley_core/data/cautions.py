@@ -38,7 +38,9 @@ def _codes(features: pd.DataFrame) -> list[Notice]:
     ]
 
 
-def lopsided(settings: Settings, scored_groups: Ints | None, *weights: Floats) -> list[str]:
+def dominance_warnings(
+    settings: Settings, scored_groups: Ints | None, *weights: Floats
+) -> list[str]:
     """Where a few groups or one row decide everything. `weights` are of each set of rows."""
     found = []
     if scored_groups is not None and (count := len(np.unique(scored_groups))) < FEW_GROUPS:

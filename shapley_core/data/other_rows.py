@@ -45,7 +45,7 @@ def encoded_like(column: pd.Series, known: pd.Series, encoder: Encoder) -> Float
     return encoder(without_unknown(column, known) if encoder.kind == "category" else column)
 
 
-def surprises(request: Request, *, has_classes: bool) -> list[str]:
+def novelty_warnings(request: Request, *, has_classes: bool) -> list[str]:
     """What the other rows hold that the models never saw."""
     table, rows, settings = request.table, request.rows, request.settings
     if rows is None:

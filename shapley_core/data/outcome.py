@@ -11,7 +11,7 @@ from shapley_core.request import Settings
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted
 
-HANDY = {1: 0.5, 100: 0.01, 1_000: 0.001, 100_000: 0.000_01}  # each for rates from this one up
+EXPOSURE_UNITS = {1: 0.5, 100: 0.01, 1_000: 0.001, 100_000: 0.000_01}  # with the least rate of each
 
 
 def learnt_target(table: pd.DataFrame, settings: Settings) -> tuple[Floats, list[str]]:
@@ -65,14 +65,14 @@ def weights_in(rows: pd.DataFrame, settings: Settings) -> Floats:
     return weights
 
 
-def handy_exposure(table: pd.DataFrame, settings: Settings) -> int:
+def exposure_unit(table: pd.DataFrame, settings: Settings) -> int:
     """The amount of exposure, such as 100 or 1,000, for which a small rate is easy to read."""
     if not settings.per:
         return 1
     exposure, totals = _exposure(table, settings.per), np.abs(to_numbers(table[settings.target]))
     known = (exposure > 0) & ~np.isnan(totals)
     rate = totals[known].sum() / exposure[known].sum()
-    return next((amount for amount, least in HANDY.items() if rate >= least), 1_000_000)
+    return next((amount for amount, least in EXPOSURE_UNITS.items() if rate >= least), 1_000_000)
 
 
 def _exposure(rows: pd.DataFrame, name: str) -> Floats:

@@ -39,7 +39,7 @@ class Units:
         if result.has_classes:
             name = f"{shortened(result.target)} = {shortened(result.output_names[output])}"
             return Chance(name, 100)
-        name, scale = target_name(result), result.handy_exposure
+        name, scale = target_name(result), result.exposure_unit
         if steps := result.request.settings.steps:
             return Ordinal(name, steps=tuple(shortened(step, LONGEST_STEP) for step in steps))
         form = "" if result.request.settings.per else result.request.clock_of(result.target)
@@ -393,7 +393,7 @@ class Chance(Units):
 
 def target_name(result: Explanation) -> str:
     """Such as "price", or "claims per 100 holders"."""
-    name, per, amount = shortened(result.target), result.request.settings.per, result.handy_exposure
+    name, per, amount = shortened(result.target), result.request.settings.per, result.exposure_unit
     if not per:
         return name
     return f"{name} per {f'{amount:,} ' if amount > 1 else ''}{shortened(per)}"
@@ -402,7 +402,7 @@ def target_name(result: Explanation) -> str:
 def actual_levels(result: Explanation) -> Floats:
     """A quantity's target for a table. It does not pass through the logarithm, so stays exact."""
     settings = replace(result.request.settings, scale="linear")
-    return result.handy_exposure * target_in(result.data, settings, result.output_names)[:, 0]
+    return result.exposure_unit * target_in(result.data, settings, result.output_names)[:, 0]
 
 
 def _plus_minus(value: float, margin: float, decimals: int) -> str:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data import roles
-from shapley_core.data.cautions import cautions, lopsided
+from shapley_core.data.cautions import cautions, dominance_warnings
 from shapley_core.data.columns import Encoder
-from shapley_core.data.other_rows import encoded_like, repeated_rows, surprises
+from shapley_core.data.other_rows import encoded_like, novelty_warnings, repeated_rows
 from shapley_core.data.outcome import learnt_target, target_in, weights_in
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_VALUES
@@ -102,9 +102,9 @@ class Job:
         sources = filter(None, (request.source, request.rows_source))
         return [
             *request.notices,
-            *as_notices("other rows", surprises(request, has_classes=problem.has_classes)),
+            *as_notices("other rows", novelty_warnings(request, has_classes=problem.has_classes)),
             *cautions(features, problem.target, list(problem.output_names)),
-            *as_notices("few rows", lopsided(request.settings, groups, *weights)),
+            *as_notices("few rows", dominance_warnings(request.settings, groups, *weights)),
             *as_notices(
                 "model", [*self.model.warnings, *plan_warnings(self.plan, request.settings)]
             ),
