@@ -119,6 +119,6 @@ def _reference(job: Job, rows: Ints, times: int) -> tuple[Floats, Floats]:
     model = make_model(of_rows, "forest", job.model.options)
     assert job.plan.effort
     plan = replace(job.plan, effort=times * job.plan.effort)
-    found = next(solve(job.unscored(model, plan), Resources()))
+    found = next(solve(job.values_only(plan, model), Resources()))
     assert found.errors is not None
     return found.values[..., -1], found.errors[..., -1]

@@ -11,7 +11,7 @@ from shapley_core.explanation import Explanation
 from shapley_core.followups.rows import can_list_all, drift_of
 from shapley_core.games.description import TYPED, Description
 from shapley_core.games.sheet import MOST_TYPED_PLAYERS, sheet_of
-from shapley_core.presentation import checks, findings
+from shapley_core.presentation import coalitions, findings
 from shapley_core.presentation.units import Units
 from shapley_core.refit.game import Resources
 from shapley_core.theory.contributions import Contributions
@@ -41,7 +41,7 @@ def show_working(result: Explanation) -> None:
         terms, game = answer
         is_later = result.lineup.stage_of(feature) > 0
         drift = 0 if is_later else drift_of(result, row, output)
-        reading = checks.of_contributions(result, row, output, terms, drift)
+        reading = coalitions.of_contributions(result, row, output, terms, drift)
         if name not in result.request.settings.players:
             text.inform(f"{reading} Choose another feature to see its coalitions.")
             return
@@ -59,7 +59,7 @@ def show_working(result: Explanation) -> None:
             empty = "earlier stages"
             st.caption("These are the coalitions of its stage. Each also has all earlier stages.")
         working.draw_coalitions(shown, game, empty)
-        st.markdown(f"**{text.literal(checks.of_sum(result, row, output, terms))}**")
+        st.markdown(f"**{text.literal(coalitions.of_sum(result, row, output, terms))}**")
         working.show_terms(shown, empty)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
             story = f"Coalitions are worth their prediction of {units.addable_name}."

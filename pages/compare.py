@@ -9,7 +9,7 @@ from shapley_core import plots
 from shapley_core.explanation import Explanation
 from shapley_core.followups import fixed_model_values
 from shapley_core.followups.fixed_model import equation
-from shapley_core.presentation import checks
+from shapley_core.presentation import comparison
 
 
 def show() -> None:
@@ -32,7 +32,7 @@ def show_both(result: Explanation) -> None:
         one, many, line = progress.quickly(
             lambda: (fixed_model_values(result, row), fixed_model_values(result), equation(result))
         )
-    text.inform(checks.of_comparison(result, many, output))
+    text.inform(comparison.of_comparison(result, many, output))
     beside, alone = kept_tabs(["Side by side", "SHAP's own charts"], "compare-tab")
     if alone.open:
         with alone:
@@ -57,7 +57,7 @@ def show_both(result: Explanation) -> None:
                 charts.draw(
                     plots.comparison(result, fixed, output, max_display=10), f"compare-{name}"
                 )
-    text.caption(checks.of_fixed_prediction(result, row, one, output))
+    text.caption(comparison.of_fixed_prediction(result, row, one, output))
     if line:
         st.caption("For this model, a SHAP value is the coefficient × (value − training mean).")
         st.code(line, language=None, wrap_lines=True)

@@ -7,11 +7,12 @@ from pages.ui.shared import charts, progress, results, shell, state, text
 from pages.ui.shared.widgets import kept_among, showing
 from shapley_core import followups, plots
 from shapley_core.explanation import Explanation
-from shapley_core.followups.replay import OUTDATED, is_outdated
+from shapley_core.followups.replay import is_outdated
 from shapley_core.followups.reversals import reversal_of
 from shapley_core.plots.value_axis import can_be_logarithmic, is_skewed
 from shapley_core.presentation import findings
 from shapley_core.presentation.units import Units
+from shapley_core.presentation.warnings import OUTDATED
 
 
 def show() -> None:

@@ -13,7 +13,7 @@ from shapley_core.export.run_file import File, read_run
 from shapley_core.refit.game import Progress, Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out
-from shapley_core.request import AUTO, TEST_FRACTION, TOLERANCE
+from shapley_core.request import AUTO, DEFAULT_MODEL, TEST_FRACTION, TOLERANCE
 from shapley_core.support.files import cache_of
 
 
@@ -23,7 +23,7 @@ def explain(
     features: Features | None = None,
     *,
     task: str = "auto",
-    model: Any = "blend",
+    model: Any = DEFAULT_MODEL,
     model_options: Mapping[str, Any] | None = None,
     evaluation: str = "held-out",
     test_fraction: float = TEST_FRACTION,

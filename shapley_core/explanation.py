@@ -84,7 +84,7 @@ class Assessment:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
-    """For every row, base value + values = prediction. docs/api.md lists the public members.
+    """The result of a run: for every row, base value + values = prediction.
 
     The methods that write it out import their code when called, since that code takes this class.
     """
@@ -286,7 +286,7 @@ class Explanation:
 
     @cached_property
     def weights(self) -> Floats | None:
-        """Of the explained rows."""
+        """The explained rows' weights; None if all count alike."""
         settings = self.request.settings
         if not any(name in self.data and self.data[name].any() for name in settings.weight_columns):
             return None
@@ -299,12 +299,12 @@ class Explanation:
         return exposure_unit(self.request.table, self.request.settings)
 
     def average(self, by_row: Floats) -> Floats:
-        """Over the first axis, which is that of the explained rows."""
+        """The weighted mean over the first axis, which is that of the explained rows."""
         return np.average(by_row, axis=0, weights=self.weights)
 
     @cached_property
     def row_ids(self) -> pd.Index:
-        """Rows count from 1, unless the caller's table had an index of its own."""
+        """The rows' numbers from 1, or the index of the caller's table if it had its own."""
         index, source = self.data.index, self.request.table.index
         if self.request.rows is not None:
             source = self.request.rows.index
@@ -358,7 +358,7 @@ class Explanation:
         return self.of_rows(np.flatnonzero(self.checked_mask(mask)))
 
     def checked_mask(self, mask: ArrayLike, index: pd.Index | None = None) -> Mask:
-        """Over the explained rows, or those of `index`. A Series may also be one over more rows."""
+        """Validate a mask of the explained rows, or of `index`. A Series may cover more rows."""
         weights = self.weights if index is None else None
         index = self.data.index if index is None else index
         chosen = _aligned(mask, index) if isinstance(mask, pd.Series) else np.asarray(mask)
@@ -371,22 +371,6 @@ class Explanation:
         if weights is not None and not weights[chosen].any():
             raise ShapleyError("Every row of this segment has a weight of zero. Widen it.")
         return chosen
-
-    def without_score(self) -> Self:
-        """For a run whose scored rows all have the same target."""
-        why = (
-            f'There is no score: every row that was tested has the same "{self.target}", so there '
-            "is no variation to account for. The values show what the models did, unchecked. "
-            "Test on other rows, or on more."
-        )
-        return replace(
-            self,
-            score=np.nan,
-            score_error=np.nan,
-            drift=0.0,
-            assessment=Assessment(CoalitionScores.undefined(len(self.feature_names))),
-            notices=[Notice(SCORE, why), *self.notices],
-        )
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(

@@ -11,6 +11,7 @@ MAX_CLASSES = 50
 MAX_PLAYERS = 200
 MAX_VALUES = 100_000_000  # explained rows x features x classes
 MAX_EXACT_PLAYERS = 24
+MAX_BUDGET = 65_536  # sampled coalitions
 MAX_LEVELS = 250  # categories of one column that are told apart; the rarer ones are pooled
 MAX_MAGNITUDE = 1e30  # beyond this, squares and single-precision trees overflow
 MAX_DESIGN_CELLS = 250_000_000  # rows x columns once categories are spread out (not the forest)

@@ -42,17 +42,17 @@ class Lineup:
         return [np.flatnonzero(order == stage) for stage in range(order.max() + 1)]
 
     def stage_of(self, feature: int) -> int:
-        """The controls come before stage 0."""
-        if feature < self.playing.start:
+        """A feature's stage from 0, and -1 for the controls."""
+        if feature < self.player_slice.start:
             return -1
-        return self.order[feature - self.playing.start] if self.order else 0
+        return self.order[feature - self.player_slice.start] if self.order else 0
 
     @property
     def features(self) -> tuple[str, ...]:
         return (CONTROLS, *self.players) if self.has_controls else self.players
 
     @property
-    def playing(self) -> slice:
+    def player_slice(self) -> slice:
         """The players among the features."""
         return slice(int(self.has_controls), None)
 
@@ -60,7 +60,7 @@ class Lineup:
         return player + self.has_controls
 
     def players_of(self, features: Ints) -> Ints:
-        """For kernels, in which the controls are one more player, the last, that is always held."""
+        """Number features as kernels do, where the controls are a last player, always held."""
         return (features - self.has_controls) % (len(self.players) + 1)
 
     def by_feature(self, of_players: np.ndarray, of_controls: ArrayLike, axis: int = 0) -> Any:
@@ -70,7 +70,7 @@ class Lineup:
         return np.insert(of_players, 0, of_controls, axis)
 
     def held_by(self, coalitions: Mask) -> Mask:
-        """(..., players) -> (..., features)"""
+        """Turn coalitions as (..., players) into the features they hold, as (..., features)."""
         return self.by_feature(coalitions, True, -1)
 
 
@@ -158,7 +158,7 @@ class Settings:
 
     @property
     def weight_columns(self) -> list[str]:
-        """A row counts by their product."""
+        """The columns by whose product a row counts."""
         return [name for name in (self.per, self.weights) if name]
 
     @property
@@ -173,7 +173,7 @@ class Settings:
 
     @property
     def dates(self) -> list[str]:
-        """Those from which the calendar's columns are worked out."""
+        """The dates from which the calendar's columns are worked out."""
         return list(dict.fromkeys(name.rpartition(": ")[0] for name in self.calendar))
 
 
@@ -224,7 +224,7 @@ class Notice:
 
 
 def as_notices(kind: str, sentences: Iterable[str]) -> list[Notice]:
-    """For warnings that no click can mend."""
+    """Wrap warnings that no click can mend."""
     return [Notice(kind, sentence) for sentence in sentences]
 
 
@@ -255,7 +255,7 @@ class Request:
 
     @property
     def scored_against_own_mean(self) -> bool:
-        """Later or other rows can lie at another level, and knowing just that level is no skill."""
+        """Whether guessing means the scored rows' own mean, as they can lie at another level."""
         return self.rows_scored or self.settings.time is not None
 
     def clock_of(self, column: object) -> str:

@@ -97,7 +97,7 @@ def previews_of(job, resources):
     """The last one is the run's result."""
     previews = []
     carry_out(job, resources, previews.append)
-    return [preview.result for preview in previews]
+    return previews
 
 
 def assert_adds_up(result):

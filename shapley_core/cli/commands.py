@@ -99,7 +99,7 @@ def shapley() -> None:
     help="Repeat it to make several columns one feature.",
 )
 @click.option("--task", default="auto", help="auto, regression or classification.")
-@click.option("--model", default="blend", help=f"One of {', '.join(MODELS)}.")
+@click.option("--model", default=next(iter(MODELS)), help=f"One of {', '.join(MODELS)}.")
 @click.option("--evaluation", default="held-out", help="held-out, in-sample or split.")
 @click.option("--test-fraction", default=0.2, help="The fraction of rows that a split explains.")
 @click.option("--rows", type=click.Path(path_type=Path), help="A file of other rows to explain.")

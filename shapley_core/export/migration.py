@@ -6,8 +6,10 @@ from typing import Any
 
 from shapley_core.errors import quoted
 from shapley_core.explanation import SCORE, Explanation, Shap, WhatIf
-from shapley_core.presentation.model_quality import Known
+from shapley_core.presentation.model_quality import CheckedRows
+from shapley_core.presentation.warnings import without_score
 from shapley_core.refit.job import Job
+from shapley_core.refit.models.catalogue import USUAL_STAND_IN
 from shapley_core.request import Notice, Remedy
 from shapley_core.theory.measures import varies
 
@@ -39,14 +41,14 @@ def corrected(result: Explanation, version: int) -> Explanation:
     if result.fixed_model:
         return replace(result, kind=Shap(of_subset=True))
     scores_these = result.rows is None and (request.rows is None or request.rows_scored)
-    if scores_these and not varies(result.truth[Known.rows_of(result)]):
-        return result.without_score()
+    if scores_these and not varies(result.truth[CheckedRows.rows_of(result)]):
+        return without_score(result)
     return result
 
 
 def _with_positions(result: Explanation) -> Explanation:
     """Of a subset, or of SHAP's sample, among the rows that the run explained."""
-    shown = Job(result.request.with_model("forest", {})).shown
+    shown = Job(result.request.with_model(*USUAL_STAND_IN)).shown
     is_whole = len(shown) == len(result.data)
     return (
         result if is_whole else replace(result, rows=shown.index.get_indexer_for(result.data.index))

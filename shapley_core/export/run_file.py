@@ -76,6 +76,7 @@ def read_run(source: File) -> Explanation:
         if facts["plan"].exact or manifest["kind"] == "shap":
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
         arrays |= {name: _array(archive, name, shapes[name]) for name in manifest["arrays"]}
+        arrays["rare_value_gains"] = arrays.pop("unlearnt")
         scores = CoalitionScores(
             **{field.name: arrays.pop(field.name) for field in fields(CoalitionScores)}
         )
@@ -103,6 +104,7 @@ def write_run(result: Explanation, file: IO[bytes], *, compressed: bool = False)
         "rows": result.rows,
         **vars(result.scores),
     }
+    arrays["unlearnt"] = arrays.pop("rare_value_gains")
     present = {name: array for name, array in arrays.items() if array is not None}
     own_data = result.data is not result.request.table and result.data is not result.request.rows
     facts = {name: getattr(result, name) for name in FACTS}

@@ -29,7 +29,7 @@ CHUNK_ROWS = 5_000
 
 @dataclass(frozen=True, eq=False)
 class RowMoments:
-    """Of some rows. Inner products are centred, and weights have a mean of one."""
+    """Means and centred inner products of some rows, whose weights have a mean of one."""
 
     size: float
     means: Floats  # (terms,)
@@ -90,7 +90,7 @@ class Additive:
             self.penalty += by_term * self.basis.penalty(sums, centred, max(round(size), 2))
 
     def encode(self, rows: pd.DataFrame) -> Floats:
-        """As (columns, rows)."""
+        """Turn rows into numbers, as (columns, rows)."""
         values = np.empty((len(self.encoders), len(rows)))
         for at, (name, encoder) in enumerate(self.encoders.items()):
             values[at] = encoded_like(rows[name], self.table[name], encoder)
@@ -109,7 +109,7 @@ class Additive:
         return products
 
     def effects_of(self, feature: int, coefficients: Floats) -> Floats:
-        """By row, what these coefficients make of the terms of a feature that has one column."""
+        """Each row's fitted effect of a feature that has one column."""
         column = self.owners.index(feature)
         _, firsts, places = np.unique(self.values[column], return_index=True, return_inverse=True)
         return (self.basis.parts[column].terms(self.values[column, firsts]) @ coefficients)[places]
@@ -121,7 +121,7 @@ class Additive:
         return RowMoments(size, means[:n], self.centre + means[n:], centred[:, :n], centred[:, n:])
 
     def coefficients(self, moments: RowMoments) -> Floats:
-        """As (terms, outputs)."""
+        """The ridge solution, as (terms, outputs)."""
         return np.asarray(np.linalg.solve(moments.gram + self.penalty, moments.cross), float)
 
 
@@ -135,7 +135,7 @@ class Lines:
         self.size = sum(sizes)
 
     def terms(self, columns: Floats) -> Floats:
-        """(columns, rows) -> (rows, terms)"""
+        """Expand (columns, rows) into (rows, terms)."""
         parts = (part.terms(values) for part, values in zip(self.parts, columns, strict=True))
         return np.hstack([np.zeros((columns.shape[1], 0)), *parts])
 

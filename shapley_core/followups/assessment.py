@@ -53,7 +53,7 @@ def verdicts(result: Explanation, *, resources: Resources | None = None) -> Mask
 def assess(result: Explanation, *, resources: Resources | None = None) -> Assessment:
     """The verdicts, the shares' ranges and, for a sample of coalitions, the likeliest best sets."""
     verdicts(result, resources=resources)
-    assessment, resources = result.assessment, replay.or_default(result, resources)
+    assessment, resources = result.assessment, replay.resources_for(result, resources)
     can_train = result.has_score and result.request.settings.model in MODELS
     if can_train and not assessment.is_complete and not replay.is_outdated(result):
         if not result.plan.exact:
@@ -70,14 +70,14 @@ def _by_block(result: Explanation, resources: Resources) -> Floats | None:
     for n in map(len, result.lineup.stages):
         count = max(BLOCK_COALITIONS, 2 * smallest_budget(n))
         plans.append(Plan("exact", 2**n, 0) if 2**n <= count else Plan("sampled", count, 0))
-    job = job.changed(plan=Plan.of_stages(plans), tolerance=0, explained=slice(0, 1))
+    job = job.scores_only(Plan.of_stages(plans))
     return next(solve(job, resources)).scores.by_block
 
 
 def _strongest_sets(result: Explanation, resources: Resources) -> tuple[Mask, Floats]:
     """The strongest 1, 2, 3... features together, which a sample rarely holds; their scores."""
     job, n = replay.job_of(result), len(result.request.settings.players)
-    shares = result.scores.shares[result.lineup.playing]
+    shares = result.scores.shares[result.lineup.player_slice]
     ranks = np.argsort(np.lexsort((-shares, np.array(result.lineup.order or [0] * n))))
     nested = ranks < np.arange(1, min(n, MOST_NESTED) + 1)[:, None]
     scores = replay.predicted(job.model, nested, resources, job.scorer.scores)

@@ -16,7 +16,7 @@ from shapley_core.errors import ShapleyError, unknown
 from shapley_core.explanation import Explanation, WhatIf
 from shapley_core.followups import replay
 from shapley_core.followups.fixed_model import fixed_model_values
-from shapley_core.followups.rows import for_few_rows
+from shapley_core.followups.rows import resources_for_one_row
 from shapley_core.refit.game import Resources
 from shapley_core.refit.solvers import solve
 
@@ -69,7 +69,9 @@ def _what_if(
     like = replay.query_rows(before, FIRST).repeat(2)
     job = replay.job_of(result)
     model = replay.model_for(result, job.problem.with_query(both, like))
-    found = next(solve(job.unscored(model, result.plan), for_few_rows(result, model, resources)))
+    found = next(
+        solve(job.values_only(result.plan, model), resources_for_one_row(result, model, resources))
+    )
     # As a change from the known values, so that sampling error does not pose as an effect.
     moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
     errors = before.standard_errors if found.errors is None else found.errors[1:]
@@ -82,7 +84,7 @@ def _what_if(
 
 
 def _edited(one_row: Explanation, changes: dict[str, Any], following: list[str]) -> pd.DataFrame:
-    """`following` are the calendar's columns to work out again."""
+    """The row with its changes, and the calendar columns in `following` worked out again."""
     edited = one_row.data.drop(columns=one_row.target, errors="ignore")
     table, settings = one_row.request.table, one_row.request.settings
     dates = {name: Encoder.of(table[name]) for name in settings.dates}

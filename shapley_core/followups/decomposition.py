@@ -31,7 +31,7 @@ from shapley_core.theory.game import all_coalitions, latin_squares
 from shapley_core.theory.intervals import (
     COVERAGE,
     NORMAL_95,
-    for_few_events,
+    agresti_caffo,
     jackknife_margins,
     margin_of_gap,
 )
@@ -104,7 +104,7 @@ def decompose(
     whole = margin_of_gap(model.truth, weights, model.clusters)[output]
     shifts = np.zeros(len(features) + 1)
     if result.has_classes:
-        shifts[-1:], extra = for_few_events(means[:, None], weights)
+        shifts[-1:], extra = agresti_caffo(means[:, None], weights)
         rest, whole = np.hypot([rest, whole], extra)
     amounts = np.append(amounts, means[1] - means[0] - amounts.sum())
     reach = np.append(np.hypot(margins, NORMAL_95 * errors), rest)

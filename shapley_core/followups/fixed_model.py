@@ -6,7 +6,8 @@ import numpy as np
 
 from shapley_core.explanation import Assessment, Explanation, Shap
 from shapley_core.followups import replay
-from shapley_core.presentation.numbers import figure
+from shapley_core.presentation.comparison import of_equation
+from shapley_core.presentation.warnings import OUTDATED
 from shapley_core.request import Notice
 from shapley_core.support.arrays import some_rows
 
@@ -31,20 +32,15 @@ def fixed_model_values(result: Explanation, row: int | None = None) -> Explanati
     values = _values(result, None if row is None else result.row_index(row))
     if not replay.is_outdated(result):
         return values
-    notices = [Notice("outdated", replay.OUTDATED), *values.notices]
+    notices = [Notice("outdated", OUTDATED), *values.notices]
     return replace(values, notices=notices, rerun=lambda: replay.up_to_date(result))
 
 
 def equation(result: Explanation) -> str | None:
     """The fitted line, if the model is least squares."""
     columns = list(replay.job_of(result).encoders.items())
-    if not (line := replay.full_model(result).equation(columns)):
-        return None
-    sums = [f"{'−' if b < 0 else '+'} {figure(abs(b), 4)} × {name}" for name, b in line[1:] if b]
-    settings = result.request.settings
-    fitted = f"{result.target} / {settings.per}" if settings.per else result.target
-    fitted = f"ln({fitted})" if settings.scale == "log" else fitted
-    return " ".join([fitted, "=", figure(line[0][1], 4), *sums])
+    terms = replay.full_model(result).equation(columns)
+    return of_equation(result, terms) if terms else None
 
 
 @replay.remembered

@@ -14,6 +14,7 @@ from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Explanation, Retrained
+from shapley_core.presentation.warnings import OUTDATED
 from shapley_core.refit.game import RefitGame, Resources, full_predictions
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
@@ -31,10 +32,6 @@ Answer = TypeVar("Answer")
 
 ANSWERS_PER_QUESTION = 8
 ROUNDING = 1e-6  # of the predictions' range
-OUTDATED = (
-    "The models have changed since this run was saved. This answer comes wholly from today's, so "
-    "its numbers differ from the saved ones."
-)
 
 
 def remembered(
@@ -92,8 +89,8 @@ def _todays_predictions(request: Request, cache: Path | None) -> Floats:
 
 @remembered
 def _rerun(result: Explanation, resources: Resources | None) -> Explanation:
-    resources, job = or_default(result, resources), job_of(result)
-    resources.check_patience(job.plan.seconds)
+    resources, job = resources_for(result, resources), job_of(result)
+    resources.check_time(job.plan.seconds)
     again = carry_out(job, resources)
     again = replace(again, notices=[Notice("outdated", OUTDATED), *again.notices])
     return again if result.rows is None else again.of_rows(result.rows)
@@ -139,7 +136,7 @@ def model_for(result: Explanation, problem: Problem) -> Model:
 
 
 def tuned_options(result: Explanation) -> dict[str, Any]:
-    resources = or_default(result, None)
+    resources = resources_for(result, None)
     return job_of(result).model.tuned_options(lambda part: full_predictions(part, resources))
 
 
@@ -153,7 +150,7 @@ def encoded(result: Explanation, rows: Ints) -> Floats:
     return job_of(result).encode(result.data.iloc[rows])
 
 
-def or_default(result: Explanation, resources: Resources | None) -> Resources:
+def resources_for(result: Explanation, resources: Resources | None) -> Resources:
     return resources or Resources(cache=result.cache)
 
 

@@ -37,7 +37,7 @@ def checked_drivers(result: Explanation, output: int, most: int | None = None) -
 
 @replay.remembered
 def reversal_of(result: Explanation, feature: int, output: int) -> str:
-    """In words; empty if there is none."""
+    """The sentence about a driver's reversal; empty if there is none."""
     return _checked(result, output, [driver_of(result, feature, output)])[0].reversal
 
 
@@ -69,7 +69,7 @@ def _with_reversal(
     shift: Floats,
     coverage: float,
 ) -> Driver:
-    """`shift` is the terms' mean in the higher of the `bands` less that in the lower."""
+    """Test two bands for a flip. `shift` is the terms' mean in the higher less in the lower."""
     shape, features = driver.shape, fit.model.basis.features
     high, low = shape.extremes
     by_feature = np.bincount(features, shift * fit.coefficients[:, output])
@@ -89,7 +89,7 @@ def _with_reversal(
 
 
 def _fit_for(result: Explanation) -> HeldEqual | None:
-    """A subset is judged by its own rows, as a direction can differ from segment to segment."""
+    """The regression on a result's own rows, as a direction can differ between segments."""
     if result.rows is None:
         return _fit_of_table(result.request, tuple(result.output_names))
     return _fit(result.request, result.data, result.output_names)

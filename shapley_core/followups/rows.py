@@ -107,7 +107,7 @@ def contributions(
 
 
 def drift_of(result: Explanation, row: int, output: int) -> float:
-    """From the base value to the average of the rows before this one. Any controls take it all."""
+    """The step from the base value to the mean of earlier rows; zero with controls."""
     problem = replay.job_of(result).problem
     if not result.request.settings.time or problem.has_controls:
         return 0.0
@@ -119,10 +119,12 @@ def _stage(result: Explanation, feature: Choice) -> int:
     return max(result.lineup.stage_of(result.feature_index(feature)), 0)
 
 
-def for_few_rows(result: Explanation, model: Model, resources: Resources | None) -> Resources:
+def resources_for_one_row(
+    result: Explanation, model: Model, resources: Resources | None
+) -> Resources:
     if model.quick_for_one_row:  # quicker than the disk, and than its estimate for all rows
-        return replace(replay.or_default(result, resources), cache=None, patience=inf)
-    return replay.or_default(result, resources)
+        return replace(replay.resources_for(result, resources), cache=None, max_seconds=inf)
+    return replay.resources_for(result, resources)
 
 
 @replay.remembered
@@ -147,7 +149,7 @@ def _some_predictions(
 def _predictions(
     result: Explanation, row: int, stage: int, coalitions: Mask, resources: Resources | None
 ) -> Floats:
-    """(coalitions, outputs), by asking about this row alone or else from the run's cache."""
+    """One row's predictions as (coalitions, outputs), trained for it alone or from the cache."""
     model, rows = replay.job_of(result).model, np.array([row])
     query, table = replay.query_rows(result, rows), replay.encoded(result, rows)
     as_it_ran = np.array_equal(table, model.problem.query_table(query), equal_nan=True)
@@ -155,5 +157,5 @@ def _predictions(
         model = replay.model_for(result, model.problem.with_query(table, query))
         query = np.array([0])
     model = model.by_stage(replay.tuned_options(result))[stage]
-    resources = for_few_rows(result, model, resources)
+    resources = resources_for_one_row(result, model, resources)
     return replay.predicted(model, coalitions, resources, lambda block: block[:, query][:, 0])

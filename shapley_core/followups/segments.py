@@ -13,7 +13,7 @@ from shapley_core.presentation.sides import averages_of
 from shapley_core.refit.scoring import blocks_of
 from shapley_core.request import Settings
 from shapley_core.support.arrays import Ints
-from shapley_core.theory.intervals import NORMAL_95, for_few_events, margin_of_gap
+from shapley_core.theory.intervals import NORMAL_95, agresti_caffo, margin_of_gap
 
 
 def gap(
@@ -52,7 +52,7 @@ def gap(
     error_margin = margin_of_gap(truth - result.predictions, known, clusters)
     shift = np.zeros_like(actual_margin)
     if result.has_classes:
-        shift, extra = for_few_events(actual, known)
+        shift, extra = agresti_caffo(actual, known)
         actual_margin = np.hypot(actual_margin, extra)
         variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
         error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))

@@ -36,7 +36,7 @@ class Series:
 
     @classmethod
     def of(cls, result: Explanation) -> "Series | None":
-        """None unless the run goes by time and its target wanders."""
+        """The run's series; None unless it goes by time and its target wanders."""
         table, settings = result.request.table, result.request.settings
         if not (time := settings.time or settings.series):
             return None
@@ -58,11 +58,11 @@ class Series:
         outputs = averaged(target[:, 1:] if result.has_classes else target)
         return cls(outputs, terms, np.array(wanders), np.array(wanders) & marks)
 
-    def chance(self, feature: int, beside: list[int]) -> float:
-        """That an unrelated feature would add as much to those `beside` it."""
+    def p_value(self, feature: int, beside: list[int]) -> float:
+        """The chance that an unrelated feature would add as much to those `beside` it."""
         others = np.hstack([self.target[:, :0], *(self.terms[other] for other in beside)])
-        chances = [_score_test(output, self.terms[feature], others) for output in self.target.T]
-        return min(chances) * len(chances)
+        p_values = [_score_test(output, self.terms[feature], others) for output in self.target.T]
+        return min(p_values) * len(p_values)
 
 
 def level_markers(result: Explanation) -> list[str]:

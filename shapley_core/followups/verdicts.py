@@ -30,7 +30,7 @@ ROUNDS = (4, 0), (12, 1), (34, 1), (70, 2), (280, 8)
 FAMILY_ERROR = 0.04  # under 1 in 20, as a tail can be a little heavier than the one fitted
 EARLY, HOPELESS = 0.1, 5  # multiples of the level, at which the last rounds are spared
 FEWEST_PEAKS = 4
-PLAINLY = 0.99  # the least coverage of an interval that settles it without copies
+STRICT_COVERAGE = 0.99  # the least coverage of an interval that settles it without copies
 FEWEST_ROWS, MOST_CELLS = 3_000, 150_000
 RARE_ROWS = 150  # of each class, that a sample holds if the table does
 ROUNDING = 1e-9  # of the score
@@ -38,13 +38,13 @@ BATCH = 48  # copies in one problem
 
 
 def real_features(result: Explanation, resources: Resources | None = None) -> Mask:
-    """By feature. Controls are given rather than found, so any positive share will do for them."""
-    playing, shares = result.lineup.playing, result.scores.shares
-    real = _plainly_positive(result)[playing]
-    strength = (shares if result.has_score else result.importances.sum(axis=1))[playing]
+    """Each feature's verdict. Controls are given, not found, so any positive share will do."""
+    are_players, shares = result.lineup.player_slice, result.scores.shares
+    real = _significant_shares(result)[are_players]
+    strength = (shares if result.has_score else result.importances.sum(axis=1))[are_players]
     settled, family = real.copy(), 1.0
     if series := Series.of(result):
-        wanders = series.wanders[playing]
+        wanders = series.wanders[are_players]
         real = (real & ~wanders) | _changes_with_target(result, series)
         settled, family = real | wanders, 0.5
     n_undecided = int((~settled).sum())
@@ -58,43 +58,43 @@ def real_features(result: Explanation, resources: Resources | None = None) -> Ma
 
 
 def _changes_with_target(result: Explanation, series: Series) -> Mask:
-    """By player. Each is tested beside the controls and earlier stages, and beside its rivals."""
-    lineup, chances = result.lineup, np.ones(len(result.lineup.players))
+    """Each player's verdict by its changes, beside earlier stages and the strongest others."""
+    lineup, p_values = result.lineup, np.ones(len(result.lineup.players))
     for stage, players in enumerate(lineup.stages):
         before = [f for f in range(len(lineup.features)) if lineup.stage_of(f) < stage]
         tested = [player for player in players if not series.marks_time[lineup.feature_of(player)]]
-        alone = {player: series.chance(lineup.feature_of(player), before) for player in tested}
+        alone = {player: series.p_value(lineup.feature_of(player), before) for player in tested}
         top = sorted(alone, key=alone.__getitem__)[:TOP_FEATURES]
         for player in tested:
             rivals = [lineup.feature_of(other) for other in top if other != player]
-            joined = series.chance(lineup.feature_of(player), before + rivals)
-            chances[player] = 2 * min(alone[player], joined)
-    return holm(chances, FAMILY_ERROR)
+            joined = series.p_value(lineup.feature_of(player), before + rivals)
+            p_values[player] = 2 * min(alone[player], joined)
+    return holm(p_values, FAMILY_ERROR)
 
 
-def holm(chances: Floats, level: float, n_tests: int | None = None) -> Mask:
-    """Which pass Holm's correction: from the smallest chance up, until one fails."""
-    order = np.argsort(chances, kind="stable")
-    left = (n_tests or len(chances)) - np.arange(len(chances))
-    return np.logical_and.accumulate(chances[order] * left < level)[np.argsort(order)]
+def holm(p_values: Floats, level: float, n_tests: int | None = None) -> Mask:
+    """Which tests pass Holm's correction: from the smallest p-value up, until one fails."""
+    order = np.argsort(p_values, kind="stable")
+    left = (n_tests or len(p_values)) - np.arange(len(p_values))
+    return np.logical_and.accumulate(p_values[order] * left < level)[np.argsort(order)]
 
 
-def _plainly_positive(result: Explanation) -> Mask:
+def _significant_shares(result: Explanation) -> Mask:
     scores = result.scores
     if scores.by_block is None or result.request.settings.evaluation == "in-sample":
         return np.zeros(len(scores.shares), bool)
-    below, _ = margins(share_influences(scores.by_block), _plainly(len(scores.shares)))
+    below, _ = margins(share_influences(scores.by_block), _strict_coverage(len(scores.shares)))
     return (
         scores.shares - max(result.drift, 0) > np.hypot(below, 3 * scores.share_errors) + ROUNDING
     )
 
 
-def _plainly(n_features: int) -> float:
-    return max(PLAINLY, 1 - FAMILY_ERROR / n_features)
+def _strict_coverage(n_features: int) -> float:
+    return max(STRICT_COVERAGE, 1 - FAMILY_ERROR / n_features)
 
 
-def tail_chance(own: Floats, copies: Floats) -> Floats:
-    """Of a copy gaining as much, from an exponential tail fitted to the peaks over a threshold.
+def tail_p_value(own: Floats, copies: Floats) -> Floats:
+    """The chance of a copy gaining as much, by an exponential fit to the largest gains.
 
     Counting alone would take thousands of copies to reach the level of a wide table.
     """
@@ -105,7 +105,7 @@ def tail_chance(own: Floats, copies: Floats) -> Floats:
 
 
 def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.DataFrame:
-    """Of the rows that can be learnt from, stratified so that no rare outcome is missed."""
+    """A sample of the usable rows, stratified so that no rare outcome is missed."""
     most = max(MOST_CELLS // len(settings.columns), FEWEST_ROWS)
     if len(table) <= most:
         return table
@@ -151,51 +151,54 @@ class PermutationTest:
         self.values = [code(table[name]) for name, code in self.job.encoders.items()]
         self.top_features = top_features.tolist()
         self.resources = replace(
-            replay.or_default(result, resources), cache=None, patience=inf, scheduler=None
+            replay.resources_for(result, resources), cache=None, max_seconds=inf, scheduler=None
         )
 
     def verdicts(self, features: list[int], part: float) -> list[bool]:
-        """`part` is how much of the table's chance of a false verdict these features may use."""
+        """Judge these features, which may use `part` of the table's chance of a false verdict."""
         if not self.job.scorer.exists:
             return [False] * len(features)
         parts = self._gains([(feature, 0) for feature in features])
         own = dict(zip(features, parts.sum(axis=(2, 3)), strict=True))
-        real = dict.fromkeys(compress(features, self._plainly_gain(parts[:, 0])), True)
+        real = dict.fromkeys(compress(features, self._significant_gains(parts[:, 0])), True)
         seen = {feature: np.zeros((0, 2)) for feature in features}
         for number, (count, may_beat) in enumerate(ROUNDS):
             for_now, to_come = [f for f in features if f not in real], len(ROUNDS) - 1 - number
             copies = [(f, len(seen[f]) + 1 + copy) for f in for_now for copy in range(count)]
             found = self._gains(copies).sum(axis=(2, 3)).reshape(-1, count, 2)
-            chances = {}
+            p_values = {}
             for feature, new in zip(for_now, found, strict=True):
                 gains = seen[feature] = np.vstack([seen[feature], new])
                 ahead = (gains >= own[feature] - ROUNDING).sum(axis=0) <= may_beat
                 if not ahead.any():
                     real[feature] = False
                 elif len(gains) > FEWEST_PEAKS:
-                    chances[feature] = tail_chance(own[feature], gains)[ahead].min()
+                    p_values[feature] = tail_p_value(own[feature], gains)[ahead].min()
             level = part * FAMILY_ERROR / 2  # for each of the two gains
-            open_chances, n_open = np.array([*chances.values()]), len(features) - sum(real.values())
-            passed = holm(open_chances, level * (EARLY if to_come else 1), n_open)
-            real |= dict.fromkeys(compress(chances, passed), True)
+            open_p_values, n_open = (
+                np.array([*p_values.values()]),
+                len(features) - sum(real.values()),
+            )
+            passed = holm(open_p_values, level * (EARLY if to_come else 1), n_open)
+            real |= dict.fromkeys(compress(p_values, passed), True)
             if to_come == 1:
-                hopeful = holm(open_chances, level * HOPELESS, n_open)
-                real |= dict.fromkeys(compress(chances, ~hopeful), False)
+                hopeful = holm(open_p_values, level * HOPELESS, n_open)
+                real |= dict.fromkeys(compress(p_values, ~hopeful), False)
         return [real.get(feature, False) for feature in features]
 
-    def _plainly_gain(self, alone: Floats) -> Mask:
-        """Not over time, where even noise gains by following the target's level."""
+    def _significant_gains(self, alone: Floats) -> Mask:
+        """Which gains are clearly above zero. None over time, where noise follows the level."""
         scorer = self.job.scorer
         if self.job.rows.times is not None:
             return np.zeros(len(alone), bool)
         by_block = np.concatenate(
             [scorer.baseline.reshape(1, *alone.shape[1:]) / scorer.total, alone]
         )
-        below, _ = margins(share_influences(by_block), _plainly(len(alone)))
+        below, _ = margins(share_influences(by_block), _strict_coverage(len(alone)))
         return alone.sum(axis=(1, 2)) > below + ROUNDING
 
     def _gains(self, copies: list[tuple[int, int]]) -> Floats:
-        """Of (feature, number of its copy; 0 for itself), as (copies, 2, blocks, blocks)."""
+        """The gains of (feature, copy; 0 for itself), as (copies, 2, blocks, blocks)."""
         waiting, found = iter(copies), [np.zeros((0, 2, len(self.job.scorer.baseline)))]
         while batch := list(islice(waiting, BATCH)):
             found.append(self._batch_gains(batch))
@@ -204,7 +207,7 @@ class PermutationTest:
     def _batch_gains(self, copies: list[tuple[int, int]]) -> Floats:
         problem, scorer, k = self.job.problem, self.job.scorer, len(self.top_features)
         joining = [(feature, 0) for feature in self.top_features] + copies
-        controls = [c for c in problem.columns if c.feature < problem.lineup.playing.start]
+        controls = [c for c in problem.columns if c.feature < problem.lineup.player_slice.start]
         problem = problem.with_players(controls, [self._columns(*copy) for copy in joining])
 
         alone = np.eye(len(joining), dtype=bool)[k:]
@@ -219,7 +222,7 @@ class PermutationTest:
         return np.stack([nothing - alone, others - joined], axis=1) / scorer.total
 
     def _losses(self, predictions: Floats) -> Floats:
-        """As they are, and less each period's own error of level, in which a gain can drown."""
+        """Squared errors: plain, and less each period's error of level, which can hide a gain."""
         scorer = self.job.scorer
         plain = scorer.losses(predictions)
         if self.job.rows.times is None:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
-from shapley_core.presentation.model_quality import TOP_FRACTION, Known
+from shapley_core.presentation.model_quality import TOP_FRACTION, CheckedRows
 from shapley_core.presentation.numbers import chance, percent
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats, some_rows
@@ -34,7 +34,7 @@ def quality(result: Explanation, output: Choice = None) -> go.Figure:
     >>> plots.quality(result).layout.title.text
     'Predicted against actual'
     """
-    output, known = result.output_index(output), Known.of(result)
+    output, known = result.output_index(output), CheckedRows.of(result)
     units, rows = Units.of(result, output), counted(len(known.rows), "row")
     if result.has_classes:
         said, seen, _ = known.calibration(output)
@@ -68,7 +68,7 @@ def quality(result: Explanation, output: Choice = None) -> go.Figure:
 def lift(result: Explanation, output: Choice = None) -> go.Figure:
     """How much of a class is found by going down the rows from the highest chance."""
     output, fractions = result.output_index(output), np.linspace(0, 1, 101)
-    found = np.nan_to_num(measures.gains(*Known.of(result).of_output(output), fractions))
+    found = np.nan_to_num(measures.gains(*CheckedRows.of(result).of_output(output), fractions))
     top = float(np.interp(TOP_FRACTION, fractions, found))
     about = f"the top tenth holds {percent(top)}; dotted: a list in random order"
     figure = _square("How far down the list?", about, [0, 1])
@@ -90,7 +90,7 @@ def lift(result: Explanation, output: Choice = None) -> go.Figure:
 
 def quality_charts(result: Explanation, output: Choice) -> dict[str, go.Figure]:
     """Those that apply, by name."""
-    if result.fixed_model or not Known.exists(result):
+    if result.fixed_model or not CheckedRows.exists(result):
         return {}
     more = {"lift": lift(result, output)} if result.has_classes else {}
     return {"quality": quality(result, output), **more}

@@ -14,7 +14,7 @@ LONGEST = 4  # days, beyond which nobody counts hours
 
 
 def written(days: float, clock: str, finest: float = 0) -> str:
-    """Such as "5:10". A difference of `finest` days stays visible; by default, any does."""
+    """Write a time as "5:10". A difference of `finest` days stays visible; by default, any."""
     if not isfinite(days) or abs(days) > LONGEST:
         return f"{numbers.figure(days, 4, beside=finest)} days"
     steps = STEPS[clock == "min:sec" :]

@@ -37,7 +37,7 @@ def feature_label(result: Explanation, row: int, feature: int, output: int = -1)
 
 
 def feature_labels(result: Explanation, rows: Ints, feature: int, output: int = -1) -> list[str]:
-    """Only a gap's depend on the output."""
+    """Label a feature for each row, such as "age = 34". Only a gap's depend on the output."""
     name, column = shortened(result.feature_names[feature]), result.column_of(feature)
     if column is None:
         return [f"{name} ({counted(len(result.columns_of(feature)), 'column')})"] * len(rows)
@@ -141,7 +141,7 @@ def of_markers(names: list[str]) -> str:
 
 
 def of_measure(result: Explanation) -> str:
-    """For views that cannot go by the AUC that heads the page."""
+    """Explain the Brier skill, for views that cannot go by the AUC that heads the page."""
     if not (result.has_classes and result.has_score):
         return ""
     return "Brier skill is R² for chances: 1 is perfect, and 0 is guessing. It is not the AUC."
@@ -166,10 +166,10 @@ def of_performance(result: Explanation) -> str:
 
 
 def nothing_predicts(result: Explanation) -> bool:
-    """By the verdicts, or until there are any, by the score."""
+    """Whether no feature is of use: by the verdicts or, until there are any, by the score."""
     if result.real is None:
         return bool(result.score_warnings)
-    return not result.real[result.lineup.playing].any()
+    return not result.real[result.lineup.player_slice].any()
 
 
 def of_leaders(result: Explanation) -> str:
@@ -235,7 +235,7 @@ def of_subsets(result: Explanation) -> str:
 
 
 def of_interactions(result: Explanation) -> str:
-    """Only columns that go together are called stand-ins: any two compete for a model's room."""
+    """Name the strongest pairs. Only related columns are stand-ins: any two compete a little."""
     index, names = result.scores.interactions, np.array(result.feature_names)
     if index is None or np.isnan(index).all():
         return ""

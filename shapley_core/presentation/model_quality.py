@@ -20,7 +20,7 @@ ROWS_PER_BIN, MOST_BINS = 30, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Known:
+class CheckedRows:
     rows: Ints
     truth: Floats  # (rows, outputs)
     predicted: Floats  # likewise
@@ -38,7 +38,7 @@ class Known:
         return len(cls.rows_of(result)) > 1
 
     @classmethod
-    def of(cls, result: Explanation) -> "Known":
+    def of(cls, result: Explanation) -> "CheckedRows":
         if not cls.exists(result):
             raise ShapleyError(
                 f'Too few of these rows have a value for "{result.target}" to check predictions by.'
@@ -61,7 +61,7 @@ class Known:
 def quality_of(result: Explanation, output: int) -> pd.Series:
     if result.fixed_model:
         raise ShapleyError("SHAP's model learnt from these very rows. Ask this of the run itself.")
-    known = Known.of(result)
+    known = CheckedRows.of(result)
     truth, predicted, weights = known.of_output(output)
     guess = np.average(known.truth, axis=0, weights=weights)
     if _against_training_mean(result):
@@ -90,7 +90,7 @@ def quality_of(result: Explanation, output: int) -> pd.Series:
 
 
 def _against_training_mean(result: Explanation) -> bool:
-    """As the run's own score is in a split, so that one name never has two figures."""
+    """Whether guessing means the training mean, as it does for the run's own score in a split."""
     request, is_whole = result.request, result.rows is None
     is_split = request.settings.evaluation == "split" and request.rows is None
     return is_split and is_whole and not request.scored_against_own_mean
@@ -100,8 +100,8 @@ def leading_score(result: Explanation, output: int) -> tuple[str, float]:
     """The one measure that every view leads with, and its value: R², or for a class its AUC."""
     scored = result.request.rows is None or result.request.rows_scored
     is_whole = result.rows is None and not result.gap
-    if result.has_classes and scored and is_whole and Known.exists(result):
-        auc = measures.auc(*Known.of(result).of_output(output))
+    if result.has_classes and scored and is_whole and CheckedRows.exists(result):
+        auc = measures.auc(*CheckedRows.of(result).of_output(output))
         if not np.isnan(auc):
             name = score_name(result).replace("Brier skill", "AUC")
             if len(result.output_names) > 2:
@@ -137,7 +137,7 @@ def quality_lines(result: Explanation, output: int) -> list[tuple[str, str, str]
             meaning = f"The model accounts for {part} of the variation of {units.addable_name}"
             meaning += f" around {average}" if _against_training_mean(result) else ""
         return [("R²", numbers.score(found["R²"]), f"{meaning}. 1 would be perfect."), typical]
-    known = Known.of(result)
+    known = CheckedRows.of(result)
     commonest = result.output_names[int((known.weights @ known.truth).argmax())]
     accuracy, guessing = (percent(found[f"accuracy{of}"]) for of in ("", " of guessing"))
     right = (

@@ -20,7 +20,7 @@ IDLE_ZEROS = re.compile(r"(?:\.|(\.\d*[1-9]))0+(?=[MBT]?$)")
 
 
 def figure(value: float, digits: int = 3, *, beside: float = 0) -> str:
-    """At least `digits` significant digits. `beside` is a difference that must stay visible."""
+    """Write `digits` significant digits or more, so that a difference of `beside` shows."""
     if not isfinite(value):
         return "–"
     if value == 0:
@@ -45,14 +45,14 @@ def signed(value: float, digits: int = 3) -> str:
 
 
 def effect(value: float, largest: float) -> str:
-    """One of a row's effects, among which the small ones need fewer digits."""
+    """Write one of a row's effects. Beside the `largest`, a small one needs fewer digits."""
     if abs(value) <= largest * 1e-9:
         return "0"
     return signed(value, 3 if abs(value) >= largest / 10 else 2)
 
 
 def rounded(value: float, decimals: int) -> str:
-    """For scores, which all lie on one scale."""
+    """Write fixed decimals, for scores, which all lie on one scale."""
     return f"{value:z.{decimals}f}".replace("-", MINUS)
 
 
@@ -64,7 +64,7 @@ def score(value: float) -> str:
 
 
 def apportioned(parts: Floats, total: float, decimals: int) -> Floats:
-    """Rounded so that they add up to `total`, by the method of largest remainders."""
+    """Round parts so that they add up to `total`, by the method of largest remainders."""
     exact = parts * 10.0**decimals
     whole = exact.round()
     lacking = round(total * 10.0**decimals - whole.sum())
@@ -111,19 +111,19 @@ def duration(seconds: float) -> str:
 
 
 def chance(probability: float, *, precise: bool = False) -> str:
-    """Never rounded to certainty."""
+    """Write a probability in percent, never rounded to certainty."""
     if not 0.001 <= probability <= 0.999:
         return "less than 0.1%" if probability < 0.5 else "more than 99.9%"
     return f"{probability:.{int(precise or not 0.0995 <= probability < 0.99)}%}"
 
 
 def in_percent(probabilities: Floats) -> Floats:
-    """For a table with one decimal, in which none is shown as certain."""
+    """Turn probabilities into percent, so that none looks certain with one decimal."""
     return 100 * np.clip(probabilities, 0.00051, 0.99949)
 
 
 def percent(fraction: float) -> str:
-    """Of rows that were counted, so it can be all or none."""
+    """Write a counted share in percent. Unlike a chance, it can be all or none."""
     return f"{fraction:.0%}" if fraction in (0, 1) else chance(fraction)
 
 

@@ -19,7 +19,7 @@ IDENTITIES = [RANK, "row", "ID"]
 
 
 def ranked(result: Explanation, output: int, order: str) -> Ints:
-    """Positions from first to last. Only rows with a target can be wrong."""
+    """The rows' positions in a shortlist's order. Only rows with a target can be wrong."""
     predicted = result.predictions[:, output]
     if order != "wrong":
         return np.argsort(predicted if order == "lowest" else -predicted, kind="stable")
@@ -58,7 +58,7 @@ def reasons_of(result: Explanation, output: int, rows: Ints, count: int) -> dict
 
 
 def list_table(result: Explanation, output: int, rows: Ints, count: int = REASONS) -> pd.DataFrame:
-    """With each row's number and ID, for a page or a spreadsheet. A chance is in percent."""
+    """The shortlist as a table, with each row's number and ID. A chance is in percent."""
     settings, data = result.request.settings, result.data.iloc[rows]
     columns = {"row": result.row_ids[rows].to_numpy()}
     groups = settings.hold_out_by if len(settings.hold_out_by) == 1 else []

@@ -88,14 +88,14 @@ class RowFilter:
         return " and ".join(map(str, filter(None, self.conditions))) or "all rows"
 
     def mask(self, result: Explanation, output: Choice = None) -> Mask:
-        """Over the explained rows. The class matters only to a condition on the error."""
+        """Which explained rows pass. The class matters only to a condition on the error."""
         output, kept = result.output_index(output), np.ones(len(result.data), bool)
         for condition in filter(None, self.conditions):
             kept &= condition.holds_in(column_named(result, output, condition.column))
         return kept
 
     def with_condition(self, condition: Condition) -> Self:
-        """It takes the place of any other on its column; an empty one only removes that."""
+        """Add a condition in place of any other on its column; an empty one only removes that."""
         by_column = {old.column: old for old in self.conditions} | {condition.column: condition}
         return type(self)(tuple(filter(None, by_column.values())))
 

@@ -30,7 +30,7 @@ class RowsTable:
         return replace(self, frame=self.frame.iloc[rows])
 
     def texts(self) -> list[tuple[str, ...]]:
-        """By row, each cell as it is shown. A blank is empty."""
+        """Each row's cells as they are shown. A blank is empty."""
         columns = [
             [self._text(name, value) for value in column.tolist()]
             for name, column in self.frame.items()
@@ -102,7 +102,7 @@ def chance_of(level: str) -> str:
 
 
 def sorted_rows(column: pd.Series, *, descending: bool = False) -> Ints:
-    """Positions in the column's order. Ties keep the table's order, and blanks come last."""
+    """The rows' positions, sorted by a column. Ties keep their order, and blanks come last."""
     if kind_of(column) == "category":
         places = {level: place for place, level in enumerate(levels_of(column))}
         codes, present = pd.factorize(column)

@@ -62,7 +62,7 @@ def settings_of(result: Explanation) -> dict[str, str]:
 
 
 def about(result: Explanation) -> str:
-    """Which rows, of which file."""
+    """Say which rows of which file a result holds."""
     request = result.request
     rows = f"{counted(len(result.data), 'row')} of {(request.rows_source or request.source).name}"
     return f"{rows}, with {quoted(result.changed)} changed" if result.changed else rows

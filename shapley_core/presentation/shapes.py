@@ -28,7 +28,7 @@ TELLING = 0.12  # of the values' variance, that the bands must explain to tell t
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """One entry per band of values, or per level. Blanks, if there are any, come last."""
+    """A feature's mean effect by band of values, or by level. Any blanks come last."""
 
     column: str
     labels: list[str]
@@ -50,7 +50,7 @@ class Shape:
 
     @property
     def pictured(self) -> Ints:
-        """All bands of a number. Of many levels, those with the highest and lowest effects."""
+        """The bands to draw: all of a number, and of many levels the highest and lowest."""
         bands = self.quotable
         if self.is_ordered or len(bands) <= MOST_VALUES:
             return bands
@@ -64,7 +64,7 @@ class Shape:
 
     @property
     def contrasts(self) -> list[tuple[int, int]]:
-        """Each a higher band and a lower: the extremes, then either of them with one in between."""
+        """The (higher, lower) bands to check: the extremes, then each with one in between."""
         high, low = self.extremes
         if self.direction in ("rises", "falls"):  # that is a claim about the ends
             return [(high, low)]
@@ -77,7 +77,7 @@ class Shape:
         return sorted(plain, key=lambda pair: -gaps[pair])
 
     def named(self, band: int) -> str:
-        """Such as "age up to 6", or "colour = red"."""
+        """A band with its column, such as "age up to 6", or "colour = red"."""
         is_range = self.is_ordered and self.labels[band].startswith(
             ("up to", "from", "over", "after")
         )
@@ -151,7 +151,7 @@ def driver_of(result: Explanation, feature: int, output: int) -> Driver:
 def of_reversal(
     shape: Shape, bands: tuple[int, int], units: Units, held_equal: float, behind: str
 ) -> str:
-    """`held_equal` is how the higher of two bands then compares with the lower."""
+    """Word a reversal. `held_equal` is how the higher band then compares with the lower."""
     high, low = bands
     return left_to_right(
         f"Here {shape.column} stands in for other columns, above all {behind}. With the other "
@@ -200,7 +200,7 @@ def _shape(column: pd.Series, effects: Floats, weights: Floats, clock: str) -> S
 def _bands(
     column: pd.Series, effects: Floats, weights: Floats, clock: str
 ) -> tuple[Ints, list[str]]:
-    """Each up to and with a round number, cut where the effect changes. A blank is -1."""
+    """Cut a number into bands at round values where its effect changes. A blank is -1."""
     values, is_date = to_numbers(column), kind_of(column) == "date"
     known = ~np.isnan(values)
     tops = distinct = np.unique(values[known])

@@ -11,12 +11,12 @@ NUMERALS = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 
 
 def are_shown(result: Explanation) -> bool:
-    """SHAP knows no stages."""
+    """Whether the result has stages to show. SHAP values have none."""
     return bool(result.lineup.order) and not result.fixed_model
 
 
 def in_stages(result: Explanation, features: Ints) -> Ints:
-    """Earlier stages first, and otherwise in the same order."""
+    """Sort features by stage, and otherwise keep their order."""
     if not are_shown(result):
         return features
     return features[np.argsort(list(map(result.lineup.stage_of, features)), kind="stable")]

@@ -50,7 +50,7 @@ class Units:
         return Units(name) if scale == 1 else Rate(name, scale)
 
     def stored(self) -> list[str]:
-        """As plain data, for `restored`."""
+        """These units as plain data, for `restored`."""
         return [
             f"{type(self).__name__} {self.clock}".strip(),
             self.name,
@@ -65,15 +65,15 @@ class Units:
         return kinds.get(kind, Units)(name, int(scale), steps, form)
 
     def levels(self, values: Floats) -> Floats:
-        """Predictions, as the numbers for a table."""
+        """Convert predictions to the numbers that a table shows."""
         return self.scale * values
 
     def effects(self, values: Floats) -> Floats:
-        """Differences, likewise."""
+        """Convert differences to the numbers that a table shows."""
         return self.scale * values
 
     def addable(self, levels: Floats) -> Floats:
-        """Predictions, as the numbers for a working that must add up."""
+        """Convert predictions to the numbers of a working that must add up."""
         return self.scale * levels
 
     @property
@@ -127,7 +127,7 @@ class Units:
         return largest
 
     def decimals(self, largest: float) -> int:
-        """Of the stored numbers, for figures that must visibly add up."""
+        """How many decimals the stored numbers need, in figures that must visibly add up."""
         return max(2 - floor(log10(largest)), 0) if largest > 0 else 2
 
     def fixed_level(self, value: float, decimals: int) -> str:
@@ -136,7 +136,7 @@ class Units:
     def fixed_effect(
         self, value: float, decimals: int, margin: float = 0, *, short: bool = False
     ) -> str:
-        """Such as "+35.9 ± 1.8". A margin that is not known is left off."""
+        """Write an effect as "+35.9 ± 1.8". A margin that is not known is left off."""
         return _plus_minus(value, margin, decimals)
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
@@ -171,7 +171,7 @@ class Rate(Units):
 
 
 class Time(Units):
-    """Stored as days: levels are shown as on a clock, and differences in seconds, hours or so."""
+    """A time, stored as days. Levels are shown as on a clock, and differences with a unit."""
 
     @property
     def of_working(self) -> str:
@@ -237,7 +237,7 @@ class Ordinal(Units):
 
 
 class Ratio(Units):
-    """Stored as logarithms: levels are shown in their own units, and differences in percent.
+    """A target stored as logarithms. Levels are shown in its units, and differences in percent.
 
     A mean of logarithms is a geometric mean, so it is called typical and never the average.
     """
@@ -392,7 +392,7 @@ class Chance(Units):
 
 
 def target_name(result: Explanation) -> str:
-    """Such as "price", or "claims per 100 holders"."""
+    """What is predicted, such as "price", or "claims per 100 holders"."""
     name, per, amount = shortened(result.target), result.request.settings.per, result.exposure_unit
     if not per:
         return name

@@ -48,7 +48,7 @@ def target_key(problem: Problem) -> str:
 
 
 class Keys:
-    """Made of content, never of a column's name or position."""
+    """The cache keys of a model's coalitions, made of content and never of names or positions."""
 
     def __init__(self, model: Model) -> None:
         problem = model.problem
@@ -123,7 +123,7 @@ class CacheFolder:
 
 
 def folder_for_whole(root: Path, model: Model, *context: object) -> CacheFolder:
-    """For an answer about all coalitions at once, which depends on `context` too."""
+    """The folder for an answer about all coalitions at once, which depends on `context` too."""
     keys = Keys(model)
     whole = digest(keys.folder, keys.of_whole_game(), *context)
     return CacheFolder(root, f"{target_key(model.problem)}-{whole}")
@@ -143,7 +143,7 @@ def forget_unused(root: Path) -> None:
 
 @cache
 def _code() -> str:
-    """Of all that trains and solves, as it can change while the version stays the same."""
+    """A digest of the code that trains and solves, which can change within a version."""
     package = Path(__file__).parents[1]
     files = sorted([*package.glob("refit/**/*.py"), *package.glob("theory/*.py")])
     return digest(*(file.read_bytes() for file in files))

@@ -44,14 +44,14 @@ class Evaluation:
         return bool((self.query_units != NO_UNIT).any())
 
     def like(self, rows: Ints | Mask) -> "Evaluation":
-        """For query rows that stand where these ones stood."""
+        """The same rule for query rows that stand where these ones stood."""
         return replace(
             self, query_units=self.query_units[rows], query_periods=self.query_periods[rows]
         )
 
     @cached_property
     def by_period(self) -> list[tuple[Ints, Ints]]:
-        """(training rows, query rows) of each period that has rows to predict."""
+        """The (training rows, query rows) of each period that has rows to predict."""
         return [
             (np.flatnonzero(self.periods < period), np.flatnonzero(self.query_periods == period))
             for period in np.unique(self.query_periods)
@@ -68,7 +68,7 @@ class Evaluation:
 
     @cached_property
     def splits(self) -> list[tuple[Ints, Ints]]:
-        """(training rows, query rows) of each fit: a period, less a fold of units at a time."""
+        """The (training rows, query rows) of each fit: a period, less one fold of units."""
         if not self.holds_units_out:
             return self.by_period
         folds, avoided = self.folds
@@ -80,7 +80,7 @@ class Evaluation:
 
     @cached_property
     def folds(self) -> tuple[Ints, Ints]:
-        """Of the training rows, and the one that each query row avoids; NO_UNIT for none."""
+        """Each training row's fold, and the fold that each query row avoids; NO_UNIT for none."""
         if not self.holds_units_out:
             return np.zeros_like(self.units), self.query_units
         fold_of = np.append(self._fold_of_units(), NO_UNIT)

@@ -41,14 +41,14 @@ class Resources:
     cache: Path | None = None
     scheduler: str | None = None
     progress: Progress | None = None  # gets (done, total); what it raises stops the run
-    patience: float = inf  # core-seconds of training beyond which to raise TakesLong instead
+    max_seconds: float = inf  # core-seconds of training beyond which to raise TakesLong instead
     watched: bool = False  # whether anyone would look at an early estimate
 
     def wants_previews(self, plan: Plan) -> bool:
         return self.watched and plan.seconds > PREVIEW_FROM_SECONDS
 
-    def check_patience(self, seconds: float) -> None:
-        if seconds > self.patience:
+    def check_time(self, seconds: float) -> None:
+        if seconds > self.max_seconds:
             raise TakesLong(seconds)
 
     def report(self, done: int, total: int) -> None:
@@ -57,7 +57,7 @@ class Resources:
 
 
 class RefitGame:
-    """Use it in a `with` block. `expected` is how many coalitions will be asked for in all."""
+    """The game of retraining, used in a `with` block. It `expected` this many coalitions in all."""
 
     def __init__(self, model: Model, resources: Resources, expected: int) -> None:
         self.n_players, self.shape = model.problem.n_players, model.problem.shape
@@ -95,19 +95,19 @@ class RefitGame:
 
 
 def full_predictions(model: Model, resources: Resources, expected: int = 1) -> Floats:
-    """On this machine. Whoever listens for progress sees it stand still, but can stop it."""
+    """Train the full coalition locally. Progress stands still, but its listener can stop it."""
     waiting = replace(resources, scheduler=None, progress=lambda *_: resources.report(0, expected))
     with RefitGame(model, waiting, 1) as game:
         return game(np.ones((1, game.n_players), bool))[0]
 
 
 class Trainer:
-    """One part's coalitions: read from the cache, or else trained by workers and kept there."""
+    """Gives one part's predictions: from the cache, or else trained by workers and cached."""
 
     def __init__(
         self, model: Model, resources: Resources, expected: int, *, keeps: bool = True
     ) -> None:
-        """`keeps` is false for a part that is quicker to train again than to read from disk."""
+        """Set up a part. With `keeps` false it is not cached, as training is quicker."""
         self.model, self.resources, self.expected = model, resources, expected
         self.n_players, self.shape = model.problem.n_players, model.problem.shape
         self.n_done = self.n_fitted = 0
@@ -139,7 +139,7 @@ class Trainer:
         self._advance(len(coalitions) - len(missing))
         if len(missing):
             to_come = max(self.expected * len(missing) // len(coalitions), 1)
-            self.resources.check_patience(self.model.seconds(to_come))
+            self.resources.check_time(self.model.seconds(to_come))
             with one_thread("blas"):  # the coalitions already fill the cores
                 for task, predictions in self._train(coalitions[missing]):
                     values[missing[task]] = predictions
@@ -151,7 +151,7 @@ class Trainer:
         self.resources.report(self.n_done, self.expected)
 
     def each(self, work: Work, arguments: Iterable[Any], at_once: int) -> Iterator[Any]:
-        """work(model, argument) on the same workers, with the answers in the arguments' order."""
+        """Run work(model, argument) on the workers, and yield the answers in order."""
         workers = self._workers = self._workers or self._start()
         futures = (workers.submit(work, argument) for argument in arguments)
         running = deque(islice(futures, min(workers.count + 2, at_once)))
@@ -183,7 +183,7 @@ class Trainer:
         self.heartbeat()
 
     def _train(self, coalitions: Mask) -> Iterator[tuple[Ints, Floats]]:
-        """Each task's positions and predictions, as they finish."""
+        """Train coalitions, and yield each task's positions and predictions as it finishes."""
         workers = self._workers = self._workers or self._start()
         waiting = deque(self.model.tasks(coalitions, workers.count))
         running: dict[Future[Floats], Ints] = {}

@@ -26,13 +26,13 @@ class Rows:
 
     @property
     def known(self) -> Mask:
-        """Those that can be learnt from or scored."""
+        """Which rows can be learnt from or scored."""
         known = ~np.isnan(self.target[:, 0]) & (self.weights > 0)
         return known if self.times is None else known & ~np.isnan(self.times)
 
 
 def training_rows(rows: Rows, usable: Ints, settings: Settings) -> Ints:
-    """Of the rows that could be learnt from: all, or all but the test part of a split."""
+    """The rows to learn from: all usable ones, or all but the test part of a split."""
     if len(usable) < MIN_ROWS:
         raise ShapleyError(
             f"Only {counted(len(usable), 'row')} can be learnt from, with a target and any time "
@@ -114,7 +114,7 @@ def _test_part(rows: Rows, usable: Ints, n_test: int, settings: Settings) -> Mas
 
 
 def _top(keys: np.ndarray, count: int) -> Mask:
-    """As near to `count` of the largest keys as can be without parting equal ones."""
+    """Mark about `count` of the largest keys, without parting equal ones."""
     distinct, repeats = np.unique(keys, return_counts=True)
     from_here = len(keys) - (repeats.cumsum() - repeats)
     first = 1 + np.abs(from_here[1:] - count).argmin() if len(distinct) > 1 else 0

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from shapley_core.limits import MAX_VALUES
 from shapley_core.refit import holdout
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import make_model
-from shapley_core.refit.plan import make_plan, plan_warnings
+from shapley_core.refit.plan import make_plan
 from shapley_core.refit.problem import Column, Problem
 from shapley_core.refit.scoring import Scorer, blocks_of
 from shapley_core.request import Notice, Plan, Request, as_notices
@@ -26,7 +25,7 @@ from shapley_core.support.arrays import Floats, Ints
 
 
 class Job:
-    """Making one raises every mistake that can be seen without training.
+    """A request made ready to run. Making it raises every mistake that shows without training.
 
     `trained` and `queried` are positions among the table's rows and then any other rows.
     `own` makes a caller's own model, in place of a built-in one.
@@ -78,20 +77,25 @@ class Job:
         self.plan = make_plan(self.model, settings, on_cluster=on_cluster)
         self.tolerance = settings.tolerance
 
-    def changed(self, *, model: Model | None = None, **parts: Any) -> "Job":
-        """For the solvers. They use the model, `plan`, `tolerance`, `scorer` and `explained`."""
+    def with_plan(self, plan: Plan, model: Model | None = None) -> "Job":
+        """The same job by another plan, and perhaps with a model of other players or rows."""
         other = copy(self)
-        other.model = model or self.model
+        other.plan, other.model = plan, model or self.model
         other.problem = other.model.problem
-        vars(other).update(parts)
         return other
 
-    def unscored(self, model: Model, plan: Plan) -> "Job":
-        """For a model of other query rows: all of them are explained, to the plan's end."""
-        scorer = Scorer.of_no_rows(model.problem.base)
-        return self.changed(
-            model=model, plan=plan, tolerance=0, scorer=scorer, explained=slice(None)
-        )
+    def scores_only(self, plan: Plan) -> "Job":
+        """The job of finding the shares of the score, which explains just one row."""
+        other = self.with_plan(plan)
+        other.tolerance, other.explained = 0, slice(0, 1)
+        return other
+
+    def values_only(self, plan: Plan, model: Model) -> "Job":
+        """The job of explaining all query rows of another model, with no score."""
+        other = self.with_plan(plan, model)
+        other.tolerance, other.explained = 0, slice(None)
+        other.scorer = Scorer.of_no_rows(model.problem.base)
+        return other
 
     @cached_property
     def cautions(self) -> list[Notice]:
@@ -105,14 +109,12 @@ class Job:
             *as_notices("other rows", novelty_warnings(request, has_classes=problem.has_classes)),
             *cautions(features, problem.target, list(problem.output_names)),
             *as_notices("few rows", dominance_warnings(request.settings, groups, *weights)),
-            *as_notices(
-                "model", [*self.model.warnings, *plan_warnings(self.plan, request.settings)]
-            ),
+            *as_notices("model", self.model.warnings),
             *as_notices("reading", [doubt for source in sources for doubt in source.doubts]),
         ]
 
     def encode(self, rows: pd.DataFrame) -> Floats:
-        """Any rows as the models see them, as (rows, columns)."""
+        """Turn any rows into the numbers that the models see, as (rows, columns)."""
         return np.column_stack([self._encoded(rows[name]) for name in self.encoders])
 
     def _encoded(self, column: pd.Series) -> Floats:
@@ -127,7 +129,7 @@ class Job:
         return Column(feature, encoder.levels, train, query, name)
 
     def _scorer(self, scored: Ints) -> Scorer:
-        """Of these query rows."""
+        """The scorer of these query rows."""
         rows, at, time = self.rows, self.queried[scored], self.request.settings.time
         if not len(scored):
             raise ShapleyError(f'No row with a target has enough others before it in "{time}".')
@@ -140,7 +142,7 @@ class Job:
 
 
 def _rows_of(request: Request) -> tuple[holdout.Rows, list[str]]:
-    """Other rows that lack a role's column are new groups, in the future, and of equal weight."""
+    """Gather the rows' roles. Other rows without one are new groups, later, and of equal weight."""
     table, settings, others = request.table, request.settings, request.rows
 
     def columns(name: str, absent: float) -> list[pd.Series]:

@@ -59,7 +59,7 @@ class OwnModel:
 
 
 class RefittedByName(Refitted):
-    """Each coalition gets an estimator of its own, and its columns as a DataFrame."""
+    """A model for which each coalition gets its own estimator, and its columns as a DataFrame."""
 
     fingerprint = None  # a function can depend on anything
 

@@ -24,7 +24,7 @@ class Pace:
         self._history.append((time.monotonic(), self.done))
 
     def seconds_left(self) -> float:
-        """By the pace in the later half of the time so far, since cached models come first."""
+        """The time left, by the pace in the later half so far, since cached models come first."""
         left, now, (started, _) = 1 - self.done, time.monotonic(), self._history[0]
         planned = self.planned_seconds * left
         since, before = self._history[bisect(self._history, ((started + now) / 2, 1)) - 1]
@@ -36,13 +36,13 @@ class Pace:
 
 
 def wall_seconds(core_seconds: float) -> float:
-    """Part of every run stays on one core."""
+    """The expected wait on this machine. Part of every run stays on one core."""
     return slowness() * (0.3 + core_seconds * (0.15 + 0.9 / cpu_count()))
 
 
 @cache
 def slowness() -> float:
-    """One small sort, timed by the thread's own clock so that other runs do not count."""
+    """This machine's time for a small sort over the reference's, by the thread's own clock."""
     numbers = np.random.default_rng(0).random(50_000).tolist()
     times = repeat(lambda: sorted(numbers), timer=time.thread_time, number=1, repeat=5)
     return min(times) / REFERENCE_PROBE_SECONDS

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from shapley_core.errors import ShapleyError
-from shapley_core.limits import MAX_EXACT_PLAYERS
+from shapley_core.limits import MAX_BUDGET, MAX_EXACT_PLAYERS
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import Plan, Request, Settings
@@ -15,7 +15,6 @@ EXACT_SECONDS = 25  # of one core: what `auto` spends for an exact answer
 SAMPLING_SECONDS = 21  # and for an estimate
 HOPELESS_HOURS = 48
 DEFAULT_BUDGETS = 128, 4_096
-LARGEST_BUDGET = 65_536
 SHARES_SECONDS = 3  # for the coalitions that score a run by branches
 FEWEST_FOR_SHARES, MOST_FOR_SHARES = 10, 512
 LARGEST_EFFORT = 1e100  # past this, every branch is taken
@@ -62,17 +61,8 @@ def _plan_of_game(model: Model, settings: Settings, on_cluster: bool) -> Plan:
         )
     if exact and budget >= 2**n:
         return exact
-    budget = min(budget, LARGEST_BUDGET) // 2 * 2
+    budget = min(budget, MAX_BUDGET) // 2 * 2
     return Plan("sampled", budget, model.seconds(budget))
-
-
-def plan_warnings(plan: Plan, settings: Settings) -> list[str]:
-    if plan.exact or (settings.budget or 0) <= LARGEST_BUDGET:
-        return []
-    return [
-        f"The budget of {settings.budget:,} coalitions is past the limit, so at most "
-        f"{LARGEST_BUDGET:,} were sampled."
-    ]
 
 
 def refined(request: Request, done: Plan) -> Request | None:
@@ -82,7 +72,7 @@ def refined(request: Request, done: Plan) -> Request | None:
             request, max(rough, key=lambda stage: (stage.effort or 0, stage.n_coalitions))
         )
         return better and better.changed(method=request.settings.method)
-    budget = min(REFINE_FACTOR * done.n_coalitions, LARGEST_BUDGET)
+    budget = min(REFINE_FACTOR * done.n_coalitions, MAX_BUDGET)
     if done.effort and done.effort < LARGEST_EFFORT and done.seconds < REFINED_UP_TO_SECONDS:
         budget, effort = max(budget, FEWEST_FOR_SHARES), REFINE_FACTOR * done.effort
         return request.changed(method="branches", effort=effort, budget=budget, tolerance=0)
@@ -115,7 +105,7 @@ def _branches_plan(model: Model, settings: Settings, on_cluster: bool) -> Plan:
     elif budget < 2:
         raise ShapleyError("A budget must allow 2 coalitions: the empty one and the full one.")
     effort = float(min(settings.effort or model.walker.default_effort(), LARGEST_EFFORT))
-    count = int(min(budget, LARGEST_BUDGET, 2**model.problem.n_players)) // 2 * 2
+    count = int(min(budget, MAX_BUDGET, 2**model.problem.n_players)) // 2 * 2
     plan = by_branches(model, effort, count)
     if plan.seconds > HOPELESS_HOURS * 3600 * (1_000 if on_cluster else 1):
         raise ShapleyError(f"An effort of {effort:g} would take days. Lower it.")

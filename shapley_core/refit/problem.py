@@ -14,7 +14,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, or category codes 0..levels-1. A blank is NaN."""
+    """An encoded column: numbers, or category codes 0..levels-1. A blank is NaN."""
 
     feature: int
     levels: int  # 0 for numbers
@@ -30,32 +30,32 @@ class Column:
 
 @dataclass(frozen=True)
 class Outputs:
-    """Two classes' chances add up to one, so only the second is worked out: it alone is free.
+    """Maps between a target's outputs, on the last axis, and those that models must predict.
 
-    Every output of any other target is free. Outputs are the last axis.
+    Two classes' chances add up to one, so only the second is modelled. Otherwise all are.
     """
 
     count: int
 
     @property
-    def n_free(self) -> int:
+    def n_modelled(self) -> int:
         return 1 if self.count == 2 else self.count
 
-    def free(self, array: Floats) -> Floats:
-        return array[..., -self.n_free :]
+    def modelled(self, array: Floats) -> Floats:
+        return array[..., -self.n_modelled :]
 
-    def free_factors(self, factors: Floats) -> Floats:
-        """What the free values count for in a weighted sum of all the values."""
+    def modelled_factors(self, factors: Floats) -> Floats:
+        """What the modelled values count for in a weighted sum of all the values."""
         return np.diff(factors) if self.count == 2 else factors
 
-    def predictions(self, free: Floats) -> Floats:
-        return np.concatenate([1 - free, free], -1) if self.count == 2 else free
+    def predictions(self, modelled: Floats) -> Floats:
+        return np.concatenate([1 - modelled, modelled], -1) if self.count == 2 else modelled
 
-    def values(self, free: Floats) -> Floats:
-        return free * [-1, 1] + 0.0 if self.count == 2 else free
+    def values(self, modelled: Floats) -> Floats:
+        return modelled * [-1, 1] + 0.0 if self.count == 2 else modelled
 
-    def errors(self, free: Floats) -> Floats:
-        return free.repeat(2, axis=-1) if self.count == 2 else free
+    def errors(self, modelled: Floats) -> Floats:
+        return modelled.repeat(2, axis=-1) if self.count == 2 else modelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class Problem:
 
     @cached_property
     def features(self) -> Ints:
-        """Of each column."""
+        """Each column's feature."""
         return np.array([column.feature for column in self.columns])
 
     @property
@@ -125,7 +125,7 @@ class Problem:
         return [(query, self._among(train, query)) for train, query in self.evaluation.by_period]
 
     def with_query(self, table: Floats, like: Ints) -> "Problem":
-        """Other rows, as (rows, columns), each put to the models that predict a row of `like`."""
+        """The problem of predicting `table`, each row by the models of one row of `like`."""
         columns = tuple(
             replace(column, query=np.ascontiguousarray(query))
             for column, query in zip(self.columns, table.T, strict=True)
@@ -135,7 +135,7 @@ class Problem:
     def with_players(self, kept: Sequence[Column], added: Sequence[Sequence[Column]]) -> "Problem":
         """The columns `kept`, which are the first features', then a player for each of `added`."""
         first = 1 + max((column.feature for column in kept), default=-1)
-        names = (*self.lineup.features[:first][self.lineup.playing], *["added"] * len(added))
+        names = (*self.lineup.features[:first][self.lineup.player_slice], *["added"] * len(added))
         new = [replace(c, feature=first + at) for at, own in enumerate(added) for c in own]
         return replace(self, lineup=Lineup(names, self.has_controls), columns=(*kept, *new))
 

@@ -53,7 +53,7 @@ class Scorer:
         return 1 - squared_error / self.total
 
     def losses(self, predictions: Floats) -> Floats:
-        """(coalitions, query rows, outputs) -> squared errors as (coalitions, blocks)"""
+        """The squared errors as (coalitions, blocks), of (coalitions, query rows, outputs)."""
         rows = slice(None) if len(self.rows) == predictions.shape[1] else self.rows
         step, parts = max(CHUNK_CELLS // max(self.truth.size, 1), 1), []
         for start in range(0, len(predictions), step):
@@ -62,11 +62,11 @@ class Scorer:
         return np.hstack(parts).T
 
     def scores(self, predictions: Floats) -> Floats:
-        """(coalitions, query rows, outputs) -> (coalitions,)"""
+        """Each coalition's score, from (coalitions, query rows, outputs)."""
         return self.score_of(self.losses(predictions).sum(axis=1))
 
     def score_error(self, predictions: Floats, *, by_block: bool) -> float:
-        """Of one model's score, by the delta method: over rows, or cluster-robust by block."""
+        """A score's standard error by the delta method: over rows, or cluster-robust by block."""
         by_block = by_block and len(self.baseline) > 1
         if by_block:
             losses, baseline = self.losses(predictions[None])[0], self.baseline
@@ -80,7 +80,7 @@ class Scorer:
             max(np.linalg.norm(influence.reshape(self.block_shape).sum(a)) for a in (0, 1))
         )
 
-    def unlearnt(self, predictions: Floats, column: Floats) -> float:
+    def rare_value_gain(self, predictions: Floats, column: Floats) -> float:
         """The score still to be had from the few rows that differ from a column's usual value.
 
         A model needs some rows to learn a rare flag from, and another sample could have more.

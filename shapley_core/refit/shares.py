@@ -18,7 +18,7 @@ REMAINDER_SCALE = 0.1  # about how large the second term's shares are, beside th
 
 
 class ScoreSheet:
-    """Notes coalitions' squared errors by block of rows, as a solver has them trained.
+    """A record of coalitions' squared errors by block of rows, kept as they are trained.
 
     For the exact shares a running sum is enough, so then memory does not grow with 2^n.
     """
@@ -33,7 +33,7 @@ class ScoreSheet:
         self._scores: list[Floats] = []
         self._losses: list[Floats] = []
 
-    def note(self, coalitions: Mask, predictions: Floats) -> None:
+    def record(self, coalitions: Mask, predictions: Floats) -> None:
         losses = self.scorer.losses(predictions)
         for empty in np.flatnonzero(~coalitions.any(axis=1)):
             if self.lineup.has_controls:
@@ -49,24 +49,24 @@ class ScoreSheet:
             self._losses.append(losses)
 
     def of_all(self) -> CoalitionScores:
-        """Once every coalition is noted."""
-        coalitions, scores = self._noted()
+        """The exact shares, once every coalition is recorded."""
+        coalitions, scores = self._recorded()
         return self._by_block(CoalitionScores.of_all(scores[np.lexsort(coalitions.T)]), self._gains)
 
     def of_pairs(self, halves: Mask) -> CoalitionScores:
-        """By the regression that gives the values, on these complementary pairs."""
-        coalitions, scores = self._noted()
+        """Estimate the shares from these complementary pairs, as the values are."""
+        coalitions, scores = self._recorded()
         shares, errors = estimate_from(halves, coalitions, scores[:, None])
         added_losses, _ = estimate_from(halves, coalitions, np.vstack(self._losses))
         estimated = CoalitionScores.estimated(shares[:, 0], errors[:, 0], coalitions, scores)
         return self._by_block(estimated, -added_losses)
 
-    def _noted(self) -> tuple[Mask, Floats]:
+    def _recorded(self) -> tuple[Mask, Floats]:
         coalitions = np.unpackbits(np.vstack(self._packed), axis=1, count=self.n_players)
         return coalitions.astype(bool), np.concatenate(self._scores)
 
     def _by_block(self, scores: CoalitionScores, gains: Floats) -> CoalitionScores:
-        """`gains` are the players' falls in squared error, as (players, blocks)."""
+        """Add each block's parts, from the players' falls in squared error as (players, blocks)."""
         scorer = self.scorer
         gains = self.lineup.by_feature(gains, scorer.baseline - self._empty_losses)
         parts = np.vstack([scorer.baseline, gains]) / scorer.total
@@ -94,28 +94,28 @@ class ScoreSheetFromValues(ScoreSheet):
         self._empty = ends[0, self._rows]
         slopes = 2 * scorer.truth[self._used] - self._empty - ends[1, self._rows]
         self._slopes = slopes * len(scorer.rows) / max(len(self._rows), 1)
-        self._free_slopes = Outputs(ends.shape[2]).free_factors(self._slopes)
+        self._modelled_slopes = Outputs(ends.shape[2]).modelled_factors(self._slopes)
         self._linear: list[Floats] = []
-        self.note(np.array([[False], [True]]).repeat(self.n_players, axis=1), ends)
+        self.record(np.array([[False], [True]]).repeat(self.n_players, axis=1), ends)
 
-    def note(self, coalitions: Mask, predictions: Floats) -> None:
-        super().note(coalitions, predictions)
+    def record(self, coalitions: Mask, predictions: Floats) -> None:
+        super().record(coalitions, predictions)
         moved = predictions[:, self._rows] - self._empty
         self._linear.append(self._to_blocks(np.einsum("cro,ro->rc", moved, self._slopes)))
 
     def factors(self) -> Floats:
-        """What each wanted row's values count for in the first term, as (rows, free outputs)."""
-        factors = np.zeros((len(self.wanted), self._free_slopes.shape[1]))
-        factors[self._rows] = self._free_slopes * self.scorer.weights[self._used, None]
+        """The weights of the wanted rows' values in the first term: (rows, modelled outputs)."""
+        factors = np.zeros((len(self.wanted), self._modelled_slopes.shape[1]))
+        factors[self._rows] = self._modelled_slopes * self.scorer.weights[self._used, None]
         return factors[self.wanted]
 
     def of_values(self, values: Floats, linear_errors: Floats) -> CoalitionScores:
-        """From the wanted rows' values, and the errors of their sum by `factors`."""
+        """Estimate the shares from the wanted rows' values, and their sum's errors by `factors`."""
         if self.count == 2**self.n_players:
             return self.of_all()
-        (coalitions, scores), places = self._noted(), np.cumsum(self.wanted)[self._rows] - 1
+        (coalitions, scores), places = self._recorded(), np.cumsum(self.wanted)[self._rows] - 1
         values = values if len(places) == len(values) else values[places]
-        gains = self._to_blocks(np.einsum("rpo,ro->rp", values, self._free_slopes))
+        gains = self._to_blocks(np.einsum("rpo,ro->rp", values, self._modelled_slopes))
         remainders = self._empty_losses - np.vstack(self._losses) - np.vstack(self._linear)
         of_halves, of_others = np.split(remainders[2:], 2)
         sizes = np.abs(gains.sum(axis=1))
@@ -133,5 +133,5 @@ class ScoreSheetFromValues(ScoreSheet):
         return self._by_block(estimated, gains)
 
     def _to_blocks(self, of_rows: Floats) -> Floats:
-        """(used rows, anything) -> weighted sums as (anything, blocks)"""
+        """Sum (used rows, anything) by weight into (anything, blocks)."""
         return (self.scorer.to_blocks[:, self._used] @ of_rows).T

@@ -26,7 +26,7 @@ class Workers(ABC):
 
     @abstractmethod
     def submit(self, work: Work, argument: Any) -> Future[Any]:
-        """Calls work(model, argument), and on a thread also passes the event that says stop."""
+        """Start work(model, argument). On a thread, it also gets the event that says stop."""
 
     def result(self, future: Future[Any]) -> Any:
         return future.result()
@@ -60,7 +60,7 @@ class Threads(Workers):
 
 
 class Processes(Workers):
-    """joblib's process pool, used directly: joblib.Parallel shares one between all callers."""
+    """Workers in loky's process pool, as joblib.Parallel would share one between all callers."""
 
     def __init__(self, model: Model, count: int) -> None:
         self.count = count
@@ -79,7 +79,7 @@ _adopted: list[Model] = []  # in a worker process, the model that it was started
 
 
 def end_with_parent(parent: int) -> None:
-    """For a worker process. A killed run cannot stop its workers, so they watch for its end."""
+    """Make a worker process exit when its parent does, as a killed run cannot stop it."""
 
     def watch() -> None:
         with suppress(psutil.NoSuchProcess):

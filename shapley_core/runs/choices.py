@@ -29,7 +29,7 @@ QUESTIONS = {
 
 @dataclass(frozen=True)
 class Choices:
-    """A choice that does not apply just now is kept, so that undoing a change brings it back."""
+    """A person's choices. One that does not apply just now is kept, for when it does again."""
 
     reading: dict[str, Any] = field(default_factory=dict)  # read_table's keywords
     target: str | None = None
@@ -69,11 +69,11 @@ class Choices:
 
     @property
     def controls(self) -> list[str]:
-        """One that is unticked stays a control for when it is ticked again."""
+        """The controls in force. One that is unticked is a control again once it is ticked."""
         return [name for name in self.setting("controls") if self.picked.get(name, True)]
 
     def decisions(self, found: Inspection) -> Decisions:
-        """Raises ShapleyError if the choices contradict each other."""
+        """Decide what was left open. Raises ShapleyError if the choices contradict each other."""
         stated: dict[str, Any] = self.with_target(found.target).settings | {
             "controls": self.controls
         }
@@ -96,7 +96,7 @@ class Choices:
     def request(
         self, found: Inspection, decided: Decisions, features: list[str], source: Source
     ) -> Request:
-        """Raises ShapleyError if the choices cannot run."""
+        """Make the request. Raises ShapleyError if the choices cannot run."""
         players = grouped(features, self.groups_of(features))
         stage_of = {name: self.stages.get(columns[0]) for name, columns in players.items()}
         numbers = sorted(set(filter(None, stage_of.values())))
@@ -104,7 +104,7 @@ class Choices:
         return request_of(found, decided, list(players.items()), order, source)
 
     def groups_of(self, features: list[str]) -> dict[str, str]:
-        """By column. A suggested group is named after the columns that it has now."""
+        """Each column's group. A suggested group is named after the columns that it has now."""
         groups = {column: self.groups[column] for column in features if column in self.groups}
         for group in set(groups.values()) & set(self.suggested):
             members = [column for column, name in groups.items() if name == group]
@@ -112,7 +112,7 @@ class Choices:
         return groups
 
     def with_target(self, target: str) -> Self:
-        """Percentages, rates and the task belong to the target that they were chosen for."""
+        """Change the target. Each remembers its own percentages, rate and task."""
         if self.target in (None, target):
             return replace(self, target=target)
         aside = self.set_aside | {self.target: {name: self.setting(name) for name in OF_THE_TARGET}}
@@ -128,7 +128,7 @@ class Choices:
         return replace(self, suggested=[*self.suggested, *groups])
 
     def with_group(self, group: str, columns: list[str]) -> Self:
-        """They join it, or with no name leave theirs. They take its stage, if it has one."""
+        """Put columns in a group, whose stage they take; with no name, take them out of theirs."""
         others = {column: name for column, name in self.groups.items() if column not in columns}
         if not group:
             return replace(self, groups=others)
@@ -137,12 +137,12 @@ class Choices:
         return joined._as_features(columns).with_stage(columns[0], next(stages, None))
 
     def with_group_renamed(self, old: str, new: str) -> Self:
-        """Under another group's name, it joins that group."""
+        """Rename a group. Under another group's name, it joins that group."""
         members = [column for column, name in self.groups.items() if name == old]
         return replace(self.with_group(new, members), picked=self.picked) if members else self
 
     def with_stage(self, column: str, stage: int | None) -> Self:
-        """For the column and its whole group. None is the last stage."""
+        """Set the stage of a column and its whole group. None is the last stage."""
         members = self._grouped_with(column)
         stages = {name: number for name, number in self.stages.items() if name not in members}
         if stage:
@@ -161,7 +161,7 @@ class Choices:
         return replace(self, settings=self.settings | reset | settings)
 
     def with_remedy(self, remedy: Remedy) -> Self:
-        """A column that so gains a role is no longer a feature. A control joins the others."""
+        """Apply a remedy. A column that gains a role is no longer a feature."""
         settings = dict(remedy.settings)
         for column in settings.pop("controls", []):
             self = self.with_control(column)

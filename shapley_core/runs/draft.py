@@ -68,7 +68,7 @@ class Draft:
 
     @property
     def last_table(self) -> pd.DataFrame:
-        """As it was last read; empty if that failed, or has not happened yet."""
+        """The table as it was last read; empty if that failed, or has not happened yet."""
         table = self.reading.table if self.reading else None
         return pd.DataFrame() if table is None else table
 
@@ -150,7 +150,7 @@ class Draft:
         return self._cached("inspection", table, inputs, lambda: inspect(table, *inputs))
 
     def decisions(self, table: pd.DataFrame) -> Decisions:
-        """For choices that cannot run, those without any settings. Asking for the job says why."""
+        """The defaults for these choices or, if they cannot run, for none. `job` says why not."""
         found, choices = self.inspection(table), self.choices
 
         def decided() -> Decisions:
@@ -161,7 +161,7 @@ class Draft:
         return self._cached("decisions", table, (found, choices), decided)
 
     def setting(self, table: pd.DataFrame, name: str) -> Any:
-        """As it was chosen or, if it was left to the table, as that was decided."""
+        """A setting as it was chosen or, if it was left to the table, as that was decided."""
         chosen = self.choices.with_target(self.target(table)).setting(name)
         if name not in ROLES:
             return chosen
@@ -192,7 +192,7 @@ class Draft:
         )
 
     def job(self, table: pd.DataFrame, *, on_cluster: bool) -> Job:
-        """Raises ShapleyError if the choices cannot run."""
+        """The job for these choices. Raises ShapleyError if they cannot run."""
         found, features, choices = self.inspection(table), self.features(table), self.choices
 
         def job() -> Job:
@@ -202,7 +202,7 @@ class Draft:
         return self._cached("job", table, (found, features, choices), job)
 
     def start(self, job: Job, queue: RunQueue) -> Run:
-        """Asking twice, as a double click does, gives the same run, unless that was cut short."""
+        """Start the run. A double click gives the same one, unless that was cut short."""
         with self._starting:
             run = None
             if self._started and self._started[0] is job:
@@ -231,7 +231,7 @@ class Draft:
         return self.start(job, queue)
 
     def can_take(self, notice: Notice) -> bool:
-        """A remedy can need a column that a run did not keep."""
+        """Whether the columns that a notice's remedy needs are at hand."""
         kept = (name in self.last_table or date_of(name) for name in notice.columns)
         return self.content is not None or all(kept)
 

@@ -16,7 +16,7 @@ MEMORY_BYTES, SWEEP_SECONDS = 1024 * MEGABYTE, 600
 
 
 class Drafts:
-    """Each opens only for its owner, the secret of the browser that made it.
+    """The server's drafts. Each opens only for its owner, the secret of the browser that made it.
 
     A whole file may hold far more than its owner meant to share, so none is written to disk. A
     draft lasts while a page holds it, and for DRAFT_HOURS after its last use if there is room.
@@ -54,7 +54,7 @@ class Drafts:
         return sorted(latest.values(), key=lambda draft: -draft.created)
 
     def reopen(self, owner: str, run: Run) -> Draft:
-        """With the run's choices, and its file if that is at hand, or else its own columns."""
+        """A draft with a run's choices, and its file if at hand, or else its own columns."""
         known = [draft for draft in self._own(owner) if run.token in draft.runs]
         if all(draft.content is None for draft in known):
             for upload in self.uploads(owner):  # sent again, or the run followed from another
@@ -69,7 +69,7 @@ class Drafts:
         return draft
 
     def remove(self, owner: str, draft: Draft) -> None:
-        """With the owner's other drafts of the same file."""
+        """Remove a draft, and the owner's other drafts of the same file."""
         self._drop(lambda key, d: key[0] == owner and d.content == draft.content)
 
     def forget_run(self, token: str) -> None:

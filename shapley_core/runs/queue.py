@@ -53,7 +53,7 @@ class _Slots:
             self._line.append(ticket)
 
     def wait(self, ticket: object, meanwhile: Callable[[], object]) -> None:
-        """Until its turn. What `meanwhile` raises ends the wait."""
+        """Wait for a ticket's turn. What `meanwhile` raises ends the wait."""
         while not self._has_turn(ticket):
             meanwhile()
 
@@ -90,7 +90,7 @@ class RunQueue:
         Thread(target=self._keep_sweeping, name="shapley-sweep", daemon=True).start()
 
     def submit(self, request: Request, first: str | None = None) -> Run:
-        """`first` is the token of the run whose models this one applies to other rows."""
+        """Queue a run. For other rows, `first` is the token of the run on the training table."""
         return self._start(Run(new_token(), request, first))
 
     def resume(self, run: Run) -> None:
@@ -129,7 +129,7 @@ class RunQueue:
         return self._active.get(token)
 
     def summary(self, token: str) -> Summary | None:
-        """Without reading the run itself from disk."""
+        """A run's summary, without reading the run itself from disk."""
         if run := self._active.get(token):
             return run.summary()
         return None if self.store.is_expired(token) else self.store.read_summary(token)
@@ -155,7 +155,7 @@ class RunQueue:
         run.keep_preview, run.stopping = keep, True
 
     def delete(self, run: Run) -> None:
-        """With its table, its results and the cached predictions for its target."""
+        """Delete a run with its table, its results and the cached predictions for its target."""
         with self._lock_for(run.token):
             if active := self._drop(run.token):
                 active.deleted = active.stopping = True
@@ -169,7 +169,7 @@ class RunQueue:
             forget_unused(self.cache)
 
     def _lock_for(self, token: str) -> RLock:
-        """Opening, saving and deleting one run take turns, and hold up no other run."""
+        """One run's lock, so that opening, saving and deleting it hold up no other run."""
         with self._lock:
             return self._run_locks.setdefault(token, RLock())
 
@@ -213,12 +213,12 @@ class RunQueue:
         try:
             return carry_out(job, resources, lambda preview: setattr(run, "preview", preview))
         except Interrupted:
-            if run.keep_preview and run.preview and run.preview.can_keep:
-                return run.preview.result
+            if run.keep_preview and run.estimate:
+                return run.estimate
             raise
 
     def _finish(self, run: Run, state: State, result: Explanation | None = None) -> None:
-        """A run counts as ended only once it is stored."""
+        """Store a run, and only then mark it as ended."""
         with self._lock_for(run.token):
             if run.deleted:
                 self._forget_predictions(run)  # it went on caching until it had stopped
@@ -238,7 +238,7 @@ class RunQueue:
             self._finished[run.token] = run
 
     def _drop(self, token: str) -> Run | None:
-        """From memory and disk. Returns the run if it is still active."""
+        """Remove a run from memory and disk. Returns it if it is still active."""
         self.store.delete(token)
         with self._lock:
             self._finished.pop(token, None)
@@ -274,5 +274,5 @@ def server_queue() -> RunQueue:
 
 
 def _bytes_counted(run: Run) -> int:
-    """Even the largest run must fit, and the smallest still carries its follow-ups."""
+    """A run's size for the memory cache: the largest must fit, and the smallest has follow-ups."""
     return min(max(run.size(), MEMORY_BYTES // MOST_IN_MEMORY), MEMORY_BYTES)

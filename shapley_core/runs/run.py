@@ -8,7 +8,6 @@ from shapley_core.errors import quoted
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.model_quality import leading_score
 from shapley_core.refit.pace import Pace
-from shapley_core.refit.running import Preview
 from shapley_core.request import Request
 
 
@@ -66,7 +65,7 @@ class Run:
     created: float = field(default_factory=time.time)
     state: State = State.QUEUED
     result: Explanation | None = None
-    preview: Preview | None = None
+    preview: Explanation | None = None
     error: str = ""
     pace: Pace | None = None  # once the training has begun
     stopping: bool = False
@@ -76,6 +75,12 @@ class Run:
     @property
     def is_active(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def estimate(self) -> Explanation | None:
+        """The preview, unless it is only a first look at a sample of the rows."""
+        preview = self.preview
+        return preview if preview and preview.request.table is self.request.table else None
 
     def check(self) -> None:
         if self.stopping:

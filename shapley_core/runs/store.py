@@ -28,7 +28,7 @@ class Store:
         self.root = root
 
     def save(self, run: Run) -> None:
-        """Its result, or until then its request."""
+        """Store a run's result, or until then its request."""
         folder = self._made_folder(run.token)
         if run.result:
             with atomically(folder / RESULT) as file:
@@ -41,7 +41,7 @@ class Store:
             file.write(json.dumps(asdict(run.summary())).encode())
 
     def read(self, token: str) -> Run | None:
-        """A run that had not ended comes back as queued."""
+        """Read a stored run. One that had not ended comes back as queued."""
         if not TOKEN.fullmatch(token):
             return None
         folder, summary = self._folder(token), self.read_summary(token)

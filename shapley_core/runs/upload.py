@@ -32,7 +32,7 @@ class Reading:
 def read_upload(
     file: Callable[[], BytesIO], options: dict[str, Any], before: Reading | None
 ) -> Reading:
-    """A type that a column cannot have is undone, also in the options of the outcome."""
+    """Read a file. A type that a column cannot have is undone, also in the outcome's options."""
     try:
         table, types, refused = _typed(file, options, before.options if before else {})
     except ShapleyError as error:
@@ -70,7 +70,7 @@ def _typed(
 def _idle_markers(
     before: Reading | None, options: dict[str, Any], table: pd.DataFrame
 ) -> list[str | float]:
-    """A marker is idle if adding it changed neither the blank cells nor the reader's notes."""
+    """The new missing markers that changed neither the blank cells nor the reader's notes."""
     if not before or before.table is None:
         return []
     if before.options | {"missing": []} != options | {"missing": []}:

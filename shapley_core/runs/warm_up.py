@@ -64,7 +64,7 @@ class WarmUp:
 
 @cache
 def warming_up() -> WarmUp:
-    """One for the whole process."""
+    """This process's one warm-up."""
     return WarmUp()
 
 
@@ -84,7 +84,7 @@ def is_exiting(error: Exception) -> bool:
 
 
 def load_kernels() -> None:
-    """From Numba's disk cache, or else by compiling them into it."""
+    """Load the kernels from Numba's disk cache, or else compile them into it."""
     for kernel in KERNELS:
         _exercise(kernel)
 

@@ -16,7 +16,7 @@ def some_rows(n_rows: int, most: int) -> Ints:
 
 
 def fold_tail(amounts: Floats, most: int) -> tuple[Ints, Ints]:
-    """Positions from the largest amount down, whatever its sign: those to show, and the tail.
+    """Split positions, from the largest amount down, into those to show and the tail.
 
     The tail is shown as one more line, so that there are at most `most`. It never has just one.
     """

@@ -30,7 +30,7 @@ def atomically(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_for_user(path: Path, content: bytes) -> None:
-    """A file that is there keeps its permissions, and a symbolic link stays one."""
+    """Write a file. One that is there keeps its permissions, and a symbolic link stays one."""
     try:
         with atomically(Path(os.path.realpath(path.expanduser()))) as file:
             file.write(content)
@@ -50,7 +50,7 @@ def cache_folder() -> Path:
 
 
 def cache_of(wish: bool | str | os.PathLike[str]) -> Path | None:
-    """As `explain` takes it: True for the usual folder, False for none, or a folder."""
+    """The cache's folder for `explain`'s argument: True for the usual, False for none, or one."""
     return None if not wish else cache_folder() if wish is True else Path(wish)
 
 

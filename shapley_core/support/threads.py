@@ -13,7 +13,7 @@ _choosing = Lock()
 
 @contextmanager
 def one_thread(api: str) -> Iterator[None]:
-    """Of "blas" or "openmp"."""
+    """Limit "blas" or "openmp" to one thread for the length of a `with` block."""
     # A limit can hold for the whole process. One that is in force already is left to its owner:
     # to put it back after the owner had lifted it would make it permanent.
     libraries = _libraries(len(sys.modules)).select(user_api=api)
@@ -26,5 +26,5 @@ def one_thread(api: str) -> Iterator[None]:
 
 @lru_cache(1)
 def _libraries(n_modules: int) -> ThreadpoolController:
-    """Looking for them takes longer than a small run, and only an import can bring a new one."""
+    """The loaded numerical libraries. Finding them is slow, and only an import adds one."""
     return ThreadpoolController()

@@ -9,7 +9,7 @@ END_OF_RIGHT_TO_LEFT = re.compile(rf"{RIGHT_TO_LEFT}(?![\s_]*{RIGHT_TO_LEFT}|\u2
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Such as "1 row" and "2,500 rows". `plural` is for a noun that does not just add an s."""
+    """Write "1 row" or "2,500 rows". `plural` is for a noun that does not just add an s."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
@@ -20,7 +20,7 @@ def in_full(amount: float) -> str:
 
 
 def words_in(name: str) -> list[str]:
-    """Of "SalePrice" and "sale_price" alike."""
+    """Split a name into lower-case words, alike for "SalePrice" and "sale_price"."""
     return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 

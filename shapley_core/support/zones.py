@@ -16,7 +16,7 @@ def on_the_clock(moment: object) -> object:
 
 
 def zone_of(clock: np.ndarray, offsets: np.ndarray) -> str:
-    """For offsets such as "-08:00" and "Z". Blank if no one place has them all at those times."""
+    """A zone that has these offsets, such as "-08:00" or "Z", at these times; blank if none."""
     times = pd.DataFrame({"clock": clock, "offset": offsets, "month": clock.astype("M8[M]")})
     ends = times.groupby(["offset", "month"])["clock"].agg(["min", "max"]).stack()
     readings = [(time, _offset(key[0])) for key, time in ends.items()]

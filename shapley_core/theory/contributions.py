@@ -48,7 +48,7 @@ class Contributions:
 
     @cached_property
     def weights(self) -> Floats:
-        """With all coalitions, the Shapley weights."""
+        """What each coalition counts for. With all of them, these are the Shapley weights."""
         return np.array(self._weight_of_size, float)[self.sizes]
 
     @cached_property

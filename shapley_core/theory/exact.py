@@ -10,12 +10,12 @@ from shapley_core.theory.game import Game, block_size, members
 
 
 def weight(size: int, n_players: int) -> Fraction:
-    """|S|! (n - |S| - 1)! / n!: the weight of joining one coalition of this size."""
+    """The Shapley weight of joining one coalition of this size: |S|! (n - |S| - 1)! / n!."""
     return weight_among(comb(n_players - 1, size), n_players)
 
 
 def weight_among(count: int, n_players: int) -> Fraction:
-    """Every size counts alike, and is shared among the `count` coalitions that stand for it."""
+    """One coalition's weight, where all sizes count alike and `count` stand for its size."""
     return Fraction(1, n_players * count)
 
 
@@ -26,7 +26,7 @@ def weights_by_size(n_players: int) -> tuple[Floats, Floats]:
 
 
 def signed_weights(coalitions: Mask) -> Floats:
-    """(players, coalitions): times the worth of every coalition, it gives the Shapley values."""
+    """The (players, coalitions) matrix that turns coalitions' worth into Shapley values."""
     for_members, against_others = weights_by_size(coalitions.shape[1])
     sizes = coalitions.sum(axis=1)
     return np.where(coalitions.T, for_members[sizes], -against_others[sizes])

@@ -16,10 +16,10 @@ class Game(Protocol):
 
     @property
     def shape(self) -> tuple[int, int]:
-        """(rows, outputs) of one coalition's value."""
+        """The (rows, outputs) of one coalition's value."""
 
     def __call__(self, coalitions: Mask) -> Floats:
-        """(coalitions, players) -> (coalitions, rows, outputs)"""
+        """The worth of (coalitions, players), as (coalitions, rows, outputs)."""
 
 
 def block_size(game: Game) -> int:
@@ -30,7 +30,7 @@ def block_size(game: Game) -> int:
 
 
 def members(numbers: Ints, n_players: int) -> Mask:
-    """Coalitions from their numbers, in which bit i stands for player i."""
+    """Decode coalitions from their numbers, in which bit i stands for player i."""
     return (numbers[:, None] >> np.arange(n_players) & 1).astype(bool)
 
 

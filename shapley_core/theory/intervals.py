@@ -11,7 +11,7 @@ RETRAINING = 1.08  # another sample would train other models too; fitted by benc
 
 
 def margins(parts: Floats, coverage: float = COVERAGE) -> tuple[Floats, Floats]:
-    """Cluster-robust: how far below and above a sum it reaches, from centred (..., blocks, blocks).
+    """A sum's cluster-robust margins below and above, from centred (..., blocks, blocks).
 
     Rows that are alike lie along one of the last two axes (a group) or the other (a time), so both
     are tried and the wider interval counts. A single block shows no spread, and gives NaN.
@@ -28,18 +28,18 @@ def share_influences(by_block: Floats) -> Floats:
 
 
 def rank_ranges(
-    shares: Floats, influences: Floats, errors: Floats, unlearnt: Floats
+    shares: Floats, influences: Floats, errors: Floats, rare_gains: Floats
 ) -> tuple[Ints, Ints]:
     """Each share's best and worst rank from 1, past all the others that it cannot be told from."""
     ahead = np.zeros((len(shares), len(shares)), bool)
     for at, share in enumerate(shares):
         below, _ = margins(influences[at] - influences)
-        ahead[at] = share - shares - unlearnt > np.hypot(below, np.hypot(errors[at], errors))
+        ahead[at] = share - shares - rare_gains > np.hypot(below, np.hypot(errors[at], errors))
     return 1 + ahead.sum(axis=0), len(shares) - ahead.sum(axis=1)
 
 
 def margin_of_gap(by_row: Floats, weights: Floats, clusters: list[Ints]) -> Floats:
-    """Cluster-robust, for a difference of two means. NaN where a side is one row or cluster.
+    """The cluster-robust margin of a gap in means. NaN where a side is one row or cluster.
 
     `weights` are (2, rows), and each side's add up to one.
     """
@@ -53,7 +53,7 @@ def margin_of_gap(by_row: Floats, weights: Floats, clusters: list[Ints]) -> Floa
     return np.max(found, axis=0)
 
 
-def for_few_events(means: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def agresti_caffo(means: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The shift and the added margin of Agresti and Caffo's interval for two proportions.
 
     It gives each side one more event and one more non-event, since at 0% rows show no spread.
@@ -66,7 +66,7 @@ def for_few_events(means: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def jackknife_margins(refits: Floats, freedom: int, coverage: float) -> Floats:
-    """From the estimates without each block, along the first axis."""
+    """The margins of estimates, from refits without each block along the first axis."""
     return _student(freedom, coverage) * np.sqrt((len(refits) - 1) * refits.var(axis=0))
 
 

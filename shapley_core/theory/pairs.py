@@ -47,7 +47,7 @@ def _pairs_of_size(n: int, size: int) -> int:
 
 
 def _sequence(n: int, seed: int) -> Iterator[tuple[int, ...]]:
-    """Every single player first, then the other sizes in turns, the weightier ones more often."""
+    """Yield halves: single players first, then other sizes in turns, by their weight."""
 
     def turns(size: int) -> Iterator[tuple[float, tuple[int, ...]]]:
         # Errors are least when a stratum's draws go with the square root of its weight.
@@ -62,7 +62,7 @@ def _sequence(n: int, seed: int) -> Iterator[tuple[int, ...]]:
 
 
 def _balanced(n: int, halves: Iterator[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
-    """Of the next few, the one whose players have met least. A lopsided draw hides its error."""
+    """Reorder halves so that players meet evenly, since an uneven draw hides its own error."""
     candidates, met = list(islice(halves, CANDIDATES)), np.zeros((n, n))
     while candidates:
         held = np.zeros((len(candidates), n))

@@ -14,7 +14,7 @@ NOISE_LEVELS = np.geomspace(0.2, 200, 31)
 
 
 def draw_halves(n_players: int, count: int, seed: int) -> Mask:
-    """One half of each pair, with sizes drawn by Shapley weight. A longer draw starts alike."""
+    """Draw one half of each pair, with sizes by Shapley weight. A longer draw starts alike."""
     sizes = np.arange(1, n_players)
     reached = np.cumsum(1 / (sizes * (n_players - sizes)))
     drawn = sizes[np.searchsorted(reached, (0.5 + GOLDEN * np.arange(count)) % 1 * reached[-1:])]

@@ -15,7 +15,7 @@ ROUNDING = 1e-12  # so that votes of 0.1 and 0.7 reach a quota of 0.8
 
 
 def weighted_voting(players: Sequence[Any], votes: Sequence[float], quota: float) -> TableGame:
-    """A coalition is worth 1 if its votes reach the quota."""
+    """The game in which a coalition is worth 1 if its votes reach the quota."""
     totals, needed = _fold(np.add, players, votes), quota * (1 - ROUNDING)
     if not 0 < needed <= totals[-1]:
         most = in_full(totals[-1])
@@ -29,7 +29,7 @@ def shared_cost(players: Sequence[Any], needs: Sequence[float]) -> TableGame:
 
 
 def gloves(players: Sequence[Any], left: Sequence[float], right: Sequence[float]) -> TableGame:
-    """A coalition is worth the number of pairs that it can make."""
+    """The game in which a coalition is worth the number of pairs that it can make."""
     lefts, rights = _fold(np.add, players, left), _fold(np.add, players, right)
     return TableGame(players, np.minimum(lefts, rights))
 

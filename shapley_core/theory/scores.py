@@ -22,7 +22,7 @@ class CoalitionScores:
     # (1 + features, blocks of groups, blocks of time): each block's part of the squared error that
     # there is to explain, then of each feature's share. Intervals come from their spread.
     by_block: Floats | None = None
-    unlearnt: Floats | None = None  # (features,): score that a rare value holds and models missed
+    rare_value_gains: Floats | None = None  # (features,): score that more rare rows could add
 
     @classmethod
     def of_all(cls, scores: Floats) -> "CoalitionScores":
@@ -50,7 +50,7 @@ class CoalitionScores:
         return replace(self, best=best, best_scores=best_scores)
 
     def after_controls(self) -> "CoalitionScores":
-        """With one more feature, first, which stands for all that the empty coalition has."""
+        """Add a first feature, which stands for all that the empty coalition has."""
         pairs = self.interactions
         best = np.pad(self.best, ((1, 0), (1, 0)))
         best[1:, 0] = True
@@ -64,16 +64,18 @@ class CoalitionScores:
         )
 
     def interval_table(self, names: list[str]) -> pd.DataFrame:
-        """Cluster-robust intervals, which an estimate's own error widens. NaN without blocks."""
+        """The shares' cluster-robust intervals, widened by any estimate's error. NaN if unknown."""
         if self.by_block is None:
             unknown = dict.fromkeys(["low", "high"], np.nan)
             ranks = {"best_rank": 1, "worst_rank": len(names)}
             return pd.DataFrame({"share": self.shares, **unknown, **ranks}, names)
         influences, errors = share_influences(self.by_block), NORMAL_95 * self.share_errors
         below, above = (np.hypot(side, errors) for side in margins(influences))
-        unlearnt = np.zeros_like(above) if self.unlearnt is None else self.unlearnt
-        above += unlearnt
-        best, worst = rank_ranges(self.shares, influences, errors, unlearnt)
+        rare_gains = (
+            np.zeros_like(above) if self.rare_value_gains is None else self.rare_value_gains
+        )
+        above += rare_gains
+        best, worst = rank_ranges(self.shares, influences, errors, rare_gains)
         columns = {"share": self.shares, "low": self.shares - below, "high": self.shares + above}
         return pd.DataFrame(columns | {"best_rank": best, "worst_rank": worst}, names)
 

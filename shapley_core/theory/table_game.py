@@ -126,7 +126,7 @@ def checked_players(players: Iterable[Hashable]) -> list[Any]:
 
 
 def listed_worth(players: Sequence[Any], entries: Iterable[tuple[Any, Any]]) -> Floats:
-    """From (coalition, amount) pairs, in which a coalition is some players, or just one."""
+    """Tabulate (coalition, amount) pairs, in which a coalition is some players, or just one."""
     bits = {player: 1 << position for position, player in enumerate(players)}
     worth = np.full(2 ** len(players), np.nan)
     for key, amount in entries:
@@ -161,7 +161,7 @@ def _amount(value: Any, group: Iterable[object]) -> float:
 
 
 def _subsets(players: Sequence[Any]) -> Iterator[frozenset[Any]]:
-    """In the order of coalition numbers."""
+    """All subsets, in the order of coalition numbers."""
     if not players:
         yield frozenset()
         return

@@ -14,7 +14,7 @@ from shapley_core.data.examples import EXAMPLES
 from shapley_core.followups import replay
 from shapley_core.followups.assessment import assess
 from shapley_core.followups.fixed_model import equation
-from shapley_core.presentation import checks, findings
+from shapley_core.presentation import comparison, findings
 from shapley_core.refit.game import Resources, TakesLong
 from tests.support import (
     HOUSE_FEATURES,
@@ -119,8 +119,8 @@ def test_linear_fixed_model_values_are_shaps_and_end_on_the_partial_dependence()
     assert [fixed.importances[4, 0], result.importances[4, 0]] == pytest.approx(
         [29.6, 2.5], abs=0.05
     )
-    assert "differ most on s1" in checks.of_comparison(result, fixed, 0)
-    assert "between s1 and s2, which go together" in checks.of_comparison(result, fixed, 0)
+    assert "differ most on s1" in comparison.of_comparison(result, fixed, 0)
+    assert "between s1 and s2, which go together" in comparison.of_comparison(result, fixed, 0)
 
     curve = followups.partial_dependence(result, "bmi")["target"]
     theirs = partial_dependence(fitted, diabetes.data, ["bmi"], custom_values={"bmi": curve.index})
@@ -145,7 +145,9 @@ def test_the_straight_line_example_agrees_with_shap():
     result = explain_plainly(read_table(BytesIO(example.csv())), "y", **example.settings)
     assert len(result.data) == 20_000
     assert equation(result).endswith("0.1000 × x1 + 0.2000 × x2 + 0.3000 × x3 + 0.4000 × x4")
-    assert "agree closely" in checks.of_comparison(result, followups.fixed_model_values(result), 0)
+    assert "agree closely" in comparison.of_comparison(
+        result, followups.fixed_model_values(result), 0
+    )
 
 
 def test_the_forests_shap_values_are_those_of_walking_its_trees():
@@ -177,7 +179,7 @@ def test_slow_work_is_announced_rather_than_begun():
         numbers(), "y", ["x0"], model="boosting", model_options={"max_iter": 3}
     )
     with pytest.raises(TakesLong):
-        followups.what_if(result, 0, {"x0": 1}, resources=Resources(patience=0))
+        followups.what_if(result, 0, {"x0": 1}, resources=Resources(max_seconds=0))
 
 
 def test_views_that_do_not_apply_say_why():

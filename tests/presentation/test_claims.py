@@ -13,8 +13,8 @@ from shapley_core.export.summary import drivers_html
 from shapley_core.followups.assessment import assess, verdicts
 from shapley_core.followups.reversals import checked_drivers, reversal_of
 from shapley_core.followups.rows import drift_of
-from shapley_core.followups.verdicts import tail_chance
-from shapley_core.presentation import checks, findings, numbers
+from shapley_core.followups.verdicts import tail_p_value
+from shapley_core.presentation import coalitions, comparison, findings, numbers
 from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.ranked_rows import list_table, ranked
 from tests.support import QUICK
@@ -48,11 +48,11 @@ def drifting():
 
 def working_of(result, row, name):
     terms = followups.contributions(result, row, name)
-    return checks.of_contributions(result, row, 0, terms, drift_of(result, row, 0))
+    return coalitions.of_contributions(result, row, 0, terms, drift_of(result, row, 0))
 
 
 def comparison_of(result):
-    return checks.of_comparison(result, followups.fixed_model_values(result), 0)
+    return comparison.of_comparison(result, followups.fixed_model_values(result), 0)
 
 
 @pytest.mark.slow
@@ -129,7 +129,7 @@ def test_the_luckiest_of_many_columns_of_noise_is_no_driver():
 
 def test_a_fitted_tail_gives_chances_far_below_one_in_the_number_of_copies():
     own, *copies = np.random.default_rng(0).exponential(size=(17, 200_000))
-    assert (tail_chance(own, np.array(copies)) < 0.002).mean() == pytest.approx(0.002, rel=0.2)
+    assert (tail_p_value(own, np.array(copies)) < 0.002).mean() == pytest.approx(0.002, rel=0.2)
 
 
 def test_noise_does_not_become_real_by_following_a_trend():
@@ -223,7 +223,7 @@ def test_a_split_speaks_of_its_training_rows_and_not_of_every_row():
     assert "on average in the training rows" in findings.of_row(result, 0, 0)
     fixed = followups.fixed_model_values(result, 0)
     other = replace(fixed, predictions=fixed.predictions + 1)
-    assert "learnt from" not in checks.of_fixed_prediction(result, 0, other, 0)
+    assert "learnt from" not in comparison.of_fixed_prediction(result, 0, other, 0)
 
 
 def test_changes_that_cancel_are_not_said_to_go_unseen():

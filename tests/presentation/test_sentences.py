@@ -7,7 +7,7 @@ import pytest
 
 from shapley_core import explain, followups, plots
 from shapley_core.export.report import report
-from shapley_core.presentation import checks, findings
+from shapley_core.presentation import coalitions, comparison, findings
 from shapley_core.presentation.numbers import chance
 from tests.support import QUICK, numbers
 
@@ -90,7 +90,7 @@ def test_columns_to_drop_are_measured_against_the_best_set():
 
 def test_a_small_sampled_run_is_not_blamed_on_other_versions():
     result = explain(numbers(columns=5), "y", budget=28, model_options=QUICK)
-    sentence = checks.of_sum(result, 0, 0, followups.contributions(result, 0, "x0"))
+    sentence = coalitions.of_sum(result, 0, 0, followups.contributions(result, 0, "x0"))
     assert "is exact. The bar's" in sentence
 
 
@@ -101,7 +101,7 @@ def test_holding_rows_out_is_not_blamed_on_stand_ins():
         {"x": x, "near": x + random.normal(size=200), "y": random.normal(size=200)}
     )
     result = explain(table, "y", model="sklearn-forest", model_options={"n_estimators": 10})
-    assert "held each of those out" in checks.of_comparison(
+    assert "held each of those out" in comparison.of_comparison(
         result, followups.fixed_model_values(result), 0
     )
 

@@ -73,7 +73,9 @@ def test_a_code_that_is_real_in_another_column_is_not_offered(read):
     assert table.attrs["suspect_markers"] == []
 
 
-@pytest.mark.parametrize(("index", "proposed"), [([7, 3, 12, 9, 1], False), (range(1990, 2015, 5), True)])
+@pytest.mark.parametrize(
+    ("index", "proposed"), [([7, 3, 12, 9, 1], False), (range(1990, 2015, 5), True)]
+)
 def test_row_names_are_no_feature_but_years_are(index, proposed, read):
     table = read(pd.DataFrame({"a": [1.5, 2, 4, 3, 1], "y": [3, 1, 2, 5, 4]}, index).to_csv())
     assert ("column 1" in make_request(table, "y", None).settings.players) == proposed

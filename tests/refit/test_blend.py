@@ -52,7 +52,7 @@ def plain_refit(problem, columns):
     terms = own.terms([problem.columns[at].train for at in columns])
     predictions = np.empty(problem.shape)
     for train, query in problem.evaluation.splits:
-        y, w = problem.outputs.free(problem.target)[train], problem.weights[train]
+        y, w = problem.outputs.modelled(problem.target)[train], problem.weights[train]
         w = w / w.mean()
         both = np.hstack([terms[train], y])
         centred = both - w @ both / w.sum()

@@ -26,7 +26,8 @@ def test_auto_is_exact_where_that_is_quick(rows, columns, model, exact):
 
 
 def test_a_budget_past_the_limit_is_said(monkeypatch):
-    monkeypatch.setattr("shapley_core.refit.plan.LARGEST_BUDGET", 64)
+    for module in ("refit.plan", "presentation.warnings"):
+        monkeypatch.setattr(f"shapley_core.{module}.MAX_BUDGET", 64)
     table = numbers(60, 8)
     cut, within = (explain(table, "y", model="linear", budget=b, tolerance=0) for b in (200, 64))
     assert cut.n_coalitions == 64

@@ -91,7 +91,7 @@ def test_a_long_table_gets_a_first_look_that_cannot_be_kept(restart):
     queue = restart()
     run = queue.submit(make_request(numbers(20_000, 20), "y", model="forest", effort=2_000))
     until(lambda: run.preview)
-    look = run.preview.result
+    look = run.preview
     queue.stop(run, keep=True)
     assert (len(look.values), look.ranking(0)[:2]) == (3_000, [0, 1])
     assert (ended(run).state, run.result, run.preview) == (State.CANCELLED, None, None)

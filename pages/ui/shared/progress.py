@@ -35,16 +35,16 @@ def show_progress(run: Run) -> None:
     st.progress(done, status(run))
     with st.container(horizontal=True):
         st.button("Cancel", on_click=state.queue().stop, args=(run,), disabled=run.stopping)
-        if preview and preview.can_keep:
+        if preview and run.estimate:
             keep = {"keep": True}
             st.button(
                 "Stop and keep this estimate", on_click=state.queue().stop, args=(run,), kwargs=keep
             )
     if preview:
-        rows = counted(len(preview.result.request.table), "row")
+        rows = counted(len(preview.request.table), "row")
         rough = f"A rough first look, from a small model of {rows}. The run on all rows goes on."
-        st.caption("A first estimate, while the run goes on." if preview.can_keep else rough)
-        figure = plots.bar(preview.result, max_display=10)
+        st.caption("A first estimate, while the run goes on." if run.estimate else rough)
+        figure = plots.bar(preview, max_display=10)
         charts.draw(figure, "first-estimate")
 
 
@@ -100,7 +100,7 @@ def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | Non
 
         patience = PATIENCE_SECONDS if quick else inf
         with queue.turn(partial(_show_waiting, place), quick=quick):
-            answer = work(Resources(cache=queue.cache, progress=advance, patience=patience))
+            answer = work(Resources(cache=queue.cache, progress=advance, max_seconds=patience))
         place.empty()
         return answer
 

@@ -9,10 +9,11 @@ from pages.ui.shared import browser, drafts, progress, state, text
 from pages.ui.shared.shell import page_named
 from shapley_core.explanation import SCORE, Explanation
 from shapley_core.followups.assessment import verdicts
-from shapley_core.followups.replay import OUTDATED, is_outdated, remembered, up_to_date
+from shapley_core.followups.replay import is_outdated, remembered, up_to_date
 from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.run import how_held_out
 from shapley_core.presentation.units import target_name
+from shapley_core.presentation.warnings import OUTDATED
 from shapley_core.refit.plan import refined
 from shapley_core.request import Notice, Remedy, Request
 from shapley_core.runs.draft import Draft

@@ -149,7 +149,9 @@ def output(result: Explanation) -> Position:
 
 def feature(result: Explanation) -> Position:
     """At first the strongest, other than the controls."""
-    players = (at for at in result.ranking(output(result)) if at >= result.lineup.playing.start)
+    players = (
+        at for at in result.ranking(output(result)) if at >= result.lineup.player_slice.start
+    )
     chosen = _position("feature", len(result.feature_names), next(players))
     select("feature", chosen)  # or it would change with the class
     return chosen

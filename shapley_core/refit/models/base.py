@@ -24,7 +24,7 @@ class Stopped(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """A model is a weighted sum of parts, and most are their own only part."""
+    """One term of a model that is a weighted sum. Most models are their own only part."""
 
     model: "Model"
     weights: Floats  # (query rows,)
@@ -32,7 +32,7 @@ class Part:
 
 
 def weighted_sum(parts: list[Part], predictions: list[Floats]) -> Floats:
-    """Of each part's (coalitions, query rows, outputs), which are overwritten to save memory."""
+    """Add up the parts' (coalitions, query rows, outputs), overwriting them to save memory."""
     total, *others = predictions
     for part, own in zip(parts[1:], others, strict=True):  # a row's weights add up to one
         own -= total
@@ -74,7 +74,7 @@ class Model(ABC):
 
     @property
     def options(self) -> dict[str, Any]:
-        """With the defaults filled in, so that a stored run does not depend on them."""
+        """The options with defaults filled in, so that a stored run does not depend on those."""
         return {}
 
     @property
@@ -84,11 +84,11 @@ class Model(ABC):
 
     @property
     def walker(self) -> Walker | None:
-        """For a model whose Shapley values can be sampled branch by branch."""
+        """The sampler of branches, for a model whose Shapley values can be estimated that way."""
         return None
 
     def parts(self, predict_full: Callable[["Model"], Floats]) -> list[Part]:
-        """Each is trained and cached by itself. `predict_full` trains a model on all features."""
+        """The parts, each trained and cached by itself. `predict_full` trains on all features."""
         return [Part(self, np.ones(self.problem.shape[0]))]
 
     def tuned_options(self, predict_full: Callable[["Model"], Floats]) -> dict[str, Any]:
@@ -135,7 +135,7 @@ class Model(ABC):
         return self.seconds(n_coalitions) < PROCESS_START_SECONDS
 
     def player_order(self) -> Ints:
-        """Coalitions that differ only in the first of these players are best trained together."""
+        """The players in an order whose first ones can vary most cheaply within a batch."""
         return np.arange(self.problem.n_players)
 
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
@@ -147,7 +147,7 @@ class Model(ABC):
         return self.predict(np.ones((1, self.problem.n_players), bool))[0]
 
     def predict(self, coalitions: Mask, stop: Event = NEVER) -> Floats:
-        """`fit_predict`, less the coalitions whose predictions are known without training."""
+        """Predict as `fit_predict` does, but skip the coalitions that need no training."""
         is_empty = ~coalitions.any(axis=1) & (not self.problem.has_controls)
         is_known = coalitions.all(axis=1) & (self.known_full is not None)
         if (to_fit := ~(is_empty | is_known)).all():

@@ -61,7 +61,7 @@ class Blend(Model):
         return self.forest.options | self.smooth.options | self.given
 
     def seconds(self, n_coalitions: int) -> float:
-        """By default just the forest model's, so that it is exact wherever that is."""
+        """The forest model's nominal time by default, so that both are exact on the same tables."""
         own, default = (each.seconds(n_coalitions) for each in (self.forest, self._default))
         return self._usual.seconds(n_coalitions) * (own / default)
 
@@ -101,7 +101,7 @@ class Blend(Model):
         return [*earlier, last]
 
     def _stacked(self, predict_full: Callable[[Model], Floats]) -> list[float]:
-        """Least squares on the training rows' held-out residuals; with a time, on earlier ones'."""
+        """Fit the forest's weight to held-out residuals; with a time, to those of earlier rows."""
         problem, parts = self.problem, (self.forest, self.smooth)
         rows, checked = self._held_out
         periods = problem.evaluation.periods[rows]

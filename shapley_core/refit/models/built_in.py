@@ -21,7 +21,7 @@ EARLY_STOPPING_ROWS = 10_000  # past this, scikit-learn's "auto" sets rows of ev
 
 
 class BuiltIn(Refitted):
-    """Subclasses state their defaults, so that none changes with scikit-learn's version."""
+    """A named estimator. Subclasses state its defaults, which scikit-learn could change."""
 
     @property
     def warnings(self) -> list[str]:

@@ -46,7 +46,7 @@ LINES = (
     Kernel("linear.kernel:solve", "linear"),
     Kernel("linear.kernel:walk", "linear", "closed-form"),
 )
-MODELS = {
+MODELS = {  # the default first
     "blend": Entry("Forest and smooth curves", "blend:Blend", TREES, has_branches=True),
     "forest": Entry("Forest (fast)", "forest.model:Forest", TREES, has_branches=True),
     "smooth": Entry("Smooth curves", "smooth.model:Smooth", has_branches=True),
@@ -58,7 +58,7 @@ KERNELS = list(dict.fromkeys(kernel for entry in MODELS.values() for kernel in e
 
 
 def make_model(problem: "Problem", model: str, options: Mapping[str, Any]) -> "Model":
-    """Only the chosen model's code is imported: scikit-learn and Numba each take a second."""
+    """Make a built-in model. Only its code is imported: scikit-learn and Numba are slow to load."""
     if model not in MODELS:
         raise unknown("model", model, MODELS)
     return imported(MODELS[model].maker)(problem, options)

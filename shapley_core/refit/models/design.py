@@ -69,12 +69,12 @@ class Terms:
         return max((1 if self.categories is None else len(self.categories)) + self.marks_blanks, 1)
 
     def terms(self, values: Floats) -> Floats:
-        """(rows,) -> (rows, terms)"""
+        """Expand values into (rows, terms)."""
         self.write(values, terms := np.zeros((len(self), len(values))))
         return terms.T
 
     def write(self, values: Floats, out: Floats) -> None:
-        """(rows,) -> (terms, rows)"""
+        """Expand values into `out`, as (terms, rows)."""
         blank = np.isnan(values)
         if self.marks_blanks:
             out[-1] = blank
@@ -104,7 +104,7 @@ class Design:
 
     @property
     def is_number(self) -> Mask:
-        """Of each term. The others mark a level or a blank."""
+        """Which terms are numbers. The others mark a level or a blank."""
         return np.concatenate([np.arange(len(t)) < (t.categories is None) for t in self.terms])
 
     def of_train(self) -> Floats:
@@ -118,7 +118,7 @@ class Design:
         return self._matrix([table[:, position] for position in self.order])
 
     def _matrix(self, columns: list[Floats]) -> Floats:
-        """(terms, rows)"""
+        """Expand the columns into (terms, rows)."""
         matrix, start = np.zeros((len(self.features), len(columns[0]))), 0
         for terms, values in zip(self.terms, columns, strict=True):
             terms.write(values, matrix[start : start + len(terms)])

@@ -15,7 +15,7 @@ from shapley_core.support.arrays import Floats, Ints
 
 
 class FitTarget:
-    """Classes become 0..k-1 in `order`, with no gap where the rows lack one.
+    """A target as an estimator takes it. Classes are 0..k-1 in `order`, with no gaps.
 
     A quantity is centred and scaled if `scale` is given. With `repeat_lone`, a class's only row is
     given twice.

@@ -21,7 +21,7 @@ TREE_ROWS = 20, 1_000  # the fewest and the most
 
 
 class FixedModel(ABC):
-    """Tables are (rows, columns). What is here suits any model; a subclass may know better."""
+    """A fitted model of tables as (rows, columns). A subclass may know quicker ways than these."""
 
     quick_predictions = 100_000  # that take well under a second
 
@@ -30,7 +30,7 @@ class FixedModel(ABC):
 
     @abstractmethod
     def __call__(self, table: Floats) -> Floats:
-        """Predictions as (rows, outputs)."""
+        """Predict (rows, outputs)."""
 
     @property
     def quick_rows(self) -> int | None:
@@ -43,7 +43,7 @@ class FixedModel(ABC):
         return np.average(self._fitted, axis=0, weights=self.problem.weights)
 
     def shap_values(self, table: Floats) -> Floats:
-        """(rows, features, outputs), with any controls as the first feature.
+        """Sample SHAP values as (rows, features, outputs), with any controls first.
 
         Training rows turn into each row, a feature at a time (Štrumbelj and Kononenko 2014). Every
         ordering starts from another, so that hundreds of them serve for the price of a few.
@@ -57,7 +57,7 @@ class FixedModel(ABC):
         return np.vstack([self._mean_steps(part, starts, places) for part in parts])
 
     def _mean_steps(self, table: Floats, starts: Ints, places: Ints) -> Floats:
-        """`places` are each feature's turn, as (starts, features)."""
+        """Average each feature's step over orderings, whose `places` are (starts, features)."""
         (count, n), features = places.shape, self.problem.features
         background, before = self.problem.training_table(starts), self._fitted[starts]
         missed = before.mean(axis=0) - self.expected
@@ -107,11 +107,11 @@ class FixedModel(ABC):
         return order[np.searchsorted(reached, (np.arange(count) + 0.5) * reached[-1] / count)]
 
     def equation(self, columns: Sequence[tuple[str, Encoder]]) -> list[tuple[str, float]] | None:
-        """If the model is a line: each term with its coefficient, after "" for the intercept."""
+        """A line's terms with their coefficients, after "" for the intercept; None for others."""
         return None
 
     def by_feature(self, values: Floats, features: Ints) -> Floats:
-        """(rows, terms, outputs) -> (rows, features, outputs)"""
+        """Add up (rows, terms, outputs) into (rows, features, outputs)."""
         return np.eye(features.max() + 1)[features].T @ values
 
 

@@ -28,7 +28,7 @@ class Walker(ABC):
 
     @abstractmethod
     def default_effort(self) -> float:
-        """From the problem's size alone."""
+        """The effort that a problem of this size gets."""
 
     @abstractmethod
     def seconds(self, effort: float) -> float:
@@ -40,4 +40,4 @@ class Walker(ABC):
 
     @abstractmethod
     def walk(self, task: TreeTask, stop: Event) -> Credits:
-        """For those of the tree's rows that are wanted."""
+        """Estimate one tree's values, for those of its rows that are wanted."""

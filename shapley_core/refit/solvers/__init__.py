@@ -18,4 +18,4 @@ SOLVERS: dict[str, Callable[[Job, Resources], Iterator[Solution]]] = {
 def solve(job: Job, resources: Resources) -> Iterator[Solution]:
     if job.plan.stages:
         return stages.solve(job, resources, solve)
-    return (found.widened(job) for found in SOLVERS[job.plan.method](job, resources))
+    return (found.for_all_features(job) for found in SOLVERS[job.plan.method](job, resources))

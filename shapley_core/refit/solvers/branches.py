@@ -23,7 +23,7 @@ ERROR_DECAY = 0.65  # errors fall at least as fast as this power of the effort
 
 
 def solve(job: Job, resources: Resources) -> Iterator[Solution]:
-    """Each round starts afresh, so the values depend on the last round's effort alone."""
+    """Yield estimates in rounds. Each starts afresh, so only the last one's effort counts."""
     model, most = job.model, job.plan.effort
     assert most
     count = job.plan.n_coalitions if len(job.scorer.rows) else 2
@@ -62,7 +62,7 @@ def solve(job: Job, resources: Resources) -> Iterator[Solution]:
             effort = following
         pairs, step = _pairs(game.n_players, count, model.problem.seed), block_size(game)
         for start in range(0, len(pairs), step):
-            sheet.note(pairs[start : start + step], game(pairs[start : start + step]))
+            sheet.record(pairs[start : start + step], game(pairs[start : start + step]))
         yield solution()
         resources.report(STEPS, STEPS)
 
@@ -93,14 +93,14 @@ def _estimate(
 
 
 def _pairs(n: int, count: int, seed: int) -> Mask:
-    """Halves, then their complements: `count` coalitions with the empty and the full one."""
+    """Draw halves, then their complements: `count` coalitions with the empty and the full one."""
     every = count == 2**n
     halves = all_coalitions(n)[1 : count // 2] if every else draw_halves(n, count // 2 - 1, seed)
     return np.vstack([halves, ~halves])
 
 
 def _next_effort(effort: float, most: float, values: Floats, errors: Floats, job: Job) -> float:
-    """Zero to stop; else the least doubling that should meet the tolerance."""
+    """The least doubling of the effort that should meet the tolerance; zero to stop."""
     if effort == most or not job.tolerance:
         return 0 if effort == most else most
     if (excess := relative_error(values, errors) / job.tolerance) < 1:
@@ -110,7 +110,7 @@ def _next_effort(effort: float, most: float, values: Floats, errors: Floats, job
 
 
 class _Progress:
-    """Coalitions and trees, weighed by their nominal times.
+    """The progress of coalitions and trees together, weighed by their nominal times.
 
     An early round moves the bar as far as it would have got as the last one.
     """

@@ -42,7 +42,7 @@ def sampled(job: Job, resources: Resources) -> Iterator[Solution]:
 
 
 def _estimates(game: RefitGame, job: Job, sizes: list[int]) -> Iterator[Solution]:
-    """One at each sample size, until the tolerance is met."""
+    """Yield an estimate at each sample size, until the tolerance is met."""
     explained, seed = ExplainedGame(game, job, exact=False), job.problem.seed
     for found in sampled_shapley(
         explained, sizes, tolerance=job.tolerance, seed=seed, heartbeat=game.heartbeat
@@ -51,13 +51,13 @@ def _estimates(game: RefitGame, job: Job, sizes: list[int]) -> Iterator[Solution
 
 
 class ExplainedGame:
-    """The refit game narrowed to the explained rows and free outputs, and scored on the way."""
+    """The refit game narrowed to the explained rows and modelled outputs, and scored on the way."""
 
     def __init__(self, game: RefitGame, job: Job, *, exact: bool) -> None:
         self.game, self.job, self.outputs = game, job, job.problem.outputs
         self.sheet = ScoreSheet(job.scorer, job.problem.lineup, exact=exact)
         self.n_players = game.n_players
-        self.shape = len(range(game.shape[0])[job.explained]), self.outputs.n_free
+        self.shape = len(range(game.shape[0])[job.explained]), self.outputs.n_modelled
 
     def __call__(self, coalitions: Mask) -> Floats:
         # The solver sizes batches for the explained rows, which may be far fewer than the scored.
@@ -66,7 +66,7 @@ class ExplainedGame:
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def solution(self, values: Floats, errors: Floats | None, scores: CoalitionScores) -> Solution:
-        """From a solver's (players, rows, outputs)."""
+        """Wrap up a solver's values, given as (players, rows, outputs)."""
         values, errors = values.swapaxes(0, 1), None if errors is None else errors.swapaxes(0, 1)
         count, method = self.sheet.count, "exact" if errors is None else "sampled"
         plan = replace(self.job.plan, method=method, n_coalitions=count)
@@ -75,5 +75,5 @@ class ExplainedGame:
 
     def _batch(self, coalitions: Mask) -> Floats:
         predictions = self.game(coalitions)
-        self.sheet.note(coalitions, predictions)
-        return np.ascontiguousarray(self.outputs.free(predictions[:, self.job.explained]))
+        self.sheet.record(coalitions, predictions)
+        return np.ascontiguousarray(self.outputs.modelled(predictions[:, self.job.explained]))

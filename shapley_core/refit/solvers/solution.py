@@ -12,7 +12,7 @@ STEPS = 1_000  # of progress, where the work has no common unit
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The values add up to the full coalition's prediction less the base value."""
+    """A solver's values, which add up to the full coalition's prediction less the base value."""
 
     values: Floats  # (explained rows, features, outputs)
     errors: Floats | None  # None when exact
@@ -22,8 +22,8 @@ class Solution:
     n_fitted: int
     warnings: list[str]
 
-    def widened(self, job: Job) -> "Solution":
-        """From a solver's players and free outputs to all features and outputs."""
+    def for_all_features(self, job: Job) -> "Solution":
+        """Add the controls' values, and those of a class that was not modelled."""
         problem, errors, scores = job.problem, self.errors, self.scores
         values = problem.outputs.values(self.values)
         if errors is not None:

@@ -20,7 +20,7 @@ from shapley_core.theory.scores import CoalitionScores
 def solve(
     job: Job, resources: Resources, solve_game: Callable[[Job, Resources], Iterator[Solution]]
 ) -> Iterator[Solution]:
-    """Every stage gives a first solution before any goes on, so that there is a whole preview."""
+    """Solve the stages. Each gives a first solution before any goes on, for a whole preview."""
     plans, lineup = job.plan.stages, job.problem.lineup
     tuned = job.model.tuned_options(lambda part: full_predictions(part, resources, STEPS))
     seconds, done = np.array([plan.seconds + 1e-9 for plan in plans]), np.zeros(len(plans))
@@ -30,7 +30,7 @@ def solve(
             done[stage] = steps / total
             resources.report(int(np.average(done, weights=seconds) * (STEPS - 1)), STEPS)
 
-        own = job.changed(model=model, plan=plans[stage])
+        own = job.with_plan(plans[stage], model)
         return solve_game(own, replace(resources, progress=advance))
 
     solvers = list(starmap(solving, enumerate(job.model.by_stage(tuned))))
@@ -48,9 +48,9 @@ def solve(
 
 
 def _joined(lineup: Lineup, found: list[Solution]) -> Solution:
-    """The controls keep their values from the first stage; a later stage's are dropped."""
+    """Join the stages' solutions. The controls keep their values from the first stage."""
     features = [lineup.feature_of(0) + players for players in lineup.stages]
-    features[0] = np.append(np.arange(lineup.playing.start), features[0])
+    features[0] = np.append(np.arange(lineup.player_slice.start), features[0])
     places = np.argsort(np.concatenate(features))
 
     def joined(parts: list[np.ndarray], axis: int) -> np.ndarray:

@@ -57,7 +57,7 @@ class TreeSums:
         return sums / votes, errors, np.linalg.norm(of_periods, axis=0)
 
     def _walked(self, effort: float, advance: Callable[[float], None]) -> Floats:
-        """The sums are one array, which the cache keeps so that a stopped run can go on.
+        """Walk the trees, and return their sums as one array, which is cached to resume from.
 
         Its last entry counts the trees that are done.
         """
@@ -68,7 +68,7 @@ class TreeSums:
         first, saved = int(state[-1]), time.monotonic()
         if first < n_trees:
             left = 1 - first / n_trees
-            self.trainer.resources.check_patience(left * self.walker.seconds(effort))
+            self.trainer.resources.check_time(left * self.walker.seconds(effort))
             tasks = (TreeTask(tree, effort, self.wanted) for tree in range(first, n_trees))
             at_once = max(BYTES_IN_FLIGHT // (16 * cells), 2)
             try:
@@ -120,7 +120,7 @@ class TreeSums:
 
 
 def _standard_error(sums: Floats, squares: Floats, counts: Ints) -> Floats:
-    """Of a sum of independent terms. A lone term has no spread, so its own size stands in."""
+    """The standard error of a sum of independent terms. For a lone term, its own size."""
     deviations = np.square(sums)
     deviations *= (counts > 1) / -counts
     deviations += squares

@@ -14,14 +14,14 @@ from shapley_core.support.arrays import Floats, Mask
 
 
 def chance_gains(is_category: Mask, damping: float) -> Floats:
-    """c as (columns, cuts). A category is ordered by the target, so each of its cuts counts."""
+    """The gain c of noise, as (columns, cuts). A category, sorted by the target, gains more."""
     cuts = np.maximum(np.arange(BLANK + 1), 1)
     return damping * np.where(is_category[:, None], cuts, 1 + np.log(cuts))
 
 
 @step
 def fraction_kept(total: Array, squares: float, gain: float, chance: float) -> float:
-    """g counts rows, not their weight, so the scale of the weights cannot matter."""
+    """The fraction of a step that is kept. g counts rows, so the weights' scale cannot matter."""
     keep_rolled()
     if chance == 0:
         return 1.0

@@ -87,7 +87,7 @@ class FittedForest(FixedModel):
 
     @cached_property
     def sizes(self) -> list[Floats]:
-        """Of each tree's nodes. All training rows count, so SHAP starts from their average."""
+        """The weight at each tree's nodes. All rows count, so SHAP starts from their mean."""
         problem = self.problem
         bins = self.grower.binned(problem.training_table(np.arange(len(problem.target))).T)
         return [
@@ -96,7 +96,7 @@ class FittedForest(FixedModel):
         ]
 
     def shap_values(self, table: Floats) -> Floats:
-        """Tree by tree, since each has its own order of categories."""
+        """Run TreeSHAP tree by tree, since each has its own order of categories."""
         bins, total = self.grower.binned(table.T), np.zeros((*table.shape, 1))
         for number, tree in enumerate(self.trees):
             seen = self.grower.as_seen_by(number, bins).T

@@ -41,7 +41,7 @@ class Grower:
         self.row_weights = _whole_weights(problem)
 
         self.class_order = problem.class_order(slice(None))
-        target = problem.outputs.free(problem.target[:, self.class_order])
+        target = problem.outputs.modelled(problem.target[:, self.class_order])
         self.outputs = target.shape[1]
         self.field = 1 + target.argmax(axis=1)
         self.offset = 0.0 if problem.has_classes else float(problem.mean_of(slice(None))[0])
@@ -74,7 +74,7 @@ class Grower:
         return np.stack([to_bins(columns[position], edges) for position, edges in pairs])
 
     def as_seen_by(self, tree: int, columns: Bins) -> Bins:
-        """Each tree has its own order of categories."""
+        """Recode categories into one tree's own order."""
         ranked = columns.copy() if self.ranks else columns
         for position, lookups in self.ranks.items():
             ranked[position] = lookups[tree].take(columns[position])
@@ -112,7 +112,7 @@ class Grower:
         )
 
     def workspace(self, coalitions: Mask, n_forks: int = 0) -> layout.Workspace:
-        """For up to GROUP x GROUPS coalitions."""
+        """Scratch space for up to GROUP x GROUPS coalitions."""
         stack, n_pairs = 2 * self.settings.max_depth + 1, self.outputs // 2 + 1
         entries = sum(len(edges) + 2 for edges in self.edges) + 1
         held = np.pad(coalitions, ((0, 0), (0, 1)), constant_values=True)
@@ -141,7 +141,7 @@ class Grower:
         )
 
     def zero_sums(self, n_coalitions: int, n_rows: int) -> Floats:
-        """For the kernel's predictions: (outputs, groups, rows, coalitions of a group)."""
+        """Zeros for the kernel's predictions: (outputs, groups, rows, coalitions of a group)."""
         width = min(n_coalitions, layout.GROUP)
         return _aligned_zeros(self.outputs, -(-n_coalitions // width), n_rows, width)
 
@@ -154,7 +154,7 @@ class Grower:
         return means if in_order else means[..., np.argsort(self.class_order)]
 
     def in_target_steps(self, steps: layout.Array) -> layout.Array:
-        """Likewise for differences. Of two classes, it gives the second's alone."""
+        """Turn the kernel's differences into the problem's. Of two classes, only the second's."""
         if self.problem.shape[1] > 2:
             steps = steps[..., np.argsort(self.class_order)]
         steps *= -self.unit if self.outputs == 1 and self.class_order[0] == 1 else self.unit
@@ -203,7 +203,7 @@ def rank_categories(codes: Bins, levels: int, weights: Ints, target: Floats) -> 
 
 
 def _aligned_zeros(*shape: int) -> Floats:
-    """They start on a cache line, and a vector may run past their end."""
+    """An array of zeros that starts on a cache line, and whose end a vector may run past."""
     size, line = int(np.prod(shape)), layout.GROUP
     spacious = np.zeros(size + 2 * line)
     start = -spacious.ctypes.data // spacious.itemsize % line

@@ -80,7 +80,7 @@ def grow(tree: Tree, work: Workspace, predictions: Array) -> int:
 def credit_leaf(
     rows: Array, members: Array, values: Array, predictions: Array, queue: Any, turn: int
 ) -> int:
-    """The coalitions that are left at a node predict its values. Return the queue's next turn."""
+    """Give a leaf's values to the coalitions that are left there. Return the queue's next turn."""
     keep_rolled()
     n_outputs, n_groups, n_rows, width = predictions.shape
     for output in range(n_outputs):
@@ -100,7 +100,7 @@ def credit_leaf(
 
 @step
 def add_later(predictions: Array, at: int, added: Any, queue: Any, turn: int) -> None:
-    """Predictions outgrow the cache, so fetch this one while the oldest in the queue is added."""
+    """Queue an addition, so that memory is fetched while the oldest in the queue is made."""
     queued_at, queued = queue
     simd.prefetch(predictions, at)
     simd.add_at(predictions, queued_at[np.uint64(turn)], load(queued, turn * GROUP, GROUP))

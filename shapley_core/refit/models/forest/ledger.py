@@ -57,7 +57,7 @@ def open_ledger(n_rows: int, n_players: int, n_outputs: int, max_depth: int) -> 
 
 @step
 def has_room(ledger: Ledger) -> bool:
-    """For the most that one visit to a node can note."""
+    """Whether the most that one visit to a node can note still fits."""
     used, most = ledger.used[0], ledger.credits.shape[2] + 1
     roomy = used.cuts + most <= len(ledger.cuts) and used.players + most <= len(ledger.players)
     return roomy and used.notes + 2 <= len(ledger.notes)
@@ -125,7 +125,7 @@ def partition(rows: Array, bins: Array, threshold: int, blank_left: bool) -> int
 
 @step
 def credit_rows(tree: Tree, ledger: Ledger, note: Record, rows: Array) -> None:
-    """The cuts come from worst to best, and only the first can have had children."""
+    """Credit a node's cuts to its rows. They go from worst to best; only the first had children."""
     players, depth = ledger.players, np.uint64(note.depth)
     for output in range(len(ledger.credits)):
         steps, below = ledger.steps[output], ledger.below[output]

@@ -69,7 +69,7 @@ class Forest(Model):
         """A power law fitted to real tables. The denser the sample, the more nodes are reused."""
         problem, settings = self.problem, self.settings
         density = np.log2(n_coalitions) / problem.n_players
-        outputs = problem.outputs.n_free
+        outputs = problem.outputs.n_modelled
         work = rows**0.85 * self.bits**0.61 * outputs**0.68
         work *= np.sqrt(max(rows / CACHED_ROWS, 1))
         growing = 1e-6 * work * n_coalitions ** (0.96 - 0.16 * min(density, 1))
@@ -88,7 +88,7 @@ class Forest(Model):
         return float(np.log2(1 + np.minimum(distinct, most_bins(n_rows))).sum())
 
     def player_order(self) -> Ints:
-        """Coalitions that agree on the strongest players have most nodes in common."""
+        """The players, weakest first, as coalitions that share strong ones share most nodes."""
         return np.argsort(self.strength, kind="stable")
 
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:

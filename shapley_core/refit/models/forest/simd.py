@@ -128,7 +128,7 @@ def unzip(_: Any, pairs: Any) -> Any:
 
 @intrinsic
 def take(_: Any, source: Any, indices: Any) -> Any:
-    """source[indices], from an array or a vector."""
+    """Gather source[indices], from an array or a vector."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         taken = context.get_value_type(signature.return_type)(None)
@@ -198,7 +198,7 @@ def where(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 @intrinsic
 def largest(_: Any, floats: Any) -> Any:
-    """Of lanes that hold no NaN."""
+    """The largest lane, where none is NaN."""
 
     def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(ir.DoubleType(), [arguments[0].type])
@@ -211,7 +211,7 @@ def largest(_: Any, floats: Any) -> Any:
 
 @intrinsic
 def nonzero_lanes(_: Any, integers: Any) -> Any:
-    """As the bits of one integer."""
+    """Which lanes are not zero, as the bits of one integer."""
 
     def emit(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         is_set = builder.icmp_unsigned("!=", arguments[0], arguments[0].type(None))

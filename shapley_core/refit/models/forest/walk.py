@@ -41,7 +41,7 @@ CHOICE = record("position player is_new", "step_probability probability")
 
 
 class StepTables(NamedTuple):
-    """Tables by (|A|, |B|)."""
+    """A step's Shapley credits, as tables by (|A|, |B|)."""
 
     credit: Floats  # what a member of A gets of a step; a member of B gets -credit[|B|, |A|]
     length: Floats  # of the vector of all players' credits
@@ -124,7 +124,7 @@ def continue_walk(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: 
 
 @step
 def note_choices(tree: Tree, work: Workspace, walk: Walk, ledger: Ledger, top: int) -> None:
-    """Those visited since last time. The first needs a cut in any case, for its children's sums."""
+    """Note the choices visited since last time. The first always gets a cut, for its children."""
     branch, cuts_from = walk.branches[top], ledger.used[0].cuts
     for rank in range(branch.credited_from - 1, branch.n_choices - 1, -1):
         choice = walk.choices[top, rank]

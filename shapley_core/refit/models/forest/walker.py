@@ -37,7 +37,7 @@ class ForestWalker(Walker):
         self.trees_per_period = settings.n_estimators
         self.n_trees = len(periods) * settings.n_estimators
         rows = sum(max(len(train), len(query) / 2) for train, query in periods)
-        outputs = problem.outputs.n_free
+        outputs = problem.outputs.n_modelled
         self.size = rows * bits * outputs**0.7 * min(settings.max_depth, 20) / 10
 
     def default_effort(self) -> float:

@@ -15,7 +15,7 @@ from shapley_core.theory.exact import weights_by_size
 
 
 class GramFit(FixedModel):
-    """`order` is that of the columns: any controls first, and each player's together."""
+    """Least squares on some rows. `order` has controls first, and a player's columns together."""
 
     def __init__(self, problem: Problem, train: Ints, order: Ints) -> None:
         super().__init__(problem)
@@ -33,7 +33,7 @@ class GramFit(FixedModel):
         return terms
 
     def inner_products(self, terms: Floats, target: Floats, weights: Floats | None) -> Floats:
-        """Of the centred terms and, last, the target."""
+        """The inner products of the centred terms and, last, the target."""
         target = target - self.intercept
         if weights is not None:
             terms, target = terms * np.sqrt(weights), target * np.sqrt(weights)
@@ -41,7 +41,7 @@ class GramFit(FixedModel):
         return np.block([[terms @ terms.T, cross], [cross.T, target @ target]])
 
     def coefficients(self, coalition: Mask) -> Floats:
-        """One per term; zero outside the coalition."""
+        """A coalition's coefficient of each term; zero for terms outside it."""
         used = self.problem.lineup.held_by(coalition)[self.design.features]
         with_target = np.append(used, True)
         gram = self.gram[np.ix_(with_target, with_target)]
@@ -96,7 +96,7 @@ class GramFit(FixedModel):
         return len(self.problem.target)
 
     def partial_dependence(self, column: int, grid: Floats) -> Floats:
-        """Over all training rows, on which the other columns' effects average to zero."""
+        """The line along one column, as the others' effects average to zero over training rows."""
         table = self.problem.training_table(np.zeros(len(grid), np.int64))
         table[:, column] = grid
         own = np.repeat(self.design.order, [len(terms) for terms in self.design.terms]) == column

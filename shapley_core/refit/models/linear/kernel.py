@@ -120,7 +120,7 @@ def enter(levels: Levels, tally: Tally, depth: int, number: int) -> None:
 
 @step
 def leave(tally: Tally, depth: int, player: int) -> None:
-    """Every subset under the one being left holds its last player."""
+    """Pass a finished branch's sums to its parent and to its last player, whom all of it holds."""
     finished, parent, own = tally.below[depth + 1], tally.below[depth], tally.by_player[player]
     for term in range(len(own)):
         own[term] += finished[term]

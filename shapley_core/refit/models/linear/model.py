@@ -40,7 +40,7 @@ class LeastSquares(Model):
         return "linear", {}
 
     def _fit(self, train: Ints) -> GramFit:
-        """Wide players go first, where the walk takes fewest steps; content breaks ties."""
+        """Fit some rows, with wide players first to shorten the walk. Content breaks ties."""
         players, ranks = self.players, np.array([column.rank for column in self.problem.columns])
         lead = np.array([ranks[players == player].min() for player in players])
         plays = players < self.problem.n_players
@@ -84,7 +84,7 @@ class LeastSquares(Model):
     def closed_form(
         self, scorer: Scorer, advance: Callable[[float], None]
     ) -> tuple[Floats, Floats]:
-        """A prediction is linear in the row, so the Shapley sum is taken over coefficients."""
+        """Take the Shapley sum over coefficients, as a prediction is linear in them."""
         problem, n = self.problem, self.problem.n_players
         parts, errors = np.empty((problem.shape[0], 1 + n)), np.zeros(2**n)
         truth, weights = np.full((2, len(parts)), np.nan)

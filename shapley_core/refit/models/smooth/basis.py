@@ -27,7 +27,7 @@ FEW_LEVELS = 5
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """Of one column's terms over the rows of one fit, whose weights have a mean of one."""
+    """The sums of one column's terms over the rows of one fit, whose weights average one."""
 
     sums: Floats  # (terms,)
     gram: Floats  # (terms, terms), centred
@@ -83,7 +83,7 @@ class Curve:
         return terms.T
 
     def penalty(self, seen: Moments) -> Floats:
-        """Stiffer where the column alone shows no bend: empirical Bayes, by marginal likelihood."""
+        """The penalty, stiffer where the column alone shows no bend (empirical Bayes)."""
         if not len(self.knots):
             return self._penalty
         hats = slice(1, len(self.knots))
@@ -100,7 +100,7 @@ class Curve:
 
 
 def _knots(distinct: Floats, counts: Ints, most: int, by_range: float) -> Floats:
-    """Evenly along a mix of rows, distinct values and range: tails and crowds both get some."""
+    """Place knots along a mix of rows, distinct values and range, so tails and crowds get some."""
     if min(len(distinct), most) < 3:
         return distinct[:0]
     if len(distinct) <= most:
@@ -125,7 +125,7 @@ class Steps:
         return (np.nan_to_num(values, nan=-1) == self.levels[:, None]).T
 
     def penalty(self, seen: Moments) -> Floats:
-        """That of a random effect, which keeps many levels of noise from getting credit.
+        """The penalty of a random effect, which keeps many levels of noise from getting credit.
 
         Few levels keep a low one: their effect may show only beside other columns.
         """
@@ -159,14 +159,14 @@ class Basis:
         self.size = len(self.features)
 
     def terms(self, columns: Sequence[Floats] | Floats) -> Floats:
-        """Each column's values -> (rows, terms)"""
+        """Expand each column's values into (rows, terms)."""
         terms = np.empty((self.size, len(columns[0])))
         for part, place, values in zip(self.parts, self.places, columns, strict=True):
             terms[place] = part.terms(values).T
         return terms.T
 
     def penalty(self, sums: Floats, centred: Floats, n_rows: int) -> Floats:
-        """From the sums and centred inner products of the terms and then the target's outputs."""
+        """The penalty matrix, from the sums and centred products of the terms and the target."""
         penalty, target = np.zeros((self.size, self.size)), slice(self.size, None)
         spread = centred[target, target].trace()
         for part, own in zip(self.parts, self.places, strict=True):

@@ -5,6 +5,7 @@ ridge's penalty, or else it would undo the ridge's shrinkage.
 """
 
 import numpy as np
+from scipy.special import expit
 
 from shapley_core.support.arrays import Floats, Ints, some_rows
 
@@ -16,7 +17,7 @@ LARGEST_LOGIT = 12.0  # no chance is ever 0 or 1
 
 
 def case_control_sample(classes: Ints, weights: Floats) -> tuple[Ints, Floats]:
-    """Rows that keep a rare class whole, with weights that make up for those left out."""
+    """Sample rows, keeping a rare class whole, with weights that make up for those left out."""
     if len(classes) <= MOST_ROWS:
         return np.arange(len(classes)), weights
     of_classes = [np.flatnonzero(classes == each) for each in np.unique(classes)]
@@ -27,7 +28,7 @@ def case_control_sample(classes: Ints, weights: Floats) -> tuple[Ints, Floats]:
 
 
 def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Floats) -> Floats:
-    """Intercepts and slopes as (2, coalitions), for one class.
+    """Fit one class's intercepts and slopes, as (2, coalitions).
 
     `fits` are centred, as (coalitions, rows), and `inside` is 1 for the class's rows.
     """
@@ -56,7 +57,7 @@ def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Fl
     within = np.maximum(usual * (1 - usual) * squares - cross**2 / total, squares / 50)
     intercept, slope = np.log(usual / (1 - usual)), cross / (within + penalties)
     for _ in range(STEPS):
-        chances = chance(intercept[:, None] + slope[:, None] * nodes, largest=500)
+        chances = expit(intercept[:, None] + slope[:, None] * nodes)
         missed, curvature = hits - mass * chances, mass * chances * (1 - chances)
         a, b = curvature.sum(axis=1), np.vecdot(curvature, nodes)
         c = np.vecdot(curvature * nodes, nodes) + penalties
@@ -70,7 +71,3 @@ def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Fl
         if moved.max() < 1e-5:  # the next step would be its square
             break
     return np.array([intercept, slope])
-
-
-def chance(logits: Floats, largest: float = LARGEST_LOGIT) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(logits, -largest, largest)))

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
 from shapley_core.refit.evaluation import NO_UNIT
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.smooth.basis import Basis
-from shapley_core.refit.models.smooth.chances import case_control_sample, chance, logistic_curves
+from shapley_core.refit.models.smooth.chances import (
+    LARGEST_LOGIT,
+    case_control_sample,
+    logistic_curves,
+)
 from shapley_core.refit.models.smooth.ridge import NormalEquations
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints
@@ -26,7 +31,7 @@ class SmoothFit:
         self.folds, query_folds = problem.evaluation.folds
         self.left_out = np.unique(query_folds) if left_out is None else left_out
         self.fold_of_query = np.searchsorted(self.left_out, query_folds)
-        self.target = problem.outputs.free(problem.target)
+        self.target = problem.outputs.modelled(problem.target)
         self.weights = np.ones(len(self.target)) if problem.weights is None else problem.weights
 
         centre, size = self.target.mean(axis=0), self.basis.size
@@ -67,11 +72,11 @@ class SmoothFit:
         """The empty and the full coalition's coefficients, and what each player explains alone."""
         lineup, everyone = self.problem.lineup, np.ones(self.problem.n_players, bool)
         none, alone = self.equations.marginals(lineup.held_by(~everyone))
-        gains = np.einsum("pfto,fto->p", alone[lineup.playing], self.equations.cross)
+        gains = np.einsum("pfto,fto->p", alone[lineup.player_slice], self.equations.cross)
         return none, self.equations.solve(lineup.held_by(everyone[None]))[0], gains.clip(1e-300)
 
     def query_terms(self) -> Iterator[tuple[int, Ints, Floats]]:
-        """(fold, query rows, their centred terms), kept unless the table is large."""
+        """Yield (fold, query rows, their centred terms), kept unless the table is large."""
         if self.problem.shape[0] * self.basis.size <= KEPT_CELLS:
             return iter(self._kept_query_terms)
         return self._query_terms()
@@ -88,7 +93,7 @@ class SmoothFit:
                 yield fold, rows, terms
 
     def predict(self, coefficients: Floats) -> Floats:
-        """(coalitions, folds, terms, outputs) -> (coalitions, query rows, free outputs)"""
+        """Predict (coalitions, query rows, outputs) from (coalitions, folds, terms, outputs)."""
         curves = self.curves(coefficients)
         predictions = np.empty((len(coefficients), self.problem.shape[0], self.target.shape[1]))
         for fold, rows, terms in self.query_terms():
@@ -96,7 +101,7 @@ class SmoothFit:
         return predictions
 
     def curves(self, coefficients: Floats) -> Floats:
-        """Intercepts and slopes on the centred fits, as (coalitions, folds, 2, outputs)."""
+        """The intercepts and slopes on the centred fits, as (coalitions, folds, 2, outputs)."""
         curves = np.ones((*coefficients.shape[:2], 2, self.target.shape[1]))
         curves[:, :, 0] = self.intercepts
         for fold, penalty in enumerate(self.penalties):
@@ -111,15 +116,17 @@ class SmoothFit:
         return curves
 
     def of_fits(self, centred: Floats, curves: Floats) -> Floats:
-        """(coalitions, rows, outputs), in the target's units or as chances."""
+        """Turn centred fits, as (coalitions, rows, outputs), into quantities or chances."""
         if not self.problem.has_classes:
             return centred + curves[:, :1]
-        chances = chance(centred * curves[:, 1:] + curves[:, :1])
+        chances = expit(
+            (centred * curves[:, 1:] + curves[:, :1]).clip(-LARGEST_LOGIT, LARGEST_LOGIT)
+        )
         return chances if chances.shape[2] == 1 else chances / chances.sum(axis=2, keepdims=True)
 
     @cached_property
     def _for_curves(self) -> list[tuple[Floats, Floats, Floats]]:
-        """By fold: some training rows' centred terms, target and weights."""
+        """Each fold's sample of training rows: their centred terms, target and weights."""
         found = []
         for left, means in zip(self.left_out, self.means, strict=True):
             train = np.flatnonzero(self.folds != left)
@@ -131,7 +138,7 @@ class SmoothFit:
 
 
 def fits(coefficients: Floats, terms: Floats) -> Floats:
-    """(coalitions, terms, outputs) and (rows, terms) -> (coalitions, rows, outputs)"""
+    """Multiply (coalitions, terms, outputs) by (rows, terms), into (coalitions, rows, outputs)."""
     count, size, outputs = coefficients.shape
     return (coefficients.mT.reshape(-1, size) @ terms.T).reshape(count, outputs, -1).mT
 
@@ -155,7 +162,7 @@ class FittedSmooth(FixedModel):
         )
 
     def shap_values(self, table: Floats) -> Floats:
-        """A quantity is a sum of curves, so each one's value is its height over its mean."""
+        """SHAP values. For a quantity, each is its curve's height over the curve's mean."""
         if self.problem.has_classes:
             return super().shap_values(table)
         terms = self.fit.basis.terms(table.T) - self.fit.means

@@ -62,11 +62,11 @@ class Smooth(Model):
 
     @property
     def predicting_seconds(self) -> float:
-        """For one coalition, once its coefficients are known."""
+        """The nominal time to predict for one coalition, once its coefficients are known."""
         problem, rows = self.problem, self.problem.shape[0]
         if problem.has_classes:
             rows += 2 * self.n_fits * min(len(problem.target), MOST_ROWS)
-        return rows * problem.outputs.n_free * (1e-8 + 8e-11 * self.n_terms)
+        return rows * problem.outputs.n_modelled * (1e-8 + 8e-11 * self.n_terms)
 
     def seconds(self, n_coalitions: int) -> float:
         terms, is_dense = self.n_terms, 2**self.problem.n_players <= 16 * n_coalitions
@@ -75,14 +75,14 @@ class Smooth(Model):
         return setup + n_coalitions * (5e-5 + self.n_fits * solving + self.predicting_seconds)
 
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
-        """Like coalitions go together, whatever the number of workers, which changes no digit."""
+        """Batch like coalitions together, in a way that the number of workers cannot change."""
         count = max(2, -(-len(coalitions) // TASK_COALITIONS))
         count = max(count, int(len(coalitions) * self.predicting_seconds))
         return np.array_split(np.lexsort(coalitions.T), min(count, len(coalitions)))
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
         problem = self.problem
-        predictions = np.empty((len(coalitions), problem.shape[0], problem.outputs.n_free))
+        predictions = np.empty((len(coalitions), problem.shape[0], problem.outputs.n_modelled))
         for rows, fit in self.fits:
             if stop.is_set():
                 raise Stopped

@@ -12,7 +12,7 @@ MOST_CELLS = 4_000_000  # of the equations that are open at one time
 
 @dataclass(frozen=True, eq=False)
 class NormalEquations:
-    """Coalitions are masks of features here, and coefficients are (..., folds, terms, outputs)."""
+    """A ridge regression's equations. Coefficients are (..., folds, terms, outputs)."""
 
     gram: Floats  # (folds, terms, terms): of the centred terms, plus the penalty
     cross: Floats  # (folds, terms, outputs)

@@ -26,7 +26,7 @@ DRAWS = 4, 64  # the fewest and the most in a replicate, by default
 
 
 class SmoothWalker(Walker):
-    """The effort is the number of coalitions in each replicate."""
+    """Samples the smooth model's values. The effort is the coalitions in each replicate."""
 
     trees_per_period = n_trees = REPLICATES
 
@@ -65,14 +65,14 @@ class SmoothWalker(Walker):
         else:
             random = np.random.default_rng([problem.seed, task.tree])
             coalitions, weights = _draw(n, int(np.ceil(task.effort)), random)
-        values = np.empty((problem.shape[0], n, problem.outputs.n_free))
+        values = np.empty((problem.shape[0], n, problem.outputs.n_modelled))
         for rows, fit in self.fits():
             values[rows] = self._values(fit, coalitions, weights, stop).swapaxes(0, 1)
         values = values if task.wanted.all() else values[task.wanted]
         return Credits(values, values * (0 if is_exact else STUDENT))
 
     def _values(self, fit: SmoothFit, coalitions: Mask, weights: Floats, stop: Event) -> Floats:
-        """As (players, query rows, free outputs)."""
+        """One replicate's values, as (players, query rows, modelled outputs)."""
         lineup, equations, n = self.problem.lineup, fit.equations, self.problem.n_players
         none, full, gains = fit.ends
         of_chances = np.zeros((n, fit.problem.shape[0], fit.target.shape[1]))
@@ -81,7 +81,7 @@ class SmoothWalker(Walker):
             if stop.is_set():
                 raise Stopped
             own, changes = equations.marginals(lineup.held_by(coalition))
-            changes, signs = changes[lineup.playing], np.where(coalition, -1, 1)
+            changes, signs = changes[lineup.player_slice], np.where(coalition, -1, 1)
             if self.problem.has_classes:
                 found = fit.predict(np.vstack([[own], own + signs[:, None, None, None] * changes]))
                 of_chances += (signs * weight)[:, None, None] * (found[1:] - found[0])
@@ -97,14 +97,16 @@ class SmoothWalker(Walker):
         # as their contributions vary most.
         missing = whole - empty - values.sum(axis=0)
         # Any feature at all moves the base value to the fit's own.
-        to_fit = 0 if lineup.has_controls else empty - self.problem.outputs.free(self.problem.base)
+        to_fit = (
+            0 if lineup.has_controls else empty - self.problem.outputs.modelled(self.problem.base)
+        )
         for of_player, part in zip(values, gains / gains.sum(), strict=True):
             of_player += part * missing + to_fit / n
         return values
 
 
 def _draw(n: int, count: int, random: np.random.Generator) -> tuple[Mask, Floats]:
-    """Coalitions with stratified p, and the width of each one's stratum.
+    """Draw coalitions with stratified p, and give the width of each one's stratum.
 
     Ordered pivotal sampling spreads each player evenly over coalitions of like size.
     """
