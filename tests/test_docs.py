@@ -47,5 +47,9 @@ def test_command_examples_run(monkeypatch, tmp_path, beside_a_table):
 
 @pytest.mark.parametrize("doc", DOCS, ids=lambda doc: doc.name)
 def test_links_lead_somewhere(doc):
-    targets = re.findall(r"\]\(([^)#]+)", doc.read_text())
-    assert [target for target in targets if not (doc.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", doc.read_text()):
+        target = doc.parent / path if path else doc
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
