@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.support.arrays import Floats, Ints, some_rows
@@ -68,12 +69,10 @@ def overlapping(table: pd.DataFrame, columns: list[str]) -> dict[str, list[str]]
     if len(columns) < 3:  # or one group could be all that there is
         return {}
     closeness = associations(rows[columns])
-    groups = [[at] for at in range(len(columns))]
-    pairs = np.argwhere(np.triu(closeness >= OVERLAP, 1))
-    for pair in pairs[np.argsort(-closeness[tuple(pairs.T)], kind="stable")].tolist():
-        first, second = (next(group for group in groups if at in group) for at in pair)
-        if first is not second and (closeness[np.ix_(first, second)] >= OVERLAP).all():
-            groups = [g for g in groups if g not in (first, second)] + [sorted(first + second)]
+    distances = 1 - closeness[np.triu_indices(len(columns), 1)].clip(0, 1)
+    tree = scipy.cluster.hierarchy.linkage(distances, "complete")
+    clusters = scipy.cluster.hierarchy.fcluster(tree, 1 - OVERLAP, "distance")
+    groups = [np.flatnonzero(clusters == cluster) for cluster in np.unique(clusters)]
     groups = [group for group in groups if 1 < len(group) < len(columns)]
     groups.sort(key=lambda group: -closeness[np.ix_(group, group)].sum())
     named = ([columns[at] for at in group] for group in groups[:MOST_GROUPS])

@@ -2,6 +2,9 @@
 
 A small file can unpack to any size, and a damaged one can crash its parser. Neither then reaches
 the caller. One process is kept for the next file, since starting it takes most of a second.
+
+It is a plain subprocess. One from loky cannot start in a worker of the caller's own
+`multiprocessing.Pool`, and keeps a `multiprocessing.Process` from ending.
 """
 
 import atexit

@@ -32,6 +32,8 @@ def read_named(read):
         {"1,5 Mio. €": 1.5e6, "2 Mrd. €": 2e9, "(3 Tsd. €)": -3e3},
         {"1.5 million": 1.5e6, "2 billion": 2e9, "250,000": 250e3},
         {"1.5B": 1.5e9, "7B": 7e9},
+        {"100K+": 1e5, "5M+": 5e6},
+        {"1,5 Md€": 1.5e9, "300 M€": 3e8},
         {f"{n}k": n * 1000 for n in range(40, 60)},
     ],
 )
@@ -58,6 +60,14 @@ def test_flats_temperatures_and_races_are_no_sizes(cells, read_named):
     assert read_named("x", cells)["x"].tolist() == cells
 
 
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("seat", [f"{n}{letter}" for n in range(9, 30) for letter in "BK"]), ("Height", ["1.82M"])],
+)
+def test_a_name_can_show_that_a_letter_is_no_size(name, cells, read_named):
+    assert read_named(name, cells)[name].tolist() == cells
+
+
 @pytest.mark.parametrize("unit", ["m", " m", " t", " K"])
 def test_a_column_of_measures_keeps_its_numbers(unit, read_named):
     numbers = [1.5 + n for n in range(15)]
@@ -74,6 +84,7 @@ def test_a_second_file_keeps_the_sizes_of_the_first(read_named):
         ("x", {"02:26.18": 146.18, "1:22.417": 82.417, "+0:01.5": 1.5}),
         ("x", {"1:02,33": 62.33, "58.91": 58.91}),
         ("x", {"5:10 /km": 310, "4:58 min/km": 298}),
+        ("x", {"1m44.4s": 104.4, "2m 3s": 123}),
         ("pace_per_km", {"5:10": 310, "13:51": 831}),
         ("AvgPace", {'5\'10""': 310}),
         ("time (mm:ss)", {"19:10": 1150, "75:01": 4501}),
@@ -98,6 +109,15 @@ def test_a_time_that_nothing_explains_is_a_doubt_that_a_type_settles(read_named)
         assert read_named("x", ["5:10"], like=table)["x"][0] == table["x"][0]
     with pytest.raises(ShapleyError, match="cannot be read as times"):
         read_named("x", ["fast", "slow"], types={"x": "min:sec"})
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "seconds"), [("sleep_duration", "7", 25_800), ("time", "17", 61_800)]
+)
+def test_a_likely_reading_of_a_time_is_still_a_doubt(name, first, seconds, read_named):
+    table = read_named(name, [f"{first}:{n}" for n in range(10, 30)])
+    assert table[name][0] * DAY == pytest.approx(seconds)
+    assert "set its type to min:sec" in table.attrs["doubts"][0]
 
 
 def test_no_name_makes_metres_minutes(read_named):
@@ -156,6 +176,21 @@ def test_a_level_that_sums_up_the_others_is_skipped(kind, read):
     assert table.attrs["doubts"] == []
 
 
+def test_a_total_is_found_under_a_code_and_among_gains_and_losses(read):
+    table = regions().assign(people=lambda rows: rows["people"] - 4600)
+    coded = with_nation(table).assign(region=lambda rows: rows["region"].factorize()[0])
+    found = read(coded[["year", "region", "sex", "people"]].to_csv(index=False))
+    assert found["people"].tolist() == table["people"].tolist()
+
+
+def test_a_total_above_subtotals_is_skipped_and_they_are_a_doubt(read):
+    table = regions()
+    halves = [summed(half, "region", f"Part {n}") for n, half in table.groupby(table.index < 24)]
+    found = read(pd.concat([with_nation(table), *halves]).to_csv(index=False))
+    assert set(found["region"]) == {"Ash", "Elm", "Oak", "Yew", "Part False", "Part True"}
+    assert '"region" seems to hold subtotals' in found.attrs["doubts"][0]
+
+
 def test_one_row_for_a_nation_is_skipped_in_any_format(read, parquet):
     rows = [["Wales", 3107], ["Britain", 65077], ["England", 56490], ["Scotland", 5480]]
     frame = pd.DataFrame(rows, columns=["area", "people"])
@@ -204,6 +239,25 @@ def test_a_lone_word_under_the_metadata_names_the_first_column(body, read):
     assert (list(table), len(table)) == (["Key", "Bread", "Flour"], 12)
 
 
+@pytest.mark.parametrize(
+    ("rows", "body"),
+    [
+        ([["", 2034001, 2034002]], MONTHS),
+        ([["Weight", 71.2, 160.5]], MONTHS),
+        ([["Sensor", 4410027, 4410093]], [[f"2020-W{n + 10}", 90.5, 200 + n] for n in range(12)]),
+        ([*METADATA[0], ["Important notes", "", ""]], YEARS),
+    ],
+)
+def test_metadata_need_no_known_label_above_dates(rows, body, read):
+    table = read(csv([["When", "Bread", "Flour"], *rows, *body]))
+    assert (list(table), len(table)) == (["When", "Bread", "Flour"], 12)
+
+
+def test_a_row_of_units_does_not_replace_a_header_with_an_empty_corner(read):
+    table = read(csv([["", "Bread", "Flour"], *METADATA[2], *METADATA[0], *MONTHS]))
+    assert (list(table)[1:], len(table)) == (["Bread", "Flour"], 12)
+
+
 def test_an_empty_line_among_metadata_starts_no_new_header(read):
     rows = [["Series", "Bread", "Flour"], METADATA[0][0], [], METADATA[0][1], *MONTHS]
     assert list(read(csv(rows))) == rows[0]
@@ -214,6 +268,7 @@ def test_an_empty_line_among_metadata_starts_no_new_header(read):
     [
         [["Under 1", 9000, 9000], *([age, 5 + age, 7] for age in range(1, 13))],
         [["unknown", 95.5, 203], *MONTHS],
+        [["", 95.5, 203], *MONTHS],
         [["China", 1e6, 2e6], *TOWNS],
         [["Source", 95.5, 203], *TOWNS],
         [["Unit 1", 1e6, 2e6], *TOWNS],

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import multiprocessing
 import operator
 import os
 import subprocess
@@ -111,6 +112,11 @@ def test_a_parser_that_crashes_takes_only_its_own_process_down():
         within_memory_limit(eval, b"__import__('os')._exit(1)")
     first, second = (within_memory_limit(eval, b"__import__('os').getpid()") for _ in range(2))
     assert first == second != os.getpid()
+
+
+def test_a_worker_of_the_callers_own_pool_can_read_within_the_limit():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(within_memory_limit, (len, b"abc")) == 3
 
 
 @pytest.mark.parametrize(

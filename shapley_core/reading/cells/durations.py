@@ -27,14 +27,15 @@ AS_PANDAS_WRITES = {  # .ods files write PT27H30M00S
 }
 SURE_CELLS = {  # 5m alone may be metres, 2:10 a score, and 5'10" a height
     r"^\d+:[\d:]+ ?[ap]\.?m": "time of day",
-    r"^[-+]?\d+:\d\d(\.\d| ?min| ?/)": "min:sec",
+    r"^[-+]?\d+(:\d\d(\.\d| ?min| ?/)| ?m[a-z]*,? ?[\d.]+ ?s)": "min:sec",
     r"^-?(\d+ days?,? |pt\d|\d+ ?[dhm][a-z]*,? ?\d+ ?[hms])": "hours:min",
 }
 SURE_NAMES = {
-    r"start|end|depart\w*|arriv\w*|sun(rise|set)|bedtime|wake|clock|time of|at$": "time of day",
+    r"start|end|depart\w*|arriv\w*|sun(rise|set)|bedtime|wake|clock|of day|at$": "time of day",
     r"h+ m+|hours|hrs|h$": "hours:min",
-    r"m+ s+|min$|minutes|sec(ond)?s?|pace|splits?|lap(time)?|(5|10) ?k|song|track": "min:sec",
+    r"m+ s+|min$|minutes|secs?|seconds|pace|splits?|lap(time)?|(5|10) ?k|song|track": "min:sec",
 }
+LONG_NAME = re.compile(r"sleep|flight|shift|work|trip|journey")
 LENGTH_NAME = re.compile(r"duration|length|elapsed|dauer|durée|run|wait|race|finish|chip|best|avg")
 MEANINGS = {"min:sec": "minutes and seconds", "hours:min": "hours and minutes"}
 
@@ -64,10 +65,13 @@ def read_durations(
     notes.chose("duration", column.name, form)
     other = "hours:min" if form == "min:sec" else "min:sec"
     mend = f"; set its type to {other} for {MEANINGS[other]}" if paired.any() and not told else ""
+    all_day = (
+        form == "time of day" and np.nanmin(days, initial=1) < 0.5
+    )  # 15:40 alone may be a race
     notes.add(
         f'"{column.name}": read {shown(column.listed(readable, 1))} as '
         f"{MEANINGS.get(form, 'a time of day') if paired.any() else 'a time'}{mend}.",
-        doubt=bool(mend) and not sure and form != "time of day",
+        doubt=bool(mend) and not (sure or all_day),
     )
     return pd.Series(days[column.codes])
 
@@ -86,7 +90,8 @@ def _form(name: str, texts: pa.Array) -> tuple[str, bool]:
         return "time of day", False
     if triples.any():  # 59:30 beside 1:02:15
         return "min:sec" if pairs.any() else "hours:min", is_length
-    return "hours:min" if matches(texts.filter(pairs), "[05]$").all() else "min:sec", False
+    is_long = LONG_NAME.search(words) or matches(texts.filter(pairs), "[05]$").all()
+    return "hours:min" if is_long else "min:sec", False
 
 
 def _days(texts: pa.Array, chosen: np.ndarray) -> np.ndarray:

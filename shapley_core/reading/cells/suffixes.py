@@ -1,5 +1,6 @@
 """What follows a number: a size (955.0K), a statistician's flag (12.3 p) or a unit (12 kg)."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +11,14 @@ from shapley_core.reading.cells.numbers import CURRENCY, Numbers
 from shapley_core.reading.cells.spellings import Spellings, matches
 from shapley_core.reading.cells.strays import FEW_VALUES, fits
 from shapley_core.reading.notes import shown
+from shapley_core.support.words import words_in
 
-SIZES = {3: "k tsd thousand", 6: "m mn mln mio million", 9: "b bn mrd billion", 12: "t tn trillion"}
-POWERS = {suffix: f"e{power}" for power, names in SIZES.items() for suffix in names.split()}
-SIZED = rf"(?i)^(?P<a>.*\d)[ \x{{a0}}]?(?P<suffix>{'|'.join(POWERS)})\.?(?P<b>[^\pL\d]*)$"
+SIZES = ("k tsd thousand", "m mn mln mio million", "b bn md mrd billion", "t tn trillion")
+POWERS = {suffix: f"e{3 * n}" for n, names in enumerate(SIZES, 1) for suffix in names.split()}
+SIZED = rf"(?i)^(?P<a>.*\d)[ \x{{a0}}]?(?P<suffix>{'|'.join(POWERS)})[.+]?(?P<b>[^\pL\d]*)$"
 # Alone, m is metres, t is tonnes, 12B is a flat, and 293 K or 2700K is a temperature.
 LIKE_A_SIZE = r"\d\D?[kM]|^\D?\d{1,3}([.,]\d+)?K|[.,]\d+\D?B"
+NO_SIZE_NAME = r"height|length|width|depth|distance|altitude|elevation|seat|flat|apartment|room"
 FLAG = (  # not k, m, g or t, which would be sizes or units
     r"[bcdefinprsuvz]{1,3}|@?[A-FPR]|[(\[][a-zA-Z]{1,3}[)\]]"
     r"|[*†‡#§]+|[ᵃ-ᶻʳˢ]+|[¹²³⁴-⁹]\)?|\[\d\d?\]"  # footnotes
@@ -55,7 +58,8 @@ class SuffixReader(Context):
         texts, before = split.texts, self.earlier.choice("size", column.name)
         varied = insist or len(texts) > FEW_VALUES or matches(texts, r"[.,]\d|\d{3}[kKM]").any()
         sure = before or matches(texts, rf"{CURRENCY}|\pL\pL").any()
-        if not (sure or (varied and matches(texts, LIKE_A_SIZE).any())):
+        named_otherwise = any(re.fullmatch(NO_SIZE_NAME, word) for word in words_in(column.name))
+        if not (sure or (varied and not named_otherwise and matches(texts, LIKE_A_SIZE).any())):
             return column, []
         self.notes.chose("size", column.name, "suffix")
         self.notes.add(

@@ -10,18 +10,15 @@ from contextlib import suppress
 from typing import IO, Any
 from zipfile import ZipFile
 
+import filetype
+
 from shapley_core import limits
 from shapley_core.errors import ShapleyError
-from shapley_core.reading.formats.foreign import refusal
+from shapley_core.reading.formats.foreign import CONTROL_BYTES, HEAD_BYTES, refusal
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import chosen_sheet
 
-ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-STREAMS: dict[bytes, Callable[..., Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY&SY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
+STREAMS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
 RUN_MANIFEST = "run.json"
 DOCUMENTS = {  # these are zip files too, known by a member
     RUN_MANIFEST: ("a saved run", "Open it in the dashboard, or with load()."),
@@ -34,13 +31,18 @@ CLUTTER = re.compile(r"(^|/)(__MACOSX|\.)[^/]|/$|\.sas7bcat$")
 
 
 def is_archive(data: bytes) -> bool:
-    return data.startswith(ZIP) or any(re.match(signature, data) for signature in STREAMS)
+    return _packing(data) in ("zip", *STREAMS)
+
+
+def _packing(data: bytes) -> str:
+    kind = filetype.archive_match(data)
+    return kind.extension if kind and CONTROL_BYTES.search(data, 0, HEAD_BYTES) else ""
 
 
 def zip_names(data: bytes) -> list[str]:
     """Empty for anything but a whole zip file."""
     with suppress(Exception):  # damage surfaces as many errors, and is reported on reading
-        return ZipFile(io.BytesIO(data)).namelist() if data.startswith(ZIP) else []
+        return ZipFile(io.BytesIO(data)).namelist() if _packing(data) == "zip" else []
     return []
 
 
@@ -55,9 +57,8 @@ def members(data: bytes) -> list[str]:
 
 def unpack(data: bytes, sheet: str | int | None, notes: Notes) -> tuple[bytes, bytes | None]:
     """The table's file, and any catalog of SAS value labels that lies beside it."""
-    for signature, opened in STREAMS.items():
-        if re.match(signature, data):
-            return _limited(opened(io.BytesIO(data))), None
+    if opened := STREAMS.get(_packing(data)):
+        return _limited(opened(io.BytesIO(data))), None
     archive, names = ZipFile(io.BytesIO(data)), members(data)
     if not names:
         raise ShapleyError("The zip file is empty. Choose a file that holds a table.")

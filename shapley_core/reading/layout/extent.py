@@ -45,7 +45,8 @@ def find_layout(
     if has_header:
         rows = _without_more_headers(grid, survey, heading, rows, notes)
         if len(rows) and rows[0] > heading.stop + 1 and grid.extents[rows[0] - 1] == 1:
-            header[0] = grid.row(rows[0] - 1)[0]  # "Month", alone under rows of metadata
+            lone = grid.row(rows[0] - 1)[0]  # "Month", alone under rows of metadata
+            header[0] = header[0] if " " in lone else lone
     if not len(rows):
         raise ShapleyError("The file has a header but no rows. Add rows of data below the header.")
     rows = without_footer(grid, survey, rows, notes)

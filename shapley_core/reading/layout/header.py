@@ -19,8 +19,9 @@ from shapley_core.reading.notes import Notes
 YEAR = re.compile(r"(1[89]|20)\d\d")
 METADATA = re.compile(
     r"(?i)([\w.]+ ){0,2}(key|id\w*|codes?|units?|update\w*|revis\w+|release\w*|series|source"
-    r"|frequency|multiplier|decimals|obs|base)( \D+| \d{4})?:?"
+    r"|frequency|multiplier|decimals|obs|base|variable|weights?)( \D+| \d{4})?:?"
 )
+UNITS = re.compile("(?i)units?:?$")  # starts a row below the header, if that has an empty corner
 LOOK_UP_ROWS = 5
 MOST_SEARCHED = 10_000
 
@@ -75,7 +76,9 @@ def _is_wide(grid: Grid, survey: Survey, row: int) -> bool:
 def _replaces(grid: Grid, survey: Survey, row: int, top: int) -> bool:
     """Whether a later row is the header, which makes the present top row a title."""
     fit, set_apart = survey.fit(row), grid.after_gap[row] and not grid.after_gap[row:][1:3].any()
-    if grid.row(row) == grid.row(top):
+    all_named = grid.indents[top] == 1 and len(set(grid.row(top))) == survey.width > 2
+    full = (grid.row(each) for each in range(top, row + 1) if grid.filled[each] == survey.width)
+    if grid.row(row) == grid.row(top) or (all_named and any(UNITS.match(c[0]) for c in full)):
         return False
     commented = grid.row(top)[0].startswith("#") and grid.row(top)[0] != "#"
     if not survey.typed.any():
@@ -145,10 +148,10 @@ def describes_columns(grid: Grid, survey: Survey, row: int, after_such: bool) ->
         and not fit.values
     ):
         return True
-    if fit.kinds[0] == Kind.TEXT and not re.search(TOTAL, cells[0]):
+    if fit.kinds[0] <= Kind.TEXT and not (re.search(TOTAL, cells[0]) or YEAR.match(cells[0])):
         body = np.arange(row + 1, len(grid))[-EDGE_ROWS:]
         keys = grid.column(0, body)
-        dated = matches(keys, f"{DATE}|{SHORT_DATE.pattern}|^{YEAR.pattern}$").mean() > 0.5
+        dated = matches(keys, f"{DATE}|{SHORT_DATE.pattern}|^{YEAR.pattern}(\\D|$)").mean() > 0.5
         alien = not any(_is_usual(cells[p], grid.column(p, body)) for p in range(1, len(cells)))
         named = bool(METADATA.fullmatch(cells[0])) and cells[0] not in keys.to_pylist()
         if (dated or named) and sum([dated, named, alien, after_such]) > 1:

@@ -8,12 +8,13 @@ import pyarrow as pa
 
 from shapley_core.reading.cells.spellings import matches
 from shapley_core.reading.notes import Notes, shown
+from shapley_core.support.arrays import Mask
 
 TOTAL_WORD = r"((grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|итого|合计)"
 AVERAGE = r"(?i)^(average|mean|avg):?$"
 TOTAL = rf"(?i)^{TOTAL_WORD}($|[ :(])| {TOTAL_WORD}$"
 BARE_TOTAL = rf"(?i)^{TOTAL_WORD}:?$"
-MOST_COLUMNS = 40
+MOST_COLUMNS, KEY_COLUMNS, FEW_LEVELS = 40, 3, 60
 ROUNDING = 0.005
 LIKELY, CERTAIN = 4, 8  # digits that agree with the sums, in a level that is not called a total
 
@@ -22,7 +23,9 @@ Place = Callable[[np.ndarray], str]  # names rows as the file counts them
 
 def without_totals(table: pd.DataFrame, place: Place, notes: Notes) -> pd.DataFrame:
     texts = list(table.select_dtypes(["str", "category"]))[:MOST_COLUMNS]
-    for name in dict.fromkeys([*texts, table.columns[0]]):
+    first = table.iloc[:, :KEY_COLUMNS].select_dtypes("integer")
+    codes = first.columns[first.nunique() * 2 <= len(table)]
+    for name in dict.fromkeys([*texts, table.columns[0], *codes]):
         labels, rows = table[name].astype("str").fillna(""), table.index.to_numpy()
         others = table.drop(columns=name).iloc[:, :MOST_COLUMNS]
         called = matches(pa.array(labels), TOTAL if [name] == texts[:1] else BARE_TOTAL)
@@ -31,7 +34,12 @@ def without_totals(table: pd.DataFrame, place: Place, notes: Notes) -> pd.DataFr
         least = CERTAIN if table[name].dtype == "category" else LIKELY
         with np.errstate(all="ignore"):
             totals = _called_totals(labels, others, called)
-            totals[~totals], digits = _half(labels[~totals], others[~totals], least)
+            totals[~totals], digits, times = _total_level(labels[~totals], others[~totals], least)
+        if times > 1:
+            notes.doubt(
+                f'The rows that were kept add up to twice the total, so "{name}" seems to hold '
+                "subtotals too, such as regions among their districts; delete those rows."
+            )
         if (kept := called & ~totals).any():
             # "Total Recall" among other rows is most likely just a name.
             likely = bool(kept[-1] or matches(pa.array(labels[kept]), BARE_TOTAL).any())
@@ -67,17 +75,22 @@ def _called_totals(labels: pd.Series, table: pd.DataFrame, called: np.ndarray) -
     return pd.Series(totals).groupby(labels.array).transform("mean").to_numpy() > 0.5
 
 
-def _half(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[np.ndarray, float]:
-    """A level that holds half of a column, row by row, and the count of digits that show it."""
-    codes, halves = labels.factorize()[0], set[int]()
+def _total_level(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[Mask, float, int]:
+    """The level that sums up the rest, the digits that show it, and how often the rest holds it."""
+    codes, candidates = labels.factorize()[0], set[tuple[int, int]]()
     amounts = table.select_dtypes("number").to_numpy(float, na_value=0)
-    for column in amounts.T:
-        sizes = np.bincount(codes, np.abs(column))
-        halves.update(np.flatnonzero(np.abs(sizes / sizes.sum() - 0.5) < 0.1))
-    for level in (codes == code for code in sorted(halves)):
+    # Among many levels, gains and losses give some the right share by chance.
+    for column in (*np.abs(amounts.T), *(amounts.T if codes.max() < FEW_LEVELS else [])):
+        shares = np.bincount(codes, column) / column.sum()
+        for times, within in ((1, 0.1), (2, 0.01)):  # twice, with a tier of subtotals
+            near = np.abs(shares - 1 / (times + 1)) < within
+            candidates.update((times, code) for code in np.flatnonzero(near))
+    for times, code in sorted(candidates):
+        level = codes == code
         if level.mean() > 0.4 or len(set((groups := _keys(table, level))[level])) < level.sum():
             continue
         stated, sums, counts, largest = _compared(table, level, groups)
+        sums = sums / times
         agrees = np.isclose(stated, sums, ROUNDING, 0)
         agrees &= agrees.sum(axis=0) * 2 > np.isfinite(stated + sums).sum(axis=0)
         # Numbers that are round, recur or only equal the largest part add up easily by chance.
@@ -88,9 +101,9 @@ def _half(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[np.ndarra
         # A total is likelier among many rows, at an end, and without a label.
         unlabelled = not labels[level].iloc[0]
         found += np.log10(np.nanmax(counts, initial=1)) + level[[0, -1]].any() + unlabelled
-        if (exactness[agrees] > 1).any() and found >= least:
-            return level, found
-    return codes < 0, CERTAIN
+        if (exactness[agrees] > 1).any() and found >= least + times - 1:
+            return level, found, times
+    return codes < 0, CERTAIN, 1
 
 
 def _keys(table: pd.DataFrame, totals: np.ndarray) -> np.ndarray:
