@@ -1,1 +1,1 @@
-"""A typed table -> the roles of its columns, suggestions and cautions."""
+"""From a typed table to a checked request: its defaults, roles, notes and warnings."""

@@ -24,7 +24,7 @@ def coarse(column: pd.Series, most: int) -> Ints:
 
 
 def associations(table: pd.DataFrame) -> Floats:
-    """Of each pair, from 0 to 1: the size of the rank correlation, or for a category Cramér's V."""
+    """The association of each pair, from 0 to 1: a rank correlation's size, or Cramér's V."""
     columns = [column for _, column in table.items()]
     is_number = np.array([kind_of(column) != "category" for column in columns])
     found = np.zeros((len(columns), len(columns)))
@@ -37,7 +37,7 @@ def associations(table: pd.DataFrame) -> Floats:
 
 
 def _cramers_v(columns: list[Ints]) -> Floats:
-    """Less what chance alone gives, which in a small table is a lot."""
+    """Cramér's V of each pair, less what chance alone gives, which in a small table is a lot."""
     n, width = len(columns[0]), COARSE_LEVELS + 1
     marks = np.hstack([np.eye(width)[codes] for codes in columns])
     sizes = marks.sum(axis=0)

@@ -1,6 +1,5 @@
 """A date's weekday, month and hour as columns of their own, named like "sold: weekday"."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,6 +7,7 @@ import pandas as pd
 
 from shapley_core.data.columns import kind_of
 from shapley_core.errors import ShapleyError
+from shapley_core.reading.cells.dates import BIRTH
 from shapley_core.support.arrays import some_rows
 
 # Spelt out here, as the names must not change with the machine's language.
@@ -19,7 +19,6 @@ LEVELS = {
     ],
     "hour": [str(hour) for hour in range(24)],
 }
-BIRTH = re.compile(r"(?i)birth|born|(^|[\W_])dob($|[\W_])")
 FEWEST_LEVELS = 3  # two can be a month's turn, or summer time
 SAMPLE_ROWS = 2_000
 
@@ -31,7 +30,7 @@ def date_of(name: str) -> str | None:
 
 
 def with_calendar(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """With those of `names` that the table lacks and its dates give."""
+    """The table, with those of `names` that it lacks and its dates give."""
     table = table.copy(deep=False)
     for name in names:
         if name not in table and date_of(name) in table:
@@ -50,7 +49,7 @@ def with_days(row: pd.DataFrame, days: Mapping[str, Any], calendar: list[str]) -
 
 
 def derived_among(table: pd.DataFrame, names: Iterable[str]) -> list[str]:
-    """A table's own column can have such a name too, and hold something else."""
+    """The names that hold a part of a date. A table's own column can be named so too."""
     return [
         name
         for name in dict.fromkeys(names)
@@ -61,7 +60,7 @@ def derived_among(table: pd.DataFrame, names: Iterable[str]) -> list[str]:
 
 
 def calendar_columns(table: pd.DataFrame) -> list[str]:
-    """Those worth proposing: they vary, and the table has no column that says the same."""
+    """The parts of dates worth proposing: they vary, and no column says the same."""
     rows = table.iloc[some_rows(len(table), SAMPLE_ROWS)]
     dates = [name for name in rows if kind_of(rows[name]) == "date" and not BIRTH.search(name)]
     found = []

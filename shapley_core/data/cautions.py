@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from shapley_core.data import wording
 from shapley_core.data.codes import find_codes
 from shapley_core.data.columns import kind_of
 from shapley_core.data.leaks import leak_in
@@ -20,7 +21,7 @@ FEW_GROUPS = 5
 
 
 def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) -> list[Notice]:
-    """About the rows that models learn from. `target` is (rows, outputs), one-hot for classes."""
+    """Warnings about the training rows. `target` is (rows, outputs), one-hot for classes."""
     return [
         *_leaks(features, target),
         *as_notices("few rows", [*_few_rows(features), *_rare_classes(target, output_names)]),
@@ -31,9 +32,8 @@ def cautions(features: pd.DataFrame, target: Floats, output_names: list[str]) ->
 
 
 def _codes(features: pd.DataFrame) -> list[Notice]:
-    advice = "is used as a quantity. Leave it out, or set its type to category."
     return [
-        _leave_out("code", f'"{name}" looks like {what}, but {advice}', [name], features)
+        _leave_out("code", wording.CODE.format(name=name, what=what), [name], features)
         for name, what in find_codes(features).items()
     ]
 
@@ -41,24 +41,16 @@ def _codes(features: pd.DataFrame) -> list[Notice]:
 def dominance_warnings(
     settings: Settings, scored_groups: Ints | None, *weights: Floats
 ) -> list[str]:
-    """Where a few groups or one row decide everything. `weights` are of each set of rows."""
+    """Warnings that a few groups or one row decide all. `weights` are of each set of rows."""
     found = []
     if scored_groups is not None and (count := len(np.unique(scored_groups))) < FEW_GROUPS:
-        ranges = "No range can be given for it" if count == 1 else "Its ranges are very wide"
-        mend = (
-            " The held-out evaluation tests every group." if settings.evaluation == "split" else ""
-        )
-        found.append(
-            f"The score rests on only {counted(count, 'group')} of {quoted(settings.hold_out_by)}, "
-            f"so other groups could give quite another. {ranges}.{mend}"
-        )
+        groups, names = counted(count, "group"), quoted(settings.hold_out_by)
+        ranges = wording.NO_RANGE if count == 1 else wording.WIDE_RANGES
+        mend = wording.TEST_EVERY_GROUP if settings.evaluation == "split" else ""
+        found.append(wording.FEW_GROUPS.format(groups=groups, names=names) + ranges + mend)
     heaviest = max((each.max() / each.sum() for each in weights if len(each) > 2), default=0)
     if heaviest > 0.5:
-        found.append(
-            f"One row's weight in {quoted(settings.weight_columns)} outweighs all the others "
-            "together, so the score and every average describe little else. Check its largest "
-            "values."
-        )
+        found.append(wording.HEAVY_ROW.format(names=quoted(settings.weight_columns)))
     return found
 
 
@@ -66,11 +58,7 @@ def _few_rows(features: pd.DataFrame) -> list[str]:
     n_rows, n_columns = features.shape
     if n_rows >= max(FEW_ROWS, ROWS_PER_FEATURE * n_columns):
         return []
-    return [
-        f"Too few rows for firm conclusions: {n_rows:,} to learn from, with "
-        f"{counted(n_columns, 'feature column')}. Another sample of rows could give quite "
-        "different values."
-    ]
+    return [wording.FEW_ROWS.format(count=n_rows, columns=counted(n_columns, "feature column"))]
 
 
 def _rare_classes(target: Floats, names: list[str]) -> list[str]:
@@ -79,10 +67,7 @@ def _rare_classes(target: Floats, names: list[str]) -> list[str]:
     ]
     if len(names) == 1 or not rare:
         return []
-    return [
-        f"Too rare to hold out, with fewer than {RARE_ROWS} rows: class {quoted(rare)}. "
-        "The models can barely learn it; consider merging it with another."
-    ]
+    return [wording.RARE_CLASS.format(least=RARE_ROWS, names=quoted(rare))]
 
 
 def _constants(features: pd.DataFrame) -> list[Notice]:
@@ -92,15 +77,12 @@ def _constants(features: pd.DataFrame) -> list[Notice]:
     suspects = features.loc[:, ~varies(features.head(SAMPLE_ROWS))]
     if not (names := list(suspects.columns[~varies(suspects)])):
         return []
-    advice = "Any small value shown for it comes from which rows were held out. Leave it out."
-    text = f"Nothing can be learnt from {quoted(names)}: constant or blank. {advice}"
-    return [_leave_out("constant", text, names, features)]
+    return [_leave_out("constant", wording.CONSTANT.format(names=quoted(names)), names, features)]
 
 
 def _pooled_levels(features: pd.DataFrame) -> list[str]:
     return [
-        f'"{name}" has {count:,} categories. All but the {MAX_LEVELS - 1} most common are treated '
-        "as one."
+        wording.POOLED.format(name=name, count=count, kept=MAX_LEVELS - 1)
         for name, column in features.items()
         if kind_of(column) == "category" and (count := column.nunique()) > MAX_LEVELS
     ]
@@ -109,10 +91,7 @@ def _pooled_levels(features: pd.DataFrame) -> list[str]:
 def _leaks(features: pd.DataFrame, target: Floats) -> list[Notice]:
     if not (leak := leak_in(features, target)):
         return []
-    text = (
-        f"{leak.finding[0].upper()}{leak.finding[1:]}. If that is not known before the target is, "
-        "leave it out: it hides all else."
-    )
+    text = wording.LEAK.format(finding=leak.finding[0].upper() + leak.finding[1:])
     return [_leave_out("leak", text, leak.columns, features)]
 
 

@@ -113,7 +113,7 @@ def _as_dates(name: str, column: pd.Series, earlier: Precedent, notes: Notes) ->
 
 
 def _moved(clock: pd.Series, own: str, table: pd.Series, wanted: str) -> pd.Series | None:
-    """None if the two are one place's winter and summer, of which each table shows only one."""
+    """The times in the `wanted` zone. None if the offsets are one place's winter and summer."""
     zoned = _zoned(clock, own)
     ends = [each.dropna().agg(["min", "max"]).dropna() for each in (zoned, _zoned(table, wanted))]
     readings = [(time.tz_localize(None), time.utcoffset()) for each in ends for time in each]

@@ -41,7 +41,7 @@ def find_codes(table: pd.DataFrame) -> dict[str, str]:
 
 
 def _ends_with(key: np.ndarray, parts: np.ndarray) -> np.ndarray:
-    """For each part, whether it is the last digits of a key whose first digits vary too."""
+    """Whether each part is the last digits of a key whose first digits vary too."""
     past = 10 ** np.ceil(np.log10(np.nanmax(parts, axis=1, keepdims=True) + 1))
     fronts = (key - parts) / past
     fits = (fronts == np.floor(fronts)) & (fronts > 0)

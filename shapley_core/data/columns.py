@@ -1,5 +1,6 @@
 """What kind of values a column holds, and how they become numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from pandas.api import types
 from shapley_core.data.scales import natural_order, scale_steps
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_LEVELS, MAX_MAGNITUDE
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import counted
 from shapley_core.support.zones import on_the_clock
 
@@ -20,7 +21,7 @@ MOST_LEVELS_ARRANGED = 50_000  # beyond this, alphabetical order saves a wait
 
 
 def kind_of(column: pd.Series) -> str:
-    """One of "number", "date" and "category"."""
+    """The kind of a column: "number", "date" or "category"."""
     if types.is_datetime64_any_dtype(column):
         return "date"
     return "number" if column.dtype.kind in "iuf" else "category"
@@ -82,6 +83,20 @@ def level_name(value: object) -> str:
     return str(int(value)) if whole else str(value)  # type: ignore[call-overload]
 
 
+def level_names(column: pd.Series) -> pd.Series:
+    """Each row's `level_name`. Blanks stay blank."""
+    codes, levels = pd.factorize(column)
+    names = pd.array([level_name(level) for level in levels], dtype="str")
+    return pd.Series(names.take(codes, allow_fill=True), column.index, name=column.name)
+
+
+def places_in(column: pd.Series, levels: Sequence[str]) -> Ints:
+    """Each row's position among these levels, or -1."""
+    codes, present = pd.factorize(column)
+    places = {level: place for place, level in enumerate(levels)}
+    return np.array([*(places.get(level_name(level), -1) for level in present), -1])[codes]
+
+
 def coded_levels(column: pd.Series) -> list[str]:
     """The levels in the order of their codes in training."""
     return [level_name(level) for level in column.dropna().drop_duplicates().sort_values()]
@@ -106,10 +121,8 @@ def in_order(column: pd.Series) -> pd.Series:
     """A column to sort by: categories become ordered, and numbers and dates stay as they are."""
     if kind_of(column) != "category":
         return column
-    positions, present = pd.factorize(column)
     levels = pd.Index(levels_of(column), dtype="str").unique()
-    codes = np.append(levels.get_indexer([level_name(level) for level in present]), -1)[positions]
-    ordered = pd.Categorical.from_codes(codes, levels, ordered=True)
+    ordered = pd.Categorical.from_codes(places_in(column, list(levels)), levels, ordered=True)
     return pd.Series(ordered, column.index, name=column.name)
 
 
@@ -136,7 +149,7 @@ def checked_numbers(column: pd.Series) -> Floats:
 
 @dataclass(frozen=True)
 class Encoder:
-    """Learnt from one column, and applied alike to the same column of other rows."""
+    """Turns cells into numbers. It is learnt from one column, and applied alike to other rows."""
 
     kind: str
     codes: dict[str, int]

@@ -18,7 +18,7 @@ MOST_SHUFFLED_CELLS = 2_000_000
 
 
 def first_copies(features: pd.DataFrame, target: Floats) -> Ints:
-    """For each row, the position of the first that it is a copy or a near copy of, or its own."""
+    """The position of the first row that each is a copy or a near copy of, or else its own."""
     if (firsts := _near_copies(features, target)) is not None:
         return firsts
     positions = np.arange(len(features))
@@ -30,7 +30,9 @@ def first_copies(features: pd.DataFrame, target: Floats) -> Ints:
     is_deliberate = (copied & (target == target[firsts[groups]])).sum() >= max(
         COPIED_ROWS * len(copied), 10
     )
-    return firsts[groups] if is_deliberate and _by_chance(features) <= BY_CHANCE else positions
+    return (
+        firsts[groups] if is_deliberate and _chance_copy_rate(features) <= BY_CHANCE else positions
+    )
 
 
 def mixtures(features: pd.DataFrame, classes: Ints) -> Mask:
@@ -56,11 +58,11 @@ def repeats(rows: pd.DataFrame, table: pd.DataFrame) -> Mask:
         for frame in (table, rows)
     )
     found = others.isin(known).to_numpy()
-    return found & (found.any() and _by_chance(table) <= BY_CHANCE)
+    return found & (found.any() and _chance_copy_rate(table) <= BY_CHANCE)
 
 
 def _comparable(table: pd.DataFrame) -> pd.DataFrame:
-    """Whole numbers and decimals hash differently, as do dates of another precision."""
+    """The table in types that hash alike, which 1 and 1.0, or dates of two precisions, do not."""
     return pd.DataFrame(
         {
             name: column.astype("str") if kind_of(column) == "category" else to_numbers(column) + 0
@@ -69,7 +71,7 @@ def _comparable(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _by_chance(table: pd.DataFrame) -> float:
+def _chance_copy_rate(table: pd.DataFrame) -> float:
     """The fraction of rows that are copies once each column is shuffled."""
     rows = table.iloc[: MOST_SHUFFLED_CELLS // table.shape[1]]
     codes = np.array([pd.factorize(rows[name])[0] for name in rows])
@@ -91,7 +93,7 @@ def _measures(features: pd.DataFrame) -> tuple[Floats, float]:
     return np.array(columns).T.reshape(len(features), -1), float(np.linalg.norm(steps))
 
 
-def _probed(points: Floats, count: int) -> tuple[Ints, Ints]:
+def _sampled_neighbours(points: Floats, count: int) -> tuple[Ints, Ints]:
     """A few rows, and the `count` nearest rows to each besides itself, as (probes, neighbours)."""
     probes = some_rows(len(points), int(np.clip(PROBED_CELLS // len(points), 40, PROBES)))
     squares = np.square(points).sum(axis=1) - 2 * points[probes] @ points.T
@@ -101,11 +103,11 @@ def _probed(points: Floats, count: int) -> tuple[Ints, Ints]:
 
 
 def _has_mixtures(points: Floats, rounding: float) -> bool:
-    """Rounded numbers can line up by chance. Then they also do if moved a little, or shuffled."""
+    """Whether far more rows line up than do by chance, once moved a little or shuffled."""
     random = np.random.default_rng(0)
 
     def rate(table: Floats, moved: float = 0) -> float:
-        probes, nearest = _probed(table, MIXED_NEIGHBOURS)
+        probes, nearest = _sampled_neighbours(table, MIXED_NEIGHBOURS)
         shifts = moved * (table[random.choice(len(table), len(probes))] - table.mean(axis=0))
         return float(_between(table[probes] + shifts, table[nearest], rounding).mean())
 
@@ -133,7 +135,7 @@ def _near_copies(features: pd.DataFrame, target: Floats) -> Ints | None:
         return None
     coarse = [name for name in features if features[name].iloc[:1_000].nunique() < FEWEST_VALUES]
     levels = np.array([pd.factorize(features[name])[0] for name in coarse]).reshape(-1, n_rows).T
-    probes, nearest = _probed(points, min(MOST_NEAR_COPIES + 1, n_rows // 10))
+    probes, nearest = _sampled_neighbours(points, min(MOST_NEAR_COPIES + 1, n_rows // 10))
     distances = np.linalg.norm(points[nearest] - points[probes, None], axis=2)
     twins = nearest[np.arange(len(probes)), distances.argmin(axis=1)]
     distances.sort(axis=1)

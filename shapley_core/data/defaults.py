@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from shapley_core.data import wording
 from shapley_core.data.calendar import date_of
 from shapley_core.data.columns import level_name
 from shapley_core.data.copies import COPY_OF, ORIGINAL
@@ -41,21 +42,22 @@ def decide(
     *,
     proposing: bool = True,
 ) -> Decisions:
-    """In `stated`, a role is a list of columns or AUTO. `ticks` are features named or dropped.
+    """Settle what is not `stated`, in which a role is a list of columns or AUTO.
 
-    Unless `proposing`, they are all the features, and no note speaks of any other column.
+    `ticks` are features named or dropped. Unless `proposing`, they are all the features, and no
+    note speaks of any other column.
     """
     settings, notes = dict(stated), []
-    spoken_for = {name for name, used in ticks.items() if used} | set(_role_columns(stated))
+    assigned = {name for name, used in ticks.items() if used} | set(_role_columns(stated))
     for name, choose in (("hold_out_by", _hold_out), ("weights", _weights)):
         if settings[name] == AUTO:
-            settings[name], note = choose(found, settings, spoken_for)
+            settings[name], note = choose(found, settings, assigned)
             notes += [note] if note else []
     is_quantity = settings["scale"] == "linear" and not settings["per"]
     if found.steps and settings["task"] == "auto" and is_quantity:
         settings["task"] = "regression"
-        notes.append(_of_steps(found))
-    left_out, of_leaks = _left_out(found, settings, spoken_for)
+        notes.append(_steps_note(found))
+    left_out, leak_notes = _left_out(found, settings, assigned)
     columns = [name for name in found.table if name != found.target]
     offered = [
         name
@@ -66,16 +68,16 @@ def decide(
     used = [name for name in offered if ticks.get(name, proposing and name not in left_out)]
     if proposing:
         unsaid = {name: why for name, why in left_out.items() if name not in ticks and why}
-        told = {name for note in [*notes, *of_leaks] for name in note.columns}
+        told = {name for note in [*notes, *leak_notes] for name in note.columns}
         notes += [
-            *of_leaks,
-            *_of_calendar([n for n in found.calendar if n not in ticks and n in used]),
+            *leak_notes,
+            *_calendar_notes([n for n in found.calendar if n not in ticks and n in used]),
         ]
-        notes += _of_left_out({name: why for name, why in unsaid.items() if name not in told})
+        notes += _left_out_notes({name: why for name, why in unsaid.items() if name not in told})
     kept = [found.target, *used, *settings["hold_out_by"], *_role_columns(settings)]
     blanks = {name: codes for name, codes in found.blanks.items() if name in kept}
     if settings["blanks"] == AUTO and blanks:
-        notes.append(_of_blanks(found, blanks))
+        notes.append(_blanks_note(found, blanks))
     if settings["label"] == AUTO:
         label = code_label(found.table[[name for name in columns if name not in kept]])
         settings["label"] = [label] if label else []
@@ -83,7 +85,7 @@ def decide(
 
 
 def _role_columns(settings: Mapping[str, Any]) -> list[str]:
-    """Several columns that are held out by together are no ID, and can still be features."""
+    """The columns that a role keeps from being features. Parts of a compound group are not."""
     groups = [] if settings["hold_out_by"] == AUTO else settings["hold_out_by"]
     weights = [] if settings["weights"] == AUTO else settings["weights"]
     identity = groups if len(groups) == 1 else []
@@ -91,59 +93,45 @@ def _role_columns(settings: Mapping[str, Any]) -> list[str]:
 
 
 def _hold_out(
-    found: Inspection, settings: Mapping[str, Any], spoken_for: Collection[str]
+    found: Inspection, settings: Mapping[str, Any], assigned: Collection[str]
 ) -> tuple[list[str], Notice | None]:
-    """A unit that is a feature or a control is known to the models, and so is not held out."""
+    """The columns to hold out by. A unit that is a feature or a control is known, so not one."""
     if settings["evaluation"] == "in-sample":
         return [], None
-    if found.unit and not any(name in spoken_for for name in found.unit):
+    if found.unit and not any(name in assigned for name in found.unit):
         unit = found.unit[0]
-        text = (
-            f'Rows with the same "{unit}" ({found.table[unit].nunique():,} in all) are held out '
-            "together, so the score is that for a new one."
-        )
+        text = wording.UNIT.format(name=unit, count=found.table[unit].nunique())
         control = Remedy("Make it a control", {"controls": [unit]})
         return [unit], Notice("unit", text, found.unit, [AT_RANDOM, control])
     if settings["time"]:
         return [], None
     if (time := found.series) and not (found.unit and time == ROW_ORDER):
         columns = [] if time == ROW_ORDER else [time]
-        along = f'in "{time}"' if columns else "in the table"
-        text = (
-            f"Rows that are close {along} have similar targets, so they are taken as a series, and "
-            f"held out in {N_STRETCHES} stretches."
-        )
+        text = wording.SERIES.format(time=quoted(columns) or ROW_ORDER, count=N_STRETCHES)
         return [STRETCH + time], Notice("series", text, columns, [AT_RANDOM])
     if not found.unit and (count := int((found.first_copies < np.arange(len(found.table))).sum())):
         rows = counted(count, "row is a copy or a near copy", "rows are copies or near copies")
-        text = f"{rows} of others, so each is held out together with its original."
-        return [COPY_OF], Notice("copies", text, [], [AT_RANDOM])
+        return [COPY_OF], Notice("copies", wording.COPIES.format(rows_are=rows), [], [AT_RANDOM])
     return [], None
 
 
 def _weights(
-    found: Inspection, settings: Mapping[str, Any], spoken_for: Collection[str]
+    found: Inspection, settings: Mapping[str, Any], assigned: Collection[str]
 ) -> tuple[list[str], Notice | None]:
-    """Of several survey weights, or one with gaps, only the user can say what is meant."""
+    """The weights to apply. Of several, or one with gaps, only the user can say what is meant."""
     names, scored = found.survey_weights, ~np.isnan(found.outcome)
-    if (
-        len(names) == 1
-        and names[0] not in spoken_for
-        and found.table[names[0]][scored].notna().all()
-    ):
-        text = f'"{names[0]}" is a survey weight, so rows count by it.'
+    if len(names) == 1 and names[0] not in assigned and found.table[names[0]][scored].notna().all():
+        text = wording.SURVEY_WEIGHT.format(name=names[0])
         return names, Notice("weights", text, names, [UNWEIGHTED])
     if found.outputs.shape[1] > 1 and (count := int(found.mixtures.sum())):
-        text = (
-            f"{count:,} rows lie exactly between two others, as made-up rows do. They are "
-            "explained, but neither learnt from nor scored."
+        return [ORIGINAL], Notice(
+            "mixtures", wording.MIXTURES.format(count=count), [], [UNWEIGHTED]
         )
-        return [ORIGINAL], Notice("mixtures", text, [], [UNWEIGHTED])
     return [], None
 
 
 def _left_out(
-    found: Inspection, settings: Mapping[str, Any], spoken_for: Collection[str]
+    found: Inspection, settings: Mapping[str, Any], assigned: Collection[str]
 ) -> tuple[dict[str, str], list[Notice]]:
     """The reasons by column, empty for one with a role; and the notes about leaks."""
     reasons = dict.fromkeys(found.survey_weights, "it looks like a survey weight")
@@ -162,52 +150,49 @@ def _left_out(
         is_whole = leak.alone or len(names) == len(leak.columns)
         if names and is_whole and leaves_some(names):
             reasons |= dict.fromkeys(names, "it gives the target away")
-            if names := [name for name in names if name not in spoken_for]:
+            if names := [name for name in names if name not in assigned]:
                 whom = "each" if len(names) > 1 else "it"
                 why = f"{whom} gives the target away almost exactly" if leak.alone else leak.finding
-                text = f"Left out {quoted(names)}: {why}."
-                remedy = Remedy("Use anyway", ticks=dict.fromkeys(names, True))
-                notes.append(Notice("leak", text, names, [remedy]))
+                notes.append(_use_anyway("leak", names, quoted(names), why))
     usable = [name for name in found.features if name not in reasons]
     room = max(MAX_PLAYERS - len(found.calendar), MAX_PLAYERS // 2)
     too_many = f"it is not among the {room} columns closest to the target"
-    return reasons | dict.fromkeys(
-        weakest(found.table[usable], found.outcome, room), too_many
-    ), notes
+    reasons |= dict.fromkeys(weakest(found.table[usable], found.outcome, room), too_many)
+    return reasons, notes
 
 
-def _of_left_out(reasons: dict[str, str]) -> Iterator[Notice]:
+def _left_out_notes(reasons: dict[str, str]) -> Iterator[Notice]:
     for reason in dict.fromkeys(reasons.values()):
         alike = [name for name in reasons if reasons[name] == reason]
         for names in [alike] if len(alike) > MOST_LISTED else [[name] for name in alike]:
-            text = f"Left out {'each of ' * (len(names) > 1)}{quoted(names)}: {reason}."
-            remedy = Remedy("Use anyway", ticks=dict.fromkeys(names, True))
-            yield Notice(LEFT_OUT, text, names, [remedy])
+            yield _use_anyway(
+                LEFT_OUT, names, "each of " * (len(names) > 1) + quoted(names), reason
+            )
 
 
-def _of_calendar(names: list[str]) -> list[Notice]:
+def _use_anyway(kind: str, names: list[str], listed: str, reason: str) -> Notice:
+    remedy = Remedy("Use anyway", ticks=dict.fromkeys(names, True))
+    return Notice(kind, wording.LEFT_OUT.format(names=listed, reason=reason), names, [remedy])
+
+
+def _calendar_notes(names: list[str]) -> list[Notice]:
     remedy = Remedy("Leave out", ticks=dict.fromkeys(names, False))
-    text = f"Added from the calendar: {quoted(names)}."
+    text = wording.CALENDAR.format(names=quoted(names))
     return [Notice("calendar", text, names, [remedy])] if names else []
 
 
-def _of_steps(found: Inspection) -> Notice:
+def _steps_note(found: Inspection) -> Notice:
     steps, column = found.steps, found.table[found.target]
-    text = (
-        f'"{found.target}" is a scale, so it is explained in steps, from 1 for "{steps[0]}" to '
-        f'{len(steps)} for "{steps[-1]}".'
-    )
+    text = wording.STEPS.format(name=found.target, low=steps[0], high=steps[-1], count=len(steps))
     if others := [name for name in map(level_name, column.dropna().unique()) if name not in steps]:
-        text += f" Nothing is learnt from {quoted(others)}."
+        text += wording.OFF_THE_SCALE.format(answers=quoted(others))
     remedy = Remedy("Explain as classes", {"task": "classification"})
     return Notice("steps", text, [found.target], [remedy])
 
 
-def _of_blanks(found: Inspection, blanks: dict[str, list[float]]) -> Notice:
+def _blanks_note(found: Inspection, blanks: dict[str, list[float]]) -> Notice:
     codes = dict.fromkeys(code for own in blanks.values() for code in own)
     cells = sum(int(found.raw[name].isin(own).sum()) for name, own in blanks.items())
-    text = (
-        f"{' and '.join(map(str, codes))} can only stand for a missing value in {quoted(blanks)}, "
-        f"so {cells:,} cells are read as blank."
-    )
+    listed = " and ".join(map(str, codes))
+    text = wording.BLANKS.format(codes=listed, names=quoted(blanks), count=cells)
     return Notice("blanks", text, [], [Remedy("Keep as numbers", {"blanks": None})])

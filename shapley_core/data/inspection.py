@@ -45,7 +45,7 @@ def ways_to_hold_out(table: pd.DataFrame) -> list[str]:
 
 
 class Inspection:
-    """`blanks` are the numbers to read as missing, by column; None finds them in the table."""
+    """A table and what it shows. `blanks` are its missing codes by column; None finds them."""
 
     def __init__(
         self, raw: pd.DataFrame, target: str, blanks: dict[str, list[float]] | None
@@ -111,7 +111,7 @@ class Inspection:
 
     @cached_property
     def leaks(self) -> list[Leak]:
-        """Lone columns, and then any sum among the rest."""
+        """The columns that give the target away alone, and then any sum among the rest."""
         known = ~np.isnan(self.outcome)
         features = self.features.drop(columns=self.unit, errors="ignore")[known]
         least = CERTAIN if self.outputs.shape[1] == 1 else SUSPECT
@@ -119,7 +119,7 @@ class Inspection:
         try:
             while len(found) < 3 and (leak := leak_in(features, self.outputs[known], least)):
                 features = features.drop(columns=leak.columns)
-                found += [] if leak.is_formula else self._beyond_a_shared_trend(leak)
+                found += [] if leak.is_formula else self._in_differences(leak)
         except ShapleyError:  # an infinite cell, of which the job tells if its column is used
             pass
         return found
@@ -142,11 +142,11 @@ class Inspection:
         return name.removeprefix(times.STRETCH) if is_stretch else None
 
     def has(self, name: str) -> bool:
-        """As a column, or to be worked out."""
+        """Whether it is a column, or can be worked out."""
         return name in self.table or is_derived(name, self.table)
 
-    def _beyond_a_shared_trend(self, leak: Leak) -> list[Leak]:
-        """Any two series that rise together nearly fix each other, but their changes do not."""
+    def _in_differences(self, leak: Leak) -> list[Leak]:
+        """The leak, if it holds for changes too. Any two rising series nearly fix each other."""
         numbers = all(kind_of(self.table[name]) != "category" for name in leak.columns)
         if not (self.series and numbers and self.outputs.shape[1] == 1):
             return [leak]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shapley_core.data import wording
 from shapley_core.data.calendar import date_of, derived_among, with_calendar
 from shapley_core.data.clocks import with_times_read
 from shapley_core.data.columns import is_tidy, kind_of, steps_of, tidied
@@ -41,7 +42,7 @@ def make_request(
     groups: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> Request:
-    """`groups` puts some of the features, named or proposed, in groups by column."""
+    """The checked request. `groups` puts features, named or proposed, in groups by column."""
     frame = with_times_read(frame, target)
     found = inspect(frame, target, settings.get("blanks", AUTO))
     players = None if features is None else _listed_players(features)
@@ -72,7 +73,7 @@ def inspect(frame: pd.DataFrame, target: object, blanks: Blanks = AUTO) -> Inspe
 def decisions(
     found: Inspection, settings: Mapping[str, Any], ticks: Mapping[str, bool], *, proposing: bool
 ) -> Decisions:
-    """`settings` are any of `explain`'s, as the caller gave them."""
+    """The defaults for whatever `settings`, which are `explain`'s keywords, leave open."""
     stated = asdict(Settings(found.target, {})) | UNSTATED | dict(settings)
     return decide(found, stated | _checked_roles(stated, found), ticks, proposing=proposing)
 
@@ -145,7 +146,7 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     notes = [note for note in request.notes if note.kind != "repeats"]
     if count := int(repeated.sum()):
         copies = counted(count, "of these rows is a copy", "of these rows are copies")
-        notes.append(Notice("repeats", f"{copies} of training rows, and so not scored."))
+        notes.append(Notice("repeats", wording.REPEATS.format(rows_are=copies)))
     source = _without_doubts_about(source_of(rows), request.settings.blanks, list(kept))
     of_rows = {"rows": kept, "rows_source": source, "rows_scored": scored}
     return replace(request, **of_rows, notes=notes, has_repeats=bool(count))
@@ -228,7 +229,7 @@ def _checked_blanks(blanks: Blanks, table: pd.DataFrame) -> dict[str, list[float
 
 
 def _checked_roles(settings: dict[str, Any], found: Inspection) -> dict[str, Any]:
-    """Each as a list of columns, unless left to the table. A column named "auto" is ["auto"]."""
+    """The roles as lists of columns, unless left to the table. A column "auto" is ["auto"]."""
     is_auto = [r for r in UNSTATED if isinstance(settings[r], str) and settings[r] == AUTO]
     given = {role: None if role in is_auto else settings[role] for role in ROLES}
     named = {role: [] if columns is None else _names(columns) for role, columns in given.items()}
@@ -287,7 +288,7 @@ def _checked_players(
 def _checked_order(
     order: Any, players: dict[str, list[str]], controls: list[str]
 ) -> list[list[str]]:
-    """A lone name is a stage of one. A set has no order, so it could give any values."""
+    """The stages as lists. A lone name is a stage of one, and a set has no order."""
     if isinstance(order, Mapping | Set):
         raise ShapleyError('The stages must be a list, such as [["age"], ["job", "town"]].')
     is_one = isinstance(order, str) or not isinstance(order, Iterable)

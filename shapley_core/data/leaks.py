@@ -26,7 +26,7 @@ class Leak:
 
 
 def leak_in(features: pd.DataFrame, target: Floats, least: float = SUSPECT) -> Leak | None:
-    """`target` is (rows, outputs), one-hot for classes, and never blank."""
+    """The leak among the features, if any. `target` is (rows, outputs), and never blank."""
     # Shuffled, or else a table that is sorted by its target would make tied rows look alike.
     rows = np.random.default_rng(0).permutation(len(target))[:SAMPLE_ROWS]
     columns, names = [column for _, column in features.iloc[rows].items()], features.columns
@@ -34,7 +34,7 @@ def leak_in(features: pd.DataFrame, target: Floats, least: float = SUSPECT) -> L
     if not columns or (target != np.median(target, axis=0)).any(axis=1).sum() < FEWEST_ROWS:
         return None
     table = np.column_stack([Encoder.of(column)(column) for column in columns])
-    if alone := list(names[[_explains(column, target) > least for column in table.T]]):
+    if alone := list(names[[_variance_explained(column, target) > least for column in table.T]]):
         each = "each of " if len(alone) > 1 else ""
         finding = f"{each}{quoted(alone)} alone gives the target away almost exactly"
         return Leak(alone, finding, alone=True)
@@ -49,7 +49,7 @@ def leak_in(features: pd.DataFrame, target: Floats, least: float = SUSPECT) -> L
     return Leak(list(factors), f"{added.removeprefix('+ ')} gives the target away")
 
 
-def _explains(column: Floats, target: Floats) -> float:
+def _variance_explained(column: Floats, target: Floats) -> float:
     """The fraction of variance that any function of the column explains.
 
     Rows that are neighbours by the column differ in the target only by what it cannot explain.
@@ -66,7 +66,7 @@ def _explains(column: Floats, target: Floats) -> float:
 
 
 def _terms(table: Floats, target: Floats) -> dict[int, float]:
-    """By column, the factors with which they add up to the target, exactly or else rounded."""
+    """The factors by which columns add up to the target, exactly or else rounded."""
     usable = np.flatnonzero(np.isnan(table).mean(axis=0) < 0.1)[:MOST_TERMS]
     complete = ~np.isnan(table[:, usable]).any(axis=1)
     table, target = table[complete][:, usable], target[complete]

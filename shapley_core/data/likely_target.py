@@ -41,7 +41,7 @@ def likely_target(table: pd.DataFrame) -> str:
 
 
 def likely_event(names: list[str], frequencies: Floats) -> int:
-    """Of two classes, the one named as "yes", or else the rarer. Of more, else the commonest."""
+    """The class to show: of two, the "yes" or else the rarer; of more, else the commonest."""
     events = [at for at, name in enumerate(names) if EVENT.fullmatch(name)]
     if len(names) > 2:
         return events[0] if len(events) == 1 else int(frequencies.argmax())

@@ -58,7 +58,7 @@ def likely_exposure(table: pd.DataFrame, target: str) -> str | None:
 
 
 def _proportional(counts: Floats, amounts: Floats) -> bool:
-    """By the slope of log mean count on log mean amount, over bands of the amount."""
+    """Whether log mean count rises with a slope near 1 on log mean amount, over its bands."""
     if (counts >= amounts).all() and counts.sum() < 2 * amounts.sum():  # a part of a total
         return False
     bands = np.array_split(np.argsort(amounts, kind="stable"), BANDS)

@@ -12,7 +12,7 @@ FAR = 3  # times the range of the other values
 
 
 def unmistakable_codes(table: pd.DataFrame) -> dict[str, list[float]]:
-    """By column. Codes such as -1, or 99 among ages, could be real, so they only raise a doubt."""
+    """The missing codes by column. -1, or 99 among ages, could be real, so is only a doubt."""
     numbers = {name: to_numbers(table[name]) for name in table if kind_of(table[name]) == "number"}
     found = {name: _unmistakable(values) for name, values in numbers.items()}
     return {name: codes for name, codes in found.items() if codes}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from shapley_core.data import wording
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.data.inspection import Inspection
 from shapley_core.data.outcome import learnt_target
@@ -24,18 +25,21 @@ STATUS_NAME = re.compile(
     r"|died|alive|fail(ed|ure)?|relapsed?|cancell?ed|churn(ed)?|left|ended|active|ongoing|attrition)"
 )
 DRIFT = 0.15  # how much worse the earlier average must guess than the overall one
-MOST_WILD, WILD = 3, 5  # so many values, this many times as far from the median as any other
+MOST_OUTLIERS, OUTLIER_RATIO = (
+    3,
+    5,
+)  # so many values, this many times as far from the median as any other
 MOST_COUNTED_LEVELS = 30
 
 
 def notices(found: Inspection, settings: Settings) -> list[Notice]:
-    """Only those that the settings have not already heeded."""
+    """The warnings about the table that the settings have not already heeded."""
     table, is_quantity = found.table, found.outputs.shape[1] == 1
     target = found.outcome
     if settings.transforms_target:
         target = learnt_target(table, settings)[0][:, 0]
     unweighted = [] if settings.weights else [*_frequencies(table, settings), *_weights(found)]
-    of_quantity = [*_wild(table, target, settings), *_unfinished(table, settings.target)]
+    of_quantity = [*_outliers(table, target, settings), *_censoring(table, settings.target)]
     return [
         *(of_quantity if is_quantity and not settings.steps else []),
         *_lost_counts(table, settings),
@@ -44,63 +48,51 @@ def notices(found: Inspection, settings: Settings) -> list[Notice]:
     ]
 
 
-def _wild(table: pd.DataFrame, target: Floats, settings: Settings) -> Iterator[Notice]:
+def _outliers(table: pd.DataFrame, target: Floats, settings: Settings) -> Iterator[Notice]:
     known = np.flatnonzero(~np.isnan(target))
     if len(known) < 20:
         return
     distances = np.abs(target[known] - np.median(target[known]))
-    furthest = np.argsort(-distances, kind="stable")[: MOST_WILD + 1]
+    furthest = np.argsort(-distances, kind="stable")[: MOST_OUTLIERS + 1]
     top, squares = distances[furthest], np.square(distances)
-    count = max((n for n in range(1, MOST_WILD + 1) if top[n - 1] > WILD * top[n] > 0), default=0)
+    count = max(
+        (n for n in range(1, MOST_OUTLIERS + 1) if top[n - 1] > OUTLIER_RATIO * top[n] > 0),
+        default=0,
+    )
     if not count or squares[furthest[:count]].sum() < squares.sum() / 2:
         return
     rows, name = np.sort(known[furthest[:count]]), settings.target
     ids = table.index + 1 if table.index.equals(pd.RangeIndex(len(table))) else table.index
     cells = to_numbers(table[name])
     where = " and ".join(f"{cells[row]:,.10g} in row {ids[row]}" for row in rows)
-    text = (
-        f'"{name}" is {where}, far beyond all other rows. That outweighs the rest in the score and '
-        "in every value. If it is a slip, correct it or make it blank."
-    )
+    text = wording.WILD_TARGET.format(name=name, where=where)
     blanks = settings.blanks | {name: [*settings.blanks.get(name, []), *cells[rows].tolist()]}
     remedies = [] if settings.per else [Remedy("Make it blank", {"blanks": blanks})]
     yield Notice("wild target", text, [name], remedies)
 
 
-def _unfinished(table: pd.DataFrame, target: str) -> Iterator[Notice]:
-    """A duration, beside a column that says whether it has ended."""
+def _censoring(table: pd.DataFrame, target: str) -> Iterator[Notice]:
+    """Warn of a duration beside a column that says whether it has ended."""
     is_number = kind_of(table[target]) == "number"
     if not (is_number and any(map(DURATION_WORD.fullmatch, words_in(target)))):
         return
-    for name in table:
-        if (
-            STATUS_NAME.fullmatch(name)
-            and 2 <= table[name].nunique() <= 3
-            and table[target].min() >= 0
-        ):
-            text = (
-                f'"{name}" suggests that "{target}" is unfinished in some rows: it had not ended '
-                "when the table was made. Those rows count as if it had, so recent ones look "
-                "short, and whatever marks the start only seems to matter. Explain instead whether "
-                "it ended within a fixed time that all rows have had."
-            )
+    for name in filter(STATUS_NAME.fullmatch, table):
+        if 2 <= table[name].nunique() <= 3 and table[target].min() >= 0:
+            text = wording.CENSORED.format(status=name, target=target)
             yield Notice("unfinished duration", text, [target, name])
             return
 
 
 def _lost_counts(table: pd.DataFrame, settings: Settings) -> Iterator[Notice]:
-    if not settings.per or "category" in {
-        kind_of(table[n]) for n in (settings.per, settings.target)
-    }:
+    target, per = settings.target, settings.per
+    if not per or "category" in (kind_of(table[per]), kind_of(table[target])):
         return
-    counts = np.nan_to_num(to_numbers(table[settings.target]))
-    if (lost := (counts != 0) & ~(to_numbers(table[settings.per]) > 0)).any():
-        text = (
-            f'{counted(int(lost.sum()), "row has", "rows have")} some "{settings.target}" but no '
-            f'"{settings.per}", the first being row {lost.argmax() + 1}. So no rate includes '
-            f"{counts[lost].sum():,.10g} of the {counts.sum():,.10g} in all. Check those rows."
-        )
-        yield Notice("lost counts", text, [settings.target, settings.per])
+    counts = np.nan_to_num(to_numbers(table[target]))
+    if (lost := (counts != 0) & ~(to_numbers(table[per]) > 0)).any():
+        rows = counted(int(lost.sum()), "row has", "rows have")
+        figures = {"row": lost.argmax() + 1, "lost": counts[lost].sum(), "total": counts.sum()}
+        text = wording.LOST_COUNTS.format(rows_have=rows, target=target, per=per, **figures)
+        yield Notice("lost counts", text, [target, per])
 
 
 def _drift(table: pd.DataFrame, target: Floats, settings: Settings) -> Iterator[Notice]:
@@ -113,17 +105,13 @@ def _drift(table: pd.DataFrame, target: Floats, settings: Settings) -> Iterator[
     later = outcome.iloc[max(len(outcome) // 6, 5) :]
     missed = np.square(later - outcome.expanding().mean().shift()).mean()
     if missed > (1 + DRIFT + 10 / max(len(later), 1)) * later.var(ddof=0):
-        text = (
-            f'The level of "{settings.target}" changes with "{time}". No feature stands for that, '
-            f'so it is spread equally over all of them, unless "{time}" is a control.'
-        )
-        yield Notice(
-            "drift", text, [time], [Remedy(f'Allow for "{time}" first', {"controls": [time]})]
-        )
+        text = wording.DRIFT.format(target=settings.target, time=time)
+        remedy = Remedy(f'Allow for "{time}" first', {"controls": [time]})
+        yield Notice("drift", text, [time], [remedy])
 
 
 def _frequencies(table: pd.DataFrame, settings: Settings) -> Iterator[Notice]:
-    """One row for each combination of some categories, and a count of its cases."""
+    """Warn of a table with a row for each combination of categories, and a count of its cases."""
     for name in table:
         if not (COUNT_NAME.fullmatch(name) and kind_of(table[name]) == "number"):
             continue
@@ -132,38 +120,26 @@ def _frequencies(table: pd.DataFrame, settings: Settings) -> Iterator[Notice]:
         levels = others.nunique().to_numpy(float)
         is_count = table[name].min() >= 0 and not (table[name] % 1).any() and name != settings.per
         is_grid = len(levels) > 1 and levels.max() <= MOST_COUNTED_LEVELS
-        if (
-            not (is_count and is_grid and levels.prod() <= 2 * len(table))
-            or others.duplicated().any()
-        ):
+        is_full = levels.prod() <= 2 * len(table)
+        if not (is_count and is_grid and is_full) or others.duplicated().any():
             continue
-        start = (
-            "This looks like a table of frequencies: a row is a combination of "
-            f'{quoted(others, 4)}, and "{name}" counts its cases.'
-        )
-        if name == settings.target:
-            end = (
-                f'To explain one of those columns, make it the target and weight rows by "{name}".'
-            )
-            yield Notice("frequencies", f"{start} {end}", [name])
-        else:
-            # A row that is held out takes all its cases along, and leaves only their rivals.
-            mend = {"weights": name, "evaluation": "in-sample", "hold_out_by": None}
-            end = "As it is, each row counts once. Weight the rows by it, and evaluate in-sample."
-            yield Notice("frequencies", f"{start} {end}", [name], [Remedy("Count the cases", mend)])
+        is_target = name == settings.target
+        advice = wording.COUNT_IS_TARGET if is_target else wording.COUNT_IS_UNUSED
+        text = (wording.FREQUENCIES + advice).format(others=quoted(others, 4), name=name)
+        # A row that is held out takes all its cases along, and leaves only their rivals.
+        mend = {"weights": name, "evaluation": "in-sample", "hold_out_by": None}
+        remedies = [] if is_target else [Remedy("Count the cases", mend)]
+        yield Notice("frequencies", text, [name], remedies)
 
 
 def _weights(found: Inspection) -> Iterator[Notice]:
-    """Those that are not applied by default, as there are several or the name leaves a doubt."""
+    """Warn of weights that are not applied, as there are several or the name leaves a doubt."""
     perhaps = [name for name in found.features if PERHAPS_WEIGHT.fullmatch(name)]
     numbers = [name for name in perhaps if kind_of(found.table[name]) == "number"]
     names = [
         *dict.fromkeys(found.survey_weights + [n for n in numbers if found.table[n].min() >= 0])
     ]
     if names and (names != found.survey_weights[:1] or found.table[names[0]].hasnans):
-        text = (
-            f"{quoted(names, 4)} may hold survey weights. Unless one is given as the weights, "
-            "every row counts alike, and the results describe the sample, not the population."
-        )
+        text = wording.PERHAPS_WEIGHTS.format(names=quoted(names, 4))
         remedies = [Remedy(f'Weight the rows by "{name}"', {"weights": name}) for name in names[:3]]
         yield Notice("weights", text, names, remedies)

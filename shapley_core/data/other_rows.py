@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import Encoder, kind_of, level_name, to_numbers
+from shapley_core.data import wording
+from shapley_core.data.columns import Encoder, kind_of, level_name, level_names, to_numbers
 from shapley_core.data.copies import repeats
 from shapley_core.errors import quoted
 from shapley_core.request import Request
@@ -14,7 +15,7 @@ FAR = 0.5  # of the training range's length, beyond either of its ends
 
 
 def respelt(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """With each category as the table spells it, where only letter case or spaces differ."""
+    """The rows, with categories as the table spells them where only case or spaces differ."""
     rows = rows.copy(deep=False)
     for name, column in rows.items():
         if kind_of(column) == kind_of(table[name]) == "category":
@@ -25,7 +26,7 @@ def respelt(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
                 if _folded(level) in usual
             }
             if changes:
-                rows[name] = _names(column).replace(changes)
+                rows[name] = level_names(column).replace(changes)
     return rows
 
 
@@ -35,33 +36,27 @@ def unknown_levels(column: pd.Series, known: pd.Series) -> list[str]:
 
 
 def without_unknown(column: pd.Series, known: pd.Series) -> pd.Series:
-    """With the levels that `known` lacks made blank."""
+    """The column, with the levels that `known` lacks made blank."""
     unknown = unknown_levels(column, known)
-    return column.mask(_names(column).isin(unknown)) if unknown else column
+    return column.mask(level_names(column).isin(unknown)) if unknown else column
 
 
 def encoded_like(column: pd.Series, known: pd.Series, encoder: Encoder) -> Floats:
-    """By the encoder of `known`, with the levels that it lacks as blanks."""
+    """The column as `known` is encoded, with the levels that it lacks as blanks."""
     return encoder(without_unknown(column, known) if encoder.kind == "category" else column)
 
 
 def novelty_warnings(request: Request, *, has_classes: bool) -> list[str]:
-    """What the other rows hold that the models never saw."""
+    """Warnings about what the other rows hold that the models never saw."""
     table, rows, settings = request.table, request.rows, request.settings
     if rows is None:
         return []
     found, new, far = [], [], []
     target = rows.get(settings.target) if has_classes else None
     if target is not None and (classes := unknown_levels(target, table[settings.target])):
-        found.append(
-            f"The models never saw the class {quoted(classes, 3)}, so they cannot predict it. "
-            "Its rows are explained, but not scored."
-        )
+        found.append(wording.NEW_CLASS.format(names=quoted(classes, 3)))
     if settings.per and settings.target in rows and settings.per not in rows:
-        found.append(
-            f'These rows lack the column "{settings.per}", so their rates are not known. They are '
-            "explained, but not scored."
-        )
+        found.append(wording.NO_EXPOSURE.format(name=settings.per))
     for name in settings.columns:
         if kind_of(table[name]) != "category":
             if kind_of(rows[name]) == kind_of(table[name]) and (count := _far(rows, table, name)):
@@ -69,17 +64,14 @@ def novelty_warnings(request: Request, *, has_classes: bool) -> list[str]:
         elif levels := unknown_levels(rows[name], table[name]):
             new.append(f'{quoted(levels, 3)} in "{name}"')
     if new:
-        found.append(f"The models never saw {_listed(new)}, and treat these as missing values.")
+        found.append(wording.NEW_LEVELS.format(levels=_listed(new)))
     if far:
-        found.append(
-            f"Some values lie far outside those that the models learnt from: {_listed(far)}. "
-            "Check their units; the predictions for those rows are guesses."
-        )
+        found.append(wording.FAR_VALUES.format(where=_listed(far)))
     return found
 
 
 def repeated_rows(rows: pd.DataFrame, request: Request) -> Mask:
-    """Those that equal a training row in every feature and the target."""
+    """Which rows equal a training row in every feature and the target."""
     names = [*request.settings.columns, request.settings.target]
     if request.settings.target not in rows:
         return np.zeros(len(rows), bool)
@@ -99,10 +91,6 @@ def _listed(parts: list[str], most: int = 4) -> str:
 
 def _levels(column: pd.Series) -> list[str]:
     return [level_name(level) for level in column.dropna().unique()]
-
-
-def _names(column: pd.Series) -> pd.Series:
-    return column.astype(object).map(level_name, na_action="ignore").astype("str")
 
 
 def _folded(level: str) -> str:

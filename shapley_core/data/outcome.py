@@ -15,7 +15,7 @@ EXPOSURE_UNITS = {1: 0.5, 100: 0.01, 1_000: 0.001, 100_000: 0.000_01}  # with th
 
 
 def learnt_target(table: pd.DataFrame, settings: Settings) -> tuple[Floats, list[str]]:
-    """Of the training table: (rows, outputs), NaN where it is not known, and the outputs' names."""
+    """The training target as (rows, outputs), NaN where unknown, and the outputs' names."""
     column = table[settings.target]
     if not settings.transforms_target:
         return encode_target(column, settings.task, settings.steps)
@@ -36,7 +36,7 @@ def learnt_target(table: pd.DataFrame, settings: Settings) -> tuple[Floats, list
 
 
 def target_in(rows: pd.DataFrame, settings: Settings, output_names: list[str]) -> Floats:
-    """Of any rows, as (rows, outputs). Without an exposure above zero, a row has no rate."""
+    """The target of any rows, as (rows, outputs). A rate needs an exposure above zero."""
     column = rows.get(settings.target)
     if settings.steps and column is not None:
         column = as_steps(column, settings.steps)
@@ -57,7 +57,7 @@ def target_in(rows: pd.DataFrame, settings: Settings, output_names: list[str]) -
 
 
 def weights_in(rows: pd.DataFrame, settings: Settings) -> Floats:
-    """Exposure times any other weight. A column that the rows lack counts as one."""
+    """Each row's exposure times any other weight. A column that the rows lack counts as one."""
     weights = np.ones(len(rows))
     for name in settings.weight_columns:
         if name in rows:

@@ -21,7 +21,7 @@ PSEUDONYM = r"#[0-9a-f]{8}"
 
 
 def is_code(column: pd.Series) -> bool:
-    """Such as "7590-VHVEG" or 1042, under a heading that is not that of a phone or an account."""
+    """Whether it holds codes, such as "7590-VHVEG" or 1042, and no phone or account numbers."""
     if PERSONAL_NAME.search(str(column.name)):
         return False
     return kind_of(column) != "category" or bool(_levels(column).str.fullmatch(CODE).all())
@@ -35,7 +35,7 @@ def names_people(column: pd.Series) -> bool:
 
 
 def pseudonyms(column: pd.Series) -> pd.Series:
-    """The same name gives the same one in any table, so other rows can still be matched."""
+    """A code for each name. It is the same in any table, so other rows can still be matched."""
     names = column.dropna().unique()
     codes = {name: f"#{crc32(level_name(name).encode()):08x}" for name in names}
     return column.astype(object).map(codes).astype("str")

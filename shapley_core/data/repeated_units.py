@@ -23,13 +23,13 @@ OCCASION_WORD = re.compile(r"age|visit|trial|session|occasion|round|season|term|
 MOST_ROWS, MOST_CELLS = 200_000, 5_000_000
 FEWEST_UNITS, LARGEST_UNIT = 8, 0.2
 REPEATING_ROWS = 0.2  # the fraction of rows that must repeat an ID
-ALIKE = 0.05  # the target's intraclass correlation
+LEAST_CORRELATION = 0.05  # the target's intraclass correlation
 REPEATED_KEYS, FILLED_GRID = 0.02, 0.3  # of a panel's units by its periods
 SAMPLE_UNITS, SAMPLE_ROWS = 40, 8
 
 
 def named_like_id(column: pd.Series) -> bool:
-    """And it does repeat."""
+    """Whether the column is named like an ID, and its values repeat."""
     is_id = bool(ID_NAME.search(str(column.name)))
     if not ((is_id or WHO_NAME.fullmatch(str(column.name))) and _is_discrete(column)):
         return False
@@ -54,10 +54,10 @@ def unit_columns(table: pd.DataFrame, target: Floats) -> list[str]:
             return False
         keys = [period for period in periods if _is_key(own, codes[period], table[period])]
         # Growth over time would hide how alike a unit's rows are.
-        steady = (_beside_neighbours(ranks, table[period]) for period in keys)
-        if any(_intraclass_correlation(own, values) > ALIKE for values in steady):
+        detrended = (_detrended(ranks, table[period]) for period in keys)
+        if any(_intraclass_correlation(own, values) > LEAST_CORRELATION for values in detrended):
             return True
-        return _intraclass_correlation(own, ranks) > ALIKE and (
+        return _intraclass_correlation(own, ranks) > LEAST_CORRELATION and (
             bool(keys) or _has_traits(table, codes, name)
         )
 
@@ -81,7 +81,7 @@ def _is_discrete(column: pd.Series) -> bool:
 
 
 def _intraclass_correlation(units: Ints, values: Floats) -> float:
-    """By the one-way analysis of variance."""
+    """How alike the values of one unit are, by the one-way analysis of variance."""
     known = (units >= 0) & ~np.isnan(values)
     units, values = np.unique(units[known], return_inverse=True)[1], values[known]
     sizes = np.bincount(units)
@@ -93,8 +93,8 @@ def _intraclass_correlation(units: Ints, values: Floats) -> float:
     return float((between - within) / (between + (sizes.mean() - 1) * within))
 
 
-def _beside_neighbours(ranks: Floats, period: pd.Series) -> Floats:
-    """Less the mean of the rows at about the same time."""
+def _detrended(ranks: Floats, period: pd.Series) -> Floats:
+    """The ranks, less the mean of the rows at about the same time."""
     return ranks - pd.Series(ranks).groupby(coarse(period, 20)).transform("mean").to_numpy()
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import checked_numbers, kind_of, level_name
+from shapley_core.data.columns import checked_numbers, kind_of, level_names
 from shapley_core.errors import ShapleyError
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.words import counted
@@ -14,19 +14,14 @@ def group_codes(keys: list[list[pd.Series]]) -> Ints:
 
     A row whose keys are all blank is a group alone.
     """
-    codes = np.array([pd.factorize(np.concatenate(list(map(_names, key))))[0] for key in keys])
+    codes = np.array([pd.factorize(pd.concat(map(level_names, key)))[0] for key in keys])
     alone = np.where((codes < 0).all(axis=0), np.arange(codes.shape[1]), -1)
     frame = pd.DataFrame(np.vstack([codes, alone]).T)
     return frame.groupby(list(frame), sort=False).ngroup().to_numpy()
 
 
-def _names(column: pd.Series) -> np.ndarray:
-    codes, levels = pd.factorize(column)
-    return np.array([*map(level_name, levels), None], dtype=object)[codes]
-
-
 def times_of(column: pd.Series) -> Floats:
-    """Later is larger, and a blank is NaN."""
+    """The times as numbers: later is larger, and a blank is NaN."""
     if kind_of(column) == "category" and column.notna().any():
         raise ShapleyError(
             f'"{column.name}" holds text or categories, which have no order in time. '
@@ -36,7 +31,7 @@ def times_of(column: pd.Series) -> Floats:
 
 
 def check_weights(column: pd.Series, needed: Mask) -> None:
-    """A row that is only predicted needs none, and then counts as an average one."""
+    """Refuse unusable weights. A row that is only predicted needs none, and counts as average."""
     if kind_of(column) != "number" and column.notna().any():
         raise ShapleyError(f'The weights "{column.name}" must be numbers. Set its type to number.')
     weights = checked_numbers(column)

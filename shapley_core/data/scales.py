@@ -58,14 +58,14 @@ def graded_steps(levels: list[str]) -> list[str]:
 
 
 def _rankers() -> Iterator[Callable[[str], Rank]]:
-    """Each gives an answer's place on one scale, or nothing if it is not on that scale."""
+    """Functions that each give an answer's place on one scale, or nothing if it is not on it."""
     yield _in_bands
     yield from (partial(_between, low, high) for low, high in words.OPPOSITES)
     yield from (partial(_on_ladder, ladder) for ladder in words.LADDERS)
 
 
 def _on_ladder(ladder: list[str], text: str) -> Rank:
-    """A step that spells the answer out beats one that fits any word, as "very ..." does."""
+    """An answer's place on a listed scale. A step that spells it out beats "very ..."."""
     lean = _has("or more|at least", text) - _has("or less", text)
     text = re.sub(words.HEDGE, "", text)
     fitting = [place for place, step in enumerate(ladder) if re.fullmatch(step, text)]
@@ -83,7 +83,7 @@ def _between(low: str, high: str, text: str) -> Rank:
 
 
 def _in_bands(text: str) -> Rank:
-    """By the first number, then by whether the band lies below it, at it, from it or above it."""
+    """A band's place: by its first number, then by lying below, at, from or above that."""
     if interval := INTERVAL.fullmatch(text):
         return (float(interval[1]),)
     if BARE_NUMBER.fullmatch(text):

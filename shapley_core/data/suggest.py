@@ -40,7 +40,7 @@ def unusable(column: pd.Series) -> str | None:
 
 
 def reasons_to_leave_out(table: pd.DataFrame) -> dict[str, str]:
-    """For each column that is of no use, whatever the target."""
+    """The reason for each column that is of no use, whatever the target."""
     reasons = {name: why for name in table if (why := unusable(table[name]))}
     for name in table:
         if name not in reasons and named_like_id(table[name]):
@@ -80,7 +80,7 @@ def weakest(features: pd.DataFrame, target: Floats, room: int) -> list[str]:
 
 
 def _counts_rows(present: pd.Series) -> bool:
-    """Whole numbers, all different, that either run 1, 2, 3... or are named like an ID."""
+    """Whether they are different whole numbers that run 1, 2, 3... or are named like an ID."""
     numbered = present.min() in (0, 1) and present.max() - present.min() == len(present) - 1
     if not (numbered or ID_NAME.search(str(present.name))):
         return False

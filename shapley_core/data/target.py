@@ -5,7 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import Encoder, checked_numbers, coded_levels, kind_of, level_name
+from shapley_core.data.columns import (
+    checked_numbers,
+    coded_levels,
+    kind_of,
+    places_in,
+)
 from shapley_core.data.scales import graded_steps
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.limits import MAX_CLASSES, MIN_ROWS
@@ -21,16 +26,14 @@ def known_steps(column: pd.Series) -> list[str]:
 
 def as_steps(column: pd.Series, steps: Sequence[str]) -> pd.Series:
     """Each answer's place from 1. One that is not on the scale is blank."""
-    codes, levels = pd.factorize(column)
-    places = {step: place for place, step in enumerate(steps, 1)}
-    numbers = np.array([*(places.get(level_name(level), np.nan) for level in levels), np.nan])
-    return pd.Series(numbers[codes], column.index, name=column.name)
+    places = places_in(column, steps)
+    return pd.Series(np.where(places < 0, np.nan, places + 1), column.index, name=column.name)
 
 
 def encode_target(
     column: pd.Series, task: str, steps: Sequence[str] = ()
 ) -> tuple[Floats, list[str]]:
-    """(rows, outputs), NaN where the target is blank, and the outputs' names."""
+    """The target as (rows, outputs), NaN where it is blank, and the outputs' names."""
     if steps:
         column, task = as_steps(column, steps), "regression"
     name, kind, present = column.name, kind_of(column), column.dropna()
@@ -71,17 +74,14 @@ def _one_hot(column: pd.Series) -> tuple[Floats, list[str]]:
     if kind_of(column) == "number":
         checked_numbers(column)
     classes = coded_levels(column)
-    codes = Encoder("category", {name: code for code, name in enumerate(classes)})(column)[:, None]
-    return np.where(np.isnan(codes), np.nan, codes == np.arange(len(classes))), classes
+    return encode_like(column, classes, len(column)), classes
 
 
 def encode_like(column: pd.Series | None, output_names: list[str], n_rows: int) -> Floats:
     """The target of other rows as (rows, outputs); NaN where it is absent, blank or unknown."""
     if column is not None and len(output_names) > 1:
-        codes, levels = pd.factorize(column)
-        matches = np.array([*map(level_name, levels), ""])[:, None] == np.array(output_names)
-        matches[-1] = False  # a blank's code is -1
-        return np.where(matches.any(axis=1, keepdims=True), matches, np.nan)[codes]
+        places = places_in(column, output_names)[:, None]
+        return np.where(places < 0, np.nan, places == np.arange(len(output_names)))
     if column is not None and column.dtype.kind in "iufb":
         return checked_numbers(column)[:, None]
     return np.full((n_rows, len(output_names)), np.nan)

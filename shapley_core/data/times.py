@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.calendar import BIRTH
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.data.roles import times_of
 from shapley_core.errors import ShapleyError
+from shapley_core.reading.cells.dates import BIRTH
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import words_in
 
@@ -28,7 +28,7 @@ MOST_ROWS, MOST_COLUMNS = 20_000, 30
 
 
 def is_time(column: pd.Series) -> bool:
-    """Dates, numbers that look like years, or a column that is named like a time."""
+    """Whether it holds dates or years, or is named like a time."""
     if kind_of(column) == "date":
         return True
     words = words_in(str(column.name))
@@ -39,11 +39,11 @@ def series_in(table: pd.DataFrame, target: Floats, names: list[str]) -> str | No
     """The column along which the target persists, ROW_ORDER, or None if the rows are no series."""
     clocks = [name for name in names if _is_clock(table[name])]
     alike = {name: persistence(to_numbers(table[name]), target) for name in clocks}
-    if clocks and alike[best := max(alike, key=alike.__getitem__)] > _least(len(table)):
+    if clocks and alike[best := max(alike, key=alike.__getitem__)] > _least_persistence(len(table)):
         return best
     numbers = [name for name in names if kind_of(table[name]) == "number"][:MOST_COLUMNS]
     head = table[numbers].iloc[:MOST_ROWS]
-    return ROW_ORDER if not clocks and _follow_each_other(head, target[:MOST_ROWS]) else None
+    return ROW_ORDER if not clocks and _autocorrelated(head, target[:MOST_ROWS]) else None
 
 
 def persistence(times: Floats, values: Floats) -> float:
@@ -77,7 +77,7 @@ def stretches(table: pd.DataFrame, time: str) -> Floats:
     return (1 + (times.rank(method="min") - 1) * N_STRETCHES // times.count()).to_numpy()
 
 
-def _least(n_rows: int) -> float:
+def _least_persistence(n_rows: int) -> float:
     return max(PERSISTENT, 3 / n_rows**0.5)
 
 
@@ -89,7 +89,7 @@ def _holds_years(column: pd.Series) -> bool:
 
 
 def _is_clock(column: pd.Series) -> bool:
-    """Unlike a duration or a year of building, it orders the table or ticks evenly."""
+    """Whether it orders the table or ticks evenly, unlike a duration or a year of building."""
     if kind_of(column) == "category" or not is_time(column) or BIRTH.search(str(column.name)):
         return False
     ticks, sizes = np.unique(to_numbers(column.dropna()), return_counts=True)
@@ -101,7 +101,7 @@ def _is_clock(column: pd.Series) -> bool:
     return bool(is_even and (kind_of(column) == "date" or (sizes == sizes.max()).mean() > SORTED))
 
 
-def _follow_each_other(numbers: pd.DataFrame, target: Floats) -> bool:
+def _autocorrelated(numbers: pd.DataFrame, target: Floats) -> bool:
     """Whether the target and most numbers persist from row to row, and not for being sorted."""
     if len(target) < FEWEST_TIMES or autocorrelation(target) < PERSISTENT_UNDATED:
         return False
@@ -117,5 +117,5 @@ def _is_sorted(values: Floats) -> bool:
 
 
 def _is_uneven(values: Floats) -> bool:
-    """Unlike a counter or a year, which only tell the time."""
+    """Whether the steps vary, unlike those of a counter or a year."""
     return len(np.unique(np.diff(values).round(6))) > 5

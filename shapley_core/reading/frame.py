@@ -31,7 +31,7 @@ Columns = dict[str, StoredColumn]
 def read_frame(
     data: bytes, options: ReadingOptions, earlier: Precedent
 ) -> tuple[pd.DataFrame, Notes]:
-    """An earlier table's sheet, header row and so on are kept if they give its columns."""
+    """The table and its notes. An earlier table's layout is kept if it gives its columns."""
     options = replace(options, missing=[*options.missing, *earlier.options.get("missing", [])])
     inherited = {
         name: earlier.options[name]

@@ -65,7 +65,7 @@ class Grid:
 
 
 def named_runs(unit: str, lines: np.ndarray) -> str:
-    """Such as "lines 1–3, 7"."""
+    """Line numbers in words, such as "lines 1–3, 7"."""
     runs = np.split(lines, np.flatnonzero(np.diff(lines) != 1)[:MOST_NAMED] + 1)
     named = (f"{run[0]}–{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs[:MOST_NAMED])
     rest = f" and {len(runs[-1]):,} more" if len(runs) > MOST_NAMED else ""
@@ -111,7 +111,7 @@ def build_grid(records: Iterable[Record], unit: str) -> Grid:
 
 
 def _batches(records: Iterable[Record]) -> Iterator[tuple[list[int], list[list[str]]]]:
-    """Only one batch at a time is held as Python strings, which are several times larger."""
+    """The records in batches, since Python's strings are several times larger than Arrow's."""
     lines, rows, size = [], [], 0
     for line, row in records:
         lines.append(line)

@@ -32,7 +32,7 @@ _idle: dict[int, "_ReadingProcess"] = {}  # by owner, so that a forked program s
 
 
 def within_memory_limit(read: Callable[..., T], data: bytes, *arguments: Any) -> T:
-    """`read(data, *arguments)`. A small file gets less room, and so is refused sooner."""
+    """Call `read(data, *arguments)`. A small file gets less room, and so is refused sooner."""
     room = min(limits.MAX_READING_BYTES, LEAST_ROOM + ROOM_PER_BYTE * len(data))
     process = _idle.pop(os.getpid(), None)
     if process is None or not process.memory():
@@ -64,7 +64,7 @@ class _ReadingProcess:
             ) from None
 
     def memory(self) -> int:
-        """Zero once the process has ended."""
+        """The bytes that the process holds: zero once it has ended."""
         with suppress(psutil.NoSuchProcess):
             return self.worker.memory_info().rss if self.worker.is_running() else 0
         return 0

@@ -29,7 +29,7 @@ class Precedent:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Precedent":
-        """Types and categories show in the earlier table itself. The rest is in its attrs."""
+        """The precedent of a table: its own types and categories, and the rest from its attrs."""
         columns = {str(name): column.dropna() for name, column in pd.DataFrame(frame).items()}
         types = {name: _type_of(column) for name, column in columns.items()}
         categories = {

@@ -8,21 +8,22 @@ SPARE_ROWS = 1_000
 CELL_BYTES = 16
 
 
-def check_file_size(size: int) -> None:
+def check_file_size(size: int, what: str = "is larger") -> None:
     if size > limits.MAX_FILE_BYTES:
-        raise ShapleyError(
-            f"The file is larger than the limit of {limits.MAX_FILE_BYTES // limits.MEGABYTE} MB. "
-            "Save a sample of its rows, or fewer columns."
-        )
+        raise _too_large(f"{what} than", limits.MAX_FILE_BYTES)
 
 
 def check_unpacked_bytes(size: int) -> None:
     if size > limits.MAX_UNPACKED_BYTES:
-        raise ShapleyError(
-            f"The file unpacks to about {size // limits.MEGABYTE:,} MB, past the limit of "
-            f"{limits.MAX_UNPACKED_BYTES // limits.MEGABYTE:,} MB. "
-            "Save a sample of its rows, or fewer columns."
-        )
+        about = f"unpacks to about {size // limits.MEGABYTE:,} MB, past"
+        raise _too_large(about, limits.MAX_UNPACKED_BYTES)
+
+
+def _too_large(what: str, limit: int) -> ShapleyError:
+    return ShapleyError(
+        f"The file {what} the limit of {limit // limits.MEGABYTE:,} MB. "
+        "Save a sample of its rows, or fewer columns."
+    )
 
 
 def check_shape(rows: int, columns: int, cell_bytes: int = CELL_BYTES, spare_rows: int = 0) -> None:

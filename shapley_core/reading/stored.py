@@ -30,7 +30,7 @@ class StoredColumn:
 
     @classmethod
     def of(cls, name: str, values: pa.Array, notes: Notes) -> "StoredColumn | None":
-        """None if the cells are not numbers, dates or text."""
+        """A column of Arrow values, or None if they are not numbers, dates or text."""
         if pa.types.is_dictionary(values.type):
             values = values.dictionary_decode()
         kind = values.type
@@ -59,7 +59,7 @@ class StoredColumn:
 
 
 def _in_calendar(name: str, dates: pa.Array, notes: Notes) -> pa.Array:
-    """Python, and so every figure, knows only the years 1 to 9999."""
+    """The dates, blank outside the years 1 to 9999, which are all that Python knows."""
     moments = dates.to_numpy(zero_copy_only=False)
     days = moments.astype("datetime64[D]")
     if (beyond := (days < np.datetime64("0001")) | (days > np.datetime64("9999-12-31"))).any():

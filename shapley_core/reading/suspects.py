@@ -18,7 +18,7 @@ MANY_VALUES = 10
 
 
 def doubt_markers(columns: dict[str, pd.Series], notes: Notes) -> None:
-    """The numbers are kept. One is offered as a marker unless it is real in another column."""
+    """Doubt codes for "missing". One is offered as a marker unless it is real in some column."""
     numbers = {name: c.to_numpy(float) for name, c in columns.items() if c.dtype.kind in "if"}
     found = {name: {*notes.odd_codes.get(name, []), *codes_among(c)} for name, c in numbers.items()}
     for code in sorted(set().union(*found.values())):
@@ -46,13 +46,13 @@ def codes_among(values: np.ndarray) -> list[float]:
     if not len(values) or not (_is_code(values.min()) or _is_code(values.max())):
         return []
     distinct, counts = np.unique(values, return_counts=True)
-    low = _at_end(distinct, counts) if distinct[0] < 0 else 0
+    low = _leading_codes(distinct, counts) if distinct[0] < 0 else 0
     distinct, counts, below = distinct[low:], counts[low:], distinct[:low].tolist()
-    high = _at_end(distinct[::-1], counts[::-1]) if distinct[-1] > 0 else 0
+    high = _leading_codes(distinct[::-1], counts[::-1]) if distinct[-1] > 0 else 0
     return below + distinct[::-1][:high].tolist()
 
 
-def _at_end(distinct: np.ndarray, counts: np.ndarray) -> int:
+def _leading_codes(distinct: np.ndarray, counts: np.ndarray) -> int:
     """How many of the first values are codes."""
     found = 0
     for size in range(1, min(MOST_CODES_AT_AN_END, len(distinct) - 2) + 1):
@@ -79,7 +79,7 @@ def _is_code(value: float) -> bool:
 
 
 def doubt_correlations(columns: dict[str, pd.Series], notes: Notes) -> None:
-    """Whole or half matrices, beside or above any labels, means and deviations."""
+    """Doubt a whole or half correlation matrix, beside or above any labels and means."""
     numbers = [column for column in columns.values() if column.dtype.kind in "if"]
     top = (
         [column.to_numpy(float)[: len(numbers)] for column in numbers[-len(numbers[0]) :]]

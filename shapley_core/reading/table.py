@@ -113,7 +113,7 @@ def sheet_names(source: File) -> list[str]:
 
 
 def is_run_file(source: File) -> bool:
-    """A saved run and a zipped table are both zip files. An open file is left at its start."""
+    """Whether a file is a saved run, not a zipped table. An open file is left at its start."""
     try:
         with ZipFile(source) as archive:
             return RUN_MANIFEST in archive.namelist()

@@ -19,7 +19,7 @@ MOST_CATEGORIES = 50
 def text_column(
     column: Spellings, missing: np.ndarray, known: list[str], notes: Notes
 ) -> pd.Series:
-    """Spellings that are alike become that of an earlier table, or else the commonest."""
+    """The column as text. Like spellings become an earlier table's, or else the commonest."""
     note_missing(column, missing, notes)
     texts = chosen = pc.if_else(missing, None, column.texts)
     if known or np.count_nonzero(~missing) <= max(MOST_CATEGORIES, column.rows(~missing) // 2):
@@ -45,7 +45,7 @@ def _folded(texts: pa.Array) -> pa.Array:
 
 
 def as_categories(texts: pd.Series) -> pd.Series:
-    """Codes keep their spelling, and are listed as 1, 2, 10 rather than 1, 10, 2."""
+    """The texts as categories. Codes keep their spelling, and go 1, 2, 10, not 1, 10, 2."""
     labels = pd.Series(texts.dropna().unique(), dtype="str").sort_values()
     if labels.str.fullmatch(r"-?[0-9]+(\.[0-9]+)?").all():
         labels = labels.sort_values(key=lambda codes: codes.astype(float), kind="stable")

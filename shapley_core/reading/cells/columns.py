@@ -62,7 +62,7 @@ class ColumnReader(NumberReader, DateReader):
         return as_categories(typed) if wanted == "category" else typed
 
     def row_names(self, name: str, written: str, column: pd.Series) -> pd.Series:
-        """The row numbers that R and pandas write. With gaps, they would pass for a quantity."""
+        """The column as text if it is R's or pandas' row numbers, which pass for a quantity."""
         if not ROW_NAMES.fullmatch(written) or name in self.options.types | self.earlier.types:
             return column
         if column.dtype.kind != "i" or not column.is_unique or column.between(1800, 2100).all():
@@ -99,6 +99,6 @@ class ColumnReader(NumberReader, DateReader):
 
 
 def _are_codes(texts: list[str]) -> bool:
-    """Of countries, or of sales regions."""
+    """Whether they are codes of countries, or of sales regions."""
     letters = "{2,4}" if {"EU", "EMEA", "APAC"} & set(texts) else "{2}"
     return len(texts) > 1 and all(re.fullmatch(f"[A-Z]{letters}", text) for text in texts)

@@ -43,7 +43,7 @@ DATE = (
 ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?$"
 LAST_YEAR = 2068  # two digits stand for one of the hundred years up to this one, as in POSIX
 NEAR_FUTURE = 2039  # a constant, so that a file reads the same on any day
-BIRTH = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])|geb[uo]|naiss|na[sc]+im|nascita")
+BIRTH = re.compile(r"(?i)birth|born|(?<![a-z])dob(?![a-z])|geb(u|oo?)r|naiss|na[sc]+im|nascita")
 # Versions such as 1.2.10, and scores such as 1-2-3.
 LOOKALIKE = r"^(\d\.\d+\.\d\d?|\d\d?\.\d\.\d\d?|\d\d?\D\d\d?\D\d|\d+ \d+ \d+)$"
 
@@ -147,7 +147,7 @@ class DateReader(Context):
         return pd.Series(np.where(readable, moments, np.datetime64("NaT", "us"))[column.codes])
 
     def _last_year(self, name: str, years: np.ndarray) -> int:
-        """Years far in the future go back a century, from the widest gap among them onwards."""
+        """The last year that two digits mean. Far years go back a century, from the widest gap."""
         if told := self.options.last_year or self.earlier.choice("last_year", name):
             return int(told)
         if not len(years) or years[-1] <= NEAR_FUTURE:

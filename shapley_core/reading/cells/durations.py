@@ -43,7 +43,7 @@ MEANINGS = {"min:sec": "minutes and seconds", "hours:min": "hours and minutes"}
 def read_durations(
     column: Spellings, missing: np.ndarray, insist: Insist, form: str | None, notes: Notes
 ) -> pd.Series | None:
-    """None if the column holds something else. A few times of day stay categories."""
+    """The column as days, or None if it holds no times. A few times of day stay categories."""
     told = form in CLOCK_TYPES and insist == Insist.AS_TOLD
     if not (told or matches(column.texts, r"(?i)^[-+]?\d+([:']\d\d| ?[dhm])|^-?PT\d").any()):
         return None

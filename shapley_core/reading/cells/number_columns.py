@@ -127,7 +127,7 @@ class NumberReader(SuffixReader):
             self.notes.add(f'"{column.name}": read {shown(column.listed(nil))} as 0.')
 
     def _compare_units(self, name: str, readable: np.ndarray) -> None:
-        """Bare numbers are taken to be in the earlier unit, but 0.12 may mean 12%."""
+        """Doubt a unit unlike the first table's. Bare numbers pass, but 0.12 may mean 12%."""
         was, now = self.earlier.choice("unit", name), self.notes.choices.get("unit", {}).get(name)
         differs = was != now and ((was and now) or "%" in (was, now))
         if differs and readable.any() and "unit" in self.earlier.decisions:

@@ -58,7 +58,7 @@ def in_full(column: Spellings, missing: np.ndarray, insist: bool, notes: Notes) 
 
 
 def _seem_dates(name: str, texts: pa.Array) -> bool:
-    """Few numbers fit the calendar by chance, but codes, seasons and terms can look the same."""
+    """Whether they are short dates, and not codes, seasons or terms that look the same."""
     if not len(texts) or not SHORT_DATE.match(first := texts[0].as_py()):
         return False
     named = bool(DATE_NAME.search(name))

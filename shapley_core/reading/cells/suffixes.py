@@ -46,12 +46,12 @@ class Split:
 
 
 class SuffixReader(Context):
-    """Each method first takes a quick look, since the full patterns are slow to compile."""
+    """Strips suffixes. Each method first takes a quick look, as full patterns compile slowly."""
 
     def without_sizes(
         self, column: Spellings, missing: np.ndarray, insist: bool
     ) -> tuple[Spellings, list[str]]:
-        """Also gives each text's exponent, such as "e3". A few, such as 5K and 10K, are names."""
+        """The bare numbers and their exponents, such as "e3". A few, as 5K and 10K, are names."""
         likely = matches(column.texts, r"(?i)\d\W?[kmbt]").any()
         if not likely or not (split := Split(column, missing, SIZED)).fits:
             return column, []
@@ -88,7 +88,7 @@ class SuffixReader(Context):
         return split.bare
 
     def without_unit(self, column: Spellings, missing: np.ndarray, insist: bool) -> Spellings:
-        """When every number has that unit. A few such values stay categories."""
+        """The bare numbers, if all have one unit. A few such values stay categories."""
         likely = matches(column.texts, r"^-?\d[\d.,]*( \D|[ckm]?[mg]$)").any()
         if not likely or not (split := Split(column, missing, MEASURE)).fits:
             return column

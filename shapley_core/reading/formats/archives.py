@@ -17,6 +17,7 @@ from shapley_core.errors import ShapleyError
 from shapley_core.reading.formats.foreign import CONTROL_BYTES, HEAD_BYTES, refusal
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import chosen_sheet
+from shapley_core.reading.sizes import check_file_size
 
 STREAMS: dict[str, Callable[..., Any]] = {"gz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
 RUN_MANIFEST = "run.json"
@@ -40,7 +41,7 @@ def _packing(data: bytes) -> str:
 
 
 def zip_names(data: bytes) -> list[str]:
-    """Empty for anything but a whole zip file."""
+    """The names in a zip file. Empty for a damaged one, or any other file."""
     with suppress(Exception):  # damage surfaces as many errors, and is reported on reading
         return ZipFile(io.BytesIO(data)).namelist() if _packing(data) == "zip" else []
     return []
@@ -63,11 +64,11 @@ def unpack(data: bytes, sheet: str | int | None, notes: Notes) -> tuple[bytes, b
     if not names:
         raise ShapleyError("The zip file is empty. Choose a file that holds a table.")
 
-    def promise(name: str) -> tuple[bool, bool, int]:
+    def rank(name: str) -> tuple[bool, bool, int]:
         table, text = (re.search(rf"(?i)\.({ends})$", name) for ends in (TABLE_ENDINGS, "txt"))
         return bool(table), bool(text), archive.getinfo(name).file_size
 
-    name = max(names, key=promise) if sheet is None else chosen_sheet(sheet, names)
+    name = max(names, key=rank) if sheet is None else chosen_sheet(sheet, names)
     if sheet is None:
         notes.chose_sheet("the file", name, names)
     catalog = next((n for n in archive.namelist() if re.search(r"(^|/)[^./]+\.sas7bcat$", n)), None)
@@ -77,9 +78,5 @@ def unpack(data: bytes, sheet: str | int | None, notes: Notes) -> tuple[bytes, b
 def _limited(file: IO[bytes]) -> bytes:
     with file:
         data = file.read(limits.MAX_FILE_BYTES + 1)
-    if len(data) > limits.MAX_FILE_BYTES:
-        raise ShapleyError(
-            f"The file unpacks to more than the limit of {limits.MAX_FILE_BYTES // limits.MEGABYTE}"
-            " MB. Save a sample of its rows, or fewer columns."
-        )
+    check_file_size(len(data), "unpacks to more")
     return data

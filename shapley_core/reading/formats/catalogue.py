@@ -61,7 +61,7 @@ FORMATS = [
 
 
 def format_of(data: bytes) -> Format | None:
-    """None for separated or aligned text. A file that is known to be no table is refused."""
+    """The file's format, or None for text. A file that is known to be no table is refused."""
     found = next((each for each in FORMATS if each.fits(data)), None)
     if found is None:
         foreign.refuse_if_known(data)

@@ -17,7 +17,7 @@ NOT_WESTERN = re.compile(r"[^\0-\x7f]{3}|[£¥³¹][a-zó]|[a-z][£¥¹¿Ÿ]|Ã[
 
 
 def recognised(data: bytes) -> str:
-    """The library's threshold and ranking take many accents or signs for garbled text."""
+    """The encoding. Unicode wins if it fits, as the library takes many accents for garble."""
     found = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
     )

@@ -50,7 +50,7 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> Grid | l
 
 
 def _documents(text: str) -> Iterator[Any]:
-    """One for a JSON file, and one a line for JSON Lines."""
+    """The documents: one for a JSON file, and one a line for JSON Lines."""
     decoder, asides, position = json.JSONDecoder(), re.compile(ASIDES), 0
     while (gap := asides.match(text, position)) and gap.end() < len(text):
         try:

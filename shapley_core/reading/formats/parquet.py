@@ -29,7 +29,7 @@ def is_parquet(data: bytes) -> bool:
 def read_parquet(data: bytes) -> pd.DataFrame:
     """A frame that was saved with a run. Text that repeats at great length becomes categorical."""
     try:
-        file = _Measured(data)
+        file = _SizeCheckedFile(data)
         if file.nested:
             raise ShapleyError(
                 f"The cells of {quoted(file.nested)} are nested. Save plain columns."
@@ -52,7 +52,7 @@ def read_parquet(data: bytes) -> pd.DataFrame:
 
 
 def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[StoredColumn]:
-    file = _Measured(data)
+    file = _SizeCheckedFile(data)
     with suppress(OSError):  # some encodings of text cannot be measured without unpacking them
         check_unpacked_bytes(2 * sum(file.text_bytes().values()))  # as stored, and as typed
     table, columns, unusable = file.read([]), [], file.nested
@@ -79,7 +79,7 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[Sto
 
 
 def _levels(values: pa.Array) -> dict[str, str]:
-    """Those of a category that has an order, or would pass for a quantity. Other text is text."""
+    """The levels of a category that has an order, or would pass for a quantity."""
     if getattr(values.type, "ordered", False):
         return {level: level for level in as_text(values.dictionary).to_pylist()}
     levels = as_text(values.drop_null().unique())
@@ -89,14 +89,14 @@ def _levels(values: pa.Array) -> dict[str, str]:
 
 
 def _period_length(field: pa.Field) -> str | None:
-    """Arrow knows the type of pandas' periods only once pandas has had cause to tell it."""
+    """The frequency of pandas' periods. Arrow knows their type only once pandas has told it."""
     described = field.metadata or {}
     if described.get(b"ARROW:extension:name") == b"pandas.period":
         return json.loads(described[b"ARROW:extension:metadata"])["freq"]
     return getattr(field.type, "freq", None)
 
 
-class _Measured:
+class _SizeCheckedFile:
     """A file whose stated sizes are within the limits. Nested columns are never unpacked.
 
     Sizes never come from `row_group.column()`, which aborts the process if the file is damaged.
@@ -121,7 +121,7 @@ class _Measured:
             check_unpacked_bytes(size)
 
     def text_bytes(self) -> dict[str, int]:
-        """One long text that many rows share is small in the file and huge once it is repeated."""
+        """The unpacked size of each text column. A long text that rows share is stored once."""
         sizes = dict.fromkeys(self.texts, 0)
         for name in self.texts:
             for values in self._file([name]).read([name]).column(0).chunks:

@@ -15,7 +15,7 @@ WIDE_GAP = re.compile(r"[^\s,;|]  +[^\s,;|]")
 
 
 def unquoted(lines: list[str]) -> list[str]:
-    """What is inside quotation marks says nothing about the separator."""
+    """The lines without their quoted parts, which say nothing about the separator."""
     return QUOTED.sub("x", "\n".join(lines)).replace('"', "").split("\n")
 
 

@@ -33,7 +33,7 @@ class Block:
 
 
 def spaced_records(lines: list[str], insist: bool) -> list[Record] | None:
-    """None if the lines form no table in this way."""
+    """The lines split at spaces, or None if they form no table in this way."""
     table = [line for line in lines if not ASIDE.match(line)]
     if not table or not (insist or any(map(NO_PROSE.search, table[len(table) // 2 :]))):
         return None
@@ -70,7 +70,7 @@ def _phrases(line: str) -> list[str]:
 
 
 def _records(lines: list[str], block: Block) -> list[Record]:
-    """A line outside the block is one cell, unless it can be a header or a row that is uneven."""
+    """Split the lines. One outside the block is one cell, unless a header or an uneven row."""
     start, stop = lines.index(block.first), len(lines) - lines[::-1].index(block.last)
 
     def cells(index: int, line: str) -> list[str]:
@@ -91,7 +91,7 @@ def _records(lines: list[str], block: Block) -> list[Record]:
 
 
 def _fixed_width(table: list[str]) -> Block | None:
-    """Columns are cut where every line of the table has a space."""
+    """The block whose columns are cut where every line of the table has a space."""
     width = max(map(len, table)) + 1
     if (
         width > WIDEST_LINE
@@ -101,14 +101,14 @@ def _fixed_width(table: list[str]) -> Block | None:
         return None
     start = min(EDGE_LINES, len(table) // 4)
     stop = len(table) - start
-    inked = _inked(table[start:stop], width)
-    gaps = [(left[1], right[0]) for left, right in pairwise(_runs(inked))]
+    occupied = _occupied(table[start:stop], width)
+    gaps = [(left[1], right[0]) for left, right in pairwise(_runs(occupied))]
     kept_open = [gap for gap in gaps if gap[1] - gap[0] > 1] or gaps
 
     def take(line: str) -> bool:
-        more = inked | _inked([line], width)
+        more = occupied | _occupied([line], width)
         if fits := not any(more[low:high].all() for low, high in kept_open):
-            inked[:] = more
+            occupied[:] = more
         return fits
 
     while start and take(table[start - 1]):
@@ -116,7 +116,7 @@ def _fixed_width(table: list[str]) -> Block | None:
     while stop < len(table) and take(table[stop]):
         stop += 1
     sample = table[start:stop][:SAMPLED_LINES]
-    cuts = _cuts(_runs(inked), sample)
+    cuts = _cuts(_runs(occupied), sample)
 
     def split(line: str) -> list[str]:
         cells = [line[low:high].strip() for low, high in pairwise([0, *cuts, width])]
@@ -130,24 +130,26 @@ def _fixed_width(table: list[str]) -> Block | None:
     return Block(split, table[start], table[stop - 1], len(columns))
 
 
-def _inked(lines: list[str], width: int) -> np.ndarray:
+def _occupied(lines: list[str], width: int) -> np.ndarray:
     """The positions at which some line has more than a space, or is within quotation marks."""
-    inked = np.zeros(width, bool)
+    occupied = np.zeros(width, bool)
     for first in range(0, len(lines), SAMPLED_LINES):
         part = [
             re.sub(r'"[^"]*"', lambda text: "x" * len(text[0]), line) if '"' in line else line
             for line in lines[first : first + SAMPLED_LINES]
         ]
-        inked |= (np.array(part, f"U{width}").view(np.uint32).reshape(-1, width) > 32).any(axis=0)
-    return inked
+        occupied |= (np.array(part, f"U{width}").view(np.uint32).reshape(-1, width) > 32).any(
+            axis=0
+        )
+    return occupied
 
 
-def _runs(inked: np.ndarray) -> list[list[int]]:
-    return np.flatnonzero(np.diff(inked, prepend=False)).reshape(-1, 2).tolist()
+def _runs(occupied: np.ndarray) -> list[list[int]]:
+    return np.flatnonzero(np.diff(occupied, prepend=False)).reshape(-1, 2).tolist()
 
 
 def _cuts(runs: list[list[int]], sample: list[str]) -> list[int]:
-    """A single space may also be one within a name or within cells, as in "Plot 12"."""
+    """The positions where columns start. A single space may lie within a cell: "Plot 12"."""
     parts = [[line[low:high].rstrip() for line in sample] for low, high in runs]
     filled = [sum(map(bool, row)) for row in zip(*parts, strict=True)]
     top = next(row for row, cells in enumerate(filled) if cells * 2 > max(filled))

@@ -55,7 +55,7 @@ def read_columns(data: bytes, options: ReadingOptions, notes: Notes) -> list[Sto
 
 
 def _tidied(text: str) -> str:
-    """Weka takes a comment after a line, and a tab for a comma or a space. The library does not."""
+    """The text without trailing comments and tabs, which Weka takes and the library does not."""
 
     def replaced(pattern: str, by: str, text: str) -> str:
         return re.sub(rf"({QUOTED})|{pattern}", lambda found: found[1] or by, text)

@@ -48,7 +48,7 @@ def read_sheet(data: bytes, options: ReadingOptions, notes: Notes) -> Grid:
     with _opened(data) as book:
         names = _worksheets(book)
         if options.sheet is None:
-            name = names[0] if len(names) == 1 else max(names, key=lambda n: _promise(book, n))
+            name = names[0] if len(names) == 1 else max(names, key=lambda n: _sheet_rank(book, n))
             notes.chose_sheet("the sheet", name, names)
         else:
             name = chosen_sheet(options.sheet, names)
@@ -103,7 +103,7 @@ def _worksheets(book: CalamineWorkbook) -> list[str]:
     return [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
 
 
-def _promise(book: CalamineWorkbook, name: str) -> tuple[bool, bool, float]:
+def _sheet_rank(book: CalamineWorkbook, name: str) -> tuple[bool, bool, float]:
     """The visible sheet with the most cells is read, preferring one that has rows and columns."""
     visible = any(
         s.name == name and s.visible == SheetVisibleEnum.Visible for s in book.sheets_metadata

@@ -74,7 +74,7 @@ def _row_at(grid: Grid, line: int) -> int:
 def _without_more_headers(
     grid: Grid, survey: Survey, heading: range, rows: np.ndarray, notes: Notes
 ) -> np.ndarray:
-    """Rules, units and metadata under the header, and all again above each further block."""
+    """The rows without rules, units and metadata under the header, or repeats of them."""
     count, most = 0, min(MOST_EXTRA_HEADERS, len(rows) - 1)
     while count < most and describes_columns(grid, survey, rows[count], after_such=count > 0):
         count += 1

@@ -17,14 +17,14 @@ REMARK = re.compile(
 
 
 def is_rule(grid: Grid, row: int) -> bool:
-    """A line drawn with characters, as database shells and Markdown do."""
+    """Whether a row is a line drawn with characters, as database shells and Markdown do."""
     cells = grid.row(row)
     drawn = all(re.fullmatch(r"[-=_+:` ]*", cell) for cell in cells)
     return drawn and any(re.search(r"[-=_`]{3}", cell) for cell in cells)
 
 
 def _is_footnote(grid: Grid, survey: Survey, row: int) -> bool:
-    """A number in one cell and a sentence in the next, in a table of more columns."""
+    """Whether a row is just a number and a sentence, in a table of more columns."""
     cells = "\t".join(filter(None, grid.row(row)))
     numbered = re.fullmatch(r"\(?\d\d?[.)]?\t[^\t ]+ [^\t]+", cells)
     return bool(numbered and survey.usual_cells > 2)

@@ -35,7 +35,7 @@ def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
         if _replaces(grid, survey, row, top):
             top = row
         elif survey.fit(row).values and grid.filled[row] >= survey.usual_cells:
-            top = _below_look_up(grid, survey, top, row)
+            top = _header_below_block(grid, survey, top, row)
             break
     if _is_header(grid, survey, top, notes):
         return top, True
@@ -54,7 +54,7 @@ def find_top(grid: Grid, survey: Survey, notes: Notes) -> tuple[int, bool]:
     return top, False
 
 
-def _below_look_up(grid: Grid, survey: Survey, top: int, first: int) -> int:
+def _header_below_block(grid: Grid, survey: Survey, top: int, first: int) -> int:
     """The real header, if the data from row `first` are only a small block above the table."""
     for row in range(first + 1, min(first + LOOK_UP_ROWS, len(grid) // 3, EDGE_ROWS)):
         labels = survey.fit(row).labels * (Kind.DATE not in survey.fit(row).kinds)
@@ -92,7 +92,7 @@ def _replaces(grid: Grid, survey: Survey, row: int, top: int) -> bool:
 
 
 def _numbers_are_names(grid: Grid, survey: Survey, row: int) -> bool:
-    """Years above values that are not years, or the 0, 1, 2 that pandas writes."""
+    """Whether a row holds years above values that are none, or pandas' names 0, 1, 2."""
 
     def numbers(row: int) -> list[str]:
         kinds = survey.fit(row).kinds

@@ -15,7 +15,7 @@ PACKED_NAME = re.compile(r"\w[\w .-]*([,;|])\w[\w .-]*(\1\w[\w .-]*)*(\\.*)?")  
 
 
 def split_keys(column: StoredColumn, options: ReadingOptions, notes: Notes) -> list[StoredColumn]:
-    """Statistics offices pack a row's keys into one cell, and their names into the header."""
+    """One column for each key, where a statistics office has packed several into a cell."""
     name, cells = column.name, column.values
     kept = name in options.types or (options.separator and "\\" not in name)
     if kept or not (packed := PACKED_NAME.fullmatch(name)):

@@ -62,7 +62,7 @@ def _padded(grid: Grid, row: int, width: int) -> list[str]:
 
 
 def _joined(rows: list[list[str]], fillers: set[str]) -> list[str]:
-    """A blank cell continues the one to its left, if both have something under them."""
+    """The names that rows make together. A blank over a name continues the head to its left."""
     paths: list[list[str]] = []
     for position, own in enumerate(zip(*rows, strict=True)):
         path = list(own)
@@ -166,7 +166,7 @@ class _Evidence:
         return found
 
     def is_header(self, stacked: bool, told: bool) -> bool:
-        """A row of units is none: it is skipped, and the names stay short."""
+        """Whether the row joins the header. A row of units is skipped, to keep names short."""
         if self.data:
             return False
         signs = self.labels + self.foreign

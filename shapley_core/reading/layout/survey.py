@@ -32,7 +32,7 @@ class Fit:
 
 
 class Survey:
-    """Looks at the first and last rows only, where headers and footers are."""
+    """The kinds of cells in the first and last rows, where headers and footers are."""
 
     def __init__(self, grid: Grid, missing: tuple[str, ...], first: int = 0) -> None:
         everything = np.arange(first, len(grid))

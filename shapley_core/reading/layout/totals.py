@@ -61,7 +61,7 @@ def without_totals(table: pd.DataFrame, place: Place, notes: Notes) -> pd.DataFr
 
 
 def _called_totals(labels: pd.Series, table: pd.DataFrame, called: np.ndarray) -> np.ndarray:
-    """Those that sum up the table, the rows since the last one, or the rows with their keys."""
+    """The rows named as totals that sum up the table, their block or the rows with their keys."""
     totals = called & False
     if called.all() or not called.any():
         return totals
@@ -84,7 +84,7 @@ def _total_level(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[Ma
         shares = np.bincount(codes, column) / column.sum()
         for times, within in ((1, 0.1), (2, 0.01)):  # twice, with a tier of subtotals
             near = np.abs(shares - 1 / (times + 1)) < within
-            candidates.update((times, code) for code in np.flatnonzero(near))
+            candidates.update((times, code) for code in np.flatnonzero(near).tolist())
     for times, code in sorted(candidates):
         level = codes == code
         if level.mean() > 0.4 or len(set((groups := _keys(table, level))[level])) < level.sum():
@@ -107,7 +107,7 @@ def _total_level(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[Ma
 
 
 def _keys(table: pd.DataFrame, totals: np.ndarray) -> np.ndarray:
-    """Groups by the first columns, such as the year, that give each total its own rows."""
+    """The rows' groups by the first columns, such as the year, that give each total its own."""
     groups = np.zeros(len(table), int)
     for _, column in table.items():
         if len(set(groups[totals])) == totals.sum():
