@@ -67,7 +67,7 @@ def welcome() -> None:
             f"the run uses are kept for {KEEP_DAYS} days, for anyone with the run's address. You "
             "can remove a file here, and delete a run on Export."
         )
-    charts.load_early()
+    charts.load_plotly()  # while a file is being chosen
 
 
 def set_up(draft: Draft) -> None:

@@ -136,3 +136,13 @@ def policies(rows=120, seed=0):
         claims=random.poisson(0.03 * risk * holders),
         cost=(2_000 * risk * random.lognormal(0, 0.1, rows)).round(),
     )
+
+
+def patched(old, patch):
+    """What a browser makes of a figure and a patch to it, both as they come out of JSON."""
+    if not (isinstance(patch, dict) and isinstance(old, dict | list)):
+        return patch
+    if isinstance(old, list):
+        return [patched(item, patch.get(str(at), {})) for at, item in enumerate(old)]
+    merged = old | {key: patched(old.get(key), value) for key, value in patch.items()}
+    return {key: value for key, value in merged.items() if value is not None}

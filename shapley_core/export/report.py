@@ -12,6 +12,7 @@ from plotly.offline import get_plotlyjs
 from shapley_core import plots
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation, Position
+from shapley_core.export.browser_figures import at_both_widths
 from shapley_core.export.row_browser import (
     ROWS_SCRIPT,
     ROWS_STYLE,
@@ -22,7 +23,7 @@ from shapley_core.export.row_browser import (
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
 from shapley_core.followups.assessment import verdicts
 from shapley_core.plots import theme
-from shapley_core.plots.narrow import FULL_WIDTH, narrowed
+from shapley_core.plots.narrow import FULL_WIDTH, spec_of
 from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS
 from shapley_core.presentation import findings, run
@@ -34,7 +35,6 @@ MOST_WATERFALLS = 2_000
 MOST_ROWS = 1_000
 MOST_CLASSES = 8
 MOST_COLUMNS = 30
-PHONE_WIDTH = 340
 
 
 def report(result: Explanation, output: Choice = None) -> str:
@@ -61,7 +61,6 @@ def report(result: Explanation, output: Choice = None) -> str:
         classes=[result.output_names[output] for output in outputs],
         first=outputs.index(first),
         views=[_view(result, rows, output) for output in outputs],
-        template=theme.TEMPLATE.to_plotly_json(),
         config=theme.CONFIG,
         zoom_config=theme.ZOOM_CONFIG,
         full_width=FULL_WIDTH,
@@ -81,7 +80,7 @@ def _view(result: Explanation, rows: Ints, output: Position) -> dict[str, Any]:
         "rows": listed_rows(result, output, rows, table, MOST_BARS),
         "ranks": [_ranks(column) for _, column in table.frame.items()],
         "importance": findings.of_importance(result, output),
-        **{name: _at_both_widths(figure) for name, figure in figures.items()},
+        **{name: _for_browser(figure) for name, figure in figures.items()},
     }
 
 
@@ -92,12 +91,6 @@ def _ranks(column: pd.Series) -> list[int | None]:
     return [None if rank < 0 else rank for rank in ranks.tolist()]
 
 
-def _at_both_widths(figure: go.Figure) -> dict[str, Any]:
-    """Of the narrow figure's data, only what differs is kept."""
-    wide = json.loads(figure.to_json())
-    narrow = json.loads(narrowed(figure, PHONE_WIDTH).to_json())
-    narrow["data"] = [
-        {key: value for key, value in trace.items() if value != usual.get(key)}
-        for trace, usual in zip(narrow["data"], wide["data"], strict=True)
-    ]
-    return wide | {"narrow": narrow}
+def _for_browser(figure: go.Figure) -> theme.Spec:
+    """The figure as JSON holds it, with its arrays packed."""
+    return at_both_widths(spec_of(figure)) | json.loads(figure.to_json())

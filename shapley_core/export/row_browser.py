@@ -3,11 +3,14 @@
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
+
 from shapley_core.explanation import Explanation
-from shapley_core.plots.waterfall import steps_of, subtitle_of
+from shapley_core.export.browser_figures import at_both_widths, patch
+from shapley_core.plots import theme
+from shapley_core.plots.waterfall import MOST_BARS, waterfalls
 from shapley_core.presentation import findings
 from shapley_core.presentation.rows_table import RowsTable
-from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right, shortened
 
@@ -17,36 +20,40 @@ def _source(*names: str) -> str:
     return "\n".join((folder / name).read_text("utf-8") for name in names)
 
 
-ROWS_SCRIPT = _source("waterfall.js", "row_browser.js")
+ROWS_SCRIPT = _source("figures.js", "row_chart.js", "row_browser.js")
 ROWS_STYLE = _source("row_browser.css")
 ZOOM_SCRIPT = _source("zoom_ticks.js")
 
 
 def view_of(result: Explanation, output: int, table: RowsTable) -> dict[str, Any]:
     """What all rows have in common."""
-    units = Units.of(result, output)
     return {
         "columns": [
             {"name": left_to_right(shortened(name)), "isNumber": column.dtype.kind in "iuf"}
             for name, column in table.frame.items()
         ],
-        "subtitle": subtitle_of(result),
-        "axis": left_to_right(f"{units.before_prediction} {units}{units.axis_note}".strip()),
+        "waterfall": _first_waterfall(result, output),
+        "template": theme.TEMPLATE.to_plotly_json(),
     }
 
 
 def listed_rows(
     result: Explanation, output: int, rows: Ints, table: RowsTable, most: int
 ) -> list[dict[str, Any]]:
-    """`table` has a line for each of `rows`, and a waterfall has at most `most` bars."""
+    """Each row's cells, sentence and waterfall of at most `most` bars, as a patch to the view's."""
+    first = _first_waterfall(result, output)
     return [
         {
             "row": row,
             "cells": cells,
-            "steps": steps.plain(findings.row_name(result, row)),
+            "waterfall": patch(first, at_both_widths(chart.spec())),
             "sentence": findings.of_row(result, row, output),
         }
-        for row, cells, steps in zip(
-            rows.tolist(), table.texts(), steps_of(result, rows, output, most), strict=True
+        for row, cells, chart in zip(
+            rows.tolist(), table.texts(), waterfalls(result, rows, output, most), strict=True
         )
     ]
+
+
+def _first_waterfall(result: Explanation, output: int) -> theme.Spec:
+    return at_both_widths(waterfalls(result, np.array([0]), output, MOST_BARS)[0].spec())

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
-from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Staircase, figure_of
+from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Waterfall
 from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, margins_of, rounded_split
 from shapley_core.presentation.units import Ratio
 from shapley_core.support.arrays import fold_tail
@@ -45,7 +45,14 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
     shown = np.append(rounding.parts(effects, make_up), rest)
     texts = [rounding.effect(*pair, short=True) for pair in zip(shown, reach, strict=False)]
     texts.append(rounding.effect(rest, margins[-1], sides.gap_shift, short=True))
-    steps = Staircase(
+    title = "From {} to {}".format(*(theme.shortened(name, LONGEST_NAME) for name in sides.names))
+    marks = "± or brackets give" if "(" in texts[-1] else "± is"
+    subtitle = f"actual averages; {marks} the 95% range in another sample of rows"
+    if isinstance(rounding.units, Ratio):
+        subtitle = "actual geometric means; in brackets, the 95% range in another sample of rows"
+    return Waterfall(
+        title,
+        subtitle,
         rounding.units,
         levels=(sides.means[0], sides.means[1]),
         names=(f"{sides.names[0]}:", f"{sides.names[1]}:"),
@@ -54,13 +61,7 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
         effects=np.append(effects, amounts[-1]),
         texts=list(map(_stacked, texts)),
         features=np.pad(features, (0, len(shown) - len(features)), constant_values=FOLDED),
-    )
-    title = "From {} to {}".format(*(theme.shortened(name, LONGEST_NAME) for name in sides.names))
-    marks = "± or brackets give" if "(" in texts[-1] else "± is"
-    subtitle = f"actual averages; {marks} the 95% range in another sample of rows"
-    if isinstance(rounding.units, Ratio):
-        subtitle = "actual geometric means; in brackets, the 95% range in another sample of rows"
-    return figure_of(steps.spec(title, subtitle, "", room=0.42))
+    ).figure()
 
 
 def _stacked(text: str) -> str:

@@ -1,101 +1,129 @@
 """Lays a finished figure out again for a phone or a narrow column."""
 
 import html
+import re
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
+from shapley_core.plots.theme import LINE, Spec
 
 FULL_WIDTH = 500  # pixels, from which every figure fits as it is made
 CHARACTER = 6.4  # the width of an average one at 12 pixels
 LONGEST_SUBTITLE = 90  # characters that fit in the full width
-LINE, BAR_ROOM, DOTS_ROOM = 16, 22, 34
+LONGEST_LINE = 52  # characters of a label that fit above its row
+BAR_ROOM, DOTS_ROOM, AXIS_ROOM = 24, 34, 72  # heights in pixels
 
 
 def narrowed(figure: go.Figure, width: int) -> go.Figure:
-    """Changes the figure in place: text is wrapped, and labels leave their room to the marks."""
-    layout, characters = figure.layout, int((width - 8) / CHARACTER)
-    if width >= FULL_WIDTH:
-        if len(layout.title.subtitle.text or "") > LONGEST_SUBTITLE:
-            _wrap_subtitle(figure, LONGEST_SUBTITLE)
-        return figure
-    if any(trace.type == "heatmap" for trace in figure.data):
-        _shrink_heatmap(figure)
-    elif layout.yaxis.ticklabelstandoff:  # labels, not numbers
-        _put_labels_above(figure)
-    elif layout.xaxis.ticklabelstandoff and len(layout.xaxis.ticktext) > 3:
-        layout.xaxis.update(tickangle=-90, ticktext=_shortened(layout.xaxis.ticktext, 18))
-    layout.title.update(text=_rewrapped(layout.title.text, int(characters * 0.82), 1), font_size=14)
-    if layout.xaxis.title.text:
-        layout.xaxis.title.text = _rewrapped(layout.xaxis.title.text, characters - 18, 3)
-    layout.xaxis.nticks = 4
-    _wrap_subtitle(figure, characters)
-    return figure
+    """Fits the figure to that width, in place."""
+    changes = changes_for_width(spec_of(figure), width)
+    for at, trace in changes["data"].items():
+        figure.data[at].update(trace)
+    return figure.update_layout(changes["layout"])
 
 
-def _wrap_subtitle(figure: go.Figure, characters: int) -> None:
-    layout = figure.layout
-    layout.title.subtitle.text = _rewrapped(layout.title.subtitle.text, characters, 4)
-    extra = LINE * layout.title.subtitle.text.count("<br>")
-    layout.margin.t += extra
-    layout.height += extra
-    layout.title.y = 1 - 26 / layout.height
+def spec_of(figure: go.Figure) -> Spec:
+    """The figure as dicts. Unlike `to_dict`, it leaves arrays unpacked."""
+    traces = [trace.to_plotly_json() for trace in figure.data]
+    return {"data": traces, "layout": figure.layout.to_plotly_json()}
+
+
+def changes_for_width(figure: Spec, width: int) -> Spec:
+    """What to change in the layout, and in each trace by its position, to fit that width."""
+    layout, characters = figure["layout"], int((width - 8) / CHARACTER)
+    xaxis, subtitle = layout["xaxis"], layout["title"]["subtitle"]["text"]
+    new: dict[str, Any] = {"title": {}, "xaxis": {}, "height": layout["height"]}
+    changes: Spec = {"data": {}, "layout": new}
+    if width < FULL_WIDTH:
+        title = _rewrapped(layout["title"]["text"], int(characters * 0.82), 1)
+        new["title"] = {"text": title, "font": {"size": 14}}
+        new["xaxis"] = {"nticks": 4}
+        if name := xaxis.get("title", {}).get("text"):
+            new["xaxis"]["title"] = {"text": _rewrapped(name, characters - 18, 3)}
+        if any(trace["type"] == "heatmap" for trace in figure["data"]):
+            _shrink_heatmap(figure, changes)
+            subtitle += ". Orange: stand-ins. Green: partners."
+        elif "ticklabelstandoff" in layout["yaxis"]:  # labels, not numbers
+            _put_labels_above(figure, changes)
+        elif "ticklabelstandoff" in xaxis and len(xaxis["ticktext"]) > 3:
+            new["xaxis"] |= {"tickangle": -90, "ticktext": _shortened(xaxis["ticktext"], 18)}
+    subtitle = _rewrapped(subtitle, characters if width < FULL_WIDTH else LONGEST_SUBTITLE, 4)
+    extra = LINE * subtitle.count("<br>")
+    new["height"] += extra
+    new["margin"] = {"t": layout["margin"]["t"] + extra}
+    new["title"] |= {"subtitle": {"text": subtitle}, "y": theme.title_y(new["height"])}
+    return changes
+
+
+def _on_one_line(text: str) -> str:
+    return re.sub(r"(?<=\w-)<br>", "", text).replace("<br>", " ")
 
 
 def _rewrapped(text: str, characters: int, lines: int) -> str:
-    return theme.wrapped(html.unescape(text.replace("<br>", " ")), characters, lines)
+    return theme.wrapped(html.unescape(_on_one_line(text)), characters, lines)
 
 
-def _shortened(labels: tuple[str, ...], characters: int) -> list[str]:
-    texts = [html.unescape(label.replace("<br>", " ")) for label in labels]
+def _shortened(labels: Sequence[str], characters: int) -> list[str]:
+    texts = [html.unescape(_on_one_line(label)) for label in labels]
     return [theme.literal(theme.shortened(text, characters)) for text in texts]
 
 
-def _put_labels_above(figure: go.Figure) -> None:
+def _put_labels_above(figure: Spec, changes: Spec) -> None:
     """Each label goes above its row, so the marks get the whole width."""
-    axis, labels = figure.layout.yaxis, figure.layout.yaxis.ticktext
-    is_waterfall = figure.data[0].type == "waterfall"  # whose labels change from row to row
+    layout, new = figure["layout"], changes["layout"]
+    labels, (bottom, top) = layout["yaxis"]["ticktext"], layout["yaxis"]["range"]
+    is_waterfall = figure["data"][0]["type"] == "waterfall"  # whose labels change from row to row
     if not is_waterfall and max(len(line) for text in labels for line in text.split("<br>")) <= 12:
         return
-    room = DOTS_ROOM if axis.showgrid else BAR_ROOM
-    above = LINE * max(label.count("<br>") + 1 for label in labels)
-    fraction = room / (room + above)  # of a row's height, for its marks
-    for trace in figure.data:
-        if trace.type.startswith("scatter"):
-            places = np.array(trace.y, float)
-            trace.y = places.round() + (places - places.round()) * fraction
-        elif trace.width:
-            trace.width *= fraction
-    if figure.layout.bargap is not None:
-        figure.layout.bargap = 1 - fraction
-    look = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "align": "left"}
-    look |= {"showarrow": False, "borderpad": 0, "font": {"size": 12}}
-    notes = [{"text": label, "y": at - 0.4 * fraction, **look} for at, label in enumerate(labels)]
-    bottom, top = axis.range
-    figure.layout.annotations += tuple(notes)
-    axis.update(showticklabels=False, range=[bottom, min(top, -1)])
-    needed = round((bottom - min(top, -1)) * (room + above)) + 130
-    figure.layout.height = max(figure.layout.height, needed)
-    if is_waterfall:  # its bars can be far from their labels
-        line: dict[str, object] = {
-            "type": "line",
-            "xref": "paper",
-            "x0": 0,
-            "x1": 1,
-            "layer": "below",
+    labels = [_on_one_line(label) if len(label) <= LONGEST_LINE else label for label in labels]
+    breaks = max(label.count("<br>") for label in labels)
+    room, above = DOTS_ROOM if layout["yaxis"]["showgrid"] else BAR_ROOM, LINE * (breaks + 1)
+    frame = layout["margin"]["t"] + (layout["margin"]["b"] if is_waterfall else AXIS_ROOM)
+    row_height = max(room + above, (layout["height"] - frame) / (bottom - top))
+    fraction = room / row_height  # of a row's height, for its marks
+    for at, trace in enumerate(figure["data"]):
+        if trace["type"].startswith("scatter"):
+            places = np.array(trace["y"], float)
+            squeezed = places.round() + (places - places.round()) * fraction
+            changes["data"][at] = {"y": squeezed.round(3).tolist()}
+        elif "width" in trace:
+            changes["data"][at] = {"width": trace["width"] * fraction}
+    if "bargap" in layout:
+        new["bargap"] = 1 - fraction
+    top = min(top, -(room / 2 + above + 4) / row_height)
+    new["height"] = round((bottom - top) * row_height) + frame
+    new["yaxis"] = {
+        "range": [bottom, top],
+        # An axis at the left edge, with its labels to its right, and raised clear of the marks.
+        **{"anchor": "free", "position": 0, "side": "right", "automargin": False},
+        "ticklabelstandoff": 0,
+        "ticklabelshift": round(0.4 * room + above / 2),
+        "tickfont": {"size": 12},
+    }
+    # Plotly centres a label's lines, and a short label belongs next to its marks.
+    labels = ["<br>" * (breaks - label.count("<br>")) + label for label in labels]
+    if labels != layout["yaxis"]["ticktext"]:
+        new["yaxis"]["ticktext"] = labels
+    if is_waterfall:  # its bars can be far from their labels, so lines part the rows
+        between = [round(at + 0.55 * fraction, 2) for at in range(len(labels) - 1)]
+        new["yaxis"]["minor"] = {"tickvals": between, "showgrid": True, "gridcolor": theme.FAINT}
+        new["xaxis"] |= {
+            "showgrid": False,
+            "ticks": "outside",
+            "tickcolor": theme.MUTED,
+            "nticks": 5,
         }
-        line |= {"line": {"color": theme.FAINT, "width": 1}}
-        between = np.arange(len(labels) - 1) + 0.55 * fraction
-        figure.layout.shapes += tuple({"y0": y, "y1": y, **line} for y in between)
-        figure.layout.xaxis.showgrid = False
 
 
-def _shrink_heatmap(figure: go.Figure) -> None:
-    for axis in (figure.layout.xaxis, figure.layout.yaxis):
-        axis.update(ticktext=_shortened(axis.ticktext, 14), tickfont_size=11)
-    figure.layout.xaxis.tickangle = -90
-    figure.layout.title.subtitle.text += ". Orange: stand-ins. Green: partners."
-    figure.update_traces(showscale=False)
-    if len(figure.layout.xaxis.ticktext) > 6:
-        figure.update_traces(texttemplate=None)
+def _shrink_heatmap(figure: Spec, changes: Spec) -> None:
+    layout, new = figure["layout"], changes["layout"]
+    for axis in ("xaxis", "yaxis"):
+        labels = _shortened(layout[axis]["ticktext"], 14)
+        new[axis] = new.get(axis, {}) | {"ticktext": labels, "tickfont": {"size": 11}}
+    new["xaxis"]["tickangle"] = -90
+    look = {"showscale": False} | ({"texttemplate": ""} if len(labels) > 6 else {})
+    changes["data"] = dict.fromkeys(range(len(figure["data"])), look)

@@ -28,7 +28,10 @@ SELECTED_MARKER = {
     "color": "white",
     "line": {"color": INK, "width": 2},
 }
-LABEL_WIDTH = 38
+LABEL_WIDTH = 38  # characters
+LINE = 16  # pixels
+
+Spec = dict[str, Any]  # a figure as plain dicts, which are far quicker to build than a go.Figure
 
 CONFIG = {
     "displaylogo": False,
@@ -63,7 +66,7 @@ def wrapped(text: object, width: int = LABEL_WIDTH, lines: int = 3) -> str:
 
 def row_height(labels: Sequence[str]) -> int:
     """Pixels per row that leave the tallest label room."""
-    return max(30, 4 + 16 * max(label.count("<br>") + 1 for label in labels))
+    return max(30, 4 + LINE * max(label.count("<br>") + 1 for label in labels))
 
 
 def number_axis(
@@ -170,6 +173,10 @@ def guide(figure: go.Figure, dash: str = "solid", **place: float) -> None:
     figure.add_shape(type="line", line=line, layer="below", **ends, **{f"{across}ref": "paper"})
 
 
+def title_y(height: int) -> float:
+    return round(1 - 26 / height, 4)
+
+
 def layout(title: str, subtitle: str, height: int, **own: Any) -> dict[str, Any]:
     axis = {"gridcolor": GRID, "automargin": True, "tickfont": {"size": 13}}
     return {
@@ -177,7 +184,7 @@ def layout(title: str, subtitle: str, height: int, **own: Any) -> dict[str, Any]
             "text": wrapped(title, 70, 1),
             "font": {"size": 16, "weight": 600},
             "subtitle": {"text": literal(subtitle), "font": {"size": 12}},
-            **{"x": 0, "y": 1 - 26 / height, "yanchor": "bottom", "pad": {"l": 2}},
+            **{"x": 0, "y": title_y(height), "yanchor": "bottom", "pad": {"l": 2}},
         },
         "height": height,
         "margin": {"l": 8, "r": 12, "t": 58, "b": 8},

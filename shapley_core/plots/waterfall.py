@@ -1,5 +1,6 @@
 """From the base value to one row's prediction."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -9,19 +10,21 @@ import plotly.graph_objects as go
 
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
+from shapley_core.plots.theme import Spec
 from shapley_core.presentation import findings, stages
-from shapley_core.presentation.numbers import cell, plain, round_ticks
+from shapley_core.presentation.numbers import cell
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.sides import rounding_of_gap
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats, Ints, fold_tail
-from shapley_core.support.words import left_to_right
 from shapley_core.theory.intervals import NORMAL_95
 
 FOLDED = -1  # the feature of the bar that holds the tail
 MOST_BARS = 12
 LONGEST_NAME = 72
 FARTHEST_ACTUAL = 1.5  # times the bars' span; the axis stretches no further, or they would vanish
+NARROWEST_PLOT, CHARACTER = 300, 7  # pixels: what the texts must fit in, and each of their letters
+PREDICTION_ROOM, ACTUAL_ROOM = 28, 32  # pixels under the last bar
 
 
 def waterfall(
@@ -46,45 +49,32 @@ def waterfall(
     'Row 4'
     """
     row, output = result.row_index(row), result.output_index(output)
-    steps = steps_of(result, np.array([row]), output, max_display)[0]
-    labels = [theme.wrapped(label) for label in steps.labels]
+    chart = waterfalls(result, np.array([row]), output, max_display)[0]
     if result.gap:
-        rounding = rounding_of_gap(result, output)
-        for at in np.flatnonzero(np.append(result.is_noise, False)[steps.features]):
+        rounding, labels = rounding_of_gap(result, output), chart.labels
+        for at in np.flatnonzero(np.append(result.is_noise, False)[chart.features]):
             labels[at] = f'<span style="color:{theme.MUTED}">{labels[at]}<br>(may be noise)</span>'
-        steps = replace(
-            steps,
+        chart = replace(
+            chart,
             names=result.gap.names,
             amounts=(rounding.level(rounding.start), rounding.level(rounding.end)),
-            texts=[rounding.effect(part, short=True) for part in rounding.parts(steps.effects)],
+            texts=[rounding.effect(part, short=True) for part in rounding.parts(chart.effects)],
         )
-    spec = replace(steps, labels=labels).spec(
-        findings.row_name(result, row),
-        subtitle_of(result),
-        steps.units.before_prediction,
-        room=0.34 if steps.units.short_unit or result.gap else 0.24,
-    )
-    return figure_of(spec)
+    return chart.figure()
 
 
-def figure_of(spec: dict[str, Any]) -> go.Figure:
-    return go.Figure(spec["data"], {"template": theme.TEMPLATE, **spec["layout"]})
-
-
-def subtitle_of(result: Explanation) -> str:
-    return basis_of(result) + stages.key_to_marks(result) + ("" if result.exact else theme.WHISKERS)
-
-
-def steps_of(result: Explanation, rows: Ints, output: int, most: int) -> list["Staircase"]:
-    """Each row's bars, with labels in plain text. Many rows at once take little longer than one."""
+def waterfalls(result: Explanation, rows: Ints, output: int, most: int) -> list["Waterfall"]:
+    """Each row's waterfall, with at most `most` bars. Labels are made for all the rows at once."""
     units, base = Units.of(result, output), float(result.base_values[output])
     labels_of = cache(lambda feature: _labels(result, rows, feature, output))
-    all_steps = []
-    for at, row in enumerate(rows):
+    subtitle = basis_of(result) + stages.key_to_marks(result)
+    subtitle += "" if result.exact else theme.WHISKERS
+    charts = []
+    for at, row in enumerate(rows.tolist()):
         values = result.values[row, :, output]
         features, tail = fold_tail(values, most)
         features = stages.in_stages(result, features)
-        labels = [labels_of(feature)[at] for feature in features.tolist()]
+        labels = [theme.wrapped(labels_of(feature)[at]) for feature in features.tolist()]
         effects, errors = values[features], result.standard_errors[row, features, output]
         if len(tail):  # errors of different features are not independent, so the sum shows none
             labels.append(f"{len(tail)} other features")
@@ -92,26 +82,29 @@ def steps_of(result: Explanation, rows: Ints, output: int, most: int) -> list["S
             effects = np.append(effects, values[tail].sum())
         end, largest = float(result.predictions[row, output]), float(np.abs(values).max())
         fine = units.visible_step(largest)
-        steps = Staircase(
+        chart = Waterfall(
+            findings.row_name(result, row),
+            subtitle,
             units,
-            (base, end),
-            (units.base_name, "prediction"),
-            (units.level(base, fine), units.level(end, fine)),
-            labels,
-            effects,
-            [units.effect(effect, largest, short=True) for effect in effects.tolist()],
-            features,
+            levels=(base, end),
+            names=(units.base_name, "prediction"),
+            amounts=(units.level(base, fine), units.level(end, fine)),
+            labels=labels,
+            effects=effects,
+            texts=[units.effect(effect, largest, short=True) for effect in effects.tolist()],
+            features=features,
+            axis_prefix=units.before_prediction,
             errors=None if result.exact else errors,
             actual=_actual(result, row, output, units, fine),
         )
-        all_steps.append(steps)
-    return all_steps
+        charts.append(chart)
+    return charts
 
 
 def _actual(
     result: Explanation, row: int, output: int, units: Units, fine: float
 ) -> tuple[float, str] | None:
-    """A gap is not a row, and a changed row never happened."""
+    """The row's target and its text. A gap has none, and nor has a changed row."""
     if result.gap or result.changed or np.isnan(actual := float(result.actual(output)[row])):
         return None
     if result.has_classes or units.steps:
@@ -120,160 +113,154 @@ def _actual(
 
 
 @dataclass(frozen=True, eq=False)
-class Staircase:
+class Waterfall:
     """Labelled bars that lead from one level to another."""
 
+    title: str
+    subtitle: str
     units: Units
     levels: tuple[float, float]
     names: tuple[str, str]  # of the levels
     amounts: tuple[str, str]  # the levels, as text
-    labels: list[str]  # by bar; escaped for `spec`, and as typed for `plain`
+    labels: list[str]  # by bar, in Plotly's markup
     effects: Floats
     texts: list[str]
     features: Ints  # what a click on each bar reports
-    errors: Floats | None = None  # an estimate's own
+    axis_prefix: str = ""  # the words before the units
+    errors: Floats | None = None  # an estimate's standard errors
     actual: tuple[float, str] | None = None  # what the last level tried to predict, also as text
 
-    @property
-    def reaches(self) -> Floats:
-        """Of the whiskers, to either side."""
-        return np.zeros(len(self.effects)) if self.errors is None else NORMAL_95 * self.errors
+    def figure(self) -> go.Figure:
+        spec = self.spec()
+        bars, (left, right) = spec["data"][0], spec["layout"]["xaxis"]["range"]
+        # Plotly misplaces the hover area of a waterfall's bars, and small ones are hard to hit.
+        hit_areas = go.Bar(
+            orientation="h",
+            base=left,
+            x=[right - left] * len(self.labels),
+            y=bars["y"],
+            marker={"color": "rgba(0,0,0,0)", "line": {"width": 0}},
+            customdata=bars["customdata"],
+            hovertext=list(map("{}<br>{}".format, self.labels, bars.get("hovertext", self.texts))),
+            hoverinfo="text",
+        )
+        return go.Figure([*spec["data"], hit_areas], {"template": theme.TEMPLATE, **spec["layout"]})
 
-    @property
-    def margins(self) -> list[str]:
-        return list(map(self.units.margin, self.effects.tolist(), self.reaches.tolist()))
-
-    @property
-    def extent(self) -> tuple[float, float]:
-        """What the axis must cover."""
-        base, reaches = self.levels[0], self.reaches
-        ends = base + self.effects.cumsum()
-        low, high = min(base, (ends - reaches).min()), max(base, (ends + reaches).max())
-        stretch = FARTHEST_ACTUAL * (high - low)
-        if self.actual and low - stretch <= self.actual[0] <= high + stretch:
-            low, high = min(low, self.actual[0]), max(high, self.actual[0])
-        spare = 0 if high > low else abs(base) / 10 or 1
-        return float(low - spare), float(high + spare)
-
-    def plain(self, title: str) -> dict[str, Any]:
-        """For export/templates/waterfall.js, which draws in a fraction of Plotly's time."""
-        low, high = self.extent
-        around = low - (high - low) / 20, high + (high - low) / 20
-        ticks = self.units.ticks(*around, effects=False) or _plain_ticks(*around)
-        marks = zip(("start", "end"), self.levels, self.names, self.amounts, strict=True)
-        steps = {
-            "title": left_to_right(title),
-            "labels": list(map(left_to_right, self.labels)),
-            "features": self.features.tolist(),
-            "effects": self.effects.tolist(),
-            "texts": self.texts,
-            "range": (low, high),
-            "ticks": list(ticks.items()),
-            **{key: {"at": at, "name": name, "amount": text} for key, at, name, text in marks},
-        }
-        if self.errors is not None:
-            steps |= {"reaches": self.reaches.tolist(), "margins": self.margins}
-        if self.actual:
-            at, text = self.actual
-            steps["actual"] = {"at": at, "name": "actual", "amount": left_to_right(text)}
-        return steps
-
-    def spec(self, title: str, subtitle: str, axis: str, *, room: float) -> dict[str, Any]:
-        """For Plotly. `room` is for the bars' texts, as a fraction of the axis."""
-        units, labels, effects, texts = self.units, self.labels, self.effects, self.texts
-        (base, end), count = self.levels, len(effects)
+    def spec(self) -> Spec:
+        effects, ends = self.effects.tolist(), self.levels[0] + self.effects.cumsum()
         bars = {
             "type": "waterfall",
             "orientation": "h",
-            "base": base,
-            "x": effects.tolist(),
-            "y": list(range(count)),
+            "base": self.levels[0],
+            "x": effects,
+            "y": list(range(len(effects))),
             "width": 0.66,
-            "text": texts,
-            "textfont": {"color": [theme.by_sign(effect) for effect in effects], "weight": 600},
+            "text": self.texts,
+            "textfont": {"color": list(map(theme.by_sign, effects)), "weight": 600},
             "textposition": "outside",
             "constraintext": "none",
             "cliponaxis": False,
             "customdata": self.features.tolist(),
             "hoverinfo": "skip",
-            "increasing": {"marker": {"color": theme.RAISES}},
-            "decreasing": {"marker": {"color": theme.LOWERS}},
+            "increasing": _filled(theme.RAISES),
+            "decreasing": _filled(theme.LOWERS),
             "connector": {"line": {"color": theme.FAINT, "width": 1}},
         }
-        layout = theme.layout(
-            title,
-            subtitle,
-            175 + count * max(theme.row_height(labels), 52 - 2 * count),
-            xaxis=theme.units_axis(units, axis, np.array(self.extent), (room, room), effects=False),
-            yaxis={**theme.label_axis(labels), "range": [count + 0.4, -1.4]},
-            shapes=[_dotted(base, -0.7, 0), _dotted(end, count - 1, count - 0.3)],
-            annotations=list(map(_mark, self.names, self.levels, (-1, count), self.amounts)),
+        if self.errors is None:
+            return {"data": [bars], "layout": self._layout(*self._range(ends, 0))}
+        whiskers = NORMAL_95 * self.errors
+        margins = map(self.units.margin, effects, whiskers.tolist())
+        bars["hovertext"] = list(map(str.__add__, self.texts, margins))
+        data = [bars, theme.intervals(ends, self.errors)]
+        return {"data": data, "layout": self._layout(*self._range(ends, whiskers))}
+
+    def _range(self, ends: Floats, whiskers: Floats | float) -> tuple[float, float]:
+        """The axis's ends, with room for each bar's text even in the narrowest plot."""
+        base = self.levels[0]
+        low, high = min(base, (ends - whiskers).min()), max(base, (ends + whiskers).max())
+        stretch = FARTHEST_ACTUAL * (high - low)
+        if self.actual and low - stretch <= self.actual[0] <= high + stretch:
+            low, high = min(low, self.actual[0]), max(high, self.actual[0])
+        spare = (high - low) / 25 or abs(base) / 10 or 1
+        low, high = low - spare, high + spare
+        shares = np.minimum(0.38, [_share_of_plot(text) for text in self.texts])
+        shares[self.effects < 0] *= -1
+        for _ in range(4):  # a wider range makes each text cover more of it
+            text_ends = ends + shares * (high - low)
+            low, high = min(low, text_ends.min()), max(high, text_ends.max())
+        return float(low), float(high)
+
+    def _layout(self, left: float, right: float) -> dict[str, Any]:
+        (base, end), count = self.levels, len(self.labels)
+        row_height = max(theme.row_height(self.labels), min(46, 52 - 2 * count))
+        foot, below = count - 0.5, PREDICTION_ROOM + (ACTUAL_ROOM if self.actual else 0)
+        gap = round(0.17 * row_height)  # between a bar and the edge of its row
+
+        def note(x: float, text: str, y: float = foot, **place: Any) -> dict[str, Any]:
+            """Centred on x, unless it would then leave the plot."""
+            half = _share_of_plot(text) * (right - left) / 2
+            side = 0 if x - half < left else 2 if x + half > right else 1
+            anchor = {"xanchor": ("left", "center", "right")[side], "xshift": 8 * (side - 1)}
+            return {"x": x, "y": y, "text": text, "showarrow": False, **anchor, **place}
+
+        first, last = map(_named_amount, self.names, self.amounts)
+        notes = [note(base, first, 1, yref="paper", yanchor="bottom"), note(end, last, yshift=-14)]
+        lines = [
+            _dotted((base, base), 1, (2, -gap)) | {"yref": "paper"},
+            _dotted((end, end), foot, (gap, -6)),
+        ]
+        if self.actual:  # one that lies beyond the axis is pointed to from its end
+            at, amount = self.actual
+            x, drop = min(max(at, left), right), -PREDICTION_ROOM - 3
+            sign = "◀" if at < left else "▶" if at > right else "◆"
+            text = _named_amount("actual", theme.wrapped(amount, 24, 1))
+            font = {"color": theme.SECOND}
+            notes += [
+                note(x, sign, xanchor="center", xshift=0, yshift=drop, font=font | {"size": 16}),
+                note(x, text, yshift=drop - 17, font=font),
+            ]
+            lines.append(_dotted((end, x), foot, (drop, drop), theme.SECOND))
+        ends = np.array([left, right])
+        xaxis = theme.units_axis(self.units, self.axis_prefix, ends, (0, 0), effects=False)
+        margin = {"l": 8, "r": 12, "t": 76, "b": 48}
+        return theme.layout(
+            self.title,
+            self.subtitle,
+            margin["t"] + count * row_height + below + margin["b"],
+            margin=margin,
+            xaxis=xaxis,
+            yaxis=theme.label_axis(self.labels) | {"range": [foot + below / row_height, -0.5]},
+            shapes=lines,
+            annotations=notes,
         )
-        if self.actual:
-            _add_actual(layout, *self.actual, end, count + 0.6)
-        # Plotly misplaces the hover area of a waterfall's bars, and small ones are hard to hit.
-        left, right = layout["xaxis"]["range"]
-        hit_areas = {
-            "type": "bar",
-            "orientation": "h",
-            "base": left,
-            "x": [right - left] * count,
-            "y": bars["y"],
-            "marker": {"color": "rgba(0,0,0,0)", "line": {"width": 0}},
-            "customdata": bars["customdata"],
-            "hovertext": list(map("{}<br>{}{}".format, labels, texts, self.margins)),
-            "hoverinfo": "text",
-        }
-        ends = base + effects.cumsum()
-        intervals = [] if self.errors is None else [theme.intervals(ends, self.errors)]
-        return {"data": [bars, *intervals, hit_areas], "layout": layout}
 
 
 def _labels(result: Explanation, rows: Ints, feature: int, output: int) -> list[str]:
-    """A very long name is cut, so that the row's value is still there."""
+    """The feature's label in each row. A very long name is cut, so that the value still shows."""
     name = theme.shortened(result.feature_names[feature])
     short = theme.shortened(name, LONGEST_NAME)
     labels = findings.feature_labels(result, rows, feature, output)
     return [stages.marked(result, feature, label.replace(name, short, 1)) for label in labels]
 
 
-def _plain_ticks(low: float, high: float) -> dict[float, str]:
-    digits = 3 + int(np.log10(max(abs(low), abs(high), high - low) / (high - low)))
-    return {tick: plain(tick, digits) for tick in round_ticks(low, high)}
+def _share_of_plot(text: str) -> float:
+    letters = max(len(re.sub("<.*?>", "", line)) for line in text.split("<br>"))
+    return (CHARACTER * letters + 6) / NARROWEST_PLOT
 
 
-def _add_actual(layout: dict[str, Any], at: float, amount: str, end: float, y: float) -> None:
-    """Under the prediction. One that lies beyond the axis is pointed to from its end."""
-    left, right = layout["xaxis"]["range"]
-    x = min(max(at, left), right)
-    sign, anchor = ("◀", "left") if at < left else ("▶", "right") if at > right else ("◆", "center")
-    look = {"font": {"color": theme.SECOND}, "xanchor": anchor, "showarrow": False}
-    text = f"actual <b>{theme.wrapped(amount, 24, 1)}</b>"
-    side = ("left", "center", "right")[int(2.999 * (x - left) / (right - left))]
-    layout["annotations"] += [
-        {"x": x, "y": y, "text": sign, **look},
-        {"x": x, "y": y, "text": text, **look, "xanchor": side, "yshift": -16},
-    ]
-    line = {"color": theme.SECOND, "width": 1, "dash": "dot"}
-    layout["shapes"].append({"type": "line", "x0": end, "x1": x, "y0": y, "y1": y, "line": line})
-    layout["yaxis"]["range"][0] = y + 0.9
-    layout["height"] += 36
-    layout["title"]["y"] = 1 - 26 / layout["height"]
+def _filled(colour: str) -> dict[str, Any]:
+    """A bar's look. Its outline keeps the smallest effect visible."""
+    return {"marker": {"color": colour, "line": {"color": colour, "width": 1}}}
 
 
-def _dotted(x: float, top: float, bottom: float) -> dict[str, Any]:
-    line = {"color": theme.MUTED, "width": 1, "dash": "dot"}
-    return {
-        "type": "line",
-        "x0": x,
-        "x1": x,
-        "y0": top,
-        "y1": bottom,
-        "line": line,
-        "layer": "below",
-    }
+def _named_amount(name: str, amount: str) -> str:
+    return f"{theme.wrapped(name, 34, 1)} <b>{amount}</b>"
 
 
-def _mark(name: str, x: float, y: float, amount: str) -> dict[str, Any]:
-    text = f"{theme.wrapped(name, 34, 1)} <b>{amount}</b>"
-    return {"x": x, "y": y, "text": text, "showarrow": False}
+def _dotted(
+    x: tuple[float, float], y: float, pixels: tuple[int, int], colour: str = theme.MUTED
+) -> dict[str, Any]:
+    """A line whose ends are that many pixels above y."""
+    ends = {"x0": x[0], "x1": x[1], "y0": pixels[0], "y1": pixels[1]}
+    line = {"color": colour, "width": 1, "dash": "2px,3px"}
+    return {"type": "line", "ysizemode": "pixel", "yanchor": y, "line": line, **ends}

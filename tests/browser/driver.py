@@ -20,9 +20,9 @@ from shapley_core import load
 from tests.support import PATIENCE, ROOT, store_run
 
 ROWS, ROW_HEIGHT = ".row-browser tbody", 35
-BARS = """bars => bars.map(bar => {
-    const {width, attributes: {fill}} = bar.querySelector('.effect');
-    return [Number(bar.dataset.feature), width.baseVal.value * (fill.value === '#008bfb' ? -1 : 1)];
+BARS = """plot => [...plot.querySelectorAll('.waterfalllayer .point path')].map((bar, at) => {
+    const sign = bar.style.fill === 'rgb(0, 139, 251)' ? -1 : 1;
+    return [plot.data[0].customdata[at], sign * bar.getBBox().width];
 })"""
 MESSAGES = {
     "rerun": BackMsg.RERUN_SCRIPT_FIELD_NUMBER,
@@ -202,7 +202,7 @@ class Visitor:
 
     def bars(self):
         """The waterfall as it is drawn: by feature, a bar's length in pixels, with its sign."""
-        return dict(self.chart("waterfall").locator(".bar").evaluate_all(BARS))
+        return dict(self.chart("waterfall").locator(".plot").evaluate(BARS))
 
     def assert_shows(self, result, row, output=0):
         """That row's waterfall, with every bar to scale within a pixel."""

@@ -23,7 +23,7 @@ RECORD_TITLES = """() => {
     const chart = document.querySelector('.waterfall');
     window.shownRows = [];
     new MutationObserver(() => shownRows.push(+chart.querySelector('.gtitle').textContent.slice(4)))
-        .observe(chart, {childList: true});
+        .observe(chart, {attributeFilter: ['aria-label']});
 }"""
 # As Streamlit does when a later call overtakes one, which only a busy machine shows by itself.
 CLEAN_UP_EVERY_CALL = """window.cleanups = 0;
@@ -40,11 +40,10 @@ TITLE_RIGHT_AFTER_A_CLICK = "row => (row.click(), document.querySelector('.gtitl
 PARTS = ".js-plotly-plot .main-svg, [data-testid=stDataFrame], [data-testid=stCode], h2, input"
 RIGHT_ENDS = "parts => parts.map(part => part.getBoundingClientRect().right)"
 FITS = """count => {
-    const plots = [...document.querySelectorAll('.js-plotly-plot, .waterfall')];
+    const plots = [...document.querySelectorAll('.js-plotly-plot:has(.gtitle)')];
     return plots.length === count && plots.every(plot => {
         const box = plot.getBoundingClientRect();
-        const isLaidOut = plot.layout ? plot.layout.title.font.size < 16 === box.width < 500
-            : plot.firstChild?.getAttribute('width') == plot.clientWidth;
+        const isLaidOut = plot.layout.title.font.size < 16 === box.width < 500;
         const texts = [...plot.querySelectorAll('text')].filter(text => text.textContent);
         return box.right <= innerWidth && isLaidOut && texts.length &&
             texts.map(text => text.getBoundingClientRect()).every(text => !text.width ||
@@ -137,9 +136,9 @@ def test_a_far_row_is_brought_into_view_and_the_tail_opens(visitor, runs):
     expect(visitor.row(1999)).to_be_in_viewport()
     assert visitor.page.get_by_role("row").count() < 50  # no more are drawn
     visitor.page.keyboard.press("j")
-    visitor.assert_shows(result, 2000).chart("waterfall").get_by_text(
-        "3 other features"
-    ).last.click()
+    visitor.assert_shows(result, 2000).page.get_by_role("link", name="3 other features").press(
+        "Enter"
+    )
     expect(visitor.chart("waterfall")).not_to_contain_text("other features")
     assert len(visitor.assert_shows(result, 2000).bars()) == 14
     visitor.page.get_by_role("grid").press("Home")
@@ -165,6 +164,7 @@ def test_a_row_needs_no_answer_and_a_late_one_puts_no_older_row_back(visitor, ru
     expect(page).to_have_url(re.compile("row=91"))
     shown = page.evaluate("shownRows")
     assert shown == sorted(shown)
+    assert shown[-1] == 91
     assert visitor.row(89).evaluate(TITLE_RIGHT_AFTER_A_CLICK) == "Row 90"
     export = visitor.settle().link("Export").element_handle()
     visitor.row(88).evaluate("(row, link) => (row.click(), link.click())", export)

@@ -64,7 +64,7 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
     for _ in range(2):
         visitor.sort_by("predicted")
     visitor.assert_shows(result, result.predictions[:, 0].argmax())
-    expect(visitor.resize(390).page.locator("#beeswarm .ytick")).to_have_count(0)  # but above
+    expect(visitor.resize(390).page.locator("#beeswarm")).to_contain_class("narrow")
     expect(visitor.page.locator("#beeswarm")).to_contain_text(NAMES[2])
     for chart in ("#bar", "#beeswarm"):
         tools, title = (visitor.page.locator(f"{chart} {part}") for part in (".modebar", ".gtitle"))
@@ -93,10 +93,10 @@ def test_no_header_turns_a_number_around_or_widens_the_report(browser, tmp_path)
     explain(table, table.columns[-1], model="linear").save(tmp_path / "report.html")
     page = Visitor(browser, "").page
     page.goto((tmp_path / "report.html").as_uri())
-    labels = page.locator(".waterfall .label")
+    labels = page.locator(".waterfall .ytick text")
     expect(labels).to_have_count(3)
     sign_comes_first = """labels => labels.map(label => {
-        const line = label.lastChild.firstChild, at = line.data.indexOf('−0.502');
+        const line = (label.lastElementChild ?? label).firstChild, at = line.data.indexOf('−0.502');
         const [sign, digit] = [at, at + 5].map(start => {
             const letter = new Range();
             letter.setStart(line, start), letter.setEnd(line, start + 1);

@@ -24,7 +24,7 @@ from streamlit.testing.v1 import AppTest
 from pages.ui.shared import state
 from pages.ui.shared.shell import PAGES
 from shapley_core import load
-from tests.support import PATIENCE, ROOT
+from tests.support import PATIENCE, ROOT, patched
 
 
 class Session:
@@ -243,14 +243,7 @@ class Session:
         """A chart's `data` and `layout`, as Plotly gets them; the row's waterfall likewise."""
         if name == "waterfall":
             sent = self.rows_sent()
-            steps = sent["chosen"]["steps"]
-            bars = {"base": steps["start"]["at"], "x": steps["effects"], "text": steps["texts"]}
-            layout = {
-                "title": {"text": steps["title"], "subtitle": {"text": sent["view"]["subtitle"]}},
-                "xaxis": {"title": {"text": sent["view"]["axis"]}},
-                "yaxis": {"ticktext": steps["labels"]},
-            }
-            return {"data": [bars | {"customdata": steps["features"]}], "layout": layout}
+            return patched(sent["view"]["waterfall"], sent["chosen"]["waterfall"])
         return json.loads(self.app.get_by_key(name).proto.spec, object_hook=_unpacked)
 
     def title(self, name):

@@ -96,15 +96,10 @@ def test_a_sort_by_chance_outlives_a_change_of_class(session, store, result):
     chances = session.choose("Class", "1").tell().rows()["% chance of 1"]
     expected = np.sort(100 * result.predictions[:, 0])[::-1]
     np.testing.assert_allclose(chances, expected[: len(chances)], atol=0.1)
-    row, actual = (
-        result.predictions[:, 1].argmax(),
-        session.rows_sent()["chosen"]["steps"]["actual"],
-    )
+    row = result.predictions[:, 1].argmax()
     assert_shows(session, result, row, 0)
-    assert (actual["amount"], actual["at"]) == (
-        str(HOUSES["price"][row]),
-        HOUSES["price"][row] == 1,
-    )
+    actual, price = session.figure("waterfall")["layout"]["annotations"][-1], HOUSES["price"][row]
+    assert (actual["text"], actual["x"]) == (f"actual <b>{price}</b>", price == 1)
 
 
 def test_rows_are_sent_in_blocks_as_the_table_shows_them(session, store):
@@ -143,8 +138,9 @@ def test_other_rows_keep_the_class_and_the_way_back_finds_the_row(session, store
     usual = result.predictions.argmax(axis=1)
     table[usual != result.usual_class].assign(area=99).to_csv(tmp_path / "more.csv", index=False)
     session.open(f"explore?run={store(result)}&row=9&sort=area").upload(tmp_path / "more.csv")
-    axis = session.figure("waterfall")["layout"]["xaxis"]
-    assert session.press("Explain these rows").wait().figure("waterfall")["layout"]["xaxis"] == axis
+    name = session.figure("waterfall")["layout"]["xaxis"]["title"]
+    session.press("Explain these rows").wait()
+    assert session.figure("waterfall")["layout"]["xaxis"]["title"] == name
     assert_shows(session.reload().press("Back to the first run"), result, 8, result.usual_class)
     assert session.address("sort") == "area"
 

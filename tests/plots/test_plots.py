@@ -177,8 +177,8 @@ def test_a_narrow_figure_keeps_its_numbers_and_puts_each_label_over_its_own_row(
     for before, after in zip(usual.data, narrow.data, strict=True):
         np.testing.assert_array_equal(before.x, after.x)
         np.testing.assert_array_equal(*(np.array(t.y, float).round() for t in (before, after)))
-    notes = {round(note.y): note.text for note in narrow.layout.annotations[-4:]}
-    assert notes == dict(enumerate(usual.layout.yaxis.ticktext))
+    assert narrow.layout.yaxis.ticktext == usual.layout.yaxis.ticktext
+    assert narrow.layout.yaxis.ticklabelshift > 0
 
 
 def test_pairs_need_an_exact_run(wide):

@@ -12,7 +12,7 @@ import numpy as np
 import streamlit as st
 
 from pages.ui.exploring import row_order
-from pages.ui.shared import browser, shell, state
+from pages.ui.shared import browser, charts, shell, state
 from shapley_core.explanation import Explanation
 from shapley_core.export.row_browser import ROWS_SCRIPT, ROWS_STYLE, listed_rows, view_of
 from shapley_core.plots.waterfall import MOST_BARS
@@ -32,9 +32,14 @@ class Listing:
     opens_at_top: bool = False  # rather than on the selected row
 
 
+def browse(result: Explanation, output: int, list_rows: Callable[[], Listing], key: str) -> None:
+    charts.load_plotly()
+    _browse(result, output, list_rows, key)
+
+
 @st.fragment
 @shell.guarded
-def browse(result: Explanation, output: int, list_rows: Callable[[], Listing], key: str) -> None:
+def _browse(result: Explanation, output: int, list_rows: Callable[[], Listing], key: str) -> None:
     if st.session_state.pop("bar_clicked", False):
         st.switch_page(shell.page_named("coalitions"))
     listing, message = list_rows(), st.session_state.get(key, {}).get("message") or {}

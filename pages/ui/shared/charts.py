@@ -13,8 +13,8 @@ from shapley_core.plots.theme import CONFIG, ZOOM_CONFIG
 from shapley_core.plots.waterfall import FOLDED, MOST_BARS
 
 
-def load_early() -> None:
-    """An unseen chart, so that the browser reads Plotly's script while a file is being chosen."""
+def load_plotly() -> None:
+    """Draws an unseen chart, which makes the browser load Streamlit's copy of `window.Plotly`."""
     st.plotly_chart(go.Figure(go.Waterfall(y=[0])), key="unseen-chart")
 
 

@@ -22,16 +22,10 @@ const SKELETON = `
     <button class="save" aria-label="Download the picture" title="Download the picture">
       <svg viewBox="0 0 20 20" aria-hidden="true"><path d="M10 3v10m-4-4 4 4 4-4M4 14v3h12v-3"/></svg>
     </button>
-    <div class="waterfall"></div>
+    <div class="waterfall" role="group" aria-label="Waterfall"><div class="plot"></div><div class="bars"></div></div>
     <p class="sentence" aria-live="polite"></p>
     <div class="foot"><span class="hint">Click a bar to see where its number comes from.</span><button class="unfold"></button></div>
   </div>`;
-
-function element(tag, attributes, text = "") {
-  const node = Object.assign(document.createElement(tag), { textContent: text });
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  return node;
-}
 
 // By width, not by count: "WWW" needs more room than "iiii". All digits are drawn as wide as a zero.
 function longestOf(texts, font) {
@@ -55,12 +49,12 @@ class RowBrowser {
     this.table.onscroll = () => this.showLines();
     this.table.onkeydown = (event) => this.onTableKey(event);
     this.body.onclick = (event) => this.onRowClick(event.target.closest("tr"));
-    this.chart.onclick = (event) => this.onBar(event.target.closest(".bar"));
-    this.chart.onkeydown = (event) => event.key === "Enter" && this.onBar(event.target.closest(".bar"));
+    this.chart.onclick = (event) => this.onBar(event.target.closest("[data-feature]"));
+    this.chart.onkeydown = (event) => event.key === "Enter" && this.onBar(event.target.closest("[data-feature]"));
     this.find(".previous").onclick = () => this.step(-1);
     this.find(".next").onclick = () => this.step(1);
     this.find(".unfold").onclick = () => host.unfold(!this.view.unfolded);
-    this.find(".save").onclick = () => saveWaterfall(this.chosen.steps, this.view, this.view.format);
+    this.find(".save").onclick = () => saveWaterfall(this.waterfallOf(this.chosen), this.view);
     this.find(".hint").hidden = !host.open;
 
     const onKey = (event) => this.onPageKey(event), redraw = () => this.view && this.redraw();
@@ -68,7 +62,12 @@ class RowBrowser {
     for (const part of [this.table, this.find(".explanation")]) sizes.observe(part);
     document.addEventListener("keydown", onKey);
     document.fonts.ready.then(() => this.view && (this.fitColumns(), this.showChart()));
-    this.stop = () => (sizes.disconnect(), document.removeEventListener("keydown", onKey));
+    this.stop = () => {
+      sizes.disconnect();
+      document.removeEventListener("keydown", onKey);
+      clearTimeout(this.chartTimer);
+      window.Plotly?.purge(this.find(".plot"));
+    };
   }
 
   // A new list, whose rows are yet to be added. The headings stay if they can, and so their focus.
@@ -103,8 +102,12 @@ class RowBrowser {
     rows.forEach((row, at) => this.rows.set(start + at, row));
     const { font } = this;
     this.longestCells = this.longestCells.map((text, at) => longestOf([text, ...rows.map((row) => row.cells[at])], font));
-    this.longestLabel ||= longestOf(rows.flatMap((row) => row.steps.labels), font);
+    this.longestLabel ||= longestOf(rows.flatMap((row) => this.waterfallOf(row).layout.yaxis.ticktext.flatMap(linesOf)), font);
     this.fitColumns();
+  }
+
+  waterfallOf(row) {
+    return patched(this.view.waterfall, row.waterfall);
   }
 
   get font() {
@@ -122,7 +125,7 @@ class RowBrowser {
     this.table.style.setProperty("--width", `${widths.reduce((a, b) => a + b)}px`);
   }
 
-  // For the host to call once it has added rows, with the row to show if that is its decision.
+  // Shows the rows that were added, and the chosen one if the host gives it.
   show(chosen) {
     if (chosen) {
       [this.place, this.chosen, this.isAwaited] = [chosen.place, chosen, false];
@@ -138,7 +141,7 @@ class RowBrowser {
     this.isAwaited = !this.rows.has(this.place);
     if (!this.isAwaited) {
       this.chosen = this.rows.get(this.place);
-      this.showChart();
+      isSkimming ? this.showChartSoon() : this.showChart();
       this.host.chose(this.chosen.row, isSkimming);
     }
     this.reveal(false);
@@ -213,16 +216,19 @@ class RowBrowser {
     });
   }
 
-  showChart() {
-    if (!this.chosen || !(this.drawnWidth = this.chart.clientWidth)) return;
-    const look = { width: this.drawnWidth, family: getComputedStyle(this.root).fontFamily, longest: this.longestLabel };
-    const svg = drawWaterfall(this.chosen.steps, this.view, look);
-    for (const bar of this.host.open ? svg.querySelectorAll(".bar") : []) {
-      bar.setAttribute("role", "link");
-      bar.setAttribute("tabindex", 0);
-    }
-    this.chart.replaceChildren(svg);
+  showChart(width = this.chart.clientWidth) {
+    clearTimeout(this.chartTimer);
+    this.chartTimer = null;
+    if (!this.chosen || !(this.drawnWidth = width)) return;
+    if (!window.Plotly) return this.showChartSoon(); // a page may still be loading it
+    const look = { width, family: getComputedStyle(this.root).fontFamily, longest: this.longestLabel };
+    drawWaterfall(this.chart, fitted(this.waterfallOf(this.chosen), this.view.template, look), Boolean(this.host.open));
     this.find(".sentence").textContent = this.chosen.sentence;
+  }
+
+  // A held key can repeat faster than Plotly draws, so only the latest of its rows is drawn.
+  showChartSoon() {
+    this.chartTimer ??= setTimeout(() => this.showChart(), 16);
   }
 
   // Where the waterfall is under the table, a tap brings both into view. Nothing else moves the page.
