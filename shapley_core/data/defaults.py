@@ -69,10 +69,8 @@ def decide(
     if proposing:
         unsaid = {name: why for name, why in left_out.items() if name not in ticks and why}
         told = {name for note in [*notes, *leak_notes] for name in note.columns}
-        notes += [
-            *leak_notes,
-            *_calendar_notes([n for n in found.calendar if n not in ticks and n in used]),
-        ]
+        added = [name for name in found.calendar if name not in ticks and name in used]
+        notes += leak_notes + _calendar_notes(added)
         notes += _left_out_notes({name: why for name, why in unsaid.items() if name not in told})
     kept = [found.target, *used, *settings["hold_out_by"], *_role_columns(settings)]
     blanks = {name: codes for name, codes in found.blanks.items() if name in kept}

@@ -29,11 +29,8 @@ def is_derived(name: str, table: pd.DataFrame) -> bool:
     """Whether a column of this name can be worked out from the table."""
     is_stretch = name.startswith(times.STRETCH)
     time = name.removeprefix(times.STRETCH) if is_stretch else date_of(name)
-    return time in table or name in (
-        copies.COPY_OF,
-        copies.ORIGINAL,
-        times.STRETCH + times.ROW_ORDER,
-    )
+    fixed = (copies.COPY_OF, copies.ORIGINAL, times.STRETCH + times.ROW_ORDER)
+    return time in table or name in fixed
 
 
 def ways_to_hold_out(table: pd.DataFrame) -> list[str]:

@@ -11,12 +11,12 @@ import pandas as pd
 
 from shapley_core.data import wording
 from shapley_core.data.calendar import date_of, derived_among, with_calendar
+from shapley_core.data.cautions import table_warnings
 from shapley_core.data.clocks import with_times_read
 from shapley_core.data.columns import is_tidy, kind_of, steps_of, tidied
 from shapley_core.data.defaults import Decisions, decide
 from shapley_core.data.inspection import Inspection
 from shapley_core.data.missing_codes import blanked
-from shapley_core.data.notices import notices
 from shapley_core.data.other_rows import repeated_rows, respelt
 from shapley_core.data.outcome import learnt_target, target_in
 from shapley_core.data.personal import names_people, pseudonyms, with_pseudonyms_of
@@ -116,7 +116,7 @@ def request_of(
         table[kept],
         chosen,
         source=_without_doubts_about(source, chosen.blanks, kept),
-        notices=notices(found, chosen),
+        notices=table_warnings(found, chosen),
         notes=decided.notes,
     )
 

@@ -81,11 +81,8 @@ def _is_code(value: float) -> bool:
 def doubt_correlations(columns: dict[str, pd.Series], notes: Notes) -> None:
     """Doubt a whole or half correlation matrix, beside or above any labels and means."""
     numbers = [column for column in columns.values() if column.dtype.kind in "if"]
-    top = (
-        [column.to_numpy(float)[: len(numbers)] for column in numbers[-len(numbers[0]) :]]
-        if numbers
-        else []
-    )
+    n_rows = len(next(iter(columns.values())))
+    top = [column.to_numpy(float)[: len(numbers)] for column in numbers[-n_rows:]]
     for first in range(min(4, len(top) - 2)):
         size = len(top) - first
         square = np.array([column[:size] for column in top[first:]])
@@ -93,7 +90,7 @@ def doubt_correlations(columns: dict[str, pd.Series], notes: Notes) -> None:
         if not ones.all() or np.nanmax(np.abs(square), initial=0) > 1:
             continue
         mirrored = np.isclose(square, square.T, atol=0.011) | np.isnan(square + square.T)
-        if mirrored.all() and (square % 1 > 0).sum() >= size - 1 and len(numbers[0]) <= size + 4:
+        if mirrored.all() and (square % 1 > 0).sum() >= size - 1 and n_rows <= size + 4:
             notes.doubt(
                 "The table looks like a correlation matrix, whose rows are variables and not "
                 "cases, so its Shapley values would mean nothing; use the data it was made from."

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data import roles
-from shapley_core.data.cautions import cautions, dominance_warnings
+from shapley_core.data.cautions import dominance_warnings, training_warnings
 from shapley_core.data.columns import Encoder
 from shapley_core.data.other_rows import encoded_like, novelty_warnings, repeated_rows
 from shapley_core.data.outcome import learnt_target, target_in, weights_in
@@ -107,7 +107,7 @@ class Job:
         return [
             *request.notices,
             *as_notices("other rows", novelty_warnings(request, has_classes=problem.has_classes)),
-            *cautions(features, problem.target, list(problem.output_names)),
+            *training_warnings(features, problem.target, list(problem.output_names)),
             *as_notices("few rows", dominance_warnings(request.settings, groups, *weights)),
             *as_notices("model", self.model.warnings),
             *as_notices("reading", [doubt for source in sources for doubt in source.doubts]),

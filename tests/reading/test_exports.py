@@ -191,6 +191,14 @@ def test_a_total_above_subtotals_is_skipped_and_they_are_a_doubt(read):
     assert '"region" seems to hold subtotals' in found.attrs["doubts"][0]
 
 
+def test_a_total_with_parts_that_are_not_listed_is_kept_with_a_doubt(read):
+    nation = summed(regions(), "region", "Arborland")
+    text = pd.concat([regions(), nation.assign(people=nation["people"] * 1.03)]).to_csv(index=False)
+    assert len(table := read(text)) == len(regions()) + len(nation)
+    assert '"Arborland" in "region" is always close to the sum' in table.attrs["doubts"][0]
+    assert read(text, types={"region": "category"}).attrs["doubts"] == []
+
+
 def test_one_row_for_a_nation_is_skipped_in_any_format(read, parquet):
     rows = [["Wales", 3107], ["Britain", 65077], ["England", 56490], ["Scotland", 5480]]
     frame = pd.DataFrame(rows, columns=["area", "people"])

@@ -15,7 +15,7 @@ AVERAGE = r"(?i)^(average|mean|avg):?$"
 TOTAL = rf"(?i)^{TOTAL_WORD}($|[ :(])| {TOTAL_WORD}$"
 BARE_TOTAL = rf"(?i)^{TOTAL_WORD}:?$"
 MOST_COLUMNS, KEY_COLUMNS, FEW_LEVELS = 40, 3, 60
-ROUNDING = 0.005
+ROUNDING, UNLISTED = 0.005, 0.05  # a total can include parts that the table does not list
 LIKELY, CERTAIN = 4, 8  # digits that agree with the sums, in a level that is not called a total
 
 Place = Callable[[np.ndarray], str]  # names rows as the file counts them
@@ -34,12 +34,7 @@ def without_totals(table: pd.DataFrame, place: Place, notes: Notes) -> pd.DataFr
         least = CERTAIN if table[name].dtype == "category" else LIKELY
         with np.errstate(all="ignore"):
             totals = _called_totals(labels, others, called)
-            totals[~totals], digits, times = _total_level(labels[~totals], others[~totals], least)
-        if times > 1:
-            notes.doubt(
-                f'The rows that were kept add up to twice the total, so "{name}" seems to hold '
-                "subtotals too, such as regions among their districts; delete those rows."
-            )
+            totals[~totals], digits = _total_level(labels[~totals], others[~totals], notes, least)
         if (kept := called & ~totals).any():
             # "Total Recall" among other rows is most likely just a name.
             likely = bool(kept[-1] or matches(pa.array(labels[kept]), BARE_TOTAL).any())
@@ -75,8 +70,10 @@ def _called_totals(labels: pd.Series, table: pd.DataFrame, called: np.ndarray) -
     return pd.Series(totals).groupby(labels.array).transform("mean").to_numpy() > 0.5
 
 
-def _total_level(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[Mask, float, int]:
-    """The level that sums up the rest, the digits that show it, and how often the rest holds it."""
+def _total_level(
+    labels: pd.Series, table: pd.DataFrame, notes: Notes, least: int
+) -> tuple[Mask, float]:
+    """The rows of a level that sums up the rest, and the count of digits that show it."""
     codes, candidates = labels.factorize()[0], set[tuple[int, int]]()
     amounts = table.select_dtypes("number").to_numpy(float, na_value=0)
     # Among many levels, gains and losses give some the right share by chance.
@@ -102,8 +99,19 @@ def _total_level(labels: pd.Series, table: pd.DataFrame, least: int) -> tuple[Ma
         unlabelled = not labels[level].iloc[0]
         found += np.log10(np.nanmax(counts, initial=1)) + level[[0, -1]].any() + unlabelled
         if (exactness[agrees] > 1).any() and found >= least + times - 1:
-            return level, found, times
-    return codes < 0, CERTAIN, 1
+            if times > 1:
+                notes.doubt(
+                    f'The rows that were kept add up to twice the total, so "{labels.name}" seems '
+                    "to hold subtotals too, such as regions among districts; delete those rows."
+                )
+            return level, found
+        close = np.isclose(stated, sums, UNLISTED, 0) & (np.abs(stated) > 1.5 * largest)
+        if least == LIKELY and times == 1 and len(close) > 2 and close.all(axis=0).any():
+            notes.doubt(
+                f'{shown(labels[level][:1])} in "{labels.name}" is always close to the sum of the '
+                "other rows, and was kept; delete its rows if it is their total."
+            )
+    return codes < 0, CERTAIN
 
 
 def _keys(table: pd.DataFrame, totals: np.ndarray) -> np.ndarray:
