@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from pages.ui.games import game_state
-from pages.ui.shared import progress, results, shell, state, text, working
+from pages.ui.shared import derivation, progress, results, shell, state, text
 from shapley_core import followups
 from shapley_core.explanation import Explanation
 from shapley_core.followups.rows import can_list_all, drift_of
@@ -21,10 +21,10 @@ from shapley_core.theory.table_game import TableGame
 def show() -> None:
     saved = results.finished_run("Coalitions", row=True, feature=True)
     if result := results.by_todays_models(saved):
-        show_working(result)
+        show_derivation(result)
 
 
-def show_working(result: Explanation) -> None:
+def show_derivation(result: Explanation) -> None:
     row, output, feature = state.row(result), state.output(result), state.feature(result)
     name, units = result.feature_names[feature], Units.of(result, output)
 
@@ -35,7 +35,7 @@ def show_working(result: Explanation) -> None:
         return terms, followups.row_game(result, row, output, feature=name, resources=resources)
 
     with text.errors_shown(gently=True):
-        answer = progress.patiently("Train the models that this needs", ask)
+        answer = progress.run_or_ask("Train the models that this needs", ask)
         if answer is None:
             return
         terms, game = answer
@@ -58,9 +58,9 @@ def show_working(result: Explanation) -> None:
         if is_later:
             empty = "earlier stages"
             st.caption("These are the coalitions of its stage. Each also has all earlier stages.")
-        working.draw_coalitions(shown, game, empty)
+        derivation.draw_coalitions(shown, game, empty)
         st.markdown(f"**{text.literal(coalitions.of_sum(result, row, output, terms))}**")
-        working.show_terms(shown, empty)
+        derivation.show_terms(shown, empty)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
             story = f"Coalitions are worth their prediction of {units.addable_name}."
             game_state.add(

@@ -29,7 +29,7 @@ def show() -> None:
 def show_both(result: Explanation) -> None:
     row, output = state.row(result), state.output(result)
     with st.spinner("Working out SHAP values…"):
-        one, many, line = progress.quickly(
+        one, many, line = progress.run_quick(
             lambda: (fixed_model_values(result, row), fixed_model_values(result), equation(result))
         )
     text.inform(comparison.of_comparison(result, many, output))
@@ -47,16 +47,11 @@ def show_both(result: Explanation) -> None:
                 charts.draw(plots.bar(many, output, max_display=12), "shap-importance")
             charts.draw(plots.beeswarm(many, output, max_display=12), "shap-beeswarm")
     else:
-        for place, fixed, name in zip(
-            beside.container(key="halves").columns(2, gap="large"),
-            (one, many),
-            ("row", "all"),
-            strict=True,
-        ):
-            with place:
-                charts.draw(
-                    plots.comparison(result, fixed, output, max_display=10), f"compare-{name}"
-                )
+        left, right = beside.container(key="halves").columns(2, gap="large")
+        with left:
+            charts.draw(plots.comparison(result, one, output, max_display=10), "compare-row")
+        with right:
+            charts.draw(plots.comparison(result, many, output, max_display=10), "compare-all")
     text.caption(comparison.of_fixed_prediction(result, row, one, output))
     if line:
         st.caption("For this model, a SHAP value is the coefficient × (value − training mean).")

@@ -137,7 +137,7 @@ def set_up(draft: Draft) -> None:
 
 
 def explain_button() -> bool:
-    """A press stands until another page opens, as a late edit can end the script that saw it."""
+    """Whether Explain was pressed. A press lasts, as a late edit can end the script that saw it."""
     note = partial(st.session_state.update, {shell.EXPLAIN_PRESSED: drafts.key("")})
     st.button("Explain", key="explain", type="primary", width=130, on_click=note)
     return st.session_state.get(shell.EXPLAIN_PRESSED) == drafts.key("")

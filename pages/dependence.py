@@ -10,7 +10,7 @@ from shapley_core.explanation import Explanation
 from shapley_core.followups.replay import is_outdated
 from shapley_core.followups.reversals import reversal_of
 from shapley_core.plots.value_axis import can_be_logarithmic, is_skewed
-from shapley_core.presentation import findings
+from shapley_core.presentation import dependence
 from shapley_core.presentation.units import Units
 from shapley_core.presentation.warnings import OUTDATED
 
@@ -28,7 +28,7 @@ def show() -> None:
 
 
 def choose_axis(result: Explanation, feature: int) -> tuple[str, bool]:
-    """The feature's column, and whether on a log axis. A skewed one is, unless declined."""
+    """The column to draw, and whether on a log axis, which is the default for a skewed one."""
     columns = result.columns_of(feature)
     name = kept_among(columns, "column")
     column, log = result.request.table[name], False
@@ -47,27 +47,28 @@ def choose_axis(result: Explanation, feature: int) -> tuple[str, bool]:
     return name, log
 
 
+def _subject(result: Explanation, column: str) -> str | int:
+    """The selected feature, or the chosen column if that feature is a group."""
+    feature = state.feature(result)
+    return column if result.column_of(feature) is None else feature
+
+
 def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log: bool) -> None:
     result, feature = part.result, state.feature(part.result)
-    name, is_group = result.feature_names[feature], result.column_of(feature) is None
     colours = [n for at, n in enumerate(result.feature_names) if result.column_of(at) is not None]
     colour = state.kept("colour") if state.kept("colour") in colours else None
     figure = plots.dependence(
         result,
-        column if is_group else feature,
+        _subject(result, column),
         output,
         colour=colour,
         row=part.place_of(row),
         log=log and can_be_logarithmic(result.data[column]),
     )
-    if reversal := progress.quickly(lambda: reversal_of(result, feature, output)):
+    if reversal := progress.run_quick(lambda: reversal_of(result, feature, output)):
         figure.layout.title.subtitle.text += "; it reverses with other columns held equal"
-    charts.draw(figure, "dependence", selects="row", zoom=True, rows=part.rows)
-    known = f"all of {name}" if is_group else "that"
-    text.say(
-        f"Each dot is a row: its {column}, and what knowing {known} adds to its prediction, with "
-        "whatever it stands in for. Click one to select it."
-    )
+    charts.draw(figure, "dependence", selects_row=True, zoom=True, rows=part.rows)
+    text.say(f"{dependence.of_dots(result, feature, column)} Click one to select it.")
     if reversal:
         text.warn(reversal)
     st.selectbox(
@@ -83,37 +84,23 @@ def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log:
 def show_curve(
     result: Explanation, row: int, column: str, output: int, *, log: bool, has_dot: bool
 ) -> None:
-    feature = state.feature(result)
-    is_group = result.column_of(feature) is None
-    answer = progress.patiently(
+    feature, subject = state.feature(result), _subject(result, column)
+    answer = progress.run_or_ask(
         "Train the full model",
         lambda _: (
-            followups.partial_dependence(result, column if is_group else feature),
+            followups.partial_dependence(result, subject),
             followups.fixed_model_values(result, row),
         ),
     )
     if answer is None:
         return
-    name, (curve, fixed) = result.feature_names[feature], answer
+    curve, fixed = answer
     charts.draw(plots.partial_dependence(curve, fixed, output, log=log), "partial-dependence")
-    units = Units.of(result, output)
-    rows, sampled = curve.attrs["rows"], curve.attrs["sampled"]
-    text.say(
-        f"The full model's {units.average} over all {rows:,} rows that it learnt from, if each had "
-        f"that {column}."
-        + (f" It is estimated from {sampled:,} of them." if sampled < rows else "")
-    )
-    ours = units.effect(result.values[row, feature, output])
-    theirs = units.effect(fixed.values[0, feature, output])
+    text.say(dependence.of_curve(curve, Units.of(result, output)))
     if is_outdated(result):
         text.inform(OUTDATED)
-    elif ours != theirs and not is_group:
-        own = "dot" if has_dot else "bar on Explore"
-        text.say(
-            f"{findings.row_name(result, row)} has two numbers, for two questions. Its {own}, "
-            f"{ours}, is what knowing {name} adds when models are retrained with and without it. "
-            f"Its SHAP value here, {theirs}, is how much this one model relies on it."
-        )
+    elif why := dependence.of_two_values(result, fixed, row, feature, output, has_dot=has_dot):
+        text.say(why)
         st.page_link(shell.page_named("compare"), label="See why they differ")
 
 

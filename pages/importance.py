@@ -32,7 +32,7 @@ def show() -> None:
         main = st.container()
         with text.errors_shown(gently=True):
             work = "Train the models that tell real features from noise"
-            progress.patiently(work, lambda r: assess(result, resources=r))
+            progress.run_or_ask(work, lambda r: assess(result, resources=r))
         with main:
             (show_subsets if subsets.open else show_bars)(result)
 

@@ -1,5 +1,7 @@
 """Why one segment of the rows differs from another."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -10,7 +12,6 @@ from pages.ui.shared import charts, progress, results, shell, state, text
 from pages.ui.shared.widgets import kept_among, kept_choice
 from shapley_core import followups, plots
 from shapley_core.explanation import Explanation
-from shapley_core.export.spreadsheet import to_csv_file
 from shapley_core.followups.replay import remembered
 from shapley_core.presentation import sides
 from shapley_core.presentation.row_filter import RowFilter
@@ -49,7 +50,7 @@ def show() -> None:
 def choose(
     result: Explanation, output: int, title: str, key: str, label: str
 ) -> tuple[RowFilter, DeltaGenerator]:
-    """With the line that holds it, for its count of rows."""
+    """Draws one side's filter. Returns it with its line of the page, where its count will go."""
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**{title}**")
         with (line := st.container(horizontal=True, vertical_alignment="center")):
@@ -63,7 +64,7 @@ def show_decomposition(
 ) -> None:
     swapped = bool(state.kept("swap"))
     with beside, st.spinner("Comparing the two sides…"):
-        frame = progress.quickly(lambda: _decomposition(result, output, these, those, swapped))
+        frame = progress.run_quick(lambda: _decomposition(result, output, these, those, swapped))
     segment.warn_if_few(*frame.attrs["counts"])
     for warning in frame.attrs["warnings"]:
         text.warn(warning)
@@ -82,13 +83,8 @@ def show_decomposition(
                 on_click=state.keep,
                 args=("swap", "" if swapped else "yes"),
             )
-            st.download_button(
-                "Download the table",
-                lambda: to_csv_file(sides.decomposition_table(frame)),
-                downloads.file_name(result, "decomposition.csv"),
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            table = partial(sides.decomposition_table, frame)
+            downloads.offer_table(result, "decomposition", "Download the table", table)
 
 
 @remembered

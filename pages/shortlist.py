@@ -1,6 +1,7 @@
 """The rows to act on, each with its reasons."""
 
 import re
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -10,7 +11,6 @@ from pages.ui.exploring.rows import Listing, browse
 from pages.ui.shared import results, shell, state, text
 from pages.ui.shared.widgets import kept_choice, kept_switch
 from shapley_core.explanation import Explanation
-from shapley_core.export.spreadsheet import to_csv_file
 from shapley_core.presentation.ranked_rows import (
     ORDERS,
     RANK,
@@ -35,14 +35,9 @@ def show() -> None:
         rows = ranked(result, output, order)
         rows = rows if wanted is None else rows[wanted[rows]]
         st.space("stretch")
-        st.download_button(
-            f"Download {counted(len(rows), 'row')}",
-            lambda: to_csv_file(list_table(result, output, rows)),
-            downloads.file_name(result, f"{order}{_class_suffix(result, output)}.csv"),
-            on_click="ignore",
-            icon=":material/download:",
-            disabled=not len(rows),
-        )
+        name, label = order + _class_suffix(result, output), f"Download {counted(len(rows), 'row')}"
+        table = partial(list_table, result, output, rows)
+        downloads.offer_table(result, name, label, table, disabled=not len(rows))
     st.subheader(text.literal(list_title(result, output, order)), anchor=False)
     if len(rows):
         listed = Shortlist(whole, output, positions[rows])
@@ -59,7 +54,7 @@ def _class_suffix(result: Explanation, output: int) -> str:
 
 
 def only_unknown(result: Explanation) -> np.ndarray | None:
-    """Rows whose target is blank are often the very ones to be scored."""
+    """A switch for the rows whose target is blank. Returns their mask while it is on."""
     if result.target not in result.data:
         return None
     blank = result.data[result.target].isna().to_numpy()
@@ -70,7 +65,7 @@ def only_unknown(result: Explanation) -> np.ndarray | None:
 
 
 def listing(listed: Shortlist, order: str) -> Listing:
-    """Each order has a sort of its own, so that choosing another shows that one's top."""
+    """The rows as sorted. Each order has its own sort, so that a new order opens at its top."""
     key = f"{order}-sort"
     name, descending = row_order.sort(listed.result, listed.output, listed.names, key)
     return Listing(

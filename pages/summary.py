@@ -39,7 +39,7 @@ def show() -> None:
 
 
 def offer_stages(result: Explanation, output: int) -> None:
-    """The remedy for a driver that only stands in for another."""
+    """Offers to credit a feature first, where a driver only stands in for it."""
     behind = dict.fromkeys(d.put_first for d in checked_drivers(result, output, MOST_DRIVERS))
     with st.container(horizontal=True):
         for name in filter(None, behind):

@@ -49,7 +49,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
 
 
 def _writable(_: click.Context, __: click.Parameter, paths: tuple[Path, ...]) -> tuple[Path, ...]:
-    """Checked before the run rather than after it."""
+    """Checks the output paths before the run rather than after it."""
     for path in paths:
         if path.suffix.lower() not in ENDINGS:
             raise click.BadParameter(f"{path} must end in one of {', '.join(ENDINGS)}.")

@@ -43,6 +43,6 @@ def save(result: Explanation, path: str | PathLike[str], output: Choice = None) 
 
 
 def _is_part(result: Explanation) -> bool:
-    """SHAP values of a whole run can be those of a sample, which nobody chose."""
+    """Whether it is some chosen rows of a run. SHAP's own sample of a whole run is not."""
     is_sample = isinstance(result.kind, Shap) and not result.kind.of_subset and len(result.data) > 1
     return result.rows is not None and not is_sample

@@ -28,7 +28,7 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def corrected(result: Explanation, version: int) -> Explanation:
-    """Versions 1 and 2 did not mark a what-if, and gave a score to rows that all agree."""
+    """Mends versions 1 and 2, which marked no what-if and gave a score to rows that all agree."""
     request = result.request
     source = request.table if request.rows is None else request.rows
     if version > 2:
@@ -47,7 +47,7 @@ def corrected(result: Explanation, version: int) -> Explanation:
 
 
 def _with_positions(result: Explanation) -> Explanation:
-    """Of a subset, or of SHAP's sample, among the rows that the run explained."""
+    """Finds where a subset, or SHAP's sample, stands among the rows that the run explained."""
     shown = Job(result.request.with_model(*USUAL_STAND_IN)).shown
     is_whole = len(shown) == len(result.data)
     return (
@@ -56,7 +56,7 @@ def _with_positions(result: Explanation) -> Explanation:
 
 
 def _from_version_3(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Warnings were sentences, and a revision stood for the models' defaults."""
+    """Upgrades version 3, where warnings were sentences and a revision stood for defaults."""
     settings = dict(manifest["settings"])
     if settings.pop("revision") == 1 and settings["model"] == "forest":
         settings["model_options"] = {"damping": 0.0} | settings["model_options"]
@@ -93,7 +93,7 @@ def _notice(text: str, columns: list[str]) -> dict[str, Any]:
 
 
 def _from_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Its forest had no damping, and it scored no other rows."""
+    """Upgrades version 1, whose forest had no damping, and which scored no other rows."""
     settings = manifest["settings"] | {"revision": 1}
     manifest = manifest | {"settings": settings, "rows_scored": False, "notices": []}
     if "exact" not in manifest:  # a run that has not finished

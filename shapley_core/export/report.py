@@ -38,7 +38,7 @@ MOST_COLUMNS = 30
 
 
 def report(result: Explanation, output: Choice = None) -> str:
-    """It opens on the class `output`, and offers the commonest others."""
+    """The report's HTML. It opens on the class `output`, and offers the commonest others."""
     if result.gap:
         raise ShapleyError("A gap has no report. Draw it with plots.waterfall.")
     verdicts(result)
@@ -85,7 +85,7 @@ def _view(result: Explanation, rows: Ints, output: Position) -> dict[str, Any]:
 
 
 def _ranks(column: pd.Series) -> list[int | None]:
-    """Equal cells have equal ranks, and blanks none."""
+    """Each cell's rank, for sorting. Equal cells have equal ranks, and blanks none."""
     order = sorted_rows(column)
     ranks = pd.factorize(column.iloc[order])[0][np.argsort(order)]
     return [None if rank < 0 else rank for rank in ranks.tolist()]

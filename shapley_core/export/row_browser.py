@@ -26,7 +26,7 @@ ZOOM_SCRIPT = _source("zoom_ticks.js")
 
 
 def view_of(result: Explanation, output: int, table: RowsTable) -> dict[str, Any]:
-    """What all rows have in common."""
+    """The headings, and the waterfall that each row's is a patch to."""
     return {
         "columns": [
             {"name": left_to_right(shortened(name)), "isNumber": column.dtype.kind in "iuf"}

@@ -124,7 +124,7 @@ def write_run(result: Explanation, file: IO[bytes], *, compressed: bool = False)
 
 
 def write_request(request: Request, file: IO[bytes]) -> None:
-    """The part of a run file that is known before the run."""
+    """Writes the part of a run file that is known before the run."""
     with ZipFile(file, "w") as archive:
         _write_request(archive, request)
 
@@ -156,7 +156,7 @@ def _without_path(source: Source) -> dict[str, Any]:
 
 
 def _plain(value: object) -> object:
-    """As JSON can hold it. Model options can be anything, and have any keys."""
+    """The value as JSON can hold it. Model options can be anything, and have any keys."""
     if isinstance(value, dict):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -244,13 +244,8 @@ def _check(result: Explanation) -> None:
     texts = [*result.output_names, *result.warnings, *result.notes, *result.libraries.values()]
     texts.append(result.request.settings.model)
     plan, scores = result.plan, result.scores
-    numbers: list[Any] = [
-        result.values,
-        result.standard_errors,
-        result.base_values,
-        result.predictions,
-    ]
-    numbers += [plan.n_coalitions, plan.seconds, plan.effort or 0, result.drift]
+    numbers: list[Any] = [result.values, result.standard_errors, result.base_values, result.drift]
+    numbers += [result.predictions, plan.n_coalitions, plan.seconds, plan.effort or 0]
     if result.has_score:
         numbers += [result.score, result.score_error, scores.shares, scores.share_errors]
     elif not np.isnan(scores.shares).all():

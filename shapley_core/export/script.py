@@ -11,7 +11,7 @@ from shapley_core.request import AUTO, Source
 
 
 def script(result: Explanation) -> str:
-    """Users' text appears only through repr, so it cannot become code."""
+    """The script. Users' text appears only through repr, so it cannot become code."""
     request, settings, plan = result.request, result.request.settings, result.plan
     grouped = any(columns != [name] for name, columns in settings.players.items())
     options: dict[str, object] = {
@@ -63,7 +63,7 @@ def _columns(*names: str | None) -> object:
 
 
 def _steps_after_run(result: Explanation) -> list[str]:
-    """What leads from the run to a what-if or to SHAP values. A subset's script is its run's."""
+    """The lines that lead from a run to a what-if or to SHAP values. A subset has none."""
     kind, rows, steps = result.kind, [] if result.rows is None else result.rows.tolist(), []
     if result.changed:
         cells = {name: _literal(result.data[name].iloc[0]) for name in result.changed}

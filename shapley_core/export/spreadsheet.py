@@ -41,7 +41,7 @@ def values_table(result: Explanation) -> pd.DataFrame:
 
 
 def _levels(result: Explanation, data: pd.DataFrame, output: int) -> dict[str, Any]:
-    """In the target's own units, and then any logarithms, which the values add up to."""
+    """The levels in the target's units, then any logarithms, which the values add up to."""
     settings = result.request.settings
     levels = {"base value": result.base_values[output], "prediction": result.predictions[:, output]}
     columns: dict[str, Any] = {}
@@ -74,7 +74,7 @@ def _on_scale(name: str, per: str | None, is_log: bool = False) -> str:
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """Text that would pass for a formula gets the apostrophe that marks it as text."""
+    """The table as CSV, with an apostrophe before any text that would pass for a formula."""
     texts = [name for name in table if kind_of(table[name]) == "category"]
     safe = {name: table[name].astype("str").str.replace(FORMULA, "'", regex=True) for name in texts}
     # Only the characters of the line end get a cell quoted, and a bare \r would start a new row.

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from shapley_core.errors import ShapleyError, quoted
+from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Explanation
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.reversals import checked_drivers
 from shapley_core.followups.trends import level_markers
 from shapley_core.plots import theme
-from shapley_core.presentation import findings, run, stages
+from shapley_core.presentation import findings, omissions, run, stages
 from shapley_core.presentation.model_quality import headline, quality_lines
 from shapley_core.presentation.shapes import Shape
 from shapley_core.presentation.units import Units
@@ -39,7 +39,7 @@ def drivers_html(result: Explanation, output: int) -> str:
             "sentence": driver.sentence,
             "reversal": driver.reversal,
             "bands": _bands(driver.shape, units, reach or 1) if driver.has_pattern else [],
-            "unpictured": _unpictured(driver.shape) if driver.has_pattern else "",
+            "unpictured": omissions.of_levels(driver.shape) if driver.has_pattern else "",
         }
         for driver in drivers
     ]
@@ -52,7 +52,7 @@ def drivers_html(result: Explanation, output: int) -> str:
         has_controls=result.lineup.has_controls,
         over_time=bool(result.request.settings.time) and not result.fixed_model,
         markers=findings.of_markers(level_markers(result)),
-        rest=_rest(result, output, len(drivers)),
+        rest=omissions.of_features(result, output, len(drivers), level_markers(result)),
     )
 
 
@@ -65,7 +65,7 @@ def quality_html(result: Explanation, output: int) -> str:
 
 
 def notebook_html(result: Explanation) -> str:
-    """It needs no script, so it survives in a saved notebook, and trains nothing."""
+    """A result's preview in a notebook. It trains nothing and has no script, so it can be saved."""
     output = result.output_index(None)
     units, top = Units.of(result, output), result.ranking(output)[:NOTEBOOK_BARS]
     sizes = result.importances[top, output]
@@ -95,7 +95,7 @@ def _stage_of(result: Explanation, name: str) -> str:
 
 
 def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
-    """All of a summary's pictures share one scale, so that a small effect looks small."""
+    """A driver's small bars. All drivers share `reach`, so that a small effect looks small."""
     effects = shape.effects[shape.pictured]
     return [
         {
@@ -112,38 +112,3 @@ def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
         }
         for band, effect in zip(shape.pictured, effects, strict=True)
     ]
-
-
-def _unpictured(shape: Shape) -> str:
-    """Blanks are no level, so they get a sentence of their own."""
-    n_levels = len(shape.labels) - shape.has_blanks
-    rare = n_levels - len(shape.along)
-    middling = len(np.setdiff1d(shape.along, shape.pictured))
-    parts = [f"{middling:,} with effects in between"] if middling else []
-    if rare:
-        parts.append(f"{rare:,} with too few rows")
-    total = f"{n_levels:,} {'values' if shape.is_ordered else 'levels'}"
-    found = f"Of {total}, not shown: {' and '.join(parts)}." if parts else ""
-    if shape.has_blanks and n_levels not in shape.pictured:
-        blanks = counted(int(shape.counts[-1]), "row")
-        found += f" {'Also not' if parts else 'Not'} shown: {blanks} where it is missing."
-    return found.strip()
-
-
-def _rest(result: Explanation, output: int, n_listed: int) -> str:
-    noise, players = result.is_noise, result.request.settings.players
-    ranking = [f for f in result.ranking(output) if result.feature_names[f] in players]
-    smaller = [result.feature_names[f] for f in ranking if not noise[f]][n_listed:]
-    markers = level_markers(result)
-    unproven = [
-        name for f in ranking if noise[f] and (name := result.feature_names[f]) not in markers
-    ]
-    sentences = [findings.of_leaders(result)] if n_listed else []
-    if controls := result.request.settings.controls:
-        size = Units.of(result, output).size(result.importances[0, output])
-        sentences.append(f"Credited first, with {size} on average: {quoted(controls, 6)}.")
-    if smaller:
-        sentences.append(f"Smaller, but real: {quoted(smaller, 6)}.")
-    if unproven:
-        sentences.append(f"Not shown to matter, so left out: {quoted(unproven, 6)}.")
-    return " ".join(sentences)

@@ -9,7 +9,7 @@ from shapley_core.explanation import Explanation
 
 
 def to_shap(result: Explanation) -> Any:
-    """One output is (rows, features); classes add a last axis, as in shap itself."""
+    """A `shap.Explanation` of (rows, features). Classes add a last axis, as in shap itself."""
     import shap  # slow to import
 
     shape = result.values.shape[:2]

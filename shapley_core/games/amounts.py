@@ -20,7 +20,7 @@ def as_texts(amounts: Iterable[float]) -> pd.Series:
 
 
 def amounts_in(cells: pd.Series) -> Floats:
-    """NaN where a cell is blank. A comma is a decimal mark only if some cell shows that it is."""
+    """The cells' numbers, or NaN if blank. A comma is decimal only if some cell proves it."""
     texts = _stripped(cells)
     parts = [text.partition("/") for text in texts]
     above = [top.strip() for top, _, _ in parts]

@@ -18,7 +18,7 @@ COLUMNS = {VOTING: ["votes"], COST: ["need"], GLOVES: ["left gloves", "right glo
 
 @dataclass(frozen=True, eq=False)
 class Description:
-    """`table` holds text. It lists coalitions if the rule is TYPED, and players otherwise."""
+    """A game's rule and its table of text, which lists coalitions if TYPED, or else players."""
 
     story: str
     rule: str
@@ -56,7 +56,7 @@ class Description:
         return amounts_in(sheet.filled_lines(self.table)["votes"]).tolist()
 
     def quota_fraction(self) -> float | None:
-        """Of all votes, for a quota such as 2/3, 67% or 0.6, unless the votes are like that too."""
+        """The share of all votes in a quota such as 2/3 or 67%, unless the votes look like that."""
         votes, amount = self.table["votes"], float(amounts_in(pd.Series([self.quota]))[0])
         if "%" in self.quota:
             return None if votes.str.contains("%").any() else amount / 100

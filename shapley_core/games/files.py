@@ -31,7 +31,7 @@ def write_game(described: Description) -> bytes:
 
 
 def read_game(file: IO[bytes], story: str = "") -> Description:
-    """The headings tell a rule's table from a list of coalitions, which needs none."""
+    """Reads a rule's table, known by its headings, or a list of coalitions, which needs none."""
     lines = _lines(file)
     headings = [cell.casefold() for cell in lines[0]]
     rule = RULE_OF.get(tuple(name for name in headings if name != "quota"), TYPED)
@@ -68,7 +68,7 @@ def _with_plus_signs(lines: list[list[str]], story: str) -> tuple[list[list[str]
 
 
 def _listed_players(lines: list[list[str]], story: str) -> Description | None:
-    """A file such as Party,Seats: a number for each player, under headings of its own."""
+    """Reads a file such as Party,Seats: a number for each player, under its own headings."""
     if len(lines) < 3 or any(len(line) != 2 for line in lines):
         return None
     (first, heading), *body = lines
@@ -97,7 +97,7 @@ def _listed_players(lines: list[list[str]], story: str) -> Description | None:
 
 
 def _lines(file: IO[bytes]) -> list[list[str]]:
-    """Cells as written. `read_table` would take a player named NA or Total for something else."""
+    """The cells as written. `read_table` would misread a player named NA or Total."""
     file.seek(0)
     if len(data := file.read(MOST_BYTES + 1)) > MOST_BYTES:
         raise ShapleyError(f"A game's file may be up to {MOST_BYTES // MEGABYTE} MB.")

@@ -28,7 +28,7 @@ def names_in(text: object) -> list[str]:
 
 
 def spelt_out(cells: list[str]) -> list[str]:
-    """With + between the players of coalitions that are written like AB, or Ann & Bob.
+    """Puts + between the players of coalitions that are written like AB, or Ann & Bob.
 
     Only if most of the players are in one: the last of North, East and North East may be a
     coalition, but not if South and West are listed too.
@@ -49,7 +49,7 @@ def spelt_out(cells: list[str]) -> list[str]:
 
 
 def _members(name: str, players: list[str]) -> list[str]:
-    """The two or more players that it consists of, if it does. They are listed shortest first."""
+    """The two or more players that a name consists of, if any. `players` is shortest first."""
     pieces = re.findall("|".join([" and ", *map(re.escape, players[::-1]), "[ &/∪-]"]), name)
     members = [piece for piece in pieces if piece in players]
     return members if "".join(pieces) == name and 1 < len(members) == len(set(members)) else []
@@ -102,14 +102,11 @@ def sheet_of(game: TableGame) -> pd.DataFrame:
     names = [BETWEEN_NAMES.sub(" ", str(player)).strip().strip("{}") for player in game.players]
     if len({name for name in names if names_in(name)}) < len(names):
         names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
-    sizes = range(0 if game.worth[0] else 1, len(names) + 1)
-    groups = [group for size in sizes for group in combinations(range(len(names)), size)]
-    return pd.DataFrame(
-        {
-            "coalition": [" + ".join(names[p] for p in group) or EMPTY for group in groups],
-            "value": as_texts(game.worth[[sum(1 << p for p in group) for group in groups]]),
-        }
-    )
+    groups = [
+        frozenset(n for p, n in enumerate(names) if s >> p & 1) for s in range(len(game.worth))
+    ]
+    values = dict(zip(groups, as_texts(game.worth), strict=True))
+    return sheet_for(names, values if game.worth[0] else values | {frozenset(): ""})
 
 
 def game_of(players: list[str], sheet: pd.DataFrame) -> TableGame:
@@ -119,7 +116,7 @@ def game_of(players: list[str], sheet: pd.DataFrame) -> TableGame:
 
 
 def players_of(sheet: pd.DataFrame) -> list[str]:
-    """Those named more than once; anything else is a slip, unless the table is barely begun."""
+    """The players named more than once. Any other is a slip, unless the table is barely begun."""
     groups = [names_in(cell) for cell in sheet["coalition"]]
     mentions = Counter(name for group in groups for name in group)
     alone = [group[0] for group in groups if len(group) == 1]

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
-from shapley_core.plots.ranked_bars import ranked_bars, shown_of
+from shapley_core.plots.ranked_bars import ranked_bars, top_note
 from shapley_core.presentation import stages
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
@@ -38,11 +38,11 @@ def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) ->
     top = stages.in_stages(result, np.array(top)).tolist()
     sizes = result.importances[top, output]
     said = np.where(sizes > ROUNDING * sizes.max(), sizes, 0)
-    figure = ranked_bars(
+    return ranked_bars(
         "How far each feature moves predictions",
         basis_of(result)
         + stages.key_to_marks(result)
-        + shown_of(len(top), len(result.feature_names)),
+        + top_note(len(top), len(result.feature_names)),
         "mean absolute effect on",
         names=[stages.marked(result, feature, result.feature_names[feature]) for feature in top],
         lengths=sizes,
@@ -52,6 +52,3 @@ def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) ->
         units=units,
         floor=0,
     )
-    if not result.exact:
-        figure.layout.title.subtitle.text += theme.WHISKERS
-    return figure

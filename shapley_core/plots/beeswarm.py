@@ -8,14 +8,8 @@ import plotly.graph_objects as go
 
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
-from shapley_core.plots.dots import (
-    add_dots,
-    add_selected,
-    dots_of,
-    sample_note,
-    swarm_offsets,
-)
-from shapley_core.plots.ranked_bars import shown_of
+from shapley_core.plots.dots import add_dots, add_selected, dots_of, sample_note, swarm_offsets
+from shapley_core.plots.ranked_bars import top_note
 from shapley_core.plots.zoom_ticks import add_zoom_ticks
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of
@@ -64,7 +58,7 @@ def beeswarm(
     figure = theme.new_figure(
         "Every row, feature by feature",
         basis_of(result)
-        + shown_of(len(top), len(result.feature_names))
+        + top_note(len(top), len(result.feature_names))
         + sample_note(result, rows),
         165 + len(top) * max(theme.row_height(labels), 64 - 2 * len(top), 38),
         xaxis=theme.units_axis(units, "effect on", values),

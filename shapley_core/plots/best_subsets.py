@@ -63,7 +63,7 @@ def best_subsets(result: Explanation) -> go.Figure:
     )
     if not enough:
         return figure
-    figure.add_scatter(
+    return figure.add_scatter(
         x=[enough],
         y=[scores.best_scores[enough]],
         mode="markers",
@@ -71,4 +71,3 @@ def best_subsets(result: Explanation) -> go.Figure:
         name="the smallest that is enough",
         hoverinfo="skip",
     )
-    return figure

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
-from shapley_core.plots.ranked_bars import shown_of
+from shapley_core.plots.ranked_bars import top_note
 from shapley_core.presentation import findings
 from shapley_core.presentation.run import basis_of
 from shapley_core.presentation.units import Units
@@ -47,7 +47,7 @@ def comparison(
     rows = "" if single or len(refit.data) == len(result.data) else "a sample of "
     figure = theme.new_figure(
         findings.row_name(fixed, 0) if single else f"Over {rows}{len(refit.data):,} rows",
-        f"retraining: {basis_of(result)}" + shown_of(len(top), both.shape[1]),
+        f"retraining: {basis_of(result)}" + top_note(len(top), both.shape[1]),
         165 + len(top) * max(theme.row_height(labels), 38),
         xaxis=theme.units_axis(
             units,

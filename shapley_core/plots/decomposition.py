@@ -65,5 +65,5 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
 
 
 def _stacked(text: str) -> str:
-    """A range in brackets is too long to stand beside its amount."""
+    """Puts a range in brackets under its amount, as it is too long to stand beside it."""
     return re.sub(r" (\(.*\))$", r'<br><span style="font-size:10px">\1</span>', text)

@@ -58,7 +58,11 @@ def dependence(
     (feature, name), output = result.column_index(feature), result.output_index(output)
     column = result.data[name]
     values = ValueAxis.of(column, log=log, clock=result.request.clock_of(name))
-    by = most_telling(result, feature, output) if colour is None else result.feature_index(colour)
+    by = (
+        strongest_interaction(result, feature, output)
+        if colour is None
+        else result.feature_index(colour)
+    )
     sample = some_rows(len(column), MOST_ROWS)
     rows = sample if row is None else np.union1d(sample, [result.row_index(row)])
     effects = result.values[rows, feature, output]
@@ -92,7 +96,7 @@ def dependence(
     return figure
 
 
-def most_telling(result: Explanation, feature: int, output: int) -> int | None:
+def strongest_interaction(result: Explanation, feature: int, output: int) -> int | None:
     own, rows = result.column_of(feature), some_rows(len(result.data), MOST_ROWS)
     others = [other for other in result.ranking(output) if other != feature]
     effects = result.values[rows, feature, output]
@@ -111,14 +115,11 @@ def strip_axis(name: object, levels: list[str]) -> dict[str, Any]:
 
 
 def _along_a_line(axis: ValueAxis, rows: Ints) -> tuple[np.ndarray, Mask, dict[str, Any]]:
-    """Also says which rows are within reach. Blanks stand apart, left of the smallest value."""
+    """Each row's x, which rows are no outliers, and the axis. Blanks stand apart, at the left."""
     column = axis.column.iloc[rows]
     if column.isna().all():
-        return (
-            np.zeros(len(rows)),
-            np.ones(len(rows), bool),
-            strip_axis(column.name, [numbers.MISSING]),
-        )
+        layout = strip_axis(column.name, [numbers.MISSING])
+        return np.zeros(len(rows)), np.ones(len(rows), bool), layout
     x, near = column, np.ones(len(rows), bool)
     if kind_of(column) != "date":
         x = pd.Series(axis.place(to_numbers(column)))
@@ -128,7 +129,7 @@ def _along_a_line(axis: ValueAxis, rows: Ints) -> tuple[np.ndarray, Mask, dict[s
 
 
 def _zoom_in(figure: go.Figure, x: np.ndarray, y: Floats, near_x: Mask, kept: Mask) -> None:
-    """Outliers stay in the figure, but outside its first view, unless they are `kept`."""
+    """Leaves outliers out of the figure's first view, unless they are `kept`."""
     shown = near_x & within_reach(y) | kept
     if shown.all():
         return
@@ -142,7 +143,7 @@ def _zoom_in(figure: go.Figure, x: np.ndarray, y: Floats, near_x: Mask, kept: Ma
 def _in_strips(
     column: pd.Series, effects: Floats, order: list[str]
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    """`order` is the whole table's, which a few of its levels might not suggest."""
+    """Each row's x in its level's strip, and the axis. `order` is that of the whole table."""
     common = {level_name(level) for level in column.value_counts().index[:MOST_STRIPS]}
     present = levels_of(column)
     common &= set(present)

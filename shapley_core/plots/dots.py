@@ -102,7 +102,7 @@ def sample_note(result: Explanation, rows: Ints) -> str:
 
 
 def swarm_offsets(values: Floats, span: float, slots: int) -> Floats:
-    """`span` is the length of the axis, which has room for `slots` dots side by side."""
+    """Offsets that part crowded dots, on an axis `span` long with room for `slots` of them."""
     slot = np.round(values / (span or 1) * slots)
     # A fixed shuffle, so that a sorted table does not put its first rows along the centre.
     order = np.random.default_rng(0).permutation(len(values))
@@ -113,7 +113,7 @@ def swarm_offsets(values: Floats, span: float, slots: int) -> Floats:
 
 
 def add_dots(figure: go.Figure, dots: pd.DataFrame, scale_title: str, key: dict[str, str]) -> None:
-    """From the columns x, y, shade, paint, row and hover. A click on a dot returns its row."""
+    """Draws dots from the columns x, y, shade, paint, row and hover. A click returns the row."""
     # Never WebGL: some browsers lack it, and the others save its dots as a bitmap.
     size = 5 if len(dots) >= CROWD else 6
     blank, scaled = dots["paint"] == MISSING, dots["paint"] == ""

@@ -100,7 +100,7 @@ def _pixels(texts: Iterable[str], size: int) -> float:
 
 
 def _places(n: int, bit: int) -> dict[int, tuple[float, float]]:
-    """A column per size. With the player's coalitions on top, its edges never cross."""
+    """Each coalition's point: a column per size, the player's on top so its edges never cross."""
     places: dict[int, tuple[float, float]] = {}
     for size in range(n + 1):
         column = [number for number in range(2**n) if number.bit_count() == size]

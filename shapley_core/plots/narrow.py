@@ -73,7 +73,7 @@ def _shortened(labels: Sequence[str], characters: int) -> list[str]:
 
 
 def _put_labels_above(figure: Spec, changes: Spec) -> None:
-    """Each label goes above its row, so the marks get the whole width."""
+    """Puts each label above its row, so that the marks get the whole width."""
     layout, new = figure["layout"], changes["layout"]
     labels, (bottom, top) = layout["yaxis"]["ticktext"], layout["yaxis"]["range"]
     is_waterfall = figure["data"][0]["type"] == "waterfall"  # whose labels change from row to row

@@ -116,7 +116,7 @@ def _add_distribution(figure: go.Figure, column: pd.Series, axis: ValueAxis) -> 
     said = (
         mean.date() if kind_of(column) == "date" else numbers.figure(average, beside=np.ptp(values))
     )
-    said = axis.said(average) if axis.clock else said
+    said = axis.label(average) if axis.clock else said
     _note(figure, f"mean {said}", x=mean, y=1, yref="paper", xanchor="left", yanchor="top")
 
 

@@ -55,7 +55,7 @@ def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
         errors = np.pad(result.scores.share_errors[kept], (0, len(folded)))
     figure = ranked_bars(
         TITLE,
-        basis_of_plan(result.plan) + ("" if errors is None else theme.WHISKERS),
+        basis_of_plan(result.plan),
         f"share of {score_name(result)}",
         names=names,
         lengths=lengths,

@@ -51,8 +51,8 @@ def quality(result: Explanation, output: Choice = None) -> go.Figure:
     some = some_rows(len(known.rows), MOST_DOTS)
     actual, predicted = known.truth[some, 0], known.predicted[some, 0]
     rows = rows if len(some) == len(known.rows) else f"a sample of {len(some):,} of {rows}"
-    figure = _square("Predicted against actual", rows, np.append(actual, predicted))
     both = np.append(actual, predicted)
+    figure = _square("Predicted against actual", rows, both)
     figure.update_xaxes(theme.units_axis(units, "predicted", both, (0.03, 0.03), effects=False))
     figure.update_yaxes(theme.units_axis(units, "actual", both, (0.03, 0.03), effects=False))
     return figure.add_scatter(
@@ -80,16 +80,12 @@ def lift(result: Explanation, output: Choice = None) -> go.Figure:
         x=fractions, y=found, line={"color": theme.SECOND, "width": 2.5}, hovertemplate=hover
     )
     return figure.add_scatter(
-        x=[TOP_FRACTION],
-        y=[top],
-        mode="markers",
-        marker=theme.SELECTED_MARKER,
-        hoverinfo="skip",
+        x=[TOP_FRACTION], y=[top], mode="markers", marker=theme.SELECTED_MARKER, hoverinfo="skip"
     )
 
 
 def quality_charts(result: Explanation, output: Choice) -> dict[str, go.Figure]:
-    """Those that apply, by name."""
+    """The figures of quality that apply to the result, by name."""
     if result.fixed_model or not CheckedRows.exists(result):
         return {}
     more = {"lift": lift(result, output)} if result.has_classes else {}
@@ -97,7 +93,7 @@ def quality_charts(result: Explanation, output: Choice) -> dict[str, go.Figure]:
 
 
 def _square(title: str, subtitle: str, values: Floats | list[float]) -> go.Figure:
-    """Both axes alike, with the diagonal drawn."""
+    """A figure with both axes alike, and the diagonal drawn."""
     low, high = float(np.min(values)), float(np.max(values))
     axis = theme.number_axis("", np.array([low, high]), (0.03, 0.03))
     figure = theme.new_figure(title, subtitle, HEIGHT, xaxis=axis, yaxis=axis)

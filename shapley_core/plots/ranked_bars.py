@@ -34,7 +34,7 @@ def ranked_bars(
     axis = theme.number_axis(axis_title, ends, (padding[0], 0.4) if spans else padding)
     figure = theme.new_figure(
         title,
-        subtitle,
+        subtitle + ("" if errors is None else theme.WHISKERS),
         (160 if spans else 130) + len(labels) * theme.row_height(labels),
         xaxis=theme.units_axis(units, axis_title, ends, padding) if units else axis,
         yaxis=theme.label_axis(labels),
@@ -54,13 +54,13 @@ def ranked_bars(
         showlegend=False,
     )
     if spans:
-        figure.add_traces([theme.spans(*spans), theme.labels_at(np.fmax(spans[1], 0), texts)])
+        figure.add_traces([theme.bands(*spans), theme.labels_at(np.fmax(spans[1], 0), texts)])
         figure.update_layout(showlegend=True, legend_itemclick=False)
     if errors is not None:
-        figure.add_trace(theme.intervals(lengths, errors, floor))
+        figure.add_trace(theme.whiskers(lengths, errors, floor))
     theme.guide(figure, x=0)
     return figure
 
 
-def shown_of(shown: int, total: int) -> str:
+def top_note(shown: int, total: int) -> str:
     return f" · the top {shown} of {total} features" if shown < total else ""

@@ -55,7 +55,7 @@ def by_sign(effect: float) -> str:
 
 
 def literal(text: object) -> str:
-    """Plotly reads tags, entities and %{...} in any text; users' text must stay as typed."""
+    """Escapes users' text, in which Plotly would read tags, entities and %{...}."""
     return html.escape(left_to_right(str(text)), quote=False).replace("%{", "&#37;{")
 
 
@@ -72,7 +72,7 @@ def row_height(labels: Sequence[str]) -> int:
 def number_axis(
     title: str, values: Floats, padding: tuple[float, float] | None = None
 ) -> dict[str, Any]:
-    """`padding` is the room to leave at each end, as a fraction of the values' range."""
+    """An axis for the values. `padding` is the room at each end, as a fraction of their range."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     largest, span = max(abs(low), abs(high)), high - low or abs(high) or 1
     return {
@@ -94,7 +94,7 @@ def units_axis(
     *,
     effects: bool = True,
 ) -> dict[str, Any]:
-    """For effects or predictions. The data stay as they are, and the ticks show the units."""
+    """An axis for effects or predictions, whose ticks show the stored numbers in their units."""
     unit = f", in {units.unit}" if effects and units.unit else ""
     axis = number_axis(f"{title} {units}{unit}{units.axis_note}".strip(), values, padding)
     low, high = axis["range"] or (np.nanmin(values), np.nanmax(values))
@@ -104,7 +104,7 @@ def units_axis(
 
 
 def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
-    """Labels at positions 0, 1, 2...; unlike categories, they may repeat or look like numbers."""
+    """An axis with labels at 0, 1, 2... Unlike categories, they may repeat or look like numbers."""
     ends = [-0.6, len(labels) - 0.4]
     return {
         "tickvals": list(range(len(labels))),
@@ -117,25 +117,25 @@ def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
     }
 
 
-def intervals(ends: Floats, errors: Floats, floor: float = -np.inf) -> dict[str, Any]:
-    """An estimate's errors, along the lower edges of horizontal bars and clear of their labels."""
+def whiskers(ends: Floats, errors: Floats, floor: float = -np.inf) -> dict[str, Any]:
+    """Whiskers for an estimate's errors, along the lower edges of bars, clear of their texts."""
     known = np.flatnonzero(errors > 0)
     reaches = NORMAL_95 * errors[known]
-    whiskers = {"array": reaches.tolist(), "thickness": 1.5, "width": 3}
-    whiskers["arrayminus"] = np.minimum(reaches, ends[known] - floor).tolist()
+    look = {"array": reaches.tolist(), "thickness": 1.5, "width": 3}
+    look["arrayminus"] = np.minimum(reaches, ends[known] - floor).tolist()
     return {
         "type": "scatter",
         "x": ends[known].tolist(),
         "y": (known + 0.4).tolist(),
         "mode": "markers",
         "marker": {"size": 3, "color": MUTED},
-        "error_x": {**whiskers, "color": MUTED},
+        "error_x": {**look, "color": MUTED},
         "hoverinfo": "skip",
     }
 
 
-def spans(lows: Floats, highs: Floats) -> dict[str, Any]:
-    """What another sample of rows could give: a soft band, unlike an estimate's thin whiskers."""
+def bands(lows: Floats, highs: Floats) -> dict[str, Any]:
+    """Soft bands for what another sample of rows could give, unlike an estimate's whiskers."""
     known = np.flatnonzero(np.isfinite(lows + highs))
     return {
         "type": "scatter",
@@ -200,7 +200,7 @@ def layout(title: str, subtitle: str, height: int, **own: Any) -> dict[str, Any]
 
 
 def without_score(title: str) -> go.Figure:
-    """In place of a figure about the score."""
+    """An empty figure that says why there is no score."""
     hidden = {"visible": False}
     why = "There is no score, as all tested rows have the same target."
     return new_figure(title, why, 90, xaxis=hidden, yaxis=hidden)

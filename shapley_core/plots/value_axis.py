@@ -23,7 +23,7 @@ FEWEST_VALUES = 10  # distinct ones, for a skew or an outlier
 
 
 def within_reach(values: Floats) -> Mask:
-    """False for the few values so far from all others that these would share a third of an axis."""
+    """A mask without the few outliers that would squeeze all else into a third of an axis."""
     known = np.sort(values[~np.isnan(values)])
     if len(np.unique(known)) < FEWEST_VALUES:
         return np.ones(len(values), bool)
@@ -89,16 +89,19 @@ class ValueAxis:
         low, high = values[values > 0].min(), np.nanmax(values)
         ticks = [0.0] if (values == 0).any() else []
         ticks += [tick for tick in log_ticks(low, high) if low / 1.05 <= tick <= high * 1.05]
-        return axis | {"tickvals": self.place(ticks).tolist(), "ticktext": [*map(self.said, ticks)]}
+        return axis | {
+            "tickvals": self.place(ticks).tolist(),
+            "ticktext": [*map(self.label, ticks)],
+        }
 
-    def said(self, value: float) -> str:
+    def label(self, value: float) -> str:
         return written(value, self.clock, value / 100) if self.clock else plain(value)
 
     def add_zoom_ticks(self, figure: go.Figure) -> None:
-        """For a figure that has this as its logarithmic x axis."""
+        """Adds finer ticks to a figure that has this as its logarithmic x axis."""
 
         def between(low: float, high: float) -> dict[float, str]:
-            return {log10(tick): self.said(tick) for tick in log_ticks(10**low, 10**high)}
+            return {log10(tick): self.label(tick) for tick in log_ticks(10**low, 10**high)}
 
         values = to_numbers(self.column)
         add_zoom_ticks(figure, "xaxis", np.log10(values[values > 0]), between)

@@ -63,6 +63,14 @@ def waterfall(
     return chart.figure()
 
 
+def share_axis(figures: list[go.Figure], units: Units) -> None:
+    """Gives waterfalls the same axis, so that their bars can be compared."""
+    ends = np.array([figure.layout.xaxis.range for figure in figures])
+    axis = theme.units_axis(units, units.before_prediction, ends, (0, 0), effects=False)
+    for figure in figures:
+        figure.layout.xaxis.update(axis)
+
+
 def waterfalls(result: Explanation, rows: Ints, output: int, most: int) -> list["Waterfall"]:
     """Each row's waterfall, with at most `most` bars. Labels are made for all the rows at once."""
     units, base = Units.of(result, output), float(result.base_values[output])
@@ -171,7 +179,7 @@ class Waterfall:
         whiskers = NORMAL_95 * self.errors
         margins = map(self.units.margin, effects, whiskers.tolist())
         bars["hovertext"] = list(map(str.__add__, self.texts, margins))
-        data = [bars, theme.intervals(ends, self.errors)]
+        data = [bars, theme.whiskers(ends, self.errors)]
         return {"data": data, "layout": self._layout(*self._range(ends, whiskers))}
 
     def _range(self, ends: Floats, whiskers: Floats | float) -> tuple[float, float]:

@@ -20,7 +20,7 @@ def add_zoom_ticks(
     values: Floats,
     ticks_between: Callable[[float, float], dict[float, str]],
 ) -> None:
-    """For the axis of that name, on which `values` are drawn. A plain axis needs none."""
+    """Adds finer ticks to the named axis, on which `values` are drawn, unless it is plain."""
     axis = figure.layout[name]
     if axis.tickvals is None or not np.ptp(values):
         return

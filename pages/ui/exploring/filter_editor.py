@@ -68,7 +68,7 @@ def show_conditions(row_filter: RowFilter, key: str = "filter") -> None:
 
 
 def _checked(result: Explanation, output: int, key: str) -> RowFilter:
-    """An address can be cut short, or come from another table."""
+    """The address's filter, removed if it was cut short or comes from another table."""
     try:
         row_filter = RowFilter.from_text(state.kept(key))
         row_filter.mask(result, output)

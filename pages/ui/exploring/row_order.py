@@ -31,7 +31,7 @@ def edit_search() -> None:
 def sort(
     result: Explanation, output: int, names: Collection[str], key: str = SORT
 ) -> tuple[str, bool]:
-    """Which of the columns, if any, and whether its largest values come first."""
+    """The column to sort by, if any, and whether its largest values come first."""
     asked, is_down = state.kept(key) or state.kept(f"{key}-down"), bool(state.kept(f"{key}-down"))
     chances = [
         text for name in result.output_names for text in (rows.chance_of(name), f"P({name})")

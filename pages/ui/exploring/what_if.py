@@ -16,11 +16,11 @@ from shapley_core.data.clocks import days_of
 from shapley_core.data.columns import kind_of, level_name, levels_of
 from shapley_core.data.intake import read_new_rows, with_rows
 from shapley_core.explanation import Explanation
-from shapley_core.plots.theme import shortened
+from shapley_core.plots.waterfall import share_axis
 from shapley_core.presentation import clock, findings, numbers
 from shapley_core.presentation.units import Units
 from shapley_core.refit.job import Job
-from shapley_core.support.words import counted
+from shapley_core.support.words import counted, shortened
 
 IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
 LONGEST_LABEL, USUAL_BARS = 60, 9
@@ -33,7 +33,9 @@ def is_open() -> bool:
 def offer_what_if() -> None:
     st.toggle(
         "What if",
-        **showing("imagining", is_open(), lambda on: state.keep("view", "what-if" if on else "")),
+        **showing(
+            "what-if-switch", is_open(), lambda on: state.keep("view", "what-if" if on else "")
+        ),
     )
 
 
@@ -73,16 +75,11 @@ def show_what_if(result: Explanation, row: int, output: int) -> None:
     with new, text.errors_shown(gently=True):
         if not changes:
             text.inform("Change a value above to see the new prediction here.")
-        elif changed := progress.patiently(
+        elif changed := progress.run_or_ask(
             "Ask every model again", lambda r: followups.what_if(result, row, changes, resources=r)
         ):
             after = plots.waterfall(changed, 0, output, max_display=most)
-            ends = [*before.layout.xaxis.range, *after.layout.xaxis.range]
-            ticks = Units.of(result, output).ticks(min(ends), max(ends), effects=False)
-            for figure in (before, after):
-                figure.update_xaxes(range=[min(ends), max(ends)])
-                if ticks:
-                    figure.update_xaxes(tickvals=list(ticks), ticktext=list(ticks.values()))
+            share_axis([before, after], Units.of(result, output))
             charts.draw(after.update_layout(title_text="With your changes"), "what-if")
             text.say(findings.of_change(result, row, changed, output))
     with old:
@@ -96,13 +93,13 @@ def offer_new_rows(result: Explanation) -> None:
         if file := st.file_uploader("Rows to explain", key=f"new-rows-{state.token()}", width=360):
             request = result.request
             request = with_rows(request, read_new_rows(file, request.table, request.source))
-            Job(request)
+            Job(request)  # raises now if these rows cannot be explained
             if st.button("Explain these rows", type="primary"):
                 results.start(request)
 
 
 def _all_changes() -> dict[str, dict[str, Any]]:
-    """By row, the cells that were changed. Dates are written as text."""
+    """The cells that were changed, by row. Dates are written as text."""
     try:
         return {row: dict(cells) for row, cells in json.loads(state.kept("changes")).items()}
     except (ValueError, TypeError, AttributeError):  # there are none, or the address is damaged

@@ -37,32 +37,34 @@ def edit_game() -> Description:
         num_rows="dynamic",
         column_config={first: {"width": 300 - 100 * len(numbers)}} | dict.fromkeys(numbers, number),
     )
-    game_state.keep(described := replace(described, table=table))
+    game_state.keep_edit(described := replace(described, table=table))
     with st.container(), suppress(ShapleyError):  # which is shown in place of the results
         if notes := described.notes():
             text.caption(notes)
     with st.container(horizontal=True):
         _offer_files(described)
         if game_state.is_changed_preset():
-            st.button("Reset", type="tertiary", on_click=game_state.put, args=(PRESETS[name],))
+            st.button(
+                "Reset", type="tertiary", on_click=game_state.replace_game, args=(PRESETS[name],)
+            )
     return described
 
 
 def _set_quota(typed: str) -> None:
-    game_state.keep(replace(game_state.current(), quota=typed))
+    game_state.keep_edit(replace(game_state.current(), quota=typed))
 
 
 def _name_players(described: Description) -> None:
-    """A list that cannot be used stays in the box, with the reason, and the table as it is."""
+    """A box for the players. A list that cannot be used stays in it, with the reason."""
     key, players = game_state.key("players"), sheet.players_of(described.table)
 
     def on_change(typed: str) -> None:
         try:
-            game_state.put(game_state.current().with_players(sheet.names_in(typed)))
+            game_state.replace_game(game_state.current().with_players(sheet.names_in(typed)))
         except ShapleyError as error:
-            st.session_state[f"{key}-slip"] = typed, str(error)
+            st.session_state[f"{key}-mistake"] = typed, str(error)
 
-    typed, error = st.session_state.get(f"{key}-slip", (", ".join(players), ""))
+    typed, error = st.session_state.get(f"{key}-mistake", (", ".join(players), ""))
     st.text_input("Players, separated by commas", **showing(key, typed, on_change))
     with st.container():
         if error:

@@ -33,7 +33,7 @@ def games() -> Games:
 
 
 def restore() -> bool:
-    """False while the browser has yet to say what it kept."""
+    """Takes back the games that the tab kept. False until the browser has answered."""
     own = games()
     if not own.is_restored and (stored := browser.recall(STORAGE_NAME)) is not None:
         own.is_restored = True
@@ -71,13 +71,13 @@ def current() -> Description:
     return (READY_MADE | games().edited)[name()]
 
 
-def keep(described: Description) -> None:
+def keep_edit(described: Description) -> None:
     if described.to_json() != current().to_json():
         games().edited[name()] = described
 
 
-def put(described: Description) -> None:
-    """In place of the open game."""
+def replace_game(described: Description) -> None:
+    """Replaces the open game, and starts its editor anew."""
     games().edited[name()] = described
     games().edition += 1
 
@@ -93,7 +93,7 @@ def add(title: str, described: Description) -> None:
 
 
 def follow_renames(players: Sequence[str]) -> None:
-    """What was chosen or typed for a player goes over to their new name."""
+    """Moves what was chosen or typed for a player over to their new name."""
     before = choice("players", list(players))
     choose("players", list(players))
     if before == list(players):

@@ -8,8 +8,8 @@ import streamlit as st
 from pandas.io.formats.style import Styler
 
 from pages.ui.games import game_state
-from pages.ui.shared import browser, charts, text, working
-from pages.ui.shared.widgets import edit_table
+from pages.ui.shared import browser, charts, derivation, text
+from pages.ui.shared.widgets import edit_table, show_frame
 from shapley_core import check_axioms, plots, shapley_values
 from shapley_core.games import sheet
 from shapley_core.games.amounts import amounts_in, as_texts, note_on
@@ -38,7 +38,7 @@ VERDICTS = {
     None: ":gray-badge[no case here]",
 }
 SPLITS = {"shapley": "Shapley", "equal": "Equal", "proportional": "Proportional", "own": "Your own"}
-MOST_TYPED_TWICE = 5
+MOST_PLAYERS_OF_SECOND_GAME = 5
 
 
 def show_payoffs(game: TableGame) -> None:
@@ -51,7 +51,7 @@ def show_payoffs(game: TableGame) -> None:
 
 
 def _with_amounts_in_full(table: pd.DataFrame) -> Styler:
-    """They still sort as numbers."""
+    """The table with its amounts written out, which still sort as numbers."""
     return table.style.format(dict.fromkeys(table.select_dtypes("number"), in_full))
 
 
@@ -80,22 +80,20 @@ def show_derivations(game: TableGame) -> None:
                 "ordering": st.column_config.TextColumn(width=room * 3 // 5),
                 "coalition before": st.column_config.TextColumn(width=room * 2 // 5),
             }
-            st.dataframe(
-                table, hide_index=True, height=min(38 + 35 * len(table), 318), column_config=narrow
-            )
+            show_frame(table, column_config=narrow)
             st.markdown(f"Average of {len(table):,} orderings: **{in_full(table['adds'].mean())}**")
     with right:
         st.subheader("Every subset", anchor=False)
         st.latex(BY_SUBSETS)
         st.caption("The weight is the share of orderings in which just S comes before this player.")
-        working.show_terms(terms)
+        derivation.show_terms(terms)
         st.markdown(f"Sum of {len(terms.sizes):,} products: **{in_full(terms.total)}**")
     if (
         n <= MOST_ORDERED_PLAYERS
         and abs(table["adds"].mean() - terms.total) <= 1e-9 * abs(game.worth).max()
     ):
         st.success(text.literal(f"Both formulas give {player} {in_full(terms.total)}."))
-    working.draw_coalitions(terms, game)
+    derivation.draw_coalitions(terms, game)
 
 
 def show_axioms(game: TableGame, votes: list[float] | None) -> None:
@@ -140,7 +138,7 @@ def _choose_split(game: TableGame, votes: list[float] | None) -> Split:
 
 def _second_game(game: TableGame) -> TableGame:
     st.markdown("**A second game, to add to this one**")
-    if game.n_players <= MOST_TYPED_TWICE and st.toggle(
+    if game.n_players <= MOST_PLAYERS_OF_SECOND_GAME and st.toggle(
         "Type its values", **game_state.chosen("typing", False)
     ):
         start = sheet.sheet_of(team_bonus(game.players, game.players[:1], 6))
@@ -148,11 +146,7 @@ def _second_game(game: TableGame) -> TableGame:
         return TableGame(game.players, sheet.game_of(sheet.players_of(start), edited).worth)
     team = [name for name in game_state.choice("team", game.players[:2]) if name in game.players]
     bonus = st.number_input(
-        "It pays a bonus of",
-        step=1.0,
-        format="%g",
-        width=160,
-        **game_state.chosen("bonus", 6.0),
+        "It pays a bonus of", step=1.0, format="%g", width=160, **game_state.chosen("bonus", 6.0)
     )
     team = st.multiselect(
         "to any coalition that holds all of",

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui.shared import text
-from pages.ui.shared.drafts import change, control, key, offer
+from pages.ui.shared.drafts import change, control, key, offer, toggle
 from shapley_core.data.columns import kind_of
 from shapley_core.data.defaults import LEFT_OUT
 from shapley_core.data.inspection import ways_to_hold_out
@@ -40,26 +40,20 @@ def choose_target(draft: Draft, table: pd.DataFrame) -> None:
 
 
 def offer_units(draft: Draft, table: pd.DataFrame) -> None:
-    """In sight only where the table calls for them, or once chosen under Advanced settings."""
+    """Switches for a rate and for percentages, where the table calls for them or they are on."""
     is_skewed, likely_per = draft.likely_units(table)
     is_log, per = draft.setting(table, "scale") == "log", draft.setting(table, "per")
 
-    def set_rate(choices: Choices, is_on: bool) -> Choices:
-        return choices.with_settings(per=(per or likely_per) if is_on else None)
-
-    def set_scale(choices: Choices, is_on: bool) -> Choices:
-        return choices.with_settings(scale="log" if is_on else "linear")
-
     if per or likely_per:
         label = text.literal(f"Explain the rate: {draft.target(table)} per {per or likely_per}")
-        st.toggle(label, help=RATE_HELP, **control("is-rate", bool(per), set_rate))
+        toggle(label, "is-rate", bool(per), "per", per or likely_per, None, help=RATE_HELP)
     if is_log or (is_skewed and not likely_per):
         label = "Show effects as percentages"
-        st.toggle(label, help=SCALE_HELP, **control("is-log", is_log, set_scale))
+        toggle(label, "is-log", is_log, "scale", "log", "linear", help=SCALE_HELP)
 
 
 def show_decisions(draft: Draft, table: pd.DataFrame) -> None:
-    """Why a column is left out already stands in the list, where a tick undoes it."""
+    """Lists the defaults that were chosen. The list of columns says why any is left out."""
     if not (notes := [note for note in draft.decisions(table).notes if note.kind != LEFT_OUT]):
         return
     with st.container(border=True, gap="xsmall", key="decisions"):
@@ -142,15 +136,9 @@ def choose_settings(draft: Draft, table: pd.DataFrame) -> None:
             help=RATE_HELP,
             **_answer(draft, table, "per", numbers),
         )
-        _settings(draft, table)
-        st.toggle(
-            "Read codes such as -999 as blanks",
-            **control(
-                "blanks",
-                bool(draft.choices.setting("blanks")),
-                lambda choices, is_on: choices.with_settings(blanks=AUTO if is_on else None),
-            ),
-        )
+        _model_settings(draft, table)
+        reads_codes = bool(draft.choices.setting("blanks"))
+        toggle("Read codes such as -999 as blanks", "blanks", reads_codes, "blanks", AUTO, None)
 
 
 def offer_groups(draft: Draft, table: pd.DataFrame) -> None:
@@ -161,19 +149,14 @@ def offer_groups(draft: Draft, table: pd.DataFrame) -> None:
 
 
 def _answer(draft: Draft, table: pd.DataFrame, role: str, columns: list[str]) -> dict[str, Any]:
-    """A chosen column that no longer suits is still offered, so that it can be taken out."""
+    """The keywords of a box that picks columns. One that no longer suits stays, to be removed."""
     chosen = draft.setting(table, role)
-    held = chosen or []
-    if isinstance(held, str):
-        held = [held]
+    held = [chosen] if isinstance(chosen, str) else chosen or []
 
     def edit(choices: Choices, value: Any) -> Choices:
         return choices.with_settings(**{role: [value] if value == AUTO else value})
 
-    return {
-        "options": list(dict.fromkeys([*columns, *held])),
-        **control(role, chosen, edit),
-    }
+    return {"options": list(dict.fromkeys([*columns, *held])), **control(role, chosen, edit)}
 
 
 def _setting(draft: Draft, table: pd.DataFrame, name: str) -> dict[str, Any]:
@@ -184,33 +167,19 @@ def _setting(draft: Draft, table: pd.DataFrame, name: str) -> dict[str, Any]:
     return control(name, draft.setting(table, name), edit)
 
 
-def _settings(draft: Draft, table: pd.DataFrame) -> None:
+def _model_settings(draft: Draft, table: pd.DataFrame) -> None:
+    setting = partial(_setting, draft, table)
     left, right = st.columns(2)
     meanings = " ".join(f"**{name}**: {text}." for name, text in words.EVALUATIONS.items())
-    left.selectbox(
-        "Model",
-        list(MODELS),
-        format_func=lambda m: MODELS[m].title,
-        **_setting(draft, table, "model"),
-    )
-    right.selectbox(
-        "Task",
-        TASKS,
-        help="Whether the target is a quantity or a class.",
-        **_setting(draft, table, "task"),
-    )
-    left.selectbox("Evaluation", EVALUATIONS, help=meanings, **_setting(draft, table, "evaluation"))
-    right.selectbox("Method", METHODS, help=METHODS_HELP, **_setting(draft, table, "method"))
-    left.number_input("Seed", 0, 2**32 - 1, **_setting(draft, table, "seed"))
+    left.selectbox("Model", list(MODELS), format_func=lambda m: MODELS[m].title, **setting("model"))
+    task_help = "Whether the target is a quantity or a class."
+    right.selectbox("Task", TASKS, help=task_help, **setting("task"))
+    left.selectbox("Evaluation", EVALUATIONS, help=meanings, **setting("evaluation"))
+    right.selectbox("Method", METHODS, help=METHODS_HELP, **setting("method"))
+    left.number_input("Seed", 0, 2**32 - 1, **setting("seed"))
     if draft.choices.setting("evaluation") == "split":
-        left.number_input(
-            "Test fraction", 0.0, 1.0, step=0.05, **_setting(draft, table, "test_fraction")
-        )
+        left.number_input("Test fraction", 0.0, 1.0, step=0.05, **setting("test_fraction"))
     if draft.choices.setting("method") != "exact":
         right.number_input(
-            "Budget: most coalitions",
-            0,
-            value=None,
-            placeholder="Automatic",
-            **_setting(draft, table, "budget"),
+            "Budget: most coalitions", 0, value=None, placeholder="Automatic", **setting("budget")
         )

@@ -44,14 +44,14 @@ def show(draft: Draft, table: pd.DataFrame) -> None:
         }
         for name in draft.offered(table)
     ]
-    data = {"columns": columns, "options": options, "heard": _heard(key)}
-    browser.script("columns", style=STYLE)(key=key, data=data, on_edits_change=lambda: _hear(key))
+    data = {"columns": columns, "options": options, "heard": _last_applied(key)}
+    browser.script("columns", style=STYLE)(
+        key=key, data=data, on_edits_change=lambda: _apply_edits(key)
+    )
     if groups:
         with st.expander("Rename the groups", type="compact"):
-            for (
-                group,
-                name,
-            ) in groups.items():  # by place, a late message could give a group its neighbour's name
+            # Keyed by name: by place, a late message could give a group its neighbour's name.
+            for group, name in groups.items():
                 rename = partial(_renamed, group)
                 st.text_input(
                     text.literal(f'Another name for "{name}"'),
@@ -63,14 +63,14 @@ def _renamed(old: str, choices: Choices, new: str) -> Choices:
     return choices.with_group_renamed(old, new.strip() or old)
 
 
-def _heard(key: str) -> int:
+def _last_applied(key: str) -> int:
     """The serial number of the last edit that was applied."""
     return st.session_state.get(f"{key}-heard", 0)
 
 
-def _hear(key: str) -> None:
+def _apply_edits(key: str) -> None:
     for serial, *edit in st.session_state[key]["edits"]:
-        if serial > _heard(key):
+        if serial > _last_applied(key):
             drafts.change(partial(_edited, *edit))
             st.session_state[f"{key}-heard"] = serial
 

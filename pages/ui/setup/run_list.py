@@ -1,7 +1,10 @@
 """The ways back to the files that this browser uploaded, and the runs that it started."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -18,12 +21,16 @@ def show_files(but: Draft | None = None) -> None:
     files = [draft for draft in drafts.uploads() if not but or draft.content != but.content]
     if files:
         st.subheader("Your other files" if but else "Your files", anchor=False)
-    for draft in files[:IN_SIGHT]:
-        _show_file(draft)
-    if older := files[IN_SIGHT:]:
-        with st.expander(counted(len(older), "older file"), type="compact"):
-            for draft in older:
-                _show_file(draft)
+    _show_list(files, "older file", _show_file)
+
+
+def _show_list(items: list[Any], older_name: str, show: Callable[[Any], None]) -> None:
+    for item in items[:IN_SIGHT]:
+        show(item)
+    if older := items[IN_SIGHT:]:
+        with st.expander(counted(len(older), older_name), type="compact"):
+            for item in older:
+                show(item)
 
 
 def _show_file(draft: Draft) -> None:
@@ -34,33 +41,23 @@ def _show_file(draft: Draft) -> None:
             f"**{text.literal(draft.name)}** :gray[· {_when(draft.created)}]", width="stretch"
         )
         st.button("Continue", key=f"continue-{draft.id}", on_click=drafts.begin, args=(draft,))
-        st.button(
-            "Remove",
-            key=f"remove-{draft.id}",
-            type="tertiary",
-            on_click=drafts.remove,
-            args=(draft,),
-        )
+        remove = partial(drafts.remove, draft)
+        st.button("Remove", key=f"remove-{draft.id}", type="tertiary", on_click=remove)
 
 
 @st.fragment
 @shell.guarded
 def show_runs() -> None:
     summaries = ((token, state.queue().summary(token)) for token in browser.own_runs())
-    own = [(token, summary) for token, summary in summaries if summary]
-    listed = [summary for _, summary in own]
-    if (run := state.current_run()) and run.token not in dict(own):
+    own = {token: summary for token, summary in summaries if summary}
+    listed = list(own.values())
+    if (run := state.current_run()) and run.token not in own:
         listed.append(run.summary())
         st.subheader("The run at this address", anchor=False)
         _show_run(run.token, listed[-1], listed)
     if own:
         st.subheader("Your runs", anchor=False)
-    for entry in own[:IN_SIGHT]:
-        _show_run(*entry, listed)
-    if older := own[IN_SIGHT:]:
-        with st.expander(counted(len(older), "older run"), type="compact"):
-            for entry in older:
-                _show_run(*entry, listed)
+    _show_list(list(own), "older run", lambda token: _show_run(token, own[token], listed))
     if any(summary.state in (State.QUEUED, State.RUNNING) for summary in listed):
         browser.script("ticker")(key="unseen-ticker", on_tick_change=lambda: None)
 
@@ -105,6 +102,6 @@ def _outcome(run: Summary) -> str:
 
 
 def _when(moment: float) -> str:
-    """By the visitor's clock."""
+    """The moment, by the visitor's clock."""
     behind = timedelta(minutes=st.context.timezone_offset or 0)
     return f"{datetime.fromtimestamp(moment, UTC) - behind:%d %b, %H:%M}"

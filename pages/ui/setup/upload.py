@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui.shared import drafts, text
-from pages.ui.shared.widgets import column_formats
+from pages.ui.shared.widgets import column_formats, height_for, show_frame
 from shapley_core import limits
 from shapley_core.data.columns import kind_of
 from shapley_core.data.examples import EXAMPLES
@@ -67,13 +67,8 @@ def reading_options(draft: Draft) -> None:
         typed = draft.choices.reading.get("encoding")
         encodings = ENCODINGS if typed in (None, *ENCODINGS) else [*ENCODINGS, typed]
         left.selectbox("Encoding", encodings, None, accept_new_options=True, **option("encoding"))
-    left.number_input(
-        "Header row",
-        0,
-        value=None,
-        help="From 1. Enter 0 if there is none.",
-        **option("header_row"),
-    )
+    header_help = "From 1. Enter 0 if there is none."
+    left.number_input("Header row", 0, value=None, help=header_help, **option("header_row"))
     left.number_input(
         "Last year of two digits",
         1100,
@@ -104,14 +99,7 @@ def show_table(draft: Draft, reading: Reading, table: pd.DataFrame) -> None:
         head.attrs = {}
         for name, form in _clocks(table).items():
             head[name] = head[name].map(partial(written, clock=form), na_action="ignore")
-        formats = column_formats(head)
-        st.dataframe(
-            head,
-            height=min(388, 38 + 35 * len(head)),
-            hide_index=True,
-            column_config=formats,
-            placeholder="",
-        )
+        show_frame(head, 388, column_config=column_formats(head))
     with columns:
         _edit_types(draft, table)
         for refusal in reading.refused_types:
@@ -132,7 +120,7 @@ def _clocks(table: pd.DataFrame) -> dict[str, str]:
 
 
 def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
-    """A fresh editor follows each edit, so that it shows the types as they came out."""
+    """An editor of the columns' types, made anew after each edit to show how they came out."""
     edits = st.session_state.get("type_edits", 0)
     key = drafts.key(f"types-{edits}")
 
@@ -149,7 +137,7 @@ def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
         pd.DataFrame(summary | {"missing": table.isna().sum().to_numpy()}),
         key=key,
         on_change=on_change,
-        height=min(388, 38 + 35 * table.shape[1]),
+        height=height_for(table.shape[1], 388),
         hide_index=True,
         disabled=True if draft.content is None else ["column", "missing"],
         column_config={

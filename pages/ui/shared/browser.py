@@ -1,4 +1,4 @@
-"""What only the visitor's browser can do or keep. Each part is a script."""
+"""Scripts for what only the visitor's browser can do or keep."""
 
 import re
 import secrets
@@ -46,7 +46,7 @@ def remember_run(token: str) -> None:
 
 
 def own_runs() -> list[str]:
-    """The newest first. The cookie is as it was when the page was loaded."""
+    """This browser's runs, newest first. The cookie is as it was when the page was loaded."""
     tokens = [*_started(), *st.context.cookies.get(RUNS_COOKIE, "").split(".")]
     return list(dict.fromkeys(filter(None, tokens)))[:MOST_RUNS]
 
@@ -79,6 +79,6 @@ def store(name: str, text: str) -> None:
 
 
 def save_file(name: str, content: bytes) -> None:
-    """Unlike a download button's, the content is made after the click, so it has the last edit."""
+    """Downloads a file. Unlike a download button's, it is made late enough for the last edit."""
     data = {"name": name, "text": content.decode(), "press": uuid4().hex}
     script("save_file")(key="unseen-file", data=data)

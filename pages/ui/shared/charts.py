@@ -22,15 +22,14 @@ def draw(
     figure: go.Figure,
     name: str,
     *,
-    selects: str | None = None,
+    selects_row: bool = False,
     zoom: bool = False,
     width: int | None = None,
     rows: np.ndarray | None = None,
     unfolds: bool = False,
-) -> int | None:
-    """A click on a mark selects the row or feature that it stands for.
+) -> None:
+    """Draws the figure. A click on a mark selects its row, or unfolds a folded tail.
 
-    Returns the position of a mark that was just clicked, which is negative for a folded tail.
     `width` is for a caller that has already asked the browser. If the figure is of a segment,
     `rows` says where its rows stand among all.
     """
@@ -46,29 +45,27 @@ def draw(
         for point in st.session_state[name].selection.points[:1]:
             if (data := point.get("customdata")) is not None:
                 position = int(data[0] if isinstance(data, list) else data)
-                st.session_state[f"clicked-{name}"] = position
-                if selects and position >= 0:
-                    state.select(selects, position if rows is None else rows[position])
+                if position == FOLDED:
+                    state.keep("bars", "all")
+                elif selects_row:
+                    state.select("row", position if rows is None else rows[position])
 
-    on_select: Any = on_click if selects or unfolds else "ignore"
+    on_select: Any = on_click if selects_row or unfolds else "ignore"
     st.plotly_chart(
         figure, key=name, config=config, alt=described, on_select=on_select, selection_mode="points"
     )
-    return st.session_state.pop(f"clicked-{name}", None)
 
 
 def draw_folded(figure_of: Callable[[int], go.Figure], name: str, count: int) -> None:
-    """A waterfall of `count` features, whose tail can open. `figure_of` takes the most bars."""
+    """Draws a waterfall of `count` features that can unfold. `figure_of` takes the most bars."""
     unfolded = bool(state.kept("bars"))
     figure = figure_of(count if unfolded else MOST_BARS)
-    if draw(figure, name, unfolds=count > MOST_BARS and not unfolded) == FOLDED:
-        state.keep("bars", "all")
-        st.rerun()
+    draw(figure, name, unfolds=count > MOST_BARS and not unfolded)
     offer_unfolding(count, MOST_BARS)
 
 
 def offer_unfolding(count: int, most: int) -> None:
-    """For waterfalls that show `most` bars of `count` features, unless the address says all."""
+    """A button that switches waterfalls between `most` bars and all `count` features."""
     unfolded = bool(state.kept("bars"))
     if count > most:
         label = "Show fewer" if unfolded else f"Show all {count} features"

@@ -19,10 +19,10 @@ def on_server() -> Drafts:
 
 
 def current() -> Draft | None:
-    """The one that the address names, if the server still has it."""
+    """The draft that the address names, if the server still has it."""
     draft = on_server().find(browser.owner(), st.session_state.get("draft_id") or "")
     if draft is not st.session_state.get("draft"):
-        _hold(draft)
+        _put_in_session(draft)
     elif draft and draft.choices != (on_screen := st.session_state["choices"]):
         # Another tab has changed it, so this one goes on with a draft of its own.
         on_server().add(browser.owner(), draft := draft.with_choices(on_screen))
@@ -40,20 +40,20 @@ def is_lost() -> bool:
 
 
 def begin(draft: Draft | None) -> None:
-    """The draft that was open stays on the server, for Back and for the list of files."""
+    """Opens a draft. The last one stays on the server, for Back and for the list of files."""
     if draft:
         on_server().add(browser.owner(), draft)
     st.session_state["draft_id"] = draft.id if draft else None
-    _hold(draft)
+    _put_in_session(draft)
 
 
-def _hold(draft: Draft | None) -> None:
-    """Fresh keys keep a control of the last draft from reporting to this one."""
+def _put_in_session(draft: Draft | None) -> None:
+    """Puts the draft in the session, with fresh keys so that no earlier widget reports to it."""
     st.session_state.update(draft=draft, draft_key=uuid4().hex, choices=draft and draft.choices)
 
 
 def renew(draft: Draft) -> None:
-    """With any choices that reading it has made."""
+    """Extends the draft's life, and takes up any choices that reading it has made."""
     st.session_state["choices"] = draft.choices
     on_server().renew(browser.owner(), draft)
 
@@ -79,6 +79,14 @@ def forget_run(run: Run) -> None:
 def _close_if_removed() -> None:
     if is_lost():
         begin(None)
+
+
+def toggle(
+    label: str, name: str, is_on: bool, setting: str, on: Any, off: Any, **look: Any
+) -> None:
+    """A switch between two values of a setting."""
+    shown = control(name, is_on, lambda c, new: c.with_settings(**{setting: on if new else off}))
+    st.toggle(label, **shown, **look)
 
 
 def key(name: str) -> str:

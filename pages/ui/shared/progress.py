@@ -6,7 +6,6 @@ from math import inf
 from typing import TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from pages.ui.shared import charts, state, text
 from shapley_core import plots
@@ -18,13 +17,14 @@ from shapley_core.support.words import counted
 
 Answer = TypeVar("Answer")
 
-PATIENCE_SECONDS = 6  # of one core
+MOST_SECONDS_UNASKED = 6  # of one core
 
 
 @st.fragment(run_every=0.4)
 def show_progress(run: Run) -> None:
-    """Never switch pages from a script that this timer started, or while it can still tick.
+    """Shows the run's progress, on a timer.
 
+    Never switch pages from a script that this timer started, or while it can still tick.
     Each tick names the page that the browser last saw. One that is under way during a switch
     either undoes the switch or blanks the new page. A late tick for the same page is harmless.
     """
@@ -36,10 +36,8 @@ def show_progress(run: Run) -> None:
     with st.container(horizontal=True):
         st.button("Cancel", on_click=state.queue().stop, args=(run,), disabled=run.stopping)
         if preview and run.estimate:
-            keep = {"keep": True}
-            st.button(
-                "Stop and keep this estimate", on_click=state.queue().stop, args=(run,), kwargs=keep
-            )
+            keep = partial(state.queue().stop, run, keep=True)
+            st.button("Stop and keep this estimate", on_click=keep)
     if preview:
         rows = counted(len(preview.request.table), "row")
         rough = f"A rough first look, from a small model of {rows}. The run on all rows goes on."
@@ -61,7 +59,7 @@ def status(run: Run) -> str:
 
 
 def show_ending(run: Run) -> None:
-    """Of a run that stopped without a result."""
+    """Says why a run stopped without a result, and offers to resume it."""
     if run.state is State.FAILED:
         text.fail(run.error)
     else:
@@ -77,16 +75,16 @@ def show_ending(run: Run) -> None:
             st.rerun()
 
 
-def quickly(work: Callable[[], Answer]) -> Answer:
-    """For follow-ups that train a model or two. They never wait behind a run."""
+def run_quick(work: Callable[[], Answer]) -> Answer:
+    """Runs a follow-up that trains a model or two, without waiting behind a run."""
     place = st.empty()
-    with state.queue().turn(partial(_show_waiting, place), quick=True):
+    with state.queue().turn(lambda ahead: place.progress(0.0, _waiting(ahead)), quick=True):
         answer = work()
     place.empty()
     return answer
 
 
-def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | None:
+def run_or_ask(purpose: str, work: Callable[[Resources], Answer]) -> Answer | None:
     """Does quick work at once, and asks before slow work. None until it is done."""
     place, queue = st.empty(), state.queue()
 
@@ -98,9 +96,9 @@ def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | Non
             else:
                 place.progress(done / total, f"{done:,} of {total:,} models")
 
-        patience = PATIENCE_SECONDS if quick else inf
-        with queue.turn(partial(_show_waiting, place), quick=quick):
-            answer = work(Resources(cache=queue.cache, progress=advance, max_seconds=patience))
+        most = MOST_SECONDS_UNASKED if quick else inf
+        with queue.turn(lambda ahead: place.progress(0.0, _waiting(ahead)), quick=quick):
+            answer = work(Resources(cache=queue.cache, progress=advance, max_seconds=most))
         place.empty()
         return answer
 
@@ -110,10 +108,6 @@ def patiently(purpose: str, work: Callable[[Resources], Answer]) -> Answer | Non
         if not place.button(f"{purpose} ({duration(wall_seconds(slow.seconds))})", key=purpose):
             return None
     return attempt(quick=False)
-
-
-def _show_waiting(place: DeltaGenerator, ahead: int) -> None:
-    place.progress(0.0, _waiting(ahead))
 
 
 def _waiting(ahead: int) -> str:

@@ -1,12 +1,14 @@
 """What every page of results starts with: the run, its score, and the shared choices."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
 
 from pages.ui.shared import browser, drafts, progress, state, text
 from pages.ui.shared.shell import page_named
+from pages.ui.shared.widgets import showing
 from shapley_core.explanation import SCORE, Explanation
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.replay import is_outdated, remembered, up_to_date
@@ -26,7 +28,7 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Exp
     """The result under its page's heading; without one, guidance, and the page stops here."""
     run = state.current_run()
     if not (run and run.result):
-        _guide(title, run)
+        _stop_without_result(title, run)
     _heading(title, run.result, run.first, row, feature)
     for warning in run.result.score_warnings:
         text.warn(warning)
@@ -34,21 +36,21 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Exp
 
 
 def by_todays_models(result: Explanation) -> Explanation | None:
-    """For a view that sets new answers beside a run's own numbers. None until it is ready."""
+    """The result, made again if the models have changed since. None until that is ready."""
     if not is_outdated(result):
         return result
     text.inform(OUTDATED)
     work = "Explain the rows with today's models"
-    return progress.patiently(work, lambda r: up_to_date(result, resources=r))
+    return progress.run_or_ask(work, lambda r: up_to_date(result, resources=r))
 
 
 def has_verdicts(result: Explanation) -> bool:
-    """Works them out, or asks first if that is slow."""
-    progress.patiently("Tell real features from noise", lambda r: verdicts(result, resources=r))
+    """Whether real features are told from noise. Works that out, asking first if it is slow."""
+    progress.run_or_ask("Tell real features from noise", lambda r: verdicts(result, resources=r))
     return result.real is not None
 
 
-def _guide(title: str, run: Run | None) -> NoReturn:
+def _stop_without_result(title: str, run: Run | None) -> NoReturn:
     if run and run.is_active:
         st.header(text.literal(f"Explaining {run.request.settings.target}"), anchor=False)
         st.caption("You can leave this page or refresh it. The run goes on.")
@@ -69,14 +71,14 @@ def _guide(title: str, run: Run | None) -> NoReturn:
 
 
 def start(request: Request, *, same_rows: bool = False) -> None:
-    """A run that follows from the one on the page, shown on that same page."""
+    """Starts a run that follows from the open one, and shows it on this page."""
     earlier, first = state.current_run(), None
     if earlier and request.rows is not None:
         first = earlier.token if earlier.request.rows is None else earlier.first
-    _follow(state.queue().submit(request, first), same_rows=same_rows)
+    _open_new_run(state.queue().submit(request, first), same_rows=same_rows)
 
 
-def _follow(run: Run, *, same_rows: bool = False) -> None:
+def _open_new_run(run: Run, *, same_rows: bool = False) -> None:
     earlier = state.current_run()
     if earlier and earlier.result:  # to go back to, should this one be cancelled
         st.session_state[f"before-{run.token}"] = earlier.token
@@ -89,13 +91,13 @@ def _follow(run: Run, *, same_rows: bool = False) -> None:
 
 
 def explore(token: str) -> NoReturn:
-    """Explore shows the progress too, so that no page switch has to follow the run's end."""
+    """Opens the run on Explore, which shows progress too, so no page switch follows its end."""
     state.open_run(token)
     st.switch_page(page_named("explore"))
 
 
 def other_warnings(result: Explanation) -> list[Notice]:
-    """Those that the heading does not already give."""
+    """The warnings that the heading does not already give."""
     return [notice for notice in result.notices if notice.kind != SCORE]
 
 
@@ -110,7 +112,7 @@ def show_warnings(result: Explanation, most: int = 1) -> None:
 
 
 def warn(result: Explanation, notice: Notice) -> None:
-    """With any remedies, as buttons that start the mended run."""
+    """Shows a warning, with any remedies as buttons that start a new run."""
     if not (notice.remedies and (run := state.current_run())):
         text.warn(notice.text)
         return
@@ -133,17 +135,17 @@ def warn(result: Explanation, notice: Notice) -> None:
                 wrap=True,
             ):
                 with text.errors_shown():
-                    _mend(run, draft.with_choices(draft.choices), remedy)
+                    _apply_remedy(run, draft.with_choices(draft.choices), remedy)
 
 
-def _mend(run: Run, draft: Draft, remedy: Remedy) -> None:
+def _apply_remedy(run: Run, draft: Draft, remedy: Remedy) -> None:
     mended = draft.mended(run, remedy, state.queue())
     if draft.content is not None:  # so that Data shows the remedy too
         drafts.begin(draft)
         drafts.renew(draft)
     if run.request.rows is not None:
         st.toast("The new run explains the first file's own rows.")
-    _follow(mended)
+    _open_new_run(mended)
 
 
 def _heading(title: str, result: Explanation, first: str | None, row: bool, feature: bool) -> None:
@@ -182,42 +184,33 @@ def _heading(title: str, result: Explanation, first: str | None, row: bool, feat
         if result.has_classes:
             _choose("Class", "class", result.output_names, state.output(result), 170)
         if better := refined(result.request, result.plan):
-            _refine(better)
+            _offer_refining(better)
 
 
 def _choose(
     label: str, kind: str, names: list[str], current: int, width: int, order: Sequence[int] = ()
 ) -> None:
-    key = f"{kind}-{state.token()}"
-    st.session_state[key] = current
-    st.selectbox(
-        label,
-        order or range(len(names)),
-        format_func=names.__getitem__,
-        key=key,
-        on_change=lambda: state.select(kind, st.session_state[key]),
-        width=width,
-    )
+    chosen = showing(f"{kind}-{state.token()}", current, partial(state.select, kind))
+    options = order or range(len(names))
+    st.selectbox(label, options, format_func=names.__getitem__, width=width, **chosen)
 
 
 def _choose_row(result: Explanation) -> None:
-    """By number. Where only some rows are explained, a gap is stepped over."""
+    """A box for the row's number, which steps over rows that are not explained."""
     key, current, ids = f"row-{state.token()}", state.row(result), result.row_ids
     if ids.dtype.kind not in "iu" or not (ids.is_unique and ids.is_monotonic_increasing):
         return
 
-    def on_change() -> None:
-        wanted = st.session_state[key]
-        forward = wanted > ids[current]
-        state.select(
-            "row", ids.searchsorted(wanted, "left" if forward else "right") - (not forward)
-        )
+    def on_change(wanted: int) -> None:
+        is_forward = wanted > ids[current]
+        after = ids.searchsorted(wanted, "left" if is_forward else "right")
+        state.select("row", after if is_forward else after - 1)
 
-    st.session_state[key] = int(ids[current])
-    st.number_input("Row", int(ids[0]), int(ids[-1]), key=key, on_change=on_change, width=140)
+    chosen = showing(key, int(ids[current]), on_change)
+    st.number_input("Row", int(ids[0]), int(ids[-1]), width=140, **chosen)
 
 
-def _refine(better: Request) -> None:
+def _offer_refining(better: Request) -> None:
     reason = "These values are estimates. Sample four times as much, to about halve their errors."
     if st.button("Refine", help=reason, icon=":material/target:"):
         start(better, same_rows=True)

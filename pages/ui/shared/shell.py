@@ -64,7 +64,7 @@ def run_app() -> None:
 
 
 def serve(show: Callable[[], None]) -> None:
-    """Every page ends with this. On a cold server, Streamlit runs a linked page without app.py."""
+    """Shows a page. On a cold server, Streamlit runs a linked page without app.py."""
     if _navigating.get():
         guarded(show)()
     else:

@@ -10,21 +10,19 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from shapley_core import ShapleyError
 from shapley_core.explanation import Explanation, Position
-from shapley_core.runs.queue import RunQueue, server_queue
+from shapley_core.runs.queue import server_queue
 from shapley_core.runs.run import Run
 from shapley_core.support.files import KEEP_DAYS
 
-
-def queue() -> RunQueue:
-    return server_queue()
+queue = server_queue
 
 
-def _place() -> dict[str, str]:
+def _address() -> dict[str, str]:
     return st.session_state.setdefault("place", {})
 
 
 def read_address(*, on_data: bool) -> None:
-    """On arrival, and after Back or Forward. A click can carry an address that is out of date."""
+    """Reads the address on arrival and after Back or Forward; a click's can be out of date."""
     queue()
     # The field is private. Without it, only Back and Forward stop restoring the selection.
     went_back = getattr(get_script_run_ctx(), "is_history_navigation", False)
@@ -39,8 +37,8 @@ def read_address(*, on_data: bool) -> None:
 
 
 def write_address() -> None:
-    """Only Data's address names the open draft."""
-    address = dict(_place())
+    """Puts the choices in the address. Only Data's names the open draft."""
+    address = dict(_address())
     if st.session_state.get("on_data") and (draft := st.session_state.get("draft_id")):
         address["draft"] = draft
     if st.query_params.to_dict() != address:
@@ -48,7 +46,7 @@ def write_address() -> None:
 
 
 def token() -> str | None:
-    return _place().get("run")
+    return _address().get("run")
 
 
 def current_run() -> Run | None:
@@ -58,7 +56,7 @@ def current_run() -> Run | None:
 
 
 def why_no_run() -> str:
-    """For an address whose run cannot be shown."""
+    """The reason that the address's run cannot be shown."""
     try:
         queue().find(token() or "")
     except ShapleyError as error:
@@ -70,8 +68,8 @@ def why_no_run() -> str:
 
 
 def open_run(token: str | None, *, same_rows: bool = False) -> None:
-    """For the same rows the choices stay. The feature stays by name, as its place can change."""
-    choices = _place() if same_rows else {}
+    """Makes it the open run. For the same rows the choices stay, and the feature by its name."""
+    choices = _address() if same_rows else {}
     feature = {number: name for name, number in _feature_numbers().items()}.get(kept("feature"))
     st.session_state["place"] = choices | {"run": token} if token else {}
     if kept("feature"):
@@ -85,8 +83,8 @@ def _feature_numbers() -> dict[str, str]:
 
 
 def open_other_rows(token: str, output: int) -> None:
-    """With the same class and feature. The address remembers the choices about the first run."""
-    place = _place()
+    """Opens a run of other rows, with this class and feature, and remembers the way back."""
+    place = _address()
     choices = {key: place[key] for key in place if key not in ("run", "class", "first")}
     first = place.get("first", urlencode(choices))
     open_run(token)
@@ -103,27 +101,27 @@ def return_to_first(token: str, output: int) -> None:
 
 def kept(key: str) -> str:
     """A page's own choice about this run, such as its filter; empty if there is none."""
-    return _place().get(key, "")
+    return _address().get(key, "")
 
 
 def keep(key: str, text: str) -> None:
     if text:
-        _place()[key] = text
+        _address()[key] = text
     else:
-        _place().pop(key, None)
+        _address().pop(key, None)
 
 
 def select(kind: str, position: int) -> None:
-    """The address holds a row's number as the pages show it. Classes and features count from 1."""
+    """Selects a row, class or feature. The address holds its number as the pages show it."""
     if kind == "row" and (run := current_run()) and run.result:
-        _place()[kind] = str(_row_numbers(run.result)[position])
+        _address()[kind] = str(_row_numbers(run.result)[position])
     else:
-        _place()[kind] = str(position + 1)
+        _address()[kind] = str(position + 1)
 
 
 def row(result: Explanation) -> int:
     """The selected row's position. For a number that is not explained, the nearest that is."""
-    numbers, asked = _row_numbers(result), _place().get("row", "")
+    numbers, asked = _row_numbers(result), _address().get("row", "")
     position = 0
     if re.fullmatch(r"-?[0-9]{1,18}", asked):
         position = int(abs(numbers.to_numpy("int64") - int(asked)).argmin())
@@ -133,12 +131,12 @@ def row(result: Explanation) -> int:
             f"{named} is not among the explained rows, so this is row {numbers[position]}.",
             duration="long",
         )
-    _place()["row"] = str(numbers[position])
+    _address()["row"] = str(numbers[position])
     return position
 
 
 def _row_numbers(result: Explanation) -> pd.Index:
-    """Rows whose names are not distinct whole numbers are counted from 1."""
+    """The rows' numbers: their names if those are distinct whole numbers, or else from 1."""
     ids = result.row_ids
     return ids if ids.dtype.kind in "iu" and ids.is_unique else pd.RangeIndex(1, len(ids) + 1)
 
@@ -148,7 +146,7 @@ def output(result: Explanation) -> Position:
 
 
 def feature(result: Explanation) -> Position:
-    """At first the strongest, other than the controls."""
+    """The selected feature: at first the strongest, other than the controls."""
     players = (
         at for at in result.ranking(output(result)) if at >= result.lineup.player_slice.start
     )
@@ -158,6 +156,6 @@ def feature(result: Explanation) -> Position:
 
 
 def _position(kind: str, count: int, default: int) -> Position:
-    text = _place().get(kind, "")
+    text = _address().get(kind, "")
     valid = text.isdecimal() and len(text) < 9 and 0 < int(text) <= count
     return Position(int(text) - 1 if valid else default)

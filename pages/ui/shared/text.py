@@ -49,7 +49,7 @@ def fail(text: str) -> None:
 
 @contextmanager
 def errors_shown(*, gently: bool = False) -> Iterator[None]:
-    """The rest of the page goes on. `gently` is for a view that merely does not apply."""
+    """Shows an error in place and goes on. `gently` is for a view that merely does not apply."""
     try:
         yield
     except ShapleyError as error:

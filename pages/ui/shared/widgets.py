@@ -1,4 +1,4 @@
-"""Widgets that only show and change what the page owns, so that nothing goes when they do."""
+"""Widgets whose values the page owns, since Streamlit forgets a widget that leaves the page."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
@@ -22,14 +22,14 @@ def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[st
 
 
 def kept_tabs(names: list[str], key: str) -> Sequence[Any]:
-    """The address holds the open one's number under `key`. Only that one need be drawn."""
+    """Tabs whose open one the address holds under `key`. Only that one need be drawn."""
     numbers = {name: str(at + 1) if at else "" for at, name in enumerate(names)}
     shown = next((name for name in names if numbers[name] == state.kept(key)), names[0])
     return st.tabs(names, **showing(key, shown, lambda name: state.keep(key, numbers[name])))
 
 
 def kept_choice(label: str, titles: dict[str, str], key: str) -> str:
-    """One of a row of buttons, at first the first. The address holds it under `key`."""
+    """A row of buttons, whose choice the address holds under `key`."""
     chosen = kept_among(titles, key)
     st.segmented_control(
         label,
@@ -47,7 +47,7 @@ def kept_among(options: Collection[str], key: str) -> str:
 
 
 def kept_switch(label: str, key: str) -> bool:
-    """The address holds it under `key`."""
+    """A switch that the address holds under `key`."""
     on = bool(state.kept(key))
     st.toggle(label, **showing(key, on, lambda on: state.keep(key, "yes" if on else "")))
     return on
@@ -69,8 +69,17 @@ def edit_table(key: str, table: pd.DataFrame, **options: Any) -> pd.DataFrame:
     return edited.reset_index(drop=True)
 
 
+def show_frame(frame: pd.DataFrame, tallest: int = 318, **options: Any) -> None:
+    height = height_for(len(frame), tallest)
+    st.dataframe(frame, height=height, hide_index=True, placeholder="", **options)
+
+
+def height_for(lines: int, tallest: int) -> int:
+    return min(38 + 35 * lines, tallest)
+
+
 def column_formats(frame: pd.DataFrame) -> dict[Any, Any]:
-    """Dates without midnight, and small numbers without being rounded away. Long texts are cut."""
+    """Formats that drop a date's midnight, keep a small number's digits and cut long texts."""
     formats: dict[Any, Any] = {}
     for name, column in frame.items():
         known = column.dropna()

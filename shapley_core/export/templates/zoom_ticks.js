@@ -1,4 +1,4 @@
-// Of the ever finer ticks that a figure brings along, shows the first with enough of them in view.
+// Shows the coarsest of a figure's sets of ticks that has enough of them in view.
 const FEWEST_TICKS = 3;
 
 function tickWhenZoomed(plot) {
