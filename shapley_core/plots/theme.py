@@ -75,10 +75,11 @@ def number_axis(
     """An axis for the values. `padding` is the room at each end, as a fraction of their range."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     largest, span = max(abs(low), abs(high)), high - low or abs(high) or 1
+    is_short = 1e6 <= largest < 1e4 * span  # as 2.5M; 1.0000025M would be no easier to read
     return {
         "title": {"text": wrapped(title, 46), "standoff": 10, "font": {"size": 13}},
         "range": padding and [low - padding[0] * span, high + padding[1] * span],
-        "exponentformat": "B" if largest >= 1e6 else "e" if 0 < largest < 1e-5 else "none",
+        "exponentformat": "B" if is_short else "e" if 0 < largest < 1e-5 else "none",
         "separatethousands": True,
         "showgrid": True,
         "nticks": 7,

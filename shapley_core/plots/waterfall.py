@@ -23,7 +23,7 @@ FOLDED = -1  # the feature of the bar that holds the tail
 MOST_BARS = 12
 LONGEST_NAME = 72
 FARTHEST_ACTUAL = 1.5  # times the bars' span; the axis stretches no further, or they would vanish
-NARROWEST_PLOT, CHARACTER = 300, 7  # pixels: what the texts must fit in, and each of their letters
+NARROWEST_PLOT, CHARACTER = 290, 7.5  # pixels: what the texts must fit in, and a letter of them
 PREDICTION_ROOM, ACTUAL_ROOM = 28, 32  # pixels under the last bar
 
 
@@ -236,7 +236,7 @@ class Waterfall:
             self.subtitle,
             margin["t"] + count * row_height + below + margin["b"],
             margin=margin,
-            xaxis=xaxis,
+            xaxis=xaxis | {"nticks": 6},
             yaxis=theme.label_axis(self.labels) | {"range": [foot + below / row_height, -0.5]},
             shapes=lines,
             annotations=notes,
@@ -258,7 +258,7 @@ def _share_of_plot(text: str) -> float:
 
 def _filled(colour: str) -> dict[str, Any]:
     """A bar's look. Its outline keeps the smallest effect visible."""
-    return {"marker": {"color": colour, "line": {"color": colour, "width": 1}}}
+    return {"marker": {"color": colour, "line": {"color": colour, "width": 0.5}}}
 
 
 def _named_amount(name: str, amount: str) -> str:

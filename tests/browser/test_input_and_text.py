@@ -78,6 +78,21 @@ def test_the_report_works_offline_and_keeps_markup_as_text(browser, tmp_path):
     visitor.context.close()
 
 
+def test_long_labels_go_above_the_bars_before_they_squeeze_them(browser, tmp_path):
+    table = numbers(40, 2).set_axis(
+        ["the number of people who live in the house", "b", "y"], axis=1
+    )
+    explain(table, "y", model="linear").save(tmp_path / "report.html")
+    visitor = Visitor(browser, "")
+    visitor.page.goto((tmp_path / "report.html").as_uri())
+    label, bar = (visitor.page.locator(f".plot {part}").first for part in (".ytick", ".point"))
+    assert label.bounding_box()["x"] + label.bounding_box()["width"] < bar.bounding_box()["x"]
+    visitor.resize(560).page.wait_for_function("browser.drawnWidth === 512")
+    assert label.bounding_box()["y"] + label.bounding_box()["height"] < bar.bounding_box()["y"] + 2
+    expect(visitor.page.get_by_role("group", name="Waterfall of Row 1")).to_be_visible()
+    visitor.context.close()
+
+
 def test_an_example_runs_and_its_chart_saves_as_svg(visitor):
     visitor.open().press("Restaurant tips").explain().go("Export").press("SVG").go("Explore")
     with visitor.page.expect_download() as started:

@@ -2,7 +2,7 @@
 // only the browser knows, which is the width and the font, and a link over each bar.
 const SAVED_WIDTH = 760;
 const SAVED_FONT = "Arial, Helvetica, sans-serif"; // which every viewer has, so that no label is cut
-const LABELS_SHARE = 0.48; // of the width, at most
+const WIDEST_LABELS = 300, BARS_ROOM = 310; // pixels; with less for the bars, labels go above them
 const ruler = document.createElement("canvas").getContext("2d");
 
 function element(tag, attributes, text = "") {
@@ -24,11 +24,12 @@ function linesOf(label) {
 
 // `longest` is a line to leave room for, so that the bars do not jump from row to row.
 function fitted(waterfall, template, { width, family, longest = "" }) {
-  const { data, layout } = figureAt(width, waterfall), { yaxis, margin } = layout;
-  const font = `${yaxis.tickfont.size}px ${family}`, isNarrow = width < waterfall.fullWidth;
-  const widest = (lines) => Math.max(...lines.map((line) => textWidth(line, font)));
-  const needed = widest(yaxis.ticktext.flatMap(linesOf));
-  const room = isNarrow ? width - 20 : Math.min(LABELS_SHARE * width, Math.max(needed, widest([longest])));
+  const widest = (lines, size) => Math.max(...lines.map((line) => textWidth(line, `${size}px ${family}`)));
+  const { ticktext, tickfont } = waterfall.layout.yaxis;
+  const beside = Math.min(WIDEST_LABELS, widest([longest, ...ticktext.flatMap(linesOf)], tickfont.size));
+  const isNarrow = width < Math.max(waterfall.fullWidth, beside + BARS_ROOM);
+  const { data, layout } = figureAt(isNarrow ? 0 : width, waterfall), { yaxis, margin } = layout;
+  const room = isNarrow ? width - 20 : beside, needed = widest(yaxis.ticktext.flatMap(linesOf), yaxis.tickfont.size);
   yaxis.tickfont.size *= Math.min(1, room / needed);
   yaxis.automargin = false;
   if (!isNarrow) margin.l = Math.ceil(room) + 12;
