@@ -108,7 +108,7 @@ def show_gap(
     beside: DeltaGenerator,
 ) -> None:
     segment.warn_if_few(int(a.sum()), int(b.sum()))
-    results.has_verdicts(result)
+    results.find_verdicts(result)
     gap = followups.gap(result, a, b, names=names)
     show_lines(sides.of_gap(gap, output))
     st.caption(

@@ -21,9 +21,9 @@ def show() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.subheader(text.literal(f"What drives {Units.of(result, output)}"), anchor=False)
             downloads.offer(result, ".html", "Download the report")
-        if results.has_verdicts(result):
-            st.html(drivers_html(result, output))
-            offer_stages(result, output)
+        results.find_verdicts(result)
+        st.html(drivers_html(result, output))
+        offer_stages(result, output)
         st.subheader("How good is the model?", anchor=False)
         measures, figures = st.container(), quality_charts(result, output)
         places = list(st.columns(2, gap="large"))

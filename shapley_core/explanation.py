@@ -171,10 +171,6 @@ class Explanation:
         ----------
         path : by its ending, the values (.csv), a report (.html), Python (.py), or else a run file.
 
-        Returns
-        -------
-        Nothing.
-
         Examples
         --------
         >>> result.save("values.csv")

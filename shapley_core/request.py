@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
@@ -35,7 +36,7 @@ class Lineup:
     has_controls: bool = False
     order: tuple[int, ...] = ()  # each player's stage from 0; empty if there is only one
 
-    @property
+    @cached_property
     def stages(self) -> list[Ints]:
         """The players of each."""
         order = np.array(self.order or [0] * len(self.players))
@@ -124,7 +125,7 @@ class Settings:
                 "Choose the held-out evaluation or a split."
             )
 
-    @property
+    @cached_property
     def lineup(self) -> Lineup:
         listed = {name: at for at, stage in enumerate(self.order) for name in stage}
         places = [listed.get(name, len(self.order)) for name in self.players]

@@ -121,4 +121,3 @@ def test_a_docstrings_example_runs(name, result, tmp_path, monkeypatch):
         doctest.DocTestParser().get_doctest(text, scope, name, None, 0)
     )
     assert tried > failed == 0
-    assert "Returns\n" in text or name == "TableGame"

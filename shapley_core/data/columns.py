@@ -17,6 +17,7 @@ from shapley_core.support.words import counted
 from shapley_core.support.zones import on_the_clock
 
 EPOCH, DAY = pd.Timestamp(0).as_unit("s"), pd.Timedelta(days=1)
+UNSEEN = -1.0  # the code of a level that the training table lacks, which has no effect
 MOST_LEVELS_ARRANGED = 50_000  # beyond this, alphabetical order saves a wait
 
 

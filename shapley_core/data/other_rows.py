@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data import wording
-from shapley_core.data.columns import Encoder, kind_of, level_name, level_names, to_numbers
+from shapley_core.data.columns import UNSEEN, Encoder, kind_of, level_name, level_names, to_numbers
 from shapley_core.data.copies import repeats
 from shapley_core.errors import quoted
 from shapley_core.request import Request
@@ -42,8 +42,11 @@ def without_unknown(column: pd.Series, known: pd.Series) -> pd.Series:
 
 
 def encoded_like(column: pd.Series, known: pd.Series, encoder: Encoder) -> Floats:
-    """The column as `known` is encoded, with the levels that it lacks as blanks."""
-    return encoder(without_unknown(column, known) if encoder.kind == "category" else column)
+    """Encode a column as `known` was, with the levels that it lacks as UNSEEN."""
+    if encoder.kind != "category":
+        return encoder(column)
+    codes = encoder(without_unknown(column, known))
+    return np.where(np.isnan(codes) & column.notna().to_numpy(), UNSEEN, codes)
 
 
 def novelty_warnings(request: Request, *, has_classes: bool) -> list[str]:

@@ -97,7 +97,7 @@ NO_EXPOSURE = (
     'These rows lack the column "{name}", so their rates are not known. They are explained, but '
     "not scored."
 )
-NEW_LEVELS = "The models never saw {levels}, and treat these as missing values."
+NEW_LEVELS = "The models never saw {levels}, and give these no effect of their own."
 FAR_VALUES = (
     "Some values lie far outside those that the models learnt from: {where}. Check their units; "
     "the predictions for those rows are guesses."

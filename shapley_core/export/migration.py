@@ -9,7 +9,7 @@ from shapley_core.explanation import SCORE, Explanation, Shap, WhatIf
 from shapley_core.presentation.model_quality import CheckedRows
 from shapley_core.presentation.warnings import without_score
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.catalogue import USUAL_STAND_IN
+from shapley_core.refit.models.catalogue import QUICK_MODEL
 from shapley_core.request import Notice, Remedy
 from shapley_core.theory.measures import varies
 
@@ -48,7 +48,7 @@ def corrected(result: Explanation, version: int) -> Explanation:
 
 def _with_positions(result: Explanation) -> Explanation:
     """Finds where a subset, or SHAP's sample, stands among the rows that the run explained."""
-    shown = Job(result.request.with_model(*USUAL_STAND_IN)).shown
+    shown = Job(result.request.with_model(*QUICK_MODEL)).shown
     is_whole = len(shown) == len(result.data)
     return (
         result if is_whole else replace(result, rows=shown.index.get_indexer_for(result.data.index))
@@ -60,6 +60,8 @@ def _from_version_3(manifest: dict[str, Any]) -> dict[str, Any]:
     settings = dict(manifest["settings"])
     if settings.pop("revision") == 1 and settings["model"] == "forest":
         settings["model_options"] = {"damping": 0.0} | settings["model_options"]
+    if "max_terms" in settings["model_options"]:  # smooth curves, which had no pairs
+        settings["model_options"] = settings["model_options"] | {"pairs": False}
     notices = list(map(_with_remedy, manifest["notices"]))
     manifest = manifest | {"settings": settings, "notices": notices, "notes": []}
     manifest["has_repeats"] = False

@@ -74,7 +74,8 @@ class Additive:
         if straight or not columns:
             self.basis = Lines(columns)
         else:
-            self.basis = Basis(columns, _most(columns), for_classes=False)
+            self.basis = Basis.of(columns, _most(columns), for_classes=False)
+        self.features = np.repeat(np.array(self.owners, int), [p.size for p in self.basis.parts])
         self.clusters = clusters_of(data, request.settings)
         n_blocks = BLOCKS if self.basis.size < WIDE_FROM_TERMS else WIDE_BLOCKS
         self.clusterings = [_in_blocks(each, n_blocks) for each in self.clusters]
@@ -130,9 +131,7 @@ class Lines:
 
     def __init__(self, columns: list[Column]) -> None:
         self.parts = [Terms(c, c.train, None, Style(standardise=True)) for c in columns]
-        sizes = [len(part) for part in self.parts]
-        self.features = np.repeat(np.array([c.feature for c in columns], np.int64), sizes)
-        self.size = sum(sizes)
+        self.size = sum(part.size for part in self.parts)
 
     def terms(self, columns: Floats) -> Floats:
         """Expand (columns, rows) into (rows, terms)."""

@@ -43,16 +43,16 @@ def intervals(result: Explanation, *, resources: Resources | None = None) -> pd.
     return assessment.scores.interval_table(result.feature_names).assign(real=assessment.real)
 
 
-def verdicts(result: Explanation, *, resources: Resources | None = None) -> Mask:
+def verdicts(result: Explanation) -> Mask:
     """Whether each feature is real. From then on, the result's figures grey the others."""
     if result.assessment.real is None:
-        result.assessment.real = real_features(result, resources)
+        result.assessment.real = real_features(result)
     return result.assessment.real
 
 
 def assess(result: Explanation, *, resources: Resources | None = None) -> Assessment:
     """The verdicts, the shares' ranges and, for a sample of coalitions, the likeliest best sets."""
-    verdicts(result, resources=resources)
+    verdicts(result)
     assessment, resources = result.assessment, replay.resources_for(result, resources)
     can_train = result.has_score and result.request.settings.model in MODELS
     if can_train and not assessment.is_complete and not replay.is_outdated(result):

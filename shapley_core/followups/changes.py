@@ -33,7 +33,7 @@ def what_if(
     result : a finished run.
     row : a position from 0.
     changes : new values by column. None blanks a cell. A date takes its weekday, month and hour
-        along, unless they are changed too. One that the table lacks counts as missing.
+        along, unless they are changed too. One that the table lacks has no effect.
 
     Returns
     -------
@@ -68,18 +68,17 @@ def _what_if(
     both = np.vstack([replay.encoded(version, FIRST) for version in (before, after)])
     like = replay.query_rows(before, FIRST).repeat(2)
     job = replay.job_of(result)
-    model = replay.model_for(result, job.problem.with_query(both, like))
+    model = replay.tuned_model(result).for_problem(job.problem.with_query(both, like))
     found = next(
         solve(job.values_only(result.plan, model), resources_for_one_row(result, model, resources))
     )
     # As a change from the known values, so that sampling error does not pose as an effect.
-    moved, shifts = np.diff(found.full, axis=0), np.diff(found.values, axis=0)
-    errors = before.standard_errors if found.errors is None else found.errors[1:]
+    shifts = np.diff(found.values, axis=0)
     return replace(
         after,
         values=before.values + shifts,
-        standard_errors=errors,
-        predictions=before.predictions + moved,
+        standard_errors=before.standard_errors if found.errors is None else found.errors[1:],
+        predictions=before.predictions if np.array_equal(*found.full) else found.full[1:],
     )
 
 
@@ -98,4 +97,5 @@ def _edited(one_row: Explanation, changes: dict[str, Any], following: list[str])
         edited[name] = tidied(pd.Series([value], edited.index))
         encoders[name](edited[name])  # refuses a category that the models never saw
     dated = with_calendar(edited.drop(columns=following, errors="ignore"), following)
-    return respelt(dated[[name for name in settings.kept_columns if name in dated]], table)
+    dated = dated.assign(**respelt(dated[[*changes, *following]], table))
+    return dated[[name for name in settings.kept_columns if name in dated]]

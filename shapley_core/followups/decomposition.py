@@ -144,7 +144,7 @@ class MakeUp:
         self.model, self.sides, self.output, self.n_held = model, sides, output, n_held
         self.products = [model.learnt, model.products(sides[1])]
         self.moments = list(map(model.moments, self.products))
-        self.n_features, terms = len(np.unique(model.basis.features)), model.basis.size
+        self.n_features, terms = len(np.unique(model.features)), model.basis.size
         self.n_players = n = self.n_features - n_held
         self.affordable = SECONDS / (1e-4 + 6e-9 * terms**2 + 1.2e-11 * terms**3)  # orderings
         self.n_squares = int(np.clip(self.affordable / max(n, 1), FEWEST_SQUARES, MOST_SQUARES))
@@ -192,7 +192,7 @@ class MakeUp:
 
     def effects_of(self, feature: int) -> Floats:
         """By row, for a feature of one column: halfway between its fit alone and beside all."""
-        model, own = self.model, self.model.basis.features == feature
+        model, own = self.model, self.model.features == feature
         gram, cross = self.moments[0].gram + model.penalty, self.moments[0].cross[:, self.output]
         alone = np.linalg.solve(gram[own][:, own], cross[own])
         return model.effects_of(feature, (alone + self._full[own]) / 2)
@@ -203,7 +203,7 @@ class MakeUp:
 
     def _marginals(self, moments: list[RowMoments], orderings: Ints) -> Floats:
         """What each feature adds in each ordering of the players, as (orderings, features)."""
-        (first, second), features = moments, self.model.basis.features
+        (first, second), features = moments, self.model.features
         gram = first.gram + self.model.penalty
         pair = np.column_stack([first.cross[:, self.output], second.means - first.means])
         marginals = np.zeros((len(orderings), self.n_features))

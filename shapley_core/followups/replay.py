@@ -20,7 +20,6 @@ from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.fixed import FixedModel
-from shapley_core.refit.problem import Problem
 from shapley_core.refit.running import carry_out
 from shapley_core.request import Notice, Request
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -111,7 +110,7 @@ def check_retrained(result: Explanation) -> None:
 def full_model(result: Explanation) -> FixedModel:
     if is_outdated(result):
         warnings.warn(OUTDATED, stacklevel=2)
-    tuned_options(result)  # through the cache
+    tuned_model(result)  # through the cache
     return _full_model(result.request)
 
 
@@ -130,14 +129,11 @@ def _full_model(request: Request) -> FixedModel:
     return _job(request).model.full_model()
 
 
-def model_for(result: Explanation, problem: Problem) -> Model:
-    """The run's own model, with all that it tuned, on other rows or with other players."""
-    return job_of(result).model.for_problem(problem, tuned_options(result))
-
-
-def tuned_options(result: Explanation) -> dict[str, Any]:
-    resources = resources_for(result, None)
-    return job_of(result).model.tuned_options(lambda part: full_predictions(part, resources))
+def tuned_model(result: Explanation) -> Model:
+    """The run's own model, with the choices that it made for all coalitions."""
+    model, resources = job_of(result).model, resources_for(result, None)
+    model.tune(lambda part: full_predictions(part, resources))
+    return model
 
 
 def query_rows(result: Explanation, rows: Ints) -> Ints:
@@ -147,7 +143,12 @@ def query_rows(result: Explanation, rows: Ints) -> Ints:
 
 def encoded(result: Explanation, rows: Ints) -> Floats:
     """A result's rows as the models see them, with any changes that What if made."""
-    return job_of(result).encode(result.data.iloc[rows])
+    job = job_of(result)
+    table = job.problem.query_table(query_rows(result, rows))
+    for position, name in enumerate(job.encoders):
+        if name in result.changed:
+            table[:, position] = job.encoded(result.data[name].iloc[rows])
+    return table
 
 
 def resources_for(result: Explanation, resources: Resources | None) -> Resources:

@@ -15,6 +15,7 @@ from shapley_core.followups import replay
 from shapley_core.followups.additive import Additive, with_target
 from shapley_core.presentation.shapes import Driver, driver_of, drivers_of, of_reversal
 from shapley_core.presentation.units import Units
+from shapley_core.refit.models.smooth.training import chunks
 from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, some_rows
 from shapley_core.theory.intervals import jackknife_margins
@@ -70,7 +71,7 @@ def _with_reversal(
     coverage: float,
 ) -> Driver:
     """Test two bands for a flip. `shift` is the terms' mean in the higher less in the lower."""
-    shape, features = driver.shape, fit.model.basis.features
+    shape, features = driver.shape, fit.model.features
     high, low = shape.extremes
     by_feature = np.bincount(features, shift * fit.coefficients[:, output])
     feature = result.feature_names.index(driver.feature)
@@ -109,13 +110,18 @@ def _fit(request: Request, data: pd.DataFrame, outputs: list[str]) -> HeldEqual 
     model = Additive(request, data, outputs, list(features.values()))
     if not all(blocks.any() for blocks in model.clusterings):  # one block shows no spread
         return None
-    whole = model.learnt
-
-    def fitted(products: Floats) -> Floats:
-        return model.coefficients(model.moments(products))
-
-    refits = [
-        np.array([fitted(whole - model.products(blocks == block)) for block in np.unique(blocks)])
-        for blocks in model.clusterings
-    ]
-    return HeldEqual(model, fitted(whole), refits)
+    moments = model.moments(model.learnt)
+    coefficients, n_terms = model.coefficients(moments), model.basis.size
+    pulls = [np.zeros((blocks.max() + 1, *coefficients.shape)) for blocks in model.clusterings]
+    for rows in chunks(np.arange(len(data)), n_terms):
+        terms = model.basis.terms(model.values[:, rows]) - moments.means
+        residuals = model.truth[rows] + model.centre - moments.target - terms @ coefficients
+        for sums, blocks in zip(pulls, model.clusterings, strict=True):
+            in_block = np.eye(len(sums))[blocks[rows]].T * model.weights[rows]
+            sums += ((in_block * residuals.T[:, None]) @ terms).transpose(1, 2, 0)
+    # One Newton step stands for the refit without a block. Residuals understate the noise.
+    inverse = np.linalg.inv(moments.gram + model.penalty)
+    n_fitted = n_terms - np.vdot(inverse, model.penalty)
+    inverse *= len(data) / max(len(data) - n_fitted, 1)
+    refits = [coefficients - inverse @ sums * len(sums) / (len(sums) - 1) for sums in pulls]
+    return HeldEqual(model, coefficients, refits)

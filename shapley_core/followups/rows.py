@@ -150,12 +150,12 @@ def _predictions(
     result: Explanation, row: int, stage: int, coalitions: Mask, resources: Resources | None
 ) -> Floats:
     """One row's predictions as (coalitions, outputs), trained for it alone or from the cache."""
-    model, rows = replay.job_of(result).model, np.array([row])
+    model, rows = replay.tuned_model(result), np.array([row])
     query, table = replay.query_rows(result, rows), replay.encoded(result, rows)
     as_it_ran = np.array_equal(table, model.problem.query_table(query), equal_nan=True)
     if model.quick_for_one_row or not as_it_ran:
-        model = replay.model_for(result, model.problem.with_query(table, query))
+        model = model.for_problem(model.problem.with_query(table, query))
         query = np.array([0])
-    model = model.by_stage(replay.tuned_options(result))[stage]
+    model = model.of_stage(stage)
     resources = resources_for_one_row(result, model, resources)
     return replay.predicted(model, coalitions, resources, lambda block: block[:, query][:, 0])

@@ -24,10 +24,6 @@ def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) ->
     output : a class, by name or position; by default the event.
     max_display : the most features to show.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.bar(result, max_display=2).layout.yaxis.ticktext

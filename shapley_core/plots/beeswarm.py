@@ -34,10 +34,6 @@ def beeswarm(
     row : a position from 0, to mark on every feature.
     max_display : the most features to show.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.beeswarm(result, row=3).layout.title.text

@@ -18,10 +18,6 @@ def best_subsets(result: Explanation) -> go.Figure:
     ----------
     result : a finished run.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.best_subsets(result).data[0].x

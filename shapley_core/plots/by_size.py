@@ -19,10 +19,6 @@ def by_size(working: Contributions) -> go.Figure:
     ----------
     working : from `followups.contributions`.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.by_size(followups.contributions(result, 3)).layout.title.text

@@ -24,10 +24,6 @@ def comparison(
     output : a class, by name or position; by default the event.
     max_display : the most features to show.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.comparison(result, followups.fixed_model_values(result, 3)).layout.title.text

@@ -23,10 +23,6 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
     frame : from `followups.decompose`.
     max_display : the most bars of features. The smallest amounts are folded into the last.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> harbour = result.data["district"] == "harbour"

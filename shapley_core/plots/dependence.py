@@ -46,10 +46,6 @@ def dependence(
     row : a position from 0, to mark.
     log : whether to space the feature's values by their logarithm.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.dependence(result, "built").layout.xaxis.title.text

@@ -21,10 +21,6 @@ def interactions(result: Explanation) -> go.Figure:
     ----------
     result : an exact run.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> len(plots.interactions(result).data[0].z)

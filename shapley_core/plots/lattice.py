@@ -28,10 +28,6 @@ def lattice(game: TableGame, player: Any, *, width: int = 1_000, empty: str = "e
     width : in pixels. Where they are too few, names become letters and labels move to hover.
     empty : what the coalition without players is called.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.lattice(followups.row_game(result, 3), "area").layout.title.text

@@ -29,10 +29,6 @@ def partial_dependence(
     output : a class, by name or position; by default the event.
     log : whether to space the column's values by their logarithm.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> curve = followups.partial_dependence(result, "area")

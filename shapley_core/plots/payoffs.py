@@ -15,10 +15,6 @@ def payoffs(game: TableGame) -> go.Figure:
     ----------
     game : a TableGame.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.payoffs(TableGame("AB", len)).data[0].x

@@ -21,10 +21,6 @@ def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
     result : a finished run.
     max_display : the most bars. The smallest shares are folded into the last.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> abs(sum(plots.performance(result).data[0].x) - result.score) < 1e-9

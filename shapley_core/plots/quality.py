@@ -25,10 +25,6 @@ def quality(result: Explanation, output: Choice = None) -> go.Figure:
     result : a finished run.
     output : a class, by name or position; by default the event.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.quality(result).layout.title.text

@@ -39,10 +39,6 @@ def waterfall(
     output : a class, by name or position; by default the event.
     max_display : the most bars. The smallest effects are folded into the last.
 
-    Returns
-    -------
-    A Plotly figure.
-
     Examples
     --------
     >>> plots.waterfall(result, 3).layout.title.text

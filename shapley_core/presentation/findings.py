@@ -97,8 +97,8 @@ def of_unseen_values(result: Explanation, changes: Mapping[str, Any]) -> list[st
         if kind_of(column) == "category":
             if unknown_levels(pd.Series([value]), column):
                 sentences.append(
-                    f"The table has no row with {name} = {cell(value)}. The models treat it as "
-                    "missing, so the new prediction is a guess."
+                    f"The table has no row with {name} = {cell(value)}. The models give it no "
+                    "effect, so the new prediction is a guess."
                 )
             continue
         low, high = column.min(), column.max()

@@ -71,7 +71,7 @@ class Evaluation:
         """The (training rows, query rows) of each fit: a period, less one fold of units."""
         if not self.holds_units_out:
             return self.by_period
-        folds, avoided = self.folds
+        folds, avoided = self.training_folds, self.query_folds
         return [
             (train[folds[train] != fold], query[avoided[query] == fold])
             for train, query in self.by_period
@@ -79,12 +79,13 @@ class Evaluation:
         ]
 
     @cached_property
-    def folds(self) -> tuple[Ints, Ints]:
-        """Each training row's fold, and the fold that each query row avoids; NO_UNIT for none."""
-        if not self.holds_units_out:
-            return np.zeros_like(self.units), self.query_units
-        fold_of = np.append(self._fold_of_units(), NO_UNIT)
-        return fold_of[self.units], fold_of[self.query_units]
+    def training_folds(self) -> Ints:
+        return self._fold_of_units[self.units]
+
+    @cached_property
+    def query_folds(self) -> Ints:
+        """The fold that each query row avoids; NO_UNIT for none."""
+        return np.append(self._fold_of_units, NO_UNIT)[self.query_units]
 
     def bootstraps(self, n_trees: int) -> Counts:
         """How often each tree draws each unit, as (trees, units); as scikit-learn draws rows."""
@@ -105,10 +106,13 @@ class Evaluation:
         """The query rows that a tree with these draws may predict."""
         return np.flatnonzero((self.query_units == NO_UNIT) | (bootstrap[self.query_units] == 0))
 
+    @cached_property
     def _fold_of_units(self) -> Ints:
         from sklearn.model_selection import KFold, StratifiedKFold  # slow, and not for the forest
 
-        by_row, folds = self.n_units == len(self.units), np.empty(self.n_units, np.int64)
+        by_row, folds = self.n_units == len(self.units), np.zeros(self.n_units, np.int64)
+        if self.n_units == 1:
+            return folds
         classes = self.classes if by_row else None
         stratified = classes is not None and np.bincount(classes).max() >= N_FOLDS
         splitter = (StratifiedKFold if stratified else KFold)(

@@ -61,7 +61,8 @@ class RefitGame:
 
     def __init__(self, model: Model, resources: Resources, expected: int) -> None:
         self.n_players, self.shape = model.problem.n_players, model.problem.shape
-        self.parts = model.parts(lambda part: full_predictions(part, resources, expected))
+        model.tune(lambda part: full_predictions(part, resources, expected))
+        self.parts = model.parts()
         first, *others = (part.model for part in self.parts)
         self.trainers = [Trainer(first, resources, expected)]
         # The first part does most of the work, so it alone counts as progress.

@@ -113,20 +113,18 @@ class Job:
             *as_notices("reading", [doubt for source in sources for doubt in source.doubts]),
         ]
 
-    def encode(self, rows: pd.DataFrame) -> Floats:
-        """Turn any rows into the numbers that the models see, as (rows, columns)."""
-        return np.column_stack([self._encoded(rows[name]) for name in self.encoders])
-
-    def _encoded(self, column: pd.Series) -> Floats:
+    def encoded(self, column: pd.Series) -> Floats:
+        """Turn a column of any rows into the numbers that the models see."""
         return encoded_like(column, self.request.table[column.name], self.encoders[column.name])
 
     def _column(self, feature: int, name: str) -> Column:
         encoder = self.encoders[name]
         values = encoder(self.request.table[name])
         if self.request.rows is not None:
-            values = np.append(values, self._encoded(self.request.rows[name]))
+            values = np.append(values, self.encoded(self.request.rows[name]))
         train, query = _take(values, self.trained), _take(values, self.queried)
-        return Column(feature, encoder.levels, train, query, name)
+        n_distinct = len(np.unique(train[:: 1 + len(train) // 2_000]))
+        return Column(feature, encoder.levels, train, query, name, n_distinct)
 
     def _scorer(self, scored: Ints) -> Scorer:
         """The scorer of these query rows."""

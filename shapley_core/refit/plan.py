@@ -19,6 +19,7 @@ SHARES_SECONDS = 3  # for the coalitions that score a run by branches
 FEWEST_FOR_SHARES, MOST_FOR_SHARES = 10, 512
 LARGEST_EFFORT = 1e100  # past this, every branch is taken
 REFINE_FACTOR = 4
+SMALL_STAGE = 8  # coalitions; such stages are exact, and all trained together
 REFINED_UP_TO_SECONDS = 3_600
 ONE_BY_ONE_CELLS = 1_000_000  # below this, even a closed form is passed over for the cache
 
@@ -27,9 +28,15 @@ def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> 
     if not model.problem.lineup.order:
         return _plan_of_game(model, settings, on_cluster)
     plans, left_alone = [], replace(settings, budget=None, effort=None)
-    for stage in model.by_stage({}):
+    counts = [2 ** len(players) for players in model.problem.lineup.stages]
+    together = sum(count for count in counts if count <= SMALL_STAGE)
+    each = model.seconds(together + 1) / (together + 1)
+    for number, count in enumerate(counts):
+        if count <= SMALL_STAGE and settings.method in ("auto", "exact"):
+            plans.append(Plan("exact", count, each * count))
+            continue
         # Under `auto`, a budget or an effort is only for the stages that need an estimate.
-        usual = _plan_of_game(stage, left_alone, on_cluster)
+        usual = _plan_of_game(stage := model.of_stage(number), left_alone, on_cluster)
         plans.append(usual if usual.exact else _plan_of_game(stage, settings, on_cluster))
     return Plan.of_stages(plans)
 

@@ -21,6 +21,7 @@ class Column:
     train: Floats
     query: Floats
     name: str = ""
+    n_distinct: int = 0  # among some 2,000 rows of the whole table, for the cost of trees
 
     @cached_property
     def rank(self) -> int:
@@ -81,6 +82,11 @@ class Problem:
     def has_classes(self) -> bool:
         return self.target.shape[1] > 1
 
+    @cached_property
+    def is_never_negative(self) -> bool:
+        """Whether the target is a quantity that no training row has below zero."""
+        return not self.has_classes and bool(self.target.min() >= 0)
+
     @property
     def has_controls(self) -> bool:
         return self.lineup.has_controls
@@ -123,6 +129,13 @@ class Problem:
     def of_periods(self) -> list[tuple[Ints, "Problem"]]:
         """The query rows of each period, and their own problem, which holds no later row."""
         return [(query, self._among(train, query)) for train, query in self.evaluation.by_period]
+
+    def of_earliest(self, n_rows: int) -> "Problem":
+        """The training rows of the earliest periods, which number `n_rows`, with no query row."""
+        if n_rows == len(self.target) and not self.evaluation.periods.any():
+            return self
+        train = np.sort(np.argsort(self.evaluation.periods, kind="stable")[:n_rows])
+        return self._among(train, train[:0])
 
     def with_query(self, table: Floats, like: Ints) -> "Problem":
         """The problem of predicting `table`, each row by the models of one row of `like`."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Assessment, Explanation
@@ -12,15 +13,15 @@ from shapley_core.presentation.warnings import with_warnings, without_score
 from shapley_core.refit.cache import LIBRARIES
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.catalogue import FIRST_LOOK
+from shapley_core.refit.models.catalogue import QUICK_MODEL
 from shapley_core.refit.solvers import solve
 from shapley_core.refit.solvers.solution import Solution
-from shapley_core.request import as_notices
+from shapley_core.request import Request, as_notices
 from shapley_core.support.arrays import some_rows
 from shapley_core.theory.measures import ranks_better_than_chance
 
-SAMPLE_FROM_ROWS = 20_000
-SAMPLE_ROWS, SAMPLE_EFFORT = 3_000, 3
+FIRST_LOOK_FROM_SECONDS = 3  # of one core
+FIRST_LOOK_CELLS, FIRST_LOOK_ROWS, FIRST_LOOK_EFFORT = 40_000, (500, 2_000), 10
 
 
 def carry_out(
@@ -28,31 +29,28 @@ def carry_out(
 ) -> Explanation:
     """Run a job. A preview is an estimate of its values, or at first those of a sample of rows."""
     resources = replace(resources, watched=on_preview is not None)
-    if (
-        on_preview
-        and resources.wants_previews(job.plan)
-        and (rough := _of_a_sample(job, resources))
-    ):
-        on_preview(rough)
+    if on_preview and job.plan.seconds > FIRST_LOOK_FROM_SECONDS:
+        with suppress(ShapleyError):  # such as a sample that misses a rare class
+            on_preview(_first_look(job.request, resources))
     for solution in solve(job, resources):
         if on_preview:
             on_preview(result := _result(job, solution, resources))
     return result if on_preview else _result(job, solution, resources)
 
 
-def _of_a_sample(job: Job, resources: Resources) -> Explanation | None:
-    """A small model's values on some rows, as a long table's own first estimate takes a while."""
-    request = job.request
-    if job.plan.effort and len(request.table) >= SAMPLE_FROM_ROWS and request.rows is None:
-        sample = replace(
-            request, table=request.table.iloc[some_rows(len(request.table), SAMPLE_ROWS)]
-        )
-        sample = sample.with_model(*FIRST_LOOK)
-        rough = sample.changed(effort=SAMPLE_EFFORT, budget=2, tolerance=0)
-        with suppress(ShapleyError):  # such as a sample that misses a rare class
-            standing_still = Resources(progress=lambda *_: resources.report(0, 1))
-            return carry_out(Job(rough), standing_still)
-    return None
+def _first_look(request: Request, resources: Resources) -> Explanation:
+    """A small model's rough values for some of the rows, which take under a second."""
+
+    def some(table: pd.DataFrame) -> pd.DataFrame:
+        most = int(np.clip(FIRST_LOOK_CELLS // len(request.settings.columns), *FIRST_LOOK_ROWS))
+        rows = table.iloc[np.union1d(0, some_rows(len(table), most))]
+        is_numbered = len(rows) < len(table) and table.index.equals(pd.RangeIndex(len(table)))
+        return rows.set_axis(rows.index + 1) if is_numbered else rows  # as the pages count
+
+    rows = None if request.rows is None else some(request.rows)
+    sample = replace(request, table=some(request.table), rows=rows).with_model(*QUICK_MODEL)
+    rough = sample.changed(effort=FIRST_LOOK_EFFORT, budget=2, tolerance=0)
+    return carry_out(Job(rough), Resources(progress=lambda *_: resources.report(0, 1)))
 
 
 def _result(job: Job, solution: Solution, resources: Resources) -> Explanation:

@@ -18,7 +18,7 @@ from shapley_core.limits import MEGABYTE
 from shapley_core.refit.cache import forget, forget_unused, target_key
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.catalogue import USUAL_STAND_IN
+from shapley_core.refit.models.catalogue import QUICK_MODEL
 from shapley_core.refit.pace import Pace, wall_seconds
 from shapley_core.refit.running import carry_out
 from shapley_core.request import Notice, Request
@@ -250,7 +250,7 @@ class RunQueue:
 
     def _forget_predictions(self, run: Run) -> None:
         with suppress(ShapleyError):  # a table that cannot be encoded has nothing cached
-            job = Job(run.request.with_model(*USUAL_STAND_IN))  # any model has the same target
+            job = Job(run.request.with_model(*QUICK_MODEL))  # any model has the same target
             forget(self.cache, target_key(job.problem))
 
     def _keep_sweeping(self) -> None:

@@ -23,3 +23,8 @@ def fold_tail(amounts: Floats, most: int) -> tuple[Ints, Ints]:
     order, most = np.argsort(-np.abs(amounts), kind="stable"), max(most, 2)
     shown = most - 1 if len(order) > most else most
     return order[:shown], order[shown:]
+
+
+def effective_rows(weights: Floats) -> float:
+    """Kish's effective sample size: how many equal rows would give as precise a mean."""
+    return float(weights.sum() * (weights.sum() / (weights @ weights)))

@@ -46,5 +46,5 @@ def test_what_the_models_never_saw_is_named():
     for words in ['class "palace"', '"moon" in "district"', '"area" in 2 rows']:
         assert words in " ".join(result.warnings)
     blanked = run("band", rows.assign(district=rows["district"].mask(rows.index == 1))[1:])
-    np.testing.assert_array_equal(result.values[1:], blanked.values)
-    assert result.score == pytest.approx(blanked.score)
+    np.testing.assert_array_equal(result.values[2:], blanked.values[1:])
+    assert result.score == run("band", rows[1:]).score

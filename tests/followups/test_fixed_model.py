@@ -52,7 +52,8 @@ def test_the_base_value_and_the_curve_are_averages_of_all_rows(model, target):
     result = explain(table, target, HOUSE_FEATURES[:3], n_jobs=1, **settings)
 
     def average(rows):
-        predictions = replay.full_model(result)(replay.job_of(result).encode(rows))
+        encoded = [replay.job_of(result).encoded(rows[name]) for name in HOUSE_FEATURES[:3]]
+        predictions = replay.full_model(result)(np.column_stack(encoded))
         return np.average(predictions, axis=0, weights=table["w"])
 
     base = followups.fixed_model_values(result, 3).base_values

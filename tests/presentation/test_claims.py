@@ -11,9 +11,9 @@ from scipy import stats
 from shapley_core import explain, followups, plots
 from shapley_core.export.summary import drivers_html
 from shapley_core.followups.assessment import assess, verdicts
+from shapley_core.followups.permutations import COPIES, tail_p_value
 from shapley_core.followups.reversals import checked_drivers, reversal_of
 from shapley_core.followups.rows import drift_of
-from shapley_core.followups.verdicts import tail_p_value
 from shapley_core.presentation import coalitions, comparison, findings, numbers
 from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.ranked_rows import list_table, ranked
@@ -128,8 +128,9 @@ def test_the_luckiest_of_many_columns_of_noise_is_no_driver():
 
 
 def test_a_fitted_tail_gives_chances_far_below_one_in_the_number_of_copies():
-    own, *copies = np.random.default_rng(0).exponential(size=(17, 200_000))
-    assert (tail_p_value(own, np.array(copies)) < 0.002).mean() == pytest.approx(0.002, rel=0.2)
+    random = np.random.default_rng(0)
+    draws = (random.chisquare([[1], [5]], (2, 1 + COPIES)) for _ in range(6_000))
+    assert 0.0003 < np.mean([tail_p_value(each) < 0.002 for each in draws]) < 0.004
 
 
 def test_noise_does_not_become_real_by_following_a_trend():

@@ -62,10 +62,10 @@ def test_a_report_opens_on_the_class_asked_for_and_draws_each_as_itself(name):
     result = two_classes(1, 2)
     page = report(result, name)
     assert re.search(r"<option selected>(.)<", page)[1] == str(name)
-    views = json.loads(re.search(r"const views = (.*), template = ", page)[1])
+    views = json.loads(re.search(r"const views = (.*);", page)[1])
     for view, level in zip(views, "12", strict=True):
         assert f"y = {level}" in view["bar"]["layout"]["xaxis"]["title"]["text"]
-        assert sorted(view["rows"][0]["steps"]["effects"]) == sorted(result.to_frame(level).iloc[0])
+        assert sorted(view["waterfall"]["data"][0]["x"]) == sorted(result.to_frame(level).iloc[0])
 
 
 def test_numbers_as_the_names_of_features_change_no_figure():

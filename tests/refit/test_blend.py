@@ -38,6 +38,7 @@ SETTINGS = [
     {"target": "dear", "evaluation": "split"},
     {"rows": houses(12, seed=1)},
 ]
+NO_PAIRS = {"model_options": {"pairs": False}}
 OPTIONS = {"smooth": None, "blend": QUICK | {"forest_weight": 0.4}}
 
 
@@ -48,22 +49,22 @@ def run(model, table=TABLE, target="price", features=THREE, **settings):
 
 def plain_refit(problem, columns):
     """One ridge regression for each fold, on the rows themselves and these columns alone."""
-    own = basis.Basis([problem.columns[at] for at in columns], 100, problem.has_classes)
+    own = basis.Basis.of([problem.columns[at] for at in columns], 100, problem.has_classes)
     terms = own.terms([problem.columns[at].train for at in columns])
     predictions = np.empty(problem.shape)
     for train, query in problem.evaluation.splits:
         y, w = problem.outputs.modelled(problem.target)[train], problem.weights[train]
-        w = w / w.mean()
+        w = w * w.sum() / (w @ w)
         both = np.hstack([terms[train], y])
         centred = both - w @ both / w.sum()
-        penalty = own.penalty(w @ both, centred.T @ (w[:, None] * centred), len(train))
+        penalty = own.penalty(w @ both, centred.T @ (w[:, None] * centred), w.sum())
         x, y_centred = np.hsplit(centred, [own.size])
         stacked = np.vstack([np.sqrt(w)[:, None] * x, np.linalg.cholesky(penalty).T])
         goal = np.vstack([np.sqrt(w)[:, None] * y_centred, np.zeros((own.size, y.shape[1]))])
         beta = np.linalg.lstsq(stacked, goal)[0]
         fits = (terms[query] - w @ terms[train] / w.sum()) @ beta
         if not problem.has_classes:
-            predictions[query] = fits + w @ y / w.sum()
+            predictions[query] = np.maximum(fits + w @ y / w.sum(), 0)
             continue
         for k, b in enumerate(beta.T):
             intercept, slope = platt(x @ b, y[:, k], w, b @ penalty @ b)
@@ -93,7 +94,7 @@ def test_every_coalition_is_a_plain_refit(target):
     expected = by_permutations(
         range(4), lambda held: plain_refit(problem, sorted(held)) if held else problem.base
     )
-    result = run("smooth", target=target, features=HOUSE_FEATURES, weights="w")
+    result = run("smooth", target=target, features=HOUSE_FEATURES, weights="w", **NO_PAIRS)
     margin = 1e-5 if target == "price" else 3e-3  # the curves are fitted to binned fits
     np.testing.assert_allclose(result.values, expected.swapaxes(0, 1), rtol=0, atol=margin)
 
@@ -101,17 +102,23 @@ def test_every_coalition_is_a_plain_refit(target):
 @pytest.mark.slow
 @pytest.mark.parametrize("settings", SETTINGS)
 @pytest.mark.parametrize("model", OPTIONS)
-def test_a_coalition_is_a_run_on_its_columns_and_every_method_agrees(model, settings, tmp_path):
+def test_every_method_agrees(model, settings, tmp_path):
     run(model, **settings).save(tmp_path / "run.zip")
     result = load(tmp_path / "run.zip")
     assert_adds_up(result)
     game = followups.row_game(result, 5, len(result.output_names) - 1)
     np.testing.assert_allclose(shapley_values(game), result.values[5, -3:, -1], atol=1e-6)
-    fewer = run(model, features=["area", "garden"], **settings)
-    assert game.worth[0b101] == pytest.approx(fewer.predictions[5, -1], rel=1e-7)
     every_branch = run(model, effort=np.inf, **settings)
     np.testing.assert_allclose(every_branch.values, result.values, atol=1e-6)
     np.testing.assert_allclose(every_branch.performance, result.performance, atol=1e-8)
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_without_pairs_a_coalition_is_a_run_on_its_columns(settings):
+    settings = settings | {"model_options": OPTIONS["blend"] | {"pairs": False}}
+    result, fewer = (run("blend", features=own, **settings) for own in (THREE, THREE[::2]))
+    game = followups.row_game(result, 5, len(result.output_names) - 1)
+    assert game.worth[0b101] == pytest.approx(fewer.predictions[5, -1], rel=1e-7)
 
 
 def test_a_lone_set_of_equations_and_many_at_once_agree(monkeypatch):
@@ -128,7 +135,7 @@ def test_the_blend_is_the_weighted_sum_of_its_parts_with_the_best_weight():
     forest, blend = (run(m, table, "y", None, **options) for m in ("forest", "blend"))
     smooth, (weight,) = (
         run("smooth", table, "y", None),
-        replay.tuned_options(blend)["forest_weight"],
+        replay.tuned_model(blend).mix.weights,
     )
     apart = (forest.predictions - smooth.predictions)[:, 0]
     best = apart @ (table["y"] - smooth.predictions[:, 0]) / (apart @ apart)

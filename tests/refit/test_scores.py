@@ -72,8 +72,7 @@ def test_one_weight_that_outweighs_all_others_is_warned_of(heaviest, warned):
 
 @pytest.mark.parametrize("rare", ["fraud", 250.0])
 def test_verdicts_do_not_miss_an_outcome_that_a_sample_would(rare, monkeypatch):
-    monkeypatch.setattr("shapley_core.followups.verdicts.MOST_CELLS", 0)
-    monkeypatch.setattr("shapley_core.followups.verdicts.FEWEST_ROWS", 100)
+    monkeypatch.setattr("shapley_core.followups.permutations.ROWS", (100, 100))
     table = numbers(4_000, 2)
     hit = table["x0"].rank() > 3_990
     table["y"] = np.where(hit, rare, "fine" if rare == "fraud" else table["x1"].abs() > 99)

@@ -22,7 +22,8 @@ from tests.support import MODELS, QUICK, assert_adds_up, numbers, previews_of
 TABLE = numbers(80, 5).assign(day=range(80), yes=lambda t: t["y"] > 0)
 FEATURES, ORDER = ["x0", "x1", "x2", "x3"], [["x2"], ["x3", "x0"]]
 STAGE = {"x2": 0, "x0": 1, "x3": 1, "x1": 2}
-OPTIONS = MODELS | {"smooth": None, "blend": QUICK | {"forest_weight": 0.5}}
+NO_PAIRS = {"pairs": False}  # a run on fewer columns would choose others
+OPTIONS = MODELS | {"smooth": NO_PAIRS, "blend": QUICK | NO_PAIRS | {"forest_weight": 0.5}}
 
 
 def run(features=FEATURES, target="y", model="forest", table=TABLE, **settings):

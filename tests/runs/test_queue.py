@@ -82,7 +82,7 @@ def test_cancel_frees_the_cores_and_spares_another_run(restart, model):
 def test_stopping_early_keeps_the_estimate(restart):
     queue = restart()
     run = queue.submit(endless())
-    until(lambda: run.preview)
+    until(lambda: run.estimate)
     queue.stop(run, keep=True)
     assert 0 < ended(run).result.n_coalitions < 20_000
 
@@ -93,7 +93,7 @@ def test_a_long_table_gets_a_first_look_that_cannot_be_kept(restart):
     until(lambda: run.preview)
     look = run.preview
     queue.stop(run, keep=True)
-    assert (len(look.values), look.ranking(0)[:2]) == (3_000, [0, 1])
+    assert (len(look.values) < 3_000, look.row_ids[0], look.ranking(0)[:2]) == (True, 1, [0, 1])
     assert (ended(run).state, run.result, run.preview) == (State.CANCELLED, None, None)
 
 

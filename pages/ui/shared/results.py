@@ -44,10 +44,9 @@ def by_todays_models(result: Explanation) -> Explanation | None:
     return progress.run_or_ask(work, lambda r: up_to_date(result, resources=r))
 
 
-def has_verdicts(result: Explanation) -> bool:
-    """Whether real features are told from noise. Works that out, asking first if it is slow."""
-    progress.run_or_ask("Tell real features from noise", lambda r: verdicts(result, resources=r))
-    return result.real is not None
+def find_verdicts(result: Explanation) -> None:
+    with st.spinner("Telling real features from noise…"):
+        progress.run_quick(lambda: verdicts(result))
 
 
 def _stop_without_result(title: str, run: Run | None) -> NoReturn:

@@ -1,7 +1,7 @@
 """What the refit game needs from a family of models."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event
 from typing import Any, ClassVar
@@ -87,31 +87,21 @@ class Model(ABC):
         """The sampler of branches, for a model whose Shapley values can be estimated that way."""
         return None
 
-    def parts(self, predict_full: Callable[["Model"], Floats]) -> list[Part]:
-        """The parts, each trained and cached by itself. `predict_full` trains on all features."""
+    def tune(self, predict_full: Callable[["Model"], Floats]) -> None:  # noqa: B027
+        """Make the choices that serve all coalitions. `predict_full` trains on all features."""
+
+    def parts(self) -> list[Part]:
+        """A tuned model's parts, each of which is trained and cached by itself."""
         return [Part(self, np.ones(self.problem.shape[0]))]
 
-    def tuned_options(self, predict_full: Callable[["Model"], Floats]) -> dict[str, Any]:
-        """What was fitted once for all coalitions, as options that fix it."""
-        return {}
-
-    def stand_in(self, tuned: Mapping[str, Any]) -> tuple[str, dict[str, Any]] | None:
-        """The name and options of a quick model that can detect whatever this one does.
-
-        `tuned` are its `tuned_options`. None takes the catalogue's usual stand-in.
-        """
-        return None
-
-    def for_problem(self, problem: Problem, options: Mapping[str, Any]) -> "Model":
-        """The same family on other rows or columns, with `options` on top of its own."""
+    def for_problem(self, problem: Problem) -> "Model":
+        """This model as it was tuned, for the same training rows in another problem."""
         family: Any = type(self)
-        return family(problem, self.options | dict(options))
+        return family(problem, self.options)
 
-    def by_stage(self, options: Mapping[str, Any]) -> list["Model"]:
-        if not self.problem.lineup.order:
-            return [self]
-        stages = range(len(self.problem.lineup.stages))
-        return [self.for_problem(self.problem.of_stage(stage), options) for stage in stages]
+    def of_stage(self, stage: int) -> "Model":
+        """The model of one stage's own game."""
+        return self.for_problem(self.problem.of_stage(stage)) if self.problem.lineup.order else self
 
     def closed_form_seconds(self) -> float | None:
         """One core's time for `closed_form`; None if the model has none."""

@@ -1,7 +1,7 @@
 """The forest and the smooth model, averaged by stacking: one weight serves every coalition."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from numbers import Real
 from threading import Event
@@ -12,10 +12,10 @@ import numpy as np
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.refit.holdout import has_earlier_rows
 from shapley_core.refit.models.base import Model, Part, weighted_sum
-from shapley_core.refit.models.catalogue import USUAL_STAND_IN, NamedModel
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.forest.grower import TreeSettings
 from shapley_core.refit.models.forest.model import Forest, default_settings
+from shapley_core.refit.models.smooth.model import OPTIONS as SMOOTH_OPTIONS
 from shapley_core.refit.models.smooth.model import Smooth
 from shapley_core.refit.models.walker import Walker
 from shapley_core.refit.problem import Problem
@@ -25,40 +25,66 @@ WEIGHT_STEP = 0.05  # finer would gain nothing, and a part with less is not wort
 MOST_FOR_CHANCES = 0.95  # a forest alone can say 0% or 100%
 FOR_SMOOTH = 0.4, 0.05  # its time over the forest's, as the forest's weight goes from 0 to 1
 MOST_SMOOTH_SECONDS = 10  # more rows make trees dearer, but need no more coalitions for the curves
-FINER_FROM_ROWS, FINER_UP_TO_COLUMNS = 5_000, 16
+LONG_FROM_ROWS, NARROW_UP_TO_COLUMNS = 5_000, 16
+FINER_GAIN = 0.01  # of the held-out score, for which finer trees are worth their time and noise
+PROMISING_GAIN, PROMISING_SCORES = 0.003, (0.35, 0.96)  # of the usual trees, to try finer ones
+LIGHT_WEIGHT, FEWEST_TREES = 0.6, 30  # up to this weight, half the trees are steady enough
+OWN_OPTIONS = "forest_weight", "choose_trees"
 
 
 def forest_settings(problem: Problem) -> TreeSettings:
-    """A long, narrow table gets finer trees, and fewer."""
+    """The blend's usual trees. A long, narrow table gets deeper ones, and fewer."""
     n_rows = len(problem.target)
     usual = default_settings(n_rows)
-    if n_rows < FINER_FROM_ROWS or len(problem.columns) > FINER_UP_TO_COLUMNS:
+    if n_rows < LONG_FROM_ROWS or len(problem.columns) > NARROW_UP_TO_COLUMNS:
         return usual
-    trees = int(np.clip(100 * (FINER_FROM_ROWS / n_rows) ** 0.65, 40, 100))
+    trees = int(np.clip(100 * (LONG_FROM_ROWS / n_rows) ** 0.65, 40, 100))
     leaf = max(10, n_rows // 2_000)
     return replace(usual, n_estimators=trees, max_depth=14, min_samples_leaf=leaf)
 
 
+def halved(usual: TreeSettings) -> TreeSettings:
+    return replace(usual, n_estimators=max(usual.n_estimators // 2, FEWEST_TREES))
+
+
+def finer(usual: TreeSettings, problem: Problem) -> TreeSettings:
+    """Trees for a table with little noise. Leaves of one row would be too dear on a wide one."""
+    leaf = max(1 + (len(problem.columns) > 10), len(problem.target) // 2_500)
+    return replace(halved(usual), max_depth=usual.max_depth + 2, min_samples_leaf=leaf, damping=0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Mix:
+    """A forest and its weight in each period."""
+
+    forest: Forest
+    weights: list[float]
+
+
 class Blend(Model):
-    """The option `forest_weight` fixes the weight: a number, or a list with one for each period."""
+    """The option `forest_weight` fixes the weight: a number, or a list with one for each period.
+
+    With `choose_trees`, the forest's options are only where the choice starts.
+    """
 
     fingerprint = None  # its parts are cached, and so outlive a change of the weight
 
     def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
         super().__init__(problem)
         defaults = asdict(forest_settings(problem))
-        for name in set(options) - {*defaults, "max_terms", "forest_weight"}:
-            raise unknown("blend option", name, [*defaults, "max_terms", "forest_weight"])
+        for name in set(options) - {*(known := [*defaults, *SMOOTH_OPTIONS, *OWN_OPTIONS])}:
+            raise unknown("blend option", name, known)
         self.forest = Forest(problem, {k: options.get(k, v) for k, v in defaults.items()})
-        self.smooth = Smooth(problem, {k: v for k, v in options.items() if k == "max_terms"})
-        self.given = {k: v for k, v in options.items() if k == "forest_weight"}
-        self.forest_weights = _checked_weights(options.get("forest_weight"))
+        self.smooth = Smooth(problem, {k: v for k, v in options.items() if k in SMOOTH_OPTIONS})
+        is_open = not {*defaults, "forest_weight"} & {*options}
+        self.own = {"choose_trees": is_open} | {k: options[k] for k in OWN_OPTIONS if k in options}
+        weights = _checked_weights(options.get("forest_weight"))
+        self.mix = Mix(self.forest, weights) if weights else None
         self._usual, self._default = Forest(problem, {}), Forest(problem, defaults)
-        self._usual.bits = self._default.bits = self.forest.bits  # the same, and slow to count
 
     @property
     def options(self) -> dict[str, Any]:
-        return self.forest.options | self.smooth.options | self.given
+        return self.forest.options | self.smooth.options | self.own
 
     def seconds(self, n_coalitions: int) -> float:
         """The forest model's nominal time by default, so that both are exact on the same tables."""
@@ -69,49 +95,81 @@ class Blend(Model):
     def walker(self) -> Walker:
         return self.forest.walker
 
-    def tuned_options(self, predict_full: Callable[[Model], Floats]) -> dict[str, Any]:
-        if self.forest_weights is None:
-            self.forest_weights = self._stacked(predict_full)
-        return {"forest_weight": self.forest_weights}
+    def tune(self, predict_full: Callable[[Model], Floats]) -> None:
+        self.mix = self.mix or self._best_mix(predict_full)
 
-    def parts(self, predict_full: Callable[[Model], Floats]) -> list[Part]:
-        by_period = self.tuned_options(predict_full)["forest_weight"]
-        weights = np.take(by_period, self.problem.evaluation.query_periods - 1, mode="clip")
+    def parts(self) -> list[Part]:
+        self.tune(Model.predict_full)
+        assert self.mix
+        forest, heaviest = self.mix.forest, max(self.mix.weights)
+        weights = np.take(self.mix.weights, self.problem.evaluation.query_periods - 1, mode="clip")
         # On a wide table, the effort goes where the weight is.
-        effort, heaviest = self.walker.default_effort(), max(by_period)
-        seconds = np.interp(heaviest, [0, 1], FOR_SMOOTH) * self.walker.seconds(effort)
-        seconds = min(seconds, MOST_SMOOTH_SECONDS)
+        effort = self.walker.default_effort()
+        seconds = float(np.interp(heaviest, [0, 1], FOR_SMOOTH)) * self.walker.seconds(effort)
+        per_tree = self.forest.settings.n_estimators / forest.settings.n_estimators
         parts = (
-            Part(self.forest, weights, heaviest**0.6),
-            Part(self.smooth, 1 - weights, self.smooth.walker.effort_for(seconds) / effort),
+            Part(forest, weights, heaviest**0.6 * per_tree**0.7),
+            Part(
+                self.smooth,
+                1 - weights,
+                self.smooth.walker.effort_for(min(seconds, MOST_SMOOTH_SECONDS)) / effort,
+            ),
         )
         return [part for part in parts if part.weights.any()]
 
-    def stand_in(self, tuned: Mapping[str, Any]) -> NamedModel:
-        _, small_forest = USUAL_STAND_IN
-        weight = min(tuned["forest_weight"][-1], 0.5)
-        return "blend", small_forest | self.smooth.options | {"forest_weight": weight}
+    def for_problem(self, problem: Problem) -> "Blend":
+        other = Blend(problem, self.options)
+        other.smooth = self.smooth.for_problem(problem)
+        if self.mix:
+            other.mix = Mix(self.mix.forest.for_problem(problem), self.mix.weights)
+        return other
 
-    def by_stage(self, options: Mapping[str, Any]) -> list[Model]:
-        """The last stage's full coalition is the whole problem's."""
-        *earlier, last = super().by_stage(options)
-        assert isinstance(last, Blend)
-        last.forest.known_full = self.forest.known_full
-        last.smooth.known_full = self.smooth.known_full
-        return [*earlier, last]
+    def of_stage(self, stage: int) -> Model:
+        """A stage's model. The last one's full coalition is the whole problem's."""
+        model = super().of_stage(stage)
+        is_last = stage == len(self.problem.lineup.stages) - 1
+        if is_last and isinstance(model, Blend) and model.mix and self.mix:
+            model.mix.forest.known_full = self.mix.forest.known_full
+            model.smooth.known_full = self.smooth.known_full
+        return model
 
-    def _stacked(self, predict_full: Callable[[Model], Floats]) -> list[float]:
-        """Fit the forest's weight to held-out residuals; with a time, to those of earlier rows."""
-        problem, parts = self.problem, (self.forest, self.smooth)
-        rows, checked = self._held_out
-        periods = problem.evaluation.periods[rows]
-        last = problem.evaluation.periods.max() + 1
+    def _best_mix(self, predict_full: Callable[[Model], Floats]) -> Mix:
+        """Choose the trees and their weight by the training rows' held-out residuals."""
+        problem, usual, (rows, checked) = self.problem, self.forest.settings, self._held_out
         if not len(rows):
-            return [0.5]
-        if checked is not problem:
-            parts = Forest(checked, parts[0].options), Smooth(checked, parts[1].options)
-        of_forest, of_smooth = map(predict_full, parts)
-        parts[0].known_full, parts[1].known_full = of_forest, of_smooth
+            return Mix(self.forest, [0.5])
+
+        def held_out(model: Model) -> Floats:
+            if checked is not problem:
+                return predict_full(model.for_problem(checked))
+            model.known_full = predict_full(model)
+            return model.known_full
+
+        of_smooth = held_out(self.smooth)
+
+        def tried(forest: Forest) -> tuple[Mix, Floats]:
+            weights, losses = self._stacked(of_smooth, held_out(forest))
+            return Mix(forest, weights), losses
+
+        if not self.own["choose_trees"] or problem.evaluation.periods.any():  # that would peek
+            return tried(self.forest)[0]
+        mix, losses = tried(Forest(problem, asdict(halved(usual))))
+        total, fine = self._losses(problem.base).sum() or 1, finer(usual, problem)
+        score, gain = 1 - losses.sum() / total, (self._losses(of_smooth) - losses).sum() / total
+        is_promising = (
+            gain >= PROMISING_GAIN and PROMISING_SCORES[0] <= score <= PROMISING_SCORES[1]
+        )
+        if is_promising and 2 * fine.min_samples_leaf <= usual.min_samples_leaf:
+            other, finer_losses = tried(Forest(problem, asdict(fine)))
+            gains = (losses - finer_losses) / total
+            if gains.sum() >= max(FINER_GAIN, gains.std() * len(gains) ** 0.5):
+                return other
+        return mix if mix.weights[0] <= LIGHT_WEIGHT else Mix(self.forest, mix.weights)
+
+    def _stacked(self, of_smooth: Floats, of_forest: Floats) -> tuple[list[float], Floats]:
+        """The forest's weight by least squares on earlier periods, and the rows' losses at last."""
+        problem, (rows, _) = self.problem, self._held_out
+        periods, last = problem.evaluation.periods[rows], problem.evaluation.periods.max() + 1
         apart, weights = of_forest - of_smooth, problem.weights_of(rows)
         sums = [np.vecdot(apart, other) for other in (problem.target[rows] - of_smooth, apart)]
         gains, squares = (
@@ -120,7 +178,14 @@ class Blend(Model):
         )
         best = np.divide(gains, squares, out=np.full(last, 0.5), where=squares > 0)
         best = np.clip(best, 0, MOST_FOR_CHANCES if problem.has_classes else 1)
-        return (np.rint(best / WEIGHT_STEP) * WEIGHT_STEP).round(2).tolist()
+        best = (np.rint(best / WEIGHT_STEP) * WEIGHT_STEP).round(2)
+        return best.tolist(), self._losses(of_smooth + best[-1] * apart)
+
+    def _losses(self, predictions: Floats) -> Floats:
+        """Each held-out row's weighted squared error."""
+        rows, weights = self._held_out[0], self.problem.weights
+        losses = np.square(self.problem.target[rows] - predictions).sum(axis=1)
+        return losses if weights is None else losses * weights[rows]
 
     @cached_property
     def _held_out(self) -> tuple[Ints, Problem]:
@@ -141,12 +206,13 @@ class Blend(Model):
         return rows, replace(problem, columns=columns, evaluation=own.like(rows))
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
-        parts = self.parts(Model.predict_full)
+        parts = self.parts()
         return weighted_sum(parts, [part.model.predict(coalitions, stop) for part in parts])
 
     def full_model(self) -> "FittedBlend":
-        weight = self.tuned_options(Model.predict_full)["forest_weight"][-1]
-        both = (weight, self.forest), (1 - weight, self.smooth)
+        self.tune(Model.predict_full)
+        assert self.mix
+        both = (weight := self.mix.weights[-1], self.mix.forest), (1 - weight, self.smooth)
         return FittedBlend(self.problem, [(w, model.full_model()) for w, model in both if w])
 
 

@@ -12,12 +12,8 @@ if TYPE_CHECKING:  # the command's help lists the models, and must not wait for 
     from shapley_core.refit.problem import Problem
 
 
-NamedModel = tuple[str, dict[str, Any]]  # a name in MODELS, and options
-
-# For tests of significance, unless a model names a stand-in of its own, and for a first look at a
-# long table. Shallow trees fit less noise, and so detect more.
-USUAL_STAND_IN: NamedModel = "forest", {"n_estimators": 30, "max_depth": 5}
-FIRST_LOOK: NamedModel = "forest", {"n_estimators": 30}
+# A name and options, for a first look at a table and wherever any model will do.
+QUICK_MODEL: tuple[str, dict[str, Any]] = "forest", {"n_estimators": 30}
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
+from shapley_core.data.columns import UNSEEN
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_DESIGN_CELLS
 from shapley_core.refit.problem import Column, Problem
@@ -54,6 +56,11 @@ class Terms:
         present = values[~blank] if blank.any() else values
         self.categories = np.unique(present) if column.levels and style.spread_categories else None
         self.marks_blanks = bool(blank.any()) and (style.fill_blanks or self.categories is not None)
+        if self.categories is not None:
+            places = np.searchsorted(self.categories, values)  # a blank comes last
+            sizes = np.bincount(places, weights, len(self))
+            self.shares = sizes / sizes.sum()
+        self.is_category, self.for_unseen = column.levels > 0, np.nan
         self.is_constant = not len(present) or present.min() == present.max()
         self.mean, self.scale = 0.0, None
         if not self.is_constant:
@@ -66,6 +73,10 @@ class Terms:
                 self.scale = extreme_scale(present)
 
     def __len__(self) -> int:
+        return self.size
+
+    @property
+    def size(self) -> int:
         return max((1 if self.categories is None else len(self.categories)) + self.marks_blanks, 1)
 
     def terms(self, values: Floats) -> Floats:
@@ -80,11 +91,14 @@ class Terms:
             out[-1] = blank
         if self.categories is not None:
             out[: len(self.categories)] = values == self.categories[:, None]
-            out[:, ~out.any(axis=0)] = 1 / len(out)  # an unseen category counts as the average one
+            out[:, ~out.any(axis=0)] = 1 / len(out)  # one that this fit lacks is the average one
+            out[:, values == UNSEEN] = self.shares[:, None]  # and a new one has no effect at all
         elif self.is_constant:  # nothing to learn; zero keeps rounding from suggesting otherwise
             out[0] = 0
         else:
-            out[0] = values
+            out[0] = (
+                np.where(values == UNSEEN, self.for_unseen, values) if self.is_category else values
+            )
             if self.style.fill_blanks:
                 out[0, blank] = self.mean
             if self.scale:
@@ -100,6 +114,9 @@ class Design:
         self.train_rows = _unless_all(train, len(problem.target))
         weights = problem.weights_of(self.train_rows)
         self.terms = [Terms(c, c.train[self.train_rows], weights, style) for c in self.columns]
+        for terms, column in zip(self.terms, self.columns, strict=True):
+            if column.levels and not style.spread_categories:
+                terms.for_unseen = _most_ordinary(column.train[train], problem.target[train])
         self.features = np.repeat(problem.features[self.order], [len(t) for t in self.terms])
 
     @property
@@ -124,6 +141,12 @@ class Design:
             terms.write(values, matrix[start : start + len(terms)])
             start += len(terms)
         return matrix
+
+
+def _most_ordinary(codes: Floats, target: Floats) -> float:
+    """The level whose mean target lies nearest to that of all rows."""
+    distances = np.square(pd.DataFrame(target - target.mean(axis=0)).groupby(codes).mean())
+    return distances.sum(axis=1).idxmin() if len(distances) else np.nan
 
 
 def _unless_all(rows: Ints, n_rows: int) -> Ints | slice:

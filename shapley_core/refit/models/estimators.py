@@ -50,8 +50,7 @@ class Refitted(Model):
     def options(self) -> dict[str, Any]:
         return self.given_options
 
-    def for_problem(self, problem: Problem, options: Mapping[str, Any]) -> Model:
-        """An estimator tunes nothing for all coalitions, so there are no further options."""
+    def for_problem(self, problem: Problem) -> Model:
         model = copy(self)
         model.problem = problem
         return model

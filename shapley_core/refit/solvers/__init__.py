@@ -18,4 +18,5 @@ SOLVERS: dict[str, Callable[[Job, Resources], Iterator[Solution]]] = {
 def solve(job: Job, resources: Resources) -> Iterator[Solution]:
     if job.plan.stages:
         return stages.solve(job, resources, solve)
-    return (found.for_all_features(job) for found in SOLVERS[job.plan.method](job, resources))
+    solutions = SOLVERS[job.plan.method](job, resources)
+    return (found.for_all_features(job.problem, job.explained) for found in solutions)

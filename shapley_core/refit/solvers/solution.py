@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from shapley_core.refit.job import Job
+from shapley_core.refit.problem import Problem
 from shapley_core.request import Plan
 from shapley_core.support.arrays import Floats
 from shapley_core.theory.scores import CoalitionScores
@@ -22,14 +22,14 @@ class Solution:
     n_fitted: int
     warnings: list[str]
 
-    def for_all_features(self, job: Job) -> "Solution":
+    def for_all_features(self, problem: Problem, explained: slice) -> "Solution":
         """Add the controls' values, and those of a class that was not modelled."""
-        problem, errors, scores = job.problem, self.errors, self.scores
+        errors, scores = self.errors, self.scores
         values = problem.outputs.values(self.values)
         if errors is not None:
             errors = problem.lineup.by_feature(problem.outputs.errors(errors), 0, axis=1)
         if problem.has_controls:
-            of_controls = self.full[job.explained] - problem.base - values.sum(axis=1)
+            of_controls = self.full[explained] - problem.base - values.sum(axis=1)
             values = problem.lineup.by_feature(values, of_controls, axis=1)
             scores = scores.after_controls()
         return replace(self, values=values, errors=errors, scores=scores)

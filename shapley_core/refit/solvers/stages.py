@@ -5,15 +5,17 @@ That is the average over just those orderings of the features that respect the s
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import starmap
 
 import numpy as np
 
-from shapley_core.refit.game import Resources, full_predictions
+from shapley_core.refit.game import RefitGame, Resources, full_predictions
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.base import Model
+from shapley_core.refit.plan import SMALL_STAGE
+from shapley_core.refit.shares import ScoreSheet
 from shapley_core.refit.solvers.solution import STEPS, Solution
 from shapley_core.request import Lineup, Plan
+from shapley_core.theory.exact import signed_weights
+from shapley_core.theory.game import all_coalitions, block_size
 from shapley_core.theory.scores import CoalitionScores
 
 
@@ -22,18 +24,26 @@ def solve(
 ) -> Iterator[Solution]:
     """Solve the stages. Each gives a first solution before any goes on, for a whole preview."""
     plans, lineup = job.plan.stages, job.problem.lineup
-    tuned = job.model.tuned_options(lambda part: full_predictions(part, resources, STEPS))
+    job.model.tune(lambda part: full_predictions(part, resources, STEPS))
     seconds, done = np.array([plan.seconds + 1e-9 for plan in plans]), np.zeros(len(plans))
+    small = [
+        at for at, p in enumerate(plans) if p.method == "exact" and p.n_coalitions <= SMALL_STAGE
+    ]
 
-    def solving(stage: int, model: Model) -> Iterator[Solution]:
+    def advancing(stages: list[int]) -> Resources:
         def advance(steps: int, total: int) -> None:
-            done[stage] = steps / total
+            done[stages] = steps / total
             resources.report(int(np.average(done, weights=seconds) * (STEPS - 1)), STEPS)
 
-        own = job.with_plan(plans[stage], model)
-        return solve_game(own, replace(resources, progress=advance))
+        return replace(resources, progress=advance)
 
-    solvers = list(starmap(solving, enumerate(job.model.by_stage(tuned))))
+    known = _small_stages(job, small, advancing(small)) if small else {}
+    solvers = [
+        iter([known[stage]])
+        if stage in known
+        else solve_game(job.with_plan(plan, job.model.of_stage(stage)), advancing([stage]))
+        for stage, plan in enumerate(plans)
+    ]
     found = list(map(next, solvers))
     if resources.watched:
         yield _joined(lineup, found)
@@ -45,6 +55,34 @@ def solve(
     if not resources.watched:
         yield _joined(lineup, found)
     resources.report(STEPS, STEPS)
+
+
+def _small_stages(job: Job, stages: list[int], resources: Resources) -> dict[int, Solution]:
+    """Solve these with the whole problem's model, so that its trees and sums serve them all."""
+    lineup, own = job.problem.lineup, []
+    for stage in stages:
+        players = lineup.stages[stage]
+        own.append(np.tile(np.less(lineup.order, stage), (2 ** len(players), 1)))
+        own[-1][:, players] = all_coalitions(len(players))
+    distinct, places = np.unique(np.vstack(own), axis=0, return_inverse=True)
+    with RefitGame(job.model, resources, len(distinct)) as game:
+        blocks = np.split(distinct, range(block_size(game), len(distinct), block_size(game)))
+        predictions = np.concatenate(list(map(game, blocks)))
+    found: dict[int, Solution] = {}
+    ends = np.cumsum(list(map(len, own)))
+    for stage, listed in zip(stages, np.split(places, ends[:-1]), strict=True):
+        problem, worth = job.problem.of_stage(stage), predictions[listed]
+        sheet, coalitions = (
+            ScoreSheet(job.scorer, problem.lineup),
+            all_coalitions(problem.n_players),
+        )
+        sheet.record(coalitions, worth)
+        modelled = problem.outputs.modelled(worth[:, job.explained])
+        values = np.tensordot(signed_weights(coalitions), modelled, axes=1).swapaxes(0, 1)
+        fitted, plan = 0 if found else game.n_fitted, job.plan.stages[stage]
+        solution = Solution(values, None, sheet.full, sheet.of_all(), plan, fitted, game.warnings)
+        found[stage] = solution.for_all_features(problem, job.explained)
+    return found
 
 
 def _joined(lineup: Lineup, found: list[Solution]) -> Solution:

@@ -21,7 +21,7 @@ def chance_gains(is_category: Mask, damping: float) -> Floats:
 
 @step
 def fraction_kept(total: Array, squares: float, gain: float, chance: float) -> float:
-    """The fraction of a step that is kept. g counts rows, so the weights' scale cannot matter."""
+    """The fraction of a step that is kept. g counts effective rows, and not their weight."""
     keep_rolled()
     if chance == 0:
         return 1.0

@@ -75,9 +75,9 @@ class FittedForest(FixedModel):
 
     def __call__(self, table: Floats) -> Floats:
         bins = self.grower.binned(table.T)
-        total = np.zeros((len(table), self.grower.problem.shape[1]))
+        total, unseen = np.zeros((len(table), self.problem.shape[1])), self.grower.any_unseen(bins)
         for number, tree in enumerate(self.trees):
-            total += tree.values[tree.leaves(self.grower.as_seen_by(number, bins))]
+            total += tree.values[tree.leaves(self.grower.as_seen_by(number, bins, unseen))]
         return total / len(self.trees)
 
     @property
@@ -99,7 +99,7 @@ class FittedForest(FixedModel):
         """Run TreeSHAP tree by tree, since each has its own order of categories."""
         bins, total = self.grower.binned(table.T), np.zeros((*table.shape, 1))
         for number, tree in enumerate(self.trees):
-            seen = self.grower.as_seen_by(number, bins).T
+            seen = self.grower.as_seen_by(number, bins, self.grower.any_unseen(bins)).T
             with_blanks = np.where(seen == layout.BLANK, np.nan, seen)
             total = total + tree_shap({"trees": [tree.for_shap(self.sizes[number])]}, with_blanks)
         return self.by_feature(total / len(self.trees), self.problem.features[self.grower.order])

@@ -1,18 +1,22 @@
 """Lays a problem out for the tree kernel: bins, bootstraps, an integer target and scratch space."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shapley_core.data.columns import UNSEEN
 from shapley_core.refit.models.forest import layout
 from shapley_core.refit.models.forest.damping import chance_gains
 from shapley_core.refit.problem import Column, Problem
-from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.arrays import Floats, Ints, Mask, effective_rows
 
 TOTAL_WEIGHT_BITS = 27
 KEPT_BYTES = 20_000_000
+WHOLE_ROW = 1_024  # the count of a row of typical weight, where rows have weights
+HEAVIEST = 5  # rows that count as no heavier than the next, in finding the typical weight
 
 Bins = NDArray[np.uint8]
 
@@ -39,6 +43,7 @@ class Grower:
         self.query_columns = self.binned([column.query for column in problem.columns])
         self.bootstraps = problem.evaluation.bootstraps(settings.n_estimators)
         self.row_weights = _whole_weights(problem)
+        self.counts = _effective_counts(problem)
 
         self.class_order = problem.class_order(slice(None))
         target = problem.outputs.modelled(problem.target[:, self.class_order])
@@ -53,8 +58,9 @@ class Grower:
         squares = np.square(self.amount, dtype=float)
         self.square_unit = 2.0 ** (np.frexp(squares @ self.row_weights)[1] - 54)
         self.squares = squares / self.square_unit
-        is_category = np.array([column.levels > 0 for column in self.columns])
-        self.chance_gains = chance_gains(is_category, settings.damping)
+        self.is_category = np.array([column.levels > 0 for column in self.columns])
+        self.has_unseen = self.any_unseen(self.query_columns)
+        self.chance_gains = chance_gains(self.is_category, settings.damping) * self.counts.max()
         self.ranks = {
             position: [
                 rank_categories(self.train_columns[position], column.levels, weights, target)
@@ -68,16 +74,40 @@ class Grower:
         is_small = n_trees * rows * (20 + 2 * len(self.columns)) <= KEPT_BYTES
         self.kept_trees = [self._laid_out(number) for number in range(n_trees) if is_small]
 
-    def binned(self, columns: list[Floats] | Floats) -> Bins:
-        """The problem's columns -> (the kernel's columns, rows)"""
-        pairs = zip(self.order, self.edges, strict=True)
-        return np.stack([to_bins(columns[position], edges) for position, edges in pairs])
+    def for_query(self, problem: Problem) -> "Grower":
+        """The same trees, for other query rows."""
+        other = copy(self)
+        other.problem, other.kept_trees = problem, []
+        other.query_columns = self.binned([column.query for column in problem.columns])
+        other.has_unseen = self.any_unseen(other.query_columns)
+        return other
 
-    def as_seen_by(self, tree: int, columns: Bins) -> Bins:
-        """Recode categories into one tree's own order."""
-        ranked = columns.copy() if self.ranks else columns
+    def binned(self, columns: list[Floats] | Floats) -> Bins:
+        """Turn the problem's columns into (the kernel's columns, rows)."""
+        bins = np.empty((len(columns), len(columns[0])), np.uint8)
+        for own, position, edges in zip(bins, self.order, self.edges, strict=True):
+            own[:] = to_bins(columns[position], edges)
+            if self.problem.columns[position].levels:
+                own[columns[position] == UNSEEN] = layout.UNSEEN
+        return bins
+
+    def any_unseen(self, columns: Bins) -> Mask:
+        """Which of the kernel's columns hold a level that the training table lacks."""
+        return self.is_category & (columns == layout.UNSEEN).any(axis=1)
+
+    def as_seen_by(self, tree: int, columns: Bins, has_unseen: Mask | None = None) -> Bins:
+        """Recode categories into one tree's own order.
+
+        Each tree takes an unseen level for another, in proportion, so that it has no effect.
+        """
+        unseen = [] if has_unseen is None else np.flatnonzero(has_unseen).tolist()
+        ranked = columns.copy() if self.ranks or unseen else columns
+        for position in unseen:
+            reached = np.bincount(self.train_columns[position], self.row_weights).cumsum()
+            level = reached.searchsorted((tree + 0.5) / len(self.bootstraps) * reached[-1])
+            ranked[position, columns[position] == layout.UNSEEN] = level
         for position, lookups in self.ranks.items():
-            ranked[position] = lookups[tree].take(columns[position])
+            ranked[position] = lookups[tree].take(ranked[position])
         return ranked
 
     def weights_in(self, bootstrap: Bins) -> Ints:
@@ -87,24 +117,28 @@ class Grower:
     def trees(self) -> Iterator[layout.Tree]:
         return map(self.tree, range(len(self.bootstraps)))
 
+    def query_of(self, number: int) -> Ints:
+        """The query rows that a tree may predict."""
+        return self.problem.evaluation.out_of_bag(self.bootstraps[number])
+
     def tree(self, number: int) -> layout.Tree:
         return self.kept_trees[number] if self.kept_trees else self._laid_out(number)
 
     def _laid_out(self, number: int) -> layout.Tree:
         weights = self.weights_in(self.bootstraps[number])
-        tally, bag = weights + (1 << layout.COUNT_SHIFT), np.flatnonzero(weights)
+        tally, bag = weights + (self.counts << layout.COUNT_SHIFT), np.flatnonzero(weights)
         squares, drawn = (weights * self.squares).astype(np.int64), self.amount[bag]
         columns = self.as_seen_by(number, self.train_columns)
         return layout.Tree(
             train_bins=columns.T.copy() if self.ranks else self.train_bins,
             train_columns=columns,
-            query_columns=self.as_seen_by(number, self.query_columns),
+            query_columns=self.as_seen_by(number, self.query_columns, self.has_unseen),
             terms=np.column_stack([tally, weights * self.amount, self.field, squares]),
             bag=bag.astype(np.uint32),
-            query=self.problem.evaluation.out_of_bag(self.bootstraps[number]).astype(np.uint32),
+            query=self.query_of(number).astype(np.uint32),
             players=self.players,
             max_depth=self.settings.max_depth,
-            min_leaf=min(self.settings.min_samples_leaf, len(weights)),
+            min_leaf=min(self.settings.min_samples_leaf, len(weights)) * int(self.counts.max()),
             chance_gains=self.chance_gains,
             square_unit=self.square_unit,
             lowest=0.0 if self.problem.has_classes else float(drawn.min()),
@@ -149,6 +183,8 @@ class Grower:
         """Turn the kernel's (..., outputs) into the problem's, in place where they agree."""
         means *= self.unit
         means += self.offset
+        if self.problem.is_never_negative:  # rounding could make it so
+            np.maximum(means, 0, out=means)
         means = self.problem.outputs.predictions(means)
         in_order = (np.diff(self.class_order) > 0).all()
         return means if in_order else means[..., np.argsort(self.class_order)]
@@ -208,6 +244,19 @@ def _aligned_zeros(*shape: int) -> Floats:
     spacious = np.zeros(size + 2 * line)
     start = -spacious.ctypes.data // spacious.itemsize % line
     return spacious[start : start + size].reshape(shape)
+
+
+def _effective_counts(problem: Problem) -> Ints:
+    """What each row counts for in a leaf's size and in damping.
+
+    A row that is lighter than the typical weight is only part of a row. Otherwise a few light rows
+    would make a confident leaf, and predictions would lean towards the light rows' target.
+    """
+    if problem.weights is None:
+        return np.ones(len(problem.target), np.int64)
+    capped = np.minimum(problem.weights, np.sort(problem.weights)[-HEAVIEST - 1 :][0])
+    typical = capped.sum() / effective_rows(capped)
+    return np.rint(WHOLE_ROW * np.minimum(problem.weights / typical, 1)).astype(np.int64)
 
 
 def _whole_weights(problem: Problem) -> Ints:

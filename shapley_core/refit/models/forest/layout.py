@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Record = Any  # one element of a structured array
 
-BLANK = 255  # the bin of a missing value
-COUNT_SHIFT = 32  # a tally packs distinct rows above this bit and their bootstrap weight below
+BLANK, UNSEEN = 255, 254  # the bins of a missing value, and of a level that training lacks
+COUNT_SHIFT = 32  # a tally packs distinct rows' counts above this bit, and their weight below
 WEIGHT_MASK = (1 << COUNT_SHIFT) - 1
 UNSPLITTABLE = -1.0
 BLOCK = 32  # columns that are counted before their histograms are divided
@@ -43,7 +43,7 @@ class Tree(NamedTuple):
     query: Array  # the query rows that this tree may predict
     players: Array  # (columns,)
     max_depth: int
-    min_leaf: int
+    min_leaf: int  # as a count
     chance_gains: Array  # (columns, 256): by number of cuts, the gain whose step is halved
     square_unit: float  # of the squares in `terms`
     lowest: float  # the target's range, which a damped prediction may not leave

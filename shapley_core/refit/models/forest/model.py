@@ -42,6 +42,7 @@ class Forest(Model):
         defaults = default_settings(len(problem.target))
         chosen = {name: _checked(name, value, defaults) for name, value in options.items()}
         self.settings = replace(defaults, **chosen)
+        self.whole = self  # the model whose trees are laid out for this one too
         if self.settings.n_estimators == 1 and problem.evaluation.holds_units_out:
             raise ShapleyError("One tree cannot hold every row out. Raise n_estimators.")
 
@@ -53,10 +54,25 @@ class Forest(Model):
     def options(self) -> dict[str, Any]:
         return asdict(self.settings)
 
+    def for_problem(self, problem: Problem) -> "Forest":
+        model = Forest(problem, self.options)
+        if problem.lineup == self.problem.lineup:  # only the query rows differ
+            model.whole = self.whole
+        return model
+
     @cached_property
     def growers(self) -> list[tuple[Ints, Grower]]:
         """The query rows of each period, and the grower of its forest."""
-        return [(rows, Grower(period, self.settings)) for rows, period in self.problem.of_periods()]
+        known = {} if self.whole is self else {len(g.amount): g for _, g in self.whole.growers}
+        return [
+            (
+                rows,
+                g.for_query(own)
+                if (g := known.get(len(own.target)))
+                else Grower(own, self.settings),
+            )
+            for rows, own in self.problem.of_periods()
+        ]
 
     def prepare(self) -> None:
         self.growers  # noqa: B018
@@ -82,10 +98,8 @@ class Forest(Model):
     @cached_property
     def bits(self) -> float:
         """Roughly how many ways there are to cut the table, as a sum of logarithms."""
-        n_rows = len(self.problem.target)
-        some = slice(None, None, 1 + n_rows // 2_000)
-        distinct = [len(np.unique(column.train[some])) for column in self.problem.columns]
-        return float(np.log2(1 + np.minimum(distinct, most_bins(n_rows))).sum())
+        distinct = [column.n_distinct for column in self.problem.columns]
+        return float(np.log2(1 + np.minimum(distinct, most_bins(len(self.problem.target)))).sum())
 
     def player_order(self) -> Ints:
         """The players, weakest first, as coalitions that share strong ones share most nodes."""
@@ -132,11 +146,11 @@ def _grown(grower: Grower, coalitions: Mask, stop: Event) -> tuple[Floats, Float
     """The summed predictions of the trees that may predict each query row, and their number."""
     work, n_rows = grower.workspace(coalitions), grower.problem.shape[0]
     sums, votes = grower.zero_sums(len(coalitions), n_rows), np.zeros(n_rows)
-    for tree in grower.trees():
+    for number in range(grower.settings.n_estimators):
         if stop.is_set():
             raise Stopped
-        votes[tree.query] += 1
-        if len(tree.query):
+        if grower.kept_trees or len(grower.query_of(number)):
+            votes[(tree := grower.tree(number)).query] += 1
             kernel.grow(tree, work, sums)
     return sums, votes
 

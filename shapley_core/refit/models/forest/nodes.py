@@ -81,8 +81,8 @@ def divide_node(tree: Tree, work: Workspace, top: int, split: Record) -> tuple[i
     for at in range(top + 1, top + 3):
         child = work.nodes[at]
         child.depth, child.n_candidates = node.depth + 1, 0
-        child.n_bag = work.totals[at, 0] >> COUNT_SHIFT
-        is_roomy = (child.n_bag >= 2 * tree.min_leaf) & (child.depth < tree.max_depth)
+        count = work.totals[at, 0] >> COUNT_SHIFT
+        is_roomy = (count >= 2 * tree.min_leaf) & (child.depth < tree.max_depth)
         child.may_split = is_roomy & (child.n_query > 0)
     return threshold, blank_left
 
@@ -145,6 +145,7 @@ def pass_columns_down(
     node, bins, sums, counter = work.nodes[top], work.bins, work.sums, work.counter
     seen = tree.train_columns[column]
     n_left = divide_rows(work.bags, top, node.n_bag, seen, threshold, blank_left)
+    work.nodes[top + 1].n_bag, work.nodes[top + 2].n_bag = n_left, node.n_bag - n_left
     right_is_smaller = 2 * n_left > node.n_bag
     small, large = top + 1 + right_is_smaller, top + 2 - right_is_smaller
     smaller, larger = work.nodes[small], work.nodes[large]

@@ -52,13 +52,15 @@ class ForestWalker(Walker):
     def rows_of(self, tree: int) -> Ints:
         period, number = divmod(tree, self.trees_per_period)
         rows, grower = self.growers()[period]
-        return rows[grower.problem.evaluation.out_of_bag(grower.bootstraps[number])]
+        return rows[grower.query_of(number)]
 
     def walk(self, task: TreeTask, stop: Event) -> Credits:
         period, number = divmod(task.tree, self.trees_per_period)
         (rows, grower), n = self.growers()[period], self.problem.n_players
+        query = grower.query_of(number)
+        if not len(query := query[task.wanted[rows[query]]]):
+            return Credits(*np.zeros((2, 0, n, grower.outputs)))
         tree = grower.tree(number)
-        query = tree.query[task.wanted[rows[tree.query]]]
         tree = tree._replace(
             query_columns=tree.query_columns.take(query, axis=1),
             query=np.arange(len(query), dtype=np.uint32),
@@ -75,7 +77,7 @@ class ForestWalker(Walker):
         root = walk.branches[0]
         root["key"] = np.random.default_rng([self.problem.seed, task.tree]).integers(2**62)
         root["n_choices"], root["probability"] = UNVISITED, 1
-        ledger, top = open_ledger(len(query), n, outputs, tree.max_depth), 0 if len(query) else -1
+        ledger, top = open_ledger(len(query), n, outputs, tree.max_depth), 0
         while top >= 0:
             if stop.is_set():
                 raise Stopped

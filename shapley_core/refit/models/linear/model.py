@@ -36,9 +36,6 @@ class LeastSquares(Model):
         self.players = problem.lineup.players_of(problem.features)
         self.widths = np.bincount(self.players, [width(column) for column in problem.columns])
 
-    def stand_in(self, tuned: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-        return "linear", {}
-
     def _fit(self, train: Ints) -> GramFit:
         """Fit some rows, with wide players first to shorten the walk. Content breaks ties."""
         players, ranks = self.players, np.array([column.rank for column in self.problem.columns])

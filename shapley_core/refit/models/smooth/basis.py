@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shapley_core.data.columns import UNSEEN
 from shapley_core.refit.problem import Column
 from shapley_core.support.arrays import Floats, Ints
 
@@ -23,17 +24,18 @@ STIFFNESSES = np.array([0.3, 1, 3, 10, 30])  # multiples of those two, equally l
 YES_NO_STIFFNESS = 15  # the logistic curve that follows does most of the bending
 LEVEL_PENALTY = 2.0
 FEW_LEVELS = 5
+BLANK = -2
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """The sums of one column's terms over the rows of one fit, whose weights average one."""
+    """The sums of one column's terms over the rows of one fit, by weights that count as rows."""
 
     sums: Floats  # (terms,)
     gram: Floats  # (terms, terms), centred
     cross: Floats  # (terms, outputs): inner products with the centred target
     spread: float  # the target's sum of squares
-    n_rows: int
+    n_rows: float
 
 
 class Curve:
@@ -82,6 +84,14 @@ class Curve:
         terms[:, blank] = self.for_blanks[:, None]
         return terms.T
 
+    def factors(self) -> Floats:
+        """The loadings of the line and of one bend, for products with other columns."""
+        loadings = np.eye(self.size, 2) * [1, 0]
+        if count := len(self.knots):
+            squares = np.square((self.knots - self.centre) / self.spread)
+            loadings[1:count, 1] = squares[1:] - squares[0]
+        return loadings
+
     def penalty(self, seen: Moments) -> Floats:
         """The penalty, stiffer where the column alone shows no bend (empirical Bayes)."""
         if not len(self.knots):
@@ -116,13 +126,20 @@ class Steps:
 
     def __init__(self, values: Floats, most_terms: int) -> None:
         levels, first, counts = np.unique(
-            np.nan_to_num(values, nan=-1), return_index=True, return_counts=True
+            np.nan_to_num(values, nan=BLANK), return_index=True, return_counts=True
         )
-        self.levels = levels[np.lexsort((first, -counts))[:most_terms]]
+        commonest = np.lexsort((first, -counts))[:most_terms]
+        self.levels, self.shares = levels[commonest], counts[commonest] / len(values)
         self.size = len(self.levels)
 
     def terms(self, values: Floats) -> Floats:
-        return (np.nan_to_num(values, nan=-1) == self.levels[:, None]).T
+        terms = (np.nan_to_num(values, nan=BLANK) == self.levels[:, None]).T
+        is_unseen = values[:, None] == UNSEEN  # the average of all levels, and so no effect
+        return np.where(is_unseen, self.shares, terms) if is_unseen.any() else terms
+
+    def factors(self) -> Floats:
+        """The loadings of the commonest levels, for products with other columns."""
+        return np.eye(self.size, min(self.size, FEW_LEVELS))
 
     def penalty(self, seen: Moments) -> Floats:
         """The penalty of a random effect, which keeps many levels of noise from getting credit.
@@ -145,27 +162,33 @@ def _variance_ratio(seen: Moments) -> float:
 
 
 class Basis:
-    """The terms of these columns, in their order, as learnt from their training rows."""
+    """The terms of some columns, in their order."""
 
-    def __init__(self, columns: Sequence[Column], most_terms: int, for_classes: bool) -> None:
-        self.parts = [
-            Steps(c.train, most_terms) if c.levels else Curve(c.train, most_terms, for_classes)
-            for c in columns
-        ]
-        sizes = [part.size for part in self.parts]
-        self.features = np.repeat([column.feature for column in columns], sizes)
+    def __init__(self, parts: Sequence[Curve | Steps]) -> None:
+        self.parts, sizes = parts, [part.size for part in parts]
+        self.columns = np.repeat(np.arange(len(parts)), sizes)  # of each term
         ends = np.cumsum(sizes)
         self.places = list(map(slice, ends - sizes, ends))
-        self.size = len(self.features)
+        self.size = len(self.columns)
 
-    def terms(self, columns: Sequence[Floats] | Floats) -> Floats:
-        """Expand each column's values into (rows, terms)."""
-        terms = np.empty((self.size, len(columns[0])))
+    @classmethod
+    def of(cls, columns: Sequence[Column], most_terms: int, for_classes: bool) -> "Basis":
+        """Learn the knots and levels from the columns' training rows."""
+        return cls(
+            [
+                Steps(c.train, most_terms) if c.levels else Curve(c.train, most_terms, for_classes)
+                for c in columns
+            ]
+        )
+
+    def terms(self, columns: Sequence[Floats] | Floats, spare: int = 0) -> Floats:
+        """Expand each column's values into (rows, terms), with room for `spare` more terms."""
+        terms = np.empty((self.size + spare, len(columns[0])))
         for part, place, values in zip(self.parts, self.places, columns, strict=True):
             terms[place] = part.terms(values).T
         return terms.T
 
-    def penalty(self, sums: Floats, centred: Floats, n_rows: int) -> Floats:
+    def penalty(self, sums: Floats, centred: Floats, n_rows: float) -> Floats:
         """The penalty matrix, from the sums and centred products of the terms and the target."""
         penalty, target = np.zeros((self.size, self.size)), slice(self.size, None)
         spread = centred[target, target].trace()

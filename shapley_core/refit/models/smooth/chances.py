@@ -71,3 +71,9 @@ def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Fl
         if moved.max() < 1e-5:  # the next step would be its square
             break
     return np.array([intercept, slope])
+
+
+def chances_of(fits: Floats, curves: Floats) -> Floats:
+    """Pass centred (coalitions, rows, outputs) through curves, as (coalitions, 2, outputs)."""
+    chances = expit((fits * curves[:, 1:] + curves[:, :1]).clip(-LARGEST_LOGIT, LARGEST_LOGIT))
+    return chances if chances.shape[2] == 1 else chances / chances.sum(axis=2, keepdims=True)

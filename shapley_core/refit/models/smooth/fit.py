@@ -1,71 +1,84 @@
-"""The training rows of one period, reduced to what every coalition's fit needs."""
+"""The smooth model of one period: its equations, and any coalition's predictions from them."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
 
 from shapley_core.refit.evaluation import NO_UNIT
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.smooth.basis import Basis
 from shapley_core.refit.models.smooth.chances import (
-    LARGEST_LOGIT,
     case_control_sample,
+    chances_of,
     logistic_curves,
 )
+from shapley_core.refit.models.smooth.pairs import Products, no_products, with_pairs
 from shapley_core.refit.models.smooth.ridge import NormalEquations
+from shapley_core.refit.models.smooth.training import CHUNK_CELLS, Ridge, TrainingRows, chunks
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints
 
-CHUNK_CELLS = 2_000_000  # rows x terms that are laid out at one time
 KEPT_CELLS = 10_000_000
 CACHED_CELLS = 60_000  # coalitions x rows that stay in the processor's cache
 
 
+@dataclass(frozen=True, eq=False)
 class SmoothFit:
-    """One fit for each fold that has query rows. `left_out` names them; NO_UNIT is no fold."""
+    """A ridge regression for each of some folds. The terms of pairs come after the columns' own."""
 
-    def __init__(self, problem: Problem, most_terms: int, left_out: Ints | None = None) -> None:
-        self.problem, self.basis = problem, Basis(problem.columns, most_terms, problem.has_classes)
-        self.folds, query_folds = problem.evaluation.folds
-        self.left_out = np.unique(query_folds) if left_out is None else left_out
-        self.fold_of_query = np.searchsorted(self.left_out, query_folds)
-        self.target = problem.outputs.modelled(problem.target)
-        self.weights = np.ones(len(self.target)) if problem.weights is None else problem.weights
+    problem: Problem
+    basis: Basis
+    products: Products
+    ridges: list[Ridge]
 
-        centre, size = self.target.mean(axis=0), self.basis.size
-        by_fold = {fold: self._products(self.folds == fold, centre) for fold in set(self.folds)}
-        grams, crosses, means, self.penalties = [], [], [], []
-        for left in self.left_out:
-            products = sum(of_fold for fold, of_fold in by_fold.items() if fold != left)
-            assert isinstance(products, np.ndarray)
-            total = int((self.folds != left).sum())
-            products *= total / products[-1, -1]  # so that the weights' unit cannot matter
-            sums = products[-1, :-1]
-            centred = products[:-1, :-1] - np.outer(sums, sums / total)
-            self.penalties.append(self.basis.penalty(sums, centred, total))
-            grams.append(centred[:size, :size] + self.penalties[-1])
-            crosses.append(centred[:size, size:])
-            means.append(sums / total)
-        self.means, self.intercepts = np.array(means)[:, :size], np.array(means)[:, size:] + centre
-        self.equations = NormalEquations(np.array(grams), np.array(crosses), self.basis.features)
-        if not problem.has_classes:
-            self.penalties = []
+    @classmethod
+    def trained(cls, problem: Problem, most_terms: int, *, pairs: bool) -> "SmoothFit":
+        """Fit without each fold, and on all rows."""
+        basis = Basis.of(problem.columns, most_terms, problem.has_classes)
+        rows = TrainingRows(problem, basis, np.arange(len(problem.target)))
+        ridges = rows.ridges()
+        found = with_pairs(rows, ridges) if pairs else (no_products(rows, ridges), ridges)
+        return cls(problem, basis, *found)
 
-    def _products(self, inside: np.ndarray, centre: Floats) -> Floats:
-        """Weighted inner products of the terms, the target and a constant."""
-        products = np.zeros((self.basis.size + len(centre) + 1,) * 2)
-        for rows in self._chunks(np.flatnonzero(inside)):
-            terms = self.basis.terms([column.train[rows] for column in self.problem.columns])
-            table = np.vstack([terms.T, (self.target[rows] - centre).T, np.ones(len(rows))])
-            table *= np.sqrt(self.weights[rows])
-            products += table @ table.T
-        return products
+    def view(self, problem: Problem, folds: Ints) -> "SmoothFit":
+        """These folds' fits, for the same training rows with fewer columns or other query rows."""
+        names = [column.name for column in self.problem.columns]
+        kept = np.isin(names, [column.name for column in problem.columns])
+        is_main, is_product = kept[self.basis.columns], kept[self.products.columns].all(axis=0)
+        places = [at for at, ridge in enumerate(self.ridges) if ridge.fold in folds]
+        ridges = [self.ridges[at] for at in places]
+        if not kept.all():
+            terms = np.flatnonzero(np.append(is_main, is_product))
+            ridges = [ridge.of_terms(terms) for ridge in ridges]
+        products = Products(
+            (kept.cumsum() - 1)[self.products.columns[:, is_product]],
+            self.products.loadings[places][:, :, is_main][..., is_product],
+        )
+        parts = [part for part, is_kept in zip(self.basis.parts, kept, strict=True) if is_kept]
+        return SmoothFit(problem, Basis(parts), products, ridges)
 
-    def _chunks(self, rows: Ints) -> list[Ints]:
-        step = max(CHUNK_CELLS // self.basis.size, 1)
-        return [rows[start : start + step] for start in range(0, len(rows), step)]
+    @property
+    def n_terms(self) -> int:
+        return self.basis.size + len(self.products)
+
+    @cached_property
+    def equations(self) -> NormalEquations:
+        columns = np.hstack([[self.basis.columns] * 2, self.products.columns])
+        return NormalEquations(
+            np.array([ridge.gram for ridge in self.ridges]),
+            np.array([ridge.cross for ridge in self.ridges]),
+            self.problem.features[columns],
+        )
+
+    def terms(self, fold: int, columns: list[Floats] | Floats) -> Floats:
+        """Expand each column's values into (rows, terms), centred as one of `ridges` has them."""
+        means, terms = self.ridges[fold].means, self.basis.terms(columns, len(self.products))
+        main, size = terms[:, : self.basis.size], self.basis.size
+        main -= means[:size]
+        terms[:, size:] = self.products.terms(fold, main) - means[size:]
+        return terms
 
     @cached_property
     def ends(self) -> tuple[Floats, Floats, Floats]:
@@ -77,7 +90,7 @@ class SmoothFit:
 
     def query_terms(self) -> Iterator[tuple[int, Ints, Floats]]:
         """Yield (fold, query rows, their centred terms), kept unless the table is large."""
-        if self.problem.shape[0] * self.basis.size <= KEPT_CELLS:
+        if self.problem.shape[0] * self.n_terms <= KEPT_CELLS:
             return iter(self._kept_query_terms)
         return self._query_terms()
 
@@ -86,54 +99,57 @@ class SmoothFit:
         return list(self._query_terms())
 
     def _query_terms(self) -> Iterator[tuple[int, Ints, Floats]]:
-        for fold, means in enumerate(self.means):
-            for rows in self._chunks(np.flatnonzero(self.fold_of_query == fold)):
-                terms = self.basis.terms([column.query[rows] for column in self.problem.columns])
-                terms -= means
-                yield fold, rows, terms
+        query_folds = self.problem.evaluation.query_folds
+        for fold, ridge in enumerate(self.ridges):
+            for rows in chunks(np.flatnonzero(query_folds == ridge.fold), self.n_terms):
+                yield fold, rows, self.terms(fold, [c.query[rows] for c in self.problem.columns])
 
-    def predict(self, coefficients: Floats) -> Floats:
+    def predict(self, coefficients: Floats, *, floored: bool = True) -> Floats:
         """Predict (coalitions, query rows, outputs) from (coalitions, folds, terms, outputs)."""
         curves = self.curves(coefficients)
-        predictions = np.empty((len(coefficients), self.problem.shape[0], self.target.shape[1]))
+        predictions = np.empty((len(coefficients), self.problem.shape[0], coefficients.shape[3]))
         for fold, rows, terms in self.query_terms():
-            predictions[:, rows] = self.of_fits(fits(coefficients[:, fold], terms), curves[:, fold])
+            found = fits(coefficients[:, fold], terms)
+            predictions[:, rows] = self.of_fits(found, curves[:, fold], floored=floored)
         return predictions
 
     def curves(self, coefficients: Floats) -> Floats:
         """The intercepts and slopes on the centred fits, as (coalitions, folds, 2, outputs)."""
-        curves = np.ones((*coefficients.shape[:2], 2, self.target.shape[1]))
-        curves[:, :, 0] = self.intercepts
-        for fold, penalty in enumerate(self.penalties):
+        curves = np.ones((*coefficients.shape[:2], 2, coefficients.shape[3]))
+        curves[:, :, 0] = [ridge.intercept for ridge in self.ridges]
+        for fold, ridge in enumerate(self.ridges if self.problem.has_classes else ()):
             terms, inside, weights = self._for_curves[fold]
             step = max(CACHED_CELLS // len(terms), 1)
-            for start, output in np.ndindex(-(-len(curves) // step), self.target.shape[1]):
+            for start, output in np.ndindex(-(-len(curves) // step), coefficients.shape[3]):
                 some = slice(start * step, (start + 1) * step)
                 own = coefficients[some, fold, :, output]
                 curves[some, fold, :, output] = logistic_curves(
-                    own @ terms.T, inside[:, output], weights, np.vecdot(own @ penalty, own)
+                    own @ terms.T, inside[:, output], weights, np.vecdot(own @ ridge.penalty, own)
                 ).T
         return curves
 
-    def of_fits(self, centred: Floats, curves: Floats) -> Floats:
+    def of_fits(self, centred: Floats, curves: Floats, *, floored: bool = True) -> Floats:
         """Turn centred fits, as (coalitions, rows, outputs), into quantities or chances."""
-        if not self.problem.has_classes:
-            return centred + curves[:, :1]
-        chances = expit(
-            (centred * curves[:, 1:] + curves[:, :1]).clip(-LARGEST_LOGIT, LARGEST_LOGIT)
-        )
-        return chances if chances.shape[2] == 1 else chances / chances.sum(axis=2, keepdims=True)
+        if self.problem.has_classes:
+            return chances_of(centred, curves)
+        centred += curves[:, :1]
+        return np.maximum(centred, self.floor, out=centred) if floored else centred
+
+    @cached_property
+    def floor(self) -> float:
+        """The least prediction: zero for a quantity that is never negative."""
+        return 0.0 if self.problem.is_never_negative else -np.inf
 
     @cached_property
     def _for_curves(self) -> list[tuple[Floats, Floats, Floats]]:
         """Each fold's sample of training rows: their centred terms, target and weights."""
-        found = []
-        for left, means in zip(self.left_out, self.means, strict=True):
-            train = np.flatnonzero(self.folds != left)
-            classes, weights = self.problem.target[train].argmax(axis=1), self.weights[train]
-            some, weights = case_control_sample(classes, weights / weights.mean())
-            terms = self.basis.terms([column.train[train[some]] for column in self.problem.columns])
-            found.append((terms - means, self.target[train[some]], weights))
+        problem, found = self.problem, []
+        rows = TrainingRows(problem, self.basis, np.arange(len(problem.target)))
+        for fold, ridge in enumerate(self.ridges):
+            train = np.flatnonzero(weights := rows.weights_in(ridge))
+            some, weights = case_control_sample(problem.target[train].argmax(1), weights[train])
+            terms = self.terms(fold, [column.train[train[some]] for column in problem.columns])
+            found.append((terms, rows.target[train[some]], weights))
         return found
 
 
@@ -144,26 +160,30 @@ def fits(coefficients: Floats, terms: Floats) -> Floats:
 
 
 class FittedSmooth(FixedModel):
-    def __init__(self, problem: Problem, most_terms: int) -> None:
-        super().__init__(problem)
-        self.fit = SmoothFit(problem, most_terms, np.array([NO_UNIT]))
-        found = self.fit.equations.solve(np.ones((1, len(problem.lineup.features)), bool))
-        self.coefficients, self.curves = found[:, 0], self.fit.curves(found)[:, 0]
-        self.quick_predictions = int(np.clip(5_000_000 // self.fit.basis.size, 30_000, 100_000))
+    def __init__(self, trained: SmoothFit) -> None:
+        super().__init__(trained.problem)
+        self.fit = trained.view(trained.problem, np.array([NO_UNIT]))
+        self.coefficients = self.fit.ridges[0].coefficients[None]
+        self.curves = self.fit.curves(self.coefficients[None])[:, 0]
+        self.quick_predictions = int(np.clip(5_000_000 // self.fit.n_terms, 30_000, 100_000))
 
     def __call__(self, table: Floats) -> Floats:
-        centred = fits(self.coefficients, self.fit.basis.terms(table.T) - self.fit.means)
+        centred = fits(self.coefficients, self.fit.terms(0, table.T))
         return self.problem.outputs.predictions(self.fit.of_fits(centred, self.curves)[0])
+
+    @cached_property
+    def is_additive(self) -> bool:
+        """Whether it is a plain sum of curves: without pairs, chances, or a floor that it meets."""
+        is_plain = not (self.problem.has_classes or len(self.fit.products))
+        return is_plain and self._fitted.min() > self.fit.floor
 
     @property
     def quick_rows(self) -> int | None:
-        return (
-            super().quick_rows if self.problem.has_classes else CHUNK_CELLS // self.fit.basis.size
-        )
+        return CHUNK_CELLS // self.fit.n_terms if self.is_additive else super().quick_rows
 
     def shap_values(self, table: Floats) -> Floats:
-        """SHAP values. For a quantity, each is its curve's height over the curve's mean."""
-        if self.problem.has_classes:
+        """SHAP values. In a sum of curves, each is its curve's height over the curve's mean."""
+        if not self.is_additive or self(table).min() <= self.fit.floor:
             return super().shap_values(table)
-        terms = self.fit.basis.terms(table.T) - self.fit.means
-        return self.by_feature(terms[:, :, None] * self.coefficients, self.fit.basis.features)
+        effects = self.fit.terms(0, table.T)[:, :, None] * self.coefficients
+        return self.by_feature(effects, self.problem.features[self.fit.basis.columns])

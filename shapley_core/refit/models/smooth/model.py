@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from shapley_core.errors import ShapleyError, unknown
+from shapley_core.limits import MAX_LEVELS
 from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.smooth.basis import KNOTS
 from shapley_core.refit.models.smooth.chances import MOST_ROWS
@@ -16,41 +17,63 @@ from shapley_core.refit.models.smooth.fit import FittedSmooth, SmoothFit
 from shapley_core.refit.models.smooth.walker import SmoothWalker
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.threads import one_thread
 
-MOST_TERMS = 100  # of one column
-TERMS_IN_ALL = 200, 1_000  # half the rows, within these; past that, every column gets fewer
+MOST_TERMS = MAX_LEVELS + 1  # of one column: every level, and the blank
+TERMS_IN_ALL = 200, 1_300  # half the rows, within these; past that, every column gets fewer
 TASK_COALITIONS = 512
+OPTIONS = "max_terms", "pairs"
 
 
 class Smooth(Model):
     def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
         super().__init__(problem)
-        for name in set(options) - {"max_terms"}:
-            raise unknown("smooth option", name, ["max_terms"])
+        for name in set(options) - {*OPTIONS}:
+            raise unknown("smooth option", name, OPTIONS)
         widths = np.array([column.levels or KNOTS for column in problem.columns])
         in_all = np.clip(len(problem.target) // 2, *TERMS_IN_ALL)
-        fitting = [m for m in range(MOST_TERMS + 1) if np.minimum(widths, m).sum() <= in_all]
-        most = options.get("max_terms", max(fitting[-1], 2))
+        totals = np.minimum(widths, np.arange(MOST_TERMS + 1)[:, None]).sum(axis=1)
+        most = options.get("max_terms", max(int((totals <= in_all).sum()) - 1, 2))
         if not (isinstance(most, Integral) and 2 <= int(most) <= MOST_TERMS):
             raise ShapleyError(f"max_terms must be a whole number from 2 to {MOST_TERMS}.")
-        self.most_terms = int(most)
-        self.n_terms = int(np.minimum(widths, self.most_terms).sum())
+        if not isinstance(pairs := options.get("pairs", True), bool):
+            raise ShapleyError(f"pairs must be True or False, not {pairs!r}.")
+        self.most_terms, self.has_pairs, self.n_terms = int(most), pairs, int(totals[int(most)])
+        self.whole = self  # the model that chooses the pairs, and whose training this one shares
+        self._trained: dict[int, SmoothFit] = {}  # by a period's number of training rows
 
     @property
     def fingerprint(self) -> str:
-        return f"smooth {self.most_terms}"
+        """The options and, if there are pairs, all the columns among which they were chosen."""
+        has_products = any(len(fit.products) for _, fit in self.fits)
+        among = sorted(column.rank for column in self.whole.problem.columns if has_products)
+        return f"smooth {self.most_terms} {among}"
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"max_terms": self.most_terms}
+        return {"max_terms": self.most_terms, "pairs": self.has_pairs}
 
-    def stand_in(self, tuned: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-        return "smooth", self.options
+    def for_problem(self, problem: Problem) -> "Smooth":
+        model = Smooth(problem, self.options)
+        model.whole = self.whole
+        return model
 
     @cached_property
     def fits(self) -> list[tuple[Ints, SmoothFit]]:
         """The query rows of each period, and its fit."""
-        return [(rows, SmoothFit(own, self.most_terms)) for rows, own in self.problem.of_periods()]
+        return [
+            (rows, self.whole.trained(len(own.target)).view(own, own.evaluation.query_folds))
+            for rows, own in self.problem.of_periods()
+        ]
+
+    def trained(self, n_rows: int) -> SmoothFit:
+        """The fit to the earliest periods, which together have this many training rows."""
+        if n_rows not in self._trained:
+            with one_thread("blas"):  # so that no number of cores can tip a pair's test
+                self._trained[n_rows] = SmoothFit.trained(
+                    self.problem.of_earliest(n_rows), self.most_terms, pairs=self.has_pairs
+                )
+        return self._trained[n_rows]
 
     def prepare(self) -> None:
         self.fits  # noqa: B018
@@ -101,4 +124,4 @@ class Smooth(Model):
         return self.fits
 
     def full_model(self) -> FittedSmooth:
-        return FittedSmooth(self.problem, self.most_terms)
+        return FittedSmooth(self.whole.trained(len(self.problem.target)))

@@ -22,6 +22,7 @@ REPLICATES = 12
 STUDENT = 1.12  # Student's quantile over the normal one, as so few replicates give a rough spread
 SMALL_FIRST = 2.0  # p is a uniform number to this power: small coalitions vary most and cost least
 DEFAULT_SECONDS = 5  # of one core, or more on a long table
+WHAT_IF_DRAWS = 3  # two versions of one row err alike, so few will do for their difference
 DRAWS = 4, 64  # the fewest and the most in a replicate, by default
 
 
@@ -40,7 +41,10 @@ class SmoothWalker(Walker):
     ) -> None:
         self.problem, self.fits, n = problem, fits, problem.n_players
         self.draw_seconds = 5e-5 * n + n_fits * (6e-9 * n_terms**2 + 1e-11 * n_terms**3)
-        if problem.has_classes:
+        # Far from zero the floor is hardly ever met, and the sample can do without it.
+        meets_floor = problem.is_never_negative and problem.target.min() < problem.target.std()
+        self.is_linear = not (problem.has_classes or meets_floor)
+        if not self.is_linear:
             self.draw_seconds += n * predicting_seconds
         self.replicate_seconds = n * predicting_seconds
 
@@ -64,35 +68,39 @@ class SmoothWalker(Walker):
             weights = REPLICATES * ~coalitions * weights_by_size(n)[1][coalitions.sum(axis=1), None]
         else:
             random = np.random.default_rng([problem.seed, task.tree])
-            coalitions, weights = _draw(n, int(np.ceil(task.effort)), random)
+            effort = min(task.effort, WHAT_IF_DRAWS) if problem.shape[0] <= 2 else task.effort
+            coalitions, weights = _draw(n, int(np.ceil(effort)), random)
         values = np.empty((problem.shape[0], n, problem.outputs.n_modelled))
+        is_linear = self.is_linear and not is_exact
         for rows, fit in self.fits():
-            values[rows] = self._values(fit, coalitions, weights, stop).swapaxes(0, 1)
+            values[rows] = self._values(fit, coalitions, weights, is_linear, stop).swapaxes(0, 1)
         values = values if task.wanted.all() else values[task.wanted]
         return Credits(values, values * (0 if is_exact else STUDENT))
 
-    def _values(self, fit: SmoothFit, coalitions: Mask, weights: Floats, stop: Event) -> Floats:
+    def _values(
+        self, fit: SmoothFit, coalitions: Mask, weights: Floats, is_linear: bool, stop: Event
+    ) -> Floats:
         """One replicate's values, as (players, query rows, modelled outputs)."""
         lineup, equations, n = self.problem.lineup, fit.equations, self.problem.n_players
         none, full, gains = fit.ends
-        of_chances = np.zeros((n, fit.problem.shape[0], fit.target.shape[1]))
+        values = np.zeros((n, fit.problem.shape[0], full.shape[2]))
         of_coefficients = np.zeros((n, *full.shape))
         for coalition, weight in zip(coalitions, weights, strict=True):
             if stop.is_set():
                 raise Stopped
             own, changes = equations.marginals(lineup.held_by(coalition))
             changes, signs = changes[lineup.player_slice], np.where(coalition, -1, 1)
-            if self.problem.has_classes:
+            if not is_linear:
                 found = fit.predict(np.vstack([[own], own + signs[:, None, None, None] * changes]))
-                of_chances += (signs * weight)[:, None, None] * (found[1:] - found[0])
+                found[1:] -= found[0]
+                found[1:] *= (signs * weight)[:, None, None]
+                values += found[1:]
             else:  # predictions are linear in the coefficients, so those can be summed first
                 of_coefficients += np.reshape(weight, (-1, 1, 1, 1)) * changes
-        if self.problem.has_classes:
-            values, (empty, whole) = of_chances, fit.predict(np.array([none, full]))
-        else:
-            found = fit.predict(np.vstack([[0 * none, none, full], of_coefficients]))
-            values, (empty, whole) = found[3:], found[1:3]
-            values -= found[0]
+        if is_linear:
+            found = fit.predict(np.vstack([[0 * none], of_coefficients]), floored=False)
+            np.subtract(found[1:], found[0], out=values)
+        empty, whole = fit.predict(np.array([none, full]))
         # What is missing from the sum is zero on average. It goes to those who gain most alone,
         # as their contributions vary most.
         missing = whole - empty - values.sum(axis=0)

@@ -1,0 +1,103 @@
+"""One period's training rows, reduced to a ridge regression's equations for each fold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from shapley_core.refit.evaluation import NO_UNIT
+from shapley_core.refit.models.smooth.basis import Basis
+from shapley_core.refit.problem import Problem
+from shapley_core.support.arrays import Floats, Ints, effective_rows
+
+CHUNK_CELLS = 2_000_000  # rows x terms that are laid out at one time
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """A ridge regression on the rows outside one fold. Inner products are centred."""
+
+    fold: int  # the one that is left out; NO_UNIT for none
+    weight_unit: float  # times the rows' weights, which then add up to their effective number
+    means: Floats  # (terms,)
+    intercept: Floats  # (outputs,)
+    gram: Floats  # (terms, terms), with the penalty
+    cross: Floats  # (terms, outputs)
+    penalty: Floats  # (terms, terms)
+
+    @property
+    def coefficients(self) -> Floats:
+        return np.asarray(np.linalg.solve(self.gram, self.cross), float)
+
+    def of_terms(self, terms: Ints) -> "Ridge":
+        """The regression on only these terms."""
+        both = np.ix_(terms, terms)
+        own = {"gram": self.gram[both], "penalty": self.penalty[both]}
+        return replace(self, means=self.means[terms], cross=self.cross[terms], **own)  # type: ignore[arg-type]
+
+    def extended(self, sums: Floats, size: float, penalties: Floats) -> "Ridge":
+        """The regression with more terms, on rows whose weights add up to `size`.
+
+        `sums` are their inner products with the old terms, themselves, the target and a constant.
+        """
+        old, new, means = len(self.means), len(sums), sums[:, -1] / size
+        centred = sums[:, :-1] - np.outer(sums[:, -1], [*self.means, *means, *self.intercept])
+        with_old, own, cross = np.hsplit(centred, [old, old + new])
+        return replace(
+            self,
+            means=np.append(self.means, means),
+            gram=np.block([[self.gram, with_old.T], [with_old, own + np.diag(penalties)]]),
+            cross=np.vstack([self.cross, cross]),
+            penalty=block_diag(self.penalty, np.diag(penalties)),
+        )
+
+
+class TrainingRows:
+    """Some of a problem's training rows, with their folds and terms."""
+
+    def __init__(self, problem: Problem, basis: Basis, rows: Ints) -> None:
+        self.problem, self.basis, self.rows = problem, basis, rows
+        self.folds = problem.evaluation.training_folds[rows]
+        self.target = problem.outputs.modelled(problem.target)[rows]
+        self.weights = np.ones(len(rows)) if problem.weights is None else problem.weights[rows]
+
+    def terms(self, places: Ints | slice) -> Floats:
+        rows = self.rows[places]
+        return self.basis.terms([column.train[rows] for column in self.problem.columns])
+
+    def weights_in(self, ridge: Ridge) -> Floats:
+        """Each row's weight in a regression; zero for those that it leaves out."""
+        return self.weights * ridge.weight_unit * (self.folds != ridge.fold)
+
+    def ridges(self) -> list[Ridge]:
+        """The additive regression without each fold in turn, and last that on all rows."""
+        centre, size = self.target.mean(axis=0), self.basis.size
+        by_fold = {int(fold): self._inner_products(fold, centre) for fold in np.unique(self.folds)}
+        whole, found = np.sum(list(by_fold.values()), axis=0), []
+        for fold in [*(by_fold if len(by_fold) > 1 else ()), NO_UNIT]:
+            weights = self.weights[self.folds != fold]
+            unit = (total := effective_rows(weights)) / weights.sum()
+            products = (whole - by_fold.get(fold, 0)) * unit
+            sums, means = products[-1, :-1], products[-1, :-1] / total
+            centred = products[:-1, :-1] - np.outer(sums, means)
+            penalty = self.basis.penalty(sums, centred, total)
+            gram, cross = centred[:size, :size] + penalty, centred[:size, size:]
+            found.append(
+                Ridge(fold, unit, means[:size], means[size:] + centre, gram, cross, penalty)
+            )
+        return found
+
+    def _inner_products(self, fold: int, centre: Floats) -> Floats:
+        """One fold's weighted inner products of the terms, the target and a constant."""
+        products = np.zeros((self.basis.size + len(centre) + 1,) * 2)
+        for rows in chunks(np.flatnonzero(self.folds == fold), self.basis.size):
+            table = np.vstack([self.terms(rows).T, (self.target[rows] - centre).T, rows * 0 + 1])
+            table *= np.sqrt(self.weights[rows])
+            products += table @ table.T
+        return products
+
+
+def chunks(rows: Ints, n_terms: int) -> Iterator[Ints]:
+    step = max(CHUNK_CELLS // n_terms, 1)
+    return (rows[start : start + step] for start in range(0, len(rows), step))
