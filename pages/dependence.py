@@ -7,6 +7,7 @@ from pages.ui.shared import charts, progress, results, shell, state, text
 from pages.ui.shared.widgets import kept_among, showing
 from shapley_core import followups, plots
 from shapley_core.explanation import Explanation
+from shapley_core.followups.pairs import pairs_in_model
 from shapley_core.followups.replay import is_outdated
 from shapley_core.followups.reversals import reversal_of
 from shapley_core.plots.value_axis import can_be_logarithmic, is_skewed
@@ -22,7 +23,7 @@ def show() -> None:
     column, log = choose_axis(result, feature)
     left, right = st.columns(2, gap="large")
     with left, text.errors_shown(gently=True):
-        show_dots(part, row, column, output, log=log)
+        show_dots(result, part, row, column, output, log=log)
     with right, text.errors_shown(gently=True):
         show_curve(result, row, column, output, log=log, has_dot=part.place_of(row) is not None)
 
@@ -53,15 +54,22 @@ def _subject(result: Explanation, column: str) -> str | int:
     return column if result.column_of(feature) is None else feature
 
 
-def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log: bool) -> None:
+def show_dots(
+    whole: Explanation, part: segment.Segment, row: int, column: str, output: int, *, log: bool
+) -> None:
     result, feature = part.result, state.feature(part.result)
     colours = [n for at, n in enumerate(result.feature_names) if result.column_of(at) is not None]
     colour = state.kept("colour") if state.kept("colour") in colours else None
+    found = progress.run_quick(lambda: pairs_in_model(whole, output))
+    pair = next((pair for pair in found if column in pair.columns), None)
+    partner = (
+        next((n for n in pair.columns if n != column and n in colours), None) if pair else None
+    )
     figure = plots.dependence(
         result,
         _subject(result, column),
         output,
-        colour=colour,
+        colour=colour or partner,
         row=part.place_of(row),
         log=log and can_be_logarithmic(result.data[column]),
     )
@@ -69,6 +77,8 @@ def show_dots(part: segment.Segment, row: int, column: str, output: int, *, log:
         figure.layout.title.subtitle.text += "; it reverses with other columns held equal"
     charts.draw(figure, "dependence", selects_row=True, zoom=True, rows=part.rows)
     text.say(f"{dependence.of_dots(result, feature, column)} Click one to select it.")
+    if pair and partner and not colour:
+        text.say(f"The colours show {partner}, which it works together with. {pair.sentence}")
     if reversal:
         text.warn(reversal)
     st.selectbox(

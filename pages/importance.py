@@ -9,29 +9,36 @@ from shapley_core import plots
 from shapley_core.data.association import overlapping
 from shapley_core.explanation import Explanation
 from shapley_core.followups.assessment import assess
+from shapley_core.followups.pairs import pairs_in_model, strongest_pairs
 from shapley_core.followups.replay import remembered
 from shapley_core.followups.trends import level_markers
-from shapley_core.presentation import findings, numbers
+from shapley_core.plots.pair import pair_lines
+from shapley_core.presentation import findings, numbers, pairs
+from shapley_core.presentation.units import Units
 
 USUAL_BARS = 20
 
 
 def show() -> None:
     result = results.finished_run("Importance")
-    names = ["What matters?", "Which columns can I drop?", "Which overlap?"]
-    overall, subsets, pairs = kept_tabs(names, "importance-tab")
-    if pairs.open:
-        with pairs, st.container(width=980), text.errors_shown(gently=True):
+    names = ["What matters?", "Which columns can I drop?", "Which overlap?", "Which work together?"]
+    overall, subsets, overlap, together = kept_tabs(names, "importance-tab")
+    if together.open:
+        with together:
+            show_pairs(result)
+        return
+    if overlap.open:
+        with overlap, st.container(width=980), text.errors_shown(gently=True):
             offer_groups(result, "pairs")
             charts.draw(plots.interactions(result), "interactions")
-            text.say(findings.of_interactions(result))
+            text.say(findings.of_overlap(result))
             if result.lineup.order:
                 st.caption("Only features of the same stage are compared, beside all earlier ones.")
         return
     with subsets if subsets.open else overall:
         main = st.container()
         with text.errors_shown(gently=True):
-            work = "Train the models that tell real features from noise"
+            work = "Train the models for the ranges and the best sets"
             progress.run_or_ask(work, lambda r: assess(result, resources=r))
         with main:
             (show_subsets if subsets.open else show_bars)(result)
@@ -57,6 +64,19 @@ def show_bars(result: Explanation) -> None:
             everyone = plots.bar(result, output, max_display=most)
             charts.draw(everyone.update_layout(title_text="All rows, to compare"), "all-rows")
     offer_groups(result, "bars")
+
+
+def show_pairs(result: Explanation) -> None:
+    output = state.output(result)
+    with st.spinner("Looking for pairs…"):
+        found = progress.run_quick(lambda: strongest_pairs(result, output))
+    text.say(pairs.of_search(len(found), is_in_model=bool(pairs_in_model(result, output))))
+    for number, pair in enumerate(found):
+        if number % 2 == 0:
+            places = st.container(key=f"halves-{number}").columns(2, gap="large")
+        with places[number % 2]:
+            charts.draw(pair_lines(pair, Units.of(result, output)), f"pair-{number}")
+            text.say(pair.sentence)
 
 
 def offer_groups(result: Explanation, place: str) -> None:

@@ -7,9 +7,10 @@ import numpy as np
 
 from shapley_core.explanation import Explanation
 from shapley_core.export.browser_figures import at_both_widths, patch
+from shapley_core.followups.pairs import pairs_in_model
 from shapley_core.plots import theme
 from shapley_core.plots.waterfall import MOST_BARS, waterfalls
-from shapley_core.presentation import findings
+from shapley_core.presentation import findings, pairs
 from shapley_core.presentation.rows_table import RowsTable
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right, shortened
@@ -41,13 +42,15 @@ def listed_rows(
     result: Explanation, output: int, rows: Ints, table: RowsTable, most: int
 ) -> list[dict[str, Any]]:
     """Each row's cells, sentence and waterfall of at most `most` bars, as a patch to the view's."""
-    first = _first_waterfall(result, output)
+    first, found = _first_waterfall(result, output), pairs_in_model(result, output)
     return [
         {
             "row": row,
             "cells": cells,
             "waterfall": patch(first, at_both_widths(chart.spec())),
-            "sentence": findings.of_row(result, row, output),
+            "sentence": " ".join(
+                [findings.of_row(result, row, output), pairs.of_row(result, row, output, found)]
+            ).strip(),
         }
         for row, cells, chart in zip(
             rows.tolist(), table.texts(), waterfalls(result, rows, output, most), strict=True

@@ -4,6 +4,7 @@ from shapley_core.followups.assessment import intervals
 from shapley_core.followups.changes import what_if
 from shapley_core.followups.decomposition import decompose
 from shapley_core.followups.fixed_model import fixed_model_values
+from shapley_core.followups.interactions import interaction
 from shapley_core.followups.partial import partial_dependence
 from shapley_core.followups.rows import contributions, row_game
 from shapley_core.followups.segments import gap
@@ -15,6 +16,7 @@ __all__ = [
     "drivers",
     "fixed_model_values",
     "gap",
+    "interaction",
     "intervals",
     "partial_dependence",
     "quality",

@@ -29,8 +29,8 @@ def intervals(result: Explanation, *, resources: Resources | None = None) -> pd.
     Returns
     -------
     A frame by feature. `share` has the 95% interval `low` to `high`, and its rank from 1 could be
-    anything from `best_rank` to `worst_rank`. `real` says whether the feature predicts better than
-    shuffled copies of itself.
+    anything from `best_rank` to `worst_rank`. `real` says whether it goes with the target better
+    than in shuffled rows.
 
     Examples
     --------

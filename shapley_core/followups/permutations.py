@@ -17,7 +17,7 @@ from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS, QUICK_MODEL
 from shapley_core.refit.models.smooth.basis import Basis, Curve, Steps
 from shapley_core.refit.problem import Column
-from shapley_core.request import Settings
+from shapley_core.request import Request, Settings
 from shapley_core.support.arrays import Floats, Ints, some_rows
 
 COPIES, PEAKS = 300, 12  # an exponential tail is fitted to the largest few
@@ -33,13 +33,10 @@ NOTHING = 1e-6
 
 class PermutationTest:
     def __init__(self, result: Explanation) -> None:
-        request, task = result.request, "classification" if result.has_classes else "regression"
-        model = MODELS.get(request.settings.model)
+        request, model = result.request, MODELS.get(result.request.settings.model)
         self.is_linear = bool(model and model.is_linear and not result.has_classes)
-        table = _sample(request.table, request.settings, result.has_classes)
-        request = replace(request, table=table, rows=None, rows_scored=False, has_repeats=False)
-        request = request.changed(task=task, evaluation="held-out", order=[])
-        job = Job(request.with_model(*QUICK_MODEL))
+        most = int(np.clip(MOST_CELLS // len(request.settings.columns), *ROWS))
+        job = sampled_job(request, result.has_classes, most)
         self.problem, self.lineup = (problem := job.problem), result.lineup
         target = problem.target[:, problem.class_order(slice(None))]
         self.target = target[:, : min(problem.outputs.n_modelled, MOST_OUTPUTS)]
@@ -50,7 +47,7 @@ class PermutationTest:
         self.donors = _donors(len(target), groups, times, np.random.default_rng(problem.seed))
         self.stretches = groups if request.settings.series else None
         if times is not None:
-            self.stretches = np.sort(times).searchsorted(times) * TIME_BANDS // len(times)
+            self.stretches = time_bands(times)
         self.terms = cache(self._terms)
 
     def p_values(self, players: Ints, top: Ints, stage: int) -> list[float]:
@@ -176,9 +173,20 @@ def _donors(n: int, groups: Ints | None, times: Floats | None, random: np.random
     return np.column_stack([np.arange(n), found])
 
 
-def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool) -> pd.DataFrame:
+def time_bands(times: Floats) -> Ints:
+    return np.sort(times).searchsorted(times) * TIME_BANDS // len(times)
+
+
+def sampled_job(request: Request, has_classes: bool, most: int) -> Job:
+    """A job that encodes about `most` of the table's rows, whatever the run's model and method."""
+    table = _sample(request.table, request.settings, has_classes, most)
+    request = replace(request, table=table, rows=None, rows_scored=False, has_repeats=False)
+    task = "classification" if has_classes else "regression"
+    return Job(request.changed(task=task, evaluation="held-out", order=[]).with_model(*QUICK_MODEL))
+
+
+def _sample(table: pd.DataFrame, settings: Settings, has_classes: bool, most: int) -> pd.DataFrame:
     """A sample of the usable rows, stratified so that no rare outcome is missed."""
-    most = int(np.clip(MOST_CELLS // len(settings.columns), *ROWS))
     if len(table) <= most:
         return table
     usable = table[[name for name in (settings.target, settings.time) if name]].notna().all(axis=1)

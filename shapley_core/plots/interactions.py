@@ -1,4 +1,4 @@
-"""The Shapley interaction index of the score, pair by pair."""
+"""How much of the score related features have in common, pair by pair."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -6,16 +6,16 @@ import plotly.graph_objects as go
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
-from shapley_core.presentation import numbers
+from shapley_core.presentation import findings, numbers
 from shapley_core.presentation.run import basis_of_plan, score_name
 
-SCALE = [[0, "#f28e2b"], [0.5, "#eceef3"], [1, theme.SECOND]]
+SCALE = [[0, "#f28e2b"], [1, "#eceef3"]]
 MOST_LABELLED = 14
-TITLE = "Stand-ins and partners"
+TITLE = "Stand-ins"
 
 
 def interactions(result: Explanation) -> go.Figure:
-    """Pairs of features: below zero they stand in for each other, and above it they combine.
+    """Which features stand in for each other: how much less each adds once the other is known.
 
     Parameters
     ----------
@@ -37,6 +37,7 @@ def interactions(result: Explanation) -> go.Figure:
     if np.isnan(index).all():
         alone = "in each stage" if result.lineup.order else "only"
         raise ShapleyError(f"A run with one feature {alone} has no pairs to compare.")
+    index = findings.overlaps(result)
     order = np.argsort(-result.scores.shares, kind="stable")
     order = order[~np.isnan(index[order]).all(axis=1)]  # controls are in every coalition
     labels = [theme.wrapped(result.feature_names[feature]) for feature in order]
@@ -44,7 +45,7 @@ def interactions(result: Explanation) -> go.Figure:
     cells, reach = below_diagonal[1:, :-1], np.nanmax(np.abs(index)) or 1
     figure = theme.new_figure(
         TITLE,
-        f"interaction in {score_name(result)}; {basis_of_plan(result.plan)}",
+        f"overlap in {score_name(result)}; {basis_of_plan(result.plan)}",
         240 + len(cells) * (theme.row_height(labels) + 2),
         xaxis={**theme.label_axis(labels[:-1], down=False), "tickangle": -35},
         yaxis=theme.label_axis(labels[1:]),
@@ -53,7 +54,7 @@ def interactions(result: Explanation) -> go.Figure:
     figure.add_heatmap(
         z=cells,
         zmin=-reach,
-        zmax=reach,
+        zmax=0,
         colorscale=SCALE,
         xgap=2,
         ygap=2,
@@ -64,8 +65,8 @@ def interactions(result: Explanation) -> go.Figure:
         hovertemplate="%{hovertext}<br>%{z:.4f}<extra></extra>",
         hoverongaps=False,
         colorbar={
-            "tickvals": [-reach, 0, reach],
-            "ticktext": ["stand in for<br>each other", "independent", "work<br>together"],
+            "tickvals": [-reach, 0],
+            "ticktext": ["stand in for<br>each other", "no overlap"],
             "thickness": 8,
             "outlinewidth": 0,
         },

@@ -234,24 +234,29 @@ def of_subsets(result: Explanation) -> str:
     return f"{start}{against}. All of them together score {rounded(result.score, 3)}."
 
 
-def of_interactions(result: Explanation) -> str:
-    """Name the strongest pairs. Only related columns are stand-ins: any two compete a little."""
-    index, names = result.scores.interactions, np.array(result.feature_names)
-    if index is None or np.isnan(index).all():
+def overlaps(result: Explanation) -> Floats:
+    """Each pair's interaction index of the score, if below zero and they are related; else zero.
+
+    Any two columns compete a little for a model's room, which makes them no stand-ins.
+    """
+    assert result.scores.interactions is not None
+    first = np.isin(result.feature_names, result.request.settings.stages[0])
+    drift = result.drift * first.sum() / max(first.sum() - 1, 1)  # only the first stage has any
+    index = result.scores.interactions + drift * np.outer(first, first)
+    return np.minimum(index, 0) * (related_features(result) > 0)
+
+
+def of_overlap(result: Explanation) -> str:
+    if result.scores.interactions is None or np.isnan(result.scores.interactions).all():
         return ""
-    first = np.isin(names, result.request.settings.stages[0])  # only these carry any drift
-    drift = result.drift * first.sum() / max(first.sum() - 1, 1)
-    index = np.nan_to_num(index + drift * np.outer(first, first))
-    least = max(np.abs(index).max() / 20, result.score_error / 2, NOTICEABLE_SCORE)
-    overlap, sentences = np.where(related_features(result) > 0, -index, 0), []
-    for amounts, words in (
-        (overlap, "stand in for each other most"),
-        (index, "gain most by being together"),
-    ):
-        pair = np.unravel_index(amounts.argmax(), amounts.shape)
-        if amounts[pair] > least and not nothing_predicts(result):
-            sentences.append(f"{' and '.join(names[list(pair)])} {words}.")
-    return " ".join(sentences) or "No pair of features clearly overlaps or combines."
+    shared = np.nan_to_num(-overlaps(result))
+    if shared.max() <= max(result.score_error / 2, NOTICEABLE_SCORE) or nothing_predicts(result):
+        return "No pair of features clearly overlaps."
+    a, b = (result.feature_names[at] for at in np.unravel_index(shared.argmax(), shared.shape))
+    return (
+        f"{a} and {b} stand in for each other most: each adds {rounded(shared.max(), 2)} less to "
+        "the score once the other is known."
+    )
 
 
 def related_features(result: Explanation) -> Floats:

@@ -43,14 +43,16 @@ def _first_look(request: Request, resources: Resources) -> Explanation:
 
     def some(table: pd.DataFrame) -> pd.DataFrame:
         most = int(np.clip(FIRST_LOOK_CELLS // len(request.settings.columns), *FIRST_LOOK_ROWS))
-        rows = table.iloc[np.union1d(0, some_rows(len(table), most))]
+        rows = table.iloc[np.append(0, some_rows(len(table), most)[1:])]
         is_numbered = len(rows) < len(table) and table.index.equals(pd.RangeIndex(len(table)))
         return rows.set_axis(rows.index + 1) if is_numbered else rows  # as the pages count
 
     rows = None if request.rows is None else some(request.rows)
     sample = replace(request, table=some(request.table), rows=rows).with_model(*QUICK_MODEL)
     rough = sample.changed(effort=FIRST_LOOK_EFFORT, budget=2, tolerance=0)
-    return carry_out(Job(rough), Resources(progress=lambda *_: resources.report(0, 1)))
+    look = carry_out(Job(rough), Resources(progress=lambda *_: resources.report(0, 1)))
+    # Its own errors would hide how far it is from the run's values.
+    return replace(look, standard_errors=np.zeros_like(look.values))
 
 
 def _result(job: Job, solution: Solution, resources: Resources) -> Explanation:

@@ -8,12 +8,13 @@ from sklearn.datasets import load_diabetes
 from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LinearRegression, Ridge
 
-from shapley_core import ShapleyError, followups, read_table, shapley_values
+from shapley_core import ShapleyError, followups, plots, read_table, shapley_values
 from shapley_core.data.association import associations
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.followups import replay
 from shapley_core.followups.assessment import assess
 from shapley_core.followups.fixed_model import equation
+from shapley_core.followups.pairs import strongest_pairs
 from shapley_core.presentation import comparison, findings
 from shapley_core.refit.game import Resources, TakesLong
 from tests.support import (
@@ -102,9 +103,10 @@ def test_stand_ins_and_partners_are_told_apart():
     random = np.random.default_rng(0)
     a, b, c = random.choice([-1.0, 1.0], (3, 600))
     table = pd.DataFrame({"a": a, "b": b, "c": c, "twin": c, "y": a * b + c})
-    sentence = findings.of_interactions(explain_plainly(table, "y", model_options=QUICK))
-    assert "c and twin stand in" in sentence
-    assert "a and b gain most" in sentence
+    result = explain_plainly(table, "y", model_options=QUICK)
+    assert findings.of_overlap(result).startswith("c and twin stand in")
+    assert [set(pair.columns) for pair in strongest_pairs(result, 0)] == [{"a", "b"}]
+    assert np.count_nonzero(np.nan_to_num(plots.interactions(result).data[0].z)) == 1
 
 
 def test_linear_fixed_model_values_are_shaps_and_end_on_the_partial_dependence():

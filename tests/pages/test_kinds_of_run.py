@@ -27,6 +27,7 @@ def test_every_page_opens_and_says_what_is_special(session, store, words):
         assert words in shown, page
         assert "nan" not in shown.split(), page
     session.open(f"importance?run={token}").tab("Which columns can I drop?").tab("Which overlap?")
+    session.tab("Which work together?")
 
 
 def test_summary_offers_a_stage_for_a_driver_that_stands_in_for_another(session, store):

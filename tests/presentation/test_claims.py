@@ -143,7 +143,7 @@ def test_where_nothing_predicts_no_set_will_do_and_nothing_leads_or_combines():
     assert findings.of_subsets(result).startswith("No feature is shown to predict y")
     assert [trace.name for trace in plots.best_subsets(result).data] == [None]
     assert findings.of_leaders(result) == ""
-    assert findings.of_interactions(result).startswith("No pair")
+    assert findings.of_overlap(result).startswith("No pair")
     assert "Not shown to matter, so left out" in drivers_html(result, 0)
     assert result.score_warnings[0].startswith("The model does no better than guessing")
 
@@ -176,17 +176,15 @@ def test_useless_controls_are_not_said_to_beat_noise():
 
 def test_only_related_columns_are_called_stand_ins():
     table = normal(400, seed=3).assign(near=lambda t: t["a"] + 0.3 * t["c"])
-    assert "stand in" not in findings.of_interactions(run(table, "a + b", "a b", **FOREST))
-    assert findings.of_interactions(run(table, "a + b + e", "a b near")).startswith(
-        "a and near stand"
-    )
+    assert "stand in" not in findings.of_overlap(run(table, "a + b", "a b", **FOREST))
+    assert findings.of_overlap(run(table, "a + b + e", "a b near")).startswith("a and near stand")
 
 
 def test_drift_does_not_make_partners():
     table = normal(600).assign(day=range(600))
     result = run(table, "a + b + e + day / 150", "a b", time="day", **LINEAR)
     assert result.scores.interactions[0, 1] > 0.1
-    assert findings.of_interactions(result).startswith("No pair")
+    assert findings.of_overlap(result).startswith("No pair")
 
 
 def test_a_step_that_is_drift_is_not_the_features_own(drifting):

@@ -14,7 +14,7 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.forest.model import Forest
 from shapley_core.refit.models.smooth import basis, ridge
 from shapley_core.refit.models.smooth.model import Smooth
-from shapley_core.refit.models.smooth.walker import _draw
+from shapley_core.refit.models.smooth.walker import draw_coalitions
 from shapley_core.theory.game import all_coalitions
 from tests.support import (
     HOUSE_FEATURES,
@@ -196,10 +196,10 @@ def test_a_wild_cell_and_many_random_levels_do_little_harm():
     assert (sizes := result.to_frame().abs().mean())["code"] < 0.15 * sizes["x0"]
 
 
-def test_coalitions_are_drawn_with_their_shapley_weights():
+def test_coalitions_aredraw_coalitionsn_with_their_shapley_weights():
     random, seen = np.random.default_rng(0), np.zeros(8)
     for _ in range(1_500):
-        coalitions, weights = _draw(3, 5, random)
+        coalitions, weights = draw_coalitions(3, 5, random)
         np.add.at(seen, coalitions @ [1, 2, 4], weights / 1_500)
     np.testing.assert_allclose(seen, np.array([3, 1, 1, 1, 1, 1, 1, 3]) / 12, atol=0.015)
 

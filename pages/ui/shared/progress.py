@@ -43,12 +43,10 @@ def show_progress(run: Run) -> None:
         rough = f"A rough first look, from a small model of {rows}. The run on all rows goes on."
         st.caption("A first estimate, while the run goes on." if run.estimate else rough)
         figures = plots.waterfall(preview, 0, max_display=8), plots.bar(preview, max_display=8)
-        places = st.container(key="halves").columns(2, gap="large")
-        for place, figure, name in zip(places, figures, ("row", "estimate"), strict=True):
-            if not run.estimate:  # its stated error is only that of sampling the small model
-                figure.update_layout(title_subtitle_text="A rough estimate, which will change")
-            with place:
-                charts.draw(figure, f"first-{name}")
+        for figure, name in zip(figures, ("row", "estimate"), strict=True):
+            if not run.estimate:
+                figure.update_layout(title_subtitle_text="a rough estimate, which will change")
+            charts.draw(figure, f"first-{name}")
 
 
 def status(run: Run) -> str:

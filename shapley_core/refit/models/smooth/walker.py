@@ -69,7 +69,7 @@ class SmoothWalker(Walker):
         else:
             random = np.random.default_rng([problem.seed, task.tree])
             effort = min(task.effort, WHAT_IF_DRAWS) if problem.shape[0] <= 2 else task.effort
-            coalitions, weights = _draw(n, int(np.ceil(effort)), random)
+            coalitions, weights = draw_coalitions(n, int(np.ceil(effort)), random)
         values = np.empty((problem.shape[0], n, problem.outputs.n_modelled))
         is_linear = self.is_linear and not is_exact
         for rows, fit in self.fits():
@@ -113,7 +113,7 @@ class SmoothWalker(Walker):
         return values
 
 
-def _draw(n: int, count: int, random: np.random.Generator) -> tuple[Mask, Floats]:
+def draw_coalitions(n: int, count: int, random: np.random.Generator) -> tuple[Mask, Floats]:
     """Draw coalitions with stratified p, and give the width of each one's stratum.
 
     Ordered pivotal sampling spreads each player evenly over coalitions of like size.
