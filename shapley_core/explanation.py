@@ -1,6 +1,6 @@
 """The result of a run, as frozen data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Integral
@@ -164,20 +164,23 @@ class Explanation:
 
         return script(self)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], *, comparisons: Iterable[pd.DataFrame] = ()) -> None:
         """Write a file, whole or not at all.
 
         Parameters
         ----------
         path : by its ending, the values (.csv), a report (.html), Python (.py), or else a run file.
+        comparisons : for a report, frames from `followups.decompose`. Each may be followed by the
+            one from `followups.subgroups`.
 
         Examples
         --------
         >>> result.save("values.csv")
         """
         from shapley_core.export.formats import save
+        from shapley_core.presentation.two_sides import comparisons_in
 
-        save(self, path)
+        save(self, path, comparisons=comparisons_in(comparisons))
 
     @property
     def scores(self) -> CoalitionScores:

@@ -1,6 +1,6 @@
 """Writes a result in the format that a file's name asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from shapley_core.export.report import report
 from shapley_core.export.run_file import write_run
 from shapley_core.export.script import script
 from shapley_core.export.spreadsheet import to_csv_file, values_table
+from shapley_core.presentation.two_sides import Comparison
 from shapley_core.support.files import check_spares_inputs, write_for_user
 from shapley_core.support.words import counted
 
@@ -20,16 +21,21 @@ def _run_file(result: Explanation) -> bytes:
     return buffer.getvalue()
 
 
-# Each takes a result and the class that is being looked at.
-FORMATS: dict[str, Callable[[Explanation, Choice], bytes]] = {
-    ".csv": lambda result, _: to_csv_file(values_table(result)),
-    ".html": lambda result, output: report(result, output).encode(),
-    ".py": lambda result, _: script(result).encode(),
-    ".zip": lambda result, _: _run_file(result),
+# Each takes a result, the class that is being looked at, and any comparisons of two sides.
+FORMATS: dict[str, Callable[[Explanation, Choice, Sequence[Comparison]], bytes]] = {
+    ".csv": lambda result, *_: to_csv_file(values_table(result)),
+    ".html": lambda *findings: report(*findings).encode(),
+    ".py": lambda result, *_: script(result).encode(),
+    ".zip": lambda result, *_: _run_file(result),
 }
 
 
-def save(result: Explanation, path: str | PathLike[str], output: Choice = None) -> None:
+def save(
+    result: Explanation,
+    path: str | PathLike[str],
+    output: Choice = None,
+    comparisons: Sequence[Comparison] = (),
+) -> None:
     request, write = result.request, FORMATS.get(Path(path).suffix.lower(), FORMATS[".zip"])
     sources = filter(None, (request.source, request.rows_source))
     check_spares_inputs([Path(path)], *(Path(source.path) for source in sources if source.path))
@@ -39,7 +45,7 @@ def save(result: Explanation, path: str | PathLike[str], output: Choice = None) 
             f"{counted(len(result.data), 'row')} of it. Save those as .csv or .html, or save the "
             "run that they came from."
         )
-    write_for_user(Path(path), write(result, output))
+    write_for_user(Path(path), write(result, output, comparisons))
 
 
 def _is_part(result: Explanation) -> bool:

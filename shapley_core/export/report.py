@@ -1,6 +1,7 @@
 """One HTML file that needs nothing installed and no network."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -23,11 +24,13 @@ from shapley_core.export.row_browser import (
 from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
 from shapley_core.followups.assessment import verdicts
 from shapley_core.plots import theme
+from shapley_core.plots.decomposition import figures_of
 from shapley_core.plots.narrow import FULL_WIDTH, spec_of
 from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS
 from shapley_core.presentation import findings, run
 from shapley_core.presentation.rows_table import rows_table, sorted_rows
+from shapley_core.presentation.two_sides import Comparison
 from shapley_core.presentation.units import target_name
 from shapley_core.support.arrays import Ints, some_rows
 
@@ -37,7 +40,9 @@ MOST_CLASSES = 8
 MOST_COLUMNS = 30
 
 
-def report(result: Explanation, output: Choice = None) -> str:
+def report(
+    result: Explanation, output: Choice = None, comparisons: Sequence[Comparison] = ()
+) -> str:
     """The report's HTML. It opens on the class `output`, and offers the commonest others."""
     if result.gap:
         raise ShapleyError("A gap has no report. Draw it with plots.waterfall.")
@@ -55,6 +60,7 @@ def report(result: Explanation, output: Choice = None) -> str:
             {"drivers": drivers_html(result, output), "quality": quality_html(result, output)}
             for output in outputs
         ],
+        comparisons=[(c, list(map(_for_browser, figures_of(c).values()))) for c in comparisons],
         settings=run.settings_of(result),
         not_causal=run.NOT_CAUSAL,
         n_rows=len(rows),

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from shapley_core.plots import theme
 from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Waterfall
 from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, margins_of, rounded_split
+from shapley_core.presentation.two_sides import Comparison
 from shapley_core.presentation.units import Ratio
 from shapley_core.support.arrays import fold_tail
 
@@ -58,6 +59,11 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
         texts=list(map(_stacked, texts)),
         features=np.pad(features, (0, len(shown) - len(features)), constant_values=FOLDED),
     ).figure()
+
+
+def figures_of(comparison: Comparison) -> dict[str, go.Figure]:
+    """All of a comparison's figures, by name."""
+    return {"decomposition": decomposition(comparison.parts)}
 
 
 def _stacked(text: str) -> str:

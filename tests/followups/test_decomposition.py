@@ -282,3 +282,14 @@ def test_a_swap_is_offered_only_where_it_helps():
         (warning,) = followups.decompose(result, ~b, b).attrs["warnings"]
         swapped = " ".join(followups.decompose(result, b, ~b).attrs["warnings"])
         assert ("Swap" in warning) == ("target itself" not in swapped) == helps
+
+
+def test_a_report_carries_a_comparison(tmp_path):
+    table = workers()
+    result, women = explain(table, "wage", COLUMNS, **TINY), table["gender"] == "female"
+    frame = followups.decompose(result, ~women, women, names=("<men>", "women"))
+    result.save(path := tmp_path / "report.html", comparisons=[frame])
+    assert "Why &#34;women&#34; differs from &#34;&lt;men&gt;&#34;" in path.read_text()
+    assert sides.of_decomposition(frame)["At the same make-up"] in path.read_text()
+    with pytest.raises(ShapleyError, match="whole frame"):
+        result.save(path, comparisons=[table])

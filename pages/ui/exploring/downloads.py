@@ -27,7 +27,7 @@ def offer(result: Explanation, ending: str, label: str) -> None:
         if ending == ".html":  # a report lists no noise, and finding that out trains models
             with queue.turn(lambda _: None, quick=True):
                 verdicts(result)
-        return FORMATS[ending](result, output)
+        return FORMATS[ending](result, output, [])
 
     _button(result, f"shapley{ending}", label, content)
 
