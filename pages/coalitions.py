@@ -50,8 +50,10 @@ def show_derivation(result: Explanation) -> None:
             f"{findings.feature_label(result, row, feature)} adds to each one's prediction. "
             + reading
         )
-        shown = replace(terms, before=units.addable(terms.before), after=units.addable(terms.after))
-        game = game and TableGame(game.players, units.addable(game.worth))
+        players = list(map(result.request.shown, terms.players))
+        before, after = units.addable(terms.before), units.addable(terms.after)
+        shown = replace(terms, players=players, before=before, after=after)
+        game = game and TableGame(players, units.addable(game.worth))
         if units.of_working:
             text.caption(units.of_working)
         empty = "controls" if result.lineup.has_controls else None

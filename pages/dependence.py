@@ -85,6 +85,7 @@ def show_dots(
         "Colour by",
         colours,
         None,
+        format_func=result.request.shown,
         placeholder="The most telling feature",
         width=280,
         **showing("colour", colour, lambda chosen: state.keep("colour", chosen or "")),
@@ -106,7 +107,7 @@ def show_curve(
         return
     curve, fixed = answer
     charts.draw(plots.partial_dependence(curve, fixed, output, log=log), "partial-dependence")
-    text.say(dependence.of_curve(curve, Units.of(result, output)))
+    text.say(dependence.of_curve(curve, Units.of(result, output), result.request.shown(column)))
     if is_outdated(result):
         text.inform(OUTDATED)
     elif why := dependence.of_two_values(result, fixed, row, feature, output, has_dot=has_dot):

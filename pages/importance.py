@@ -109,7 +109,7 @@ def show_subsets(result: Explanation) -> None:
             results.start(result.request.keeping(kept), same_rows=True)
     with right:
         measure = "Brier skill" if result.has_classes else "R²"
-        table = result.scores.best_table(result.feature_names)
+        table = result.scores.best_table(result.shown_names)
         shown = {
             "size": table["size"],
             measure: [numbers.rounded(score, 3) for score in table["score"]],

@@ -238,6 +238,11 @@ class Explanation:
     def feature_names(self) -> list[str]:
         return list(self.request.settings.features)
 
+    @cached_property
+    def shown_names(self) -> list[str]:
+        """The features as figures and sentences call them."""
+        return list(map(self.request.shown, self.feature_names))
+
     @property
     def performance(self) -> pd.Series:
         """Each feature's Shapley share of the score."""

@@ -239,6 +239,8 @@ class Source:
     doubts: list[str] = field(default_factory=list)  # the notes that deserve a warning
     decisions: dict[str, Any] = field(default_factory=dict)  # for reading a second file alike
     doubted_codes: list[list[Any]] = field(default_factory=list)  # each doubt, code and columns
+    units: dict[str, str] = field(default_factory=dict)  # by column, such as "$" or "kg"
+    labels: dict[str, str] = field(default_factory=dict)  # the file's variable labels, by column
     path: str | None = None  # so that nothing is saved over it; no run file holds it
 
 
@@ -263,6 +265,20 @@ class Request:
         """How a column of durations or times of day is written. Blank for any other."""
         form = self.source.decisions.get("duration", {}).get(column, "")
         return form if column in self.table and self.table[column].dtype.kind in "iuf" else ""
+
+    def unit_of(self, column: object) -> str:
+        """The currency sign or unit of a column of numbers. Blank for any other."""
+        unit = self.source.units.get(str(column), "")
+        is_amount = unit and column in self.table and self.table[column].dtype.kind in "iuf"
+        return unit if is_amount and not self.clock_of(column) else ""
+
+    def shown(self, name: object) -> str:
+        """What people call a column or a feature: its variable label, or else its name."""
+        name, labels = str(name), self.source.labels
+        if name in self.settings.calendar:
+            date, _, part = name.rpartition(": ")
+            return f"{labels.get(date, date)}: {part}"
+        return labels.get(name, name) if self.settings.players.get(name, [name]) == [name] else name
 
     def with_model(self, model: str, options: dict[str, Any]) -> "Request":
         """The same run with another model, by whichever method then suits."""

@@ -17,6 +17,7 @@ from shapley_core.data.columns import is_tidy, kind_of, steps_of, tidied
 from shapley_core.data.defaults import Decisions, decide
 from shapley_core.data.inspection import Inspection
 from shapley_core.data.missing_codes import blanked
+from shapley_core.data.naming import labels_of, units_of
 from shapley_core.data.other_rows import repeated_rows, respelt
 from shapley_core.data.outcome import learnt_target, target_in
 from shapley_core.data.personal import names_people, pseudonyms, with_pseudonyms_of
@@ -115,7 +116,7 @@ def request_of(
     return Request(
         table[kept],
         chosen,
-        source=_without_doubts_about(source, chosen.blanks, kept),
+        source=_for_run(source, chosen.blanks, kept),
         notices=table_warnings(found, chosen),
         notes=decided.notes,
     )
@@ -147,7 +148,7 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     if count := int(repeated.sum()):
         copies = counted(count, "of these rows is a copy", "of these rows are copies")
         notes.append(Notice("repeats", wording.REPEATS.format(rows_are=copies)))
-    source = _without_doubts_about(source_of(rows), request.settings.blanks, list(kept))
+    source = _for_run(source_of(rows), request.settings.blanks, list(kept))
     of_rows = {"rows": kept, "rows_source": source, "rows_scored": scored}
     return replace(request, **of_rows, notes=notes, has_repeats=bool(count))
 
@@ -174,13 +175,12 @@ def grouped(columns: Iterable[str], group_of: Mapping[str, str]) -> dict[str, li
 def source_of(frame: pd.DataFrame) -> Source:
     """What read_table left in the frame's attrs."""
     known = (field.name for field in fields(Source))
-    return Source(**{key: frame.attrs[key] for key in known if key in frame.attrs})
+    source = Source(**{key: frame.attrs[key] for key in known if key in frame.attrs})
+    return replace(source, units=units_of(frame), labels=labels_of(frame))
 
 
-def _without_doubts_about(
-    source: Source, blanks: dict[str, list[float]], kept: list[str]
-) -> Source:
-    """The reader doubts a code that it kept as a number. No longer, if the run has no such cell."""
+def _for_run(source: Source, blanks: dict[str, list[float]], kept: list[str]) -> Source:
+    """Without the names of other columns, or doubts about a code that the run has no cell of."""
     settled = [
         doubt
         for doubt, code, columns in source.doubted_codes
@@ -190,6 +190,9 @@ def _without_doubts_about(
         [n for n in each if n not in settled] for each in (source.notes, source.doubts)
     )
     codes = [each for each in source.doubted_codes if each[0] not in settled]
+    units, labels = ({n: by[n] for n in kept if n in by} for by in (source.units, source.labels))
+    decisions = {key: value for key, value in source.decisions.items() if key != "extent"}
+    source = replace(source, units=units, labels=labels, decisions=decisions)
     return replace(source, notes=notes, doubts=doubts, doubted_codes=codes)
 
 

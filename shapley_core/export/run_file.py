@@ -242,7 +242,8 @@ def _array(archive: ZipFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
 
 def _check(result: Explanation) -> None:
     texts = [*result.output_names, *result.warnings, *result.notes, *result.libraries.values()]
-    texts.append(result.request.settings.model)
+    source = result.request.source
+    texts += [result.request.settings.model, *source.units.values(), *source.labels.values()]
     plan, scores = result.plan, result.scores
     numbers: list[Any] = [result.values, result.standard_errors, result.base_values, result.drift]
     numbers += [result.predictions, plan.n_coalitions, plan.seconds, plan.effort or 0]

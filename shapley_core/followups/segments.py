@@ -57,11 +57,12 @@ def gap(
         variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
         error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))
     columns = list(map(result.column_of, range(len(result.feature_names))))
-    clocks = [result.request.clock_of(getattr(column, "name", None)) for column in columns]
+    names_of = [getattr(column, "name", None) for column in columns]
+    forms = [(result.request.clock_of(name), result.request.unit_of(name)) for name in names_of]
     labels = [
         [
-            averages_of(c, everyone, own, clock)
-            for c, own, clock in zip(columns, values, clocks, strict=True)
+            averages_of(c, everyone, own, *form)
+            for c, own, form in zip(columns, values, forms, strict=True)
         ]
         for values in result.values.T
     ]

@@ -40,7 +40,7 @@ def bar(result: Explanation, output: Choice = None, *, max_display: int = 20) ->
         + stages.key_to_marks(result)
         + top_note(len(top), len(result.feature_names)),
         "mean absolute effect on",
-        names=[stages.marked(result, feature, result.feature_names[feature]) for feature in top],
+        names=[stages.marked(result, feature, result.shown_names[feature]) for feature in top],
         lengths=sizes,
         texts=[units.size(size, short=True) for size in said],
         colours=[theme.FAINT if weak else theme.ACCENT for weak in result.is_noise[top]],

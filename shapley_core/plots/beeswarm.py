@@ -48,7 +48,7 @@ def beeswarm(
         dots, key = dots_of(result, rows, feature, output, colour=feature)
         offsets = swarm_offsets(values[:, place], np.ptp(values), SLOTS)
         parts.append(dots.assign(x=values[:, place], y=(place + offsets).round(3)))
-        labels.append(theme.wrapped(result.feature_names[feature]) + _key(key))
+        labels.append(theme.wrapped(result.shown_names[feature]) + _key(key))
 
     units = Units.of(result, output)
     figure = theme.new_figure(

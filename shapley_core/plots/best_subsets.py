@@ -26,7 +26,7 @@ def best_subsets(result: Explanation) -> go.Figure:
     if not result.has_score:
         return theme.without_score(TITLE)
     scores, margin = result.scores, result.score_error
-    best, enough = scores.best_table(result.feature_names), len(findings.enough_features(result))
+    best, enough = scores.best_table(result.shown_names), len(findings.enough_features(result))
     sizes, reached = best["size"], best["score"]
     band = scores.best_scores[scores.best_size] + np.array([-margin, margin])
     figure = theme.new_figure(

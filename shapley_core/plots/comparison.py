@@ -37,7 +37,7 @@ def comparison(
     both = np.array([(e.values[0] if single else e.importances)[:, output] for e in (refit, fixed)])
     top = np.argsort(-np.abs(both).max(axis=0), kind="stable")[: max(max_display, 1)]
     labels = [
-        theme.wrapped(findings.feature_label(fixed, 0, f) if single else fixed.feature_names[f])
+        theme.wrapped(findings.feature_label(fixed, 0, f) if single else fixed.shown_names[f])
         for f in top
     ]
     rows = "" if single or len(refit.data) == len(result.data) else "a sample of "

@@ -53,7 +53,7 @@ def dependence(
     """
     (feature, name), output = result.column_index(feature), result.output_index(output)
     column = result.data[name]
-    values = ValueAxis.of(column, log=log, clock=result.request.clock_of(name))
+    values = ValueAxis.of(column, result.request, log=log)
     by = (
         strongest_interaction(result, feature, output)
         if colour is None
@@ -63,7 +63,8 @@ def dependence(
     rows = sample if row is None else np.union1d(sample, [result.row_index(row)])
     effects = result.values[rows, feature, output]
     if kind_of(column) == "category":
-        x, axis = _in_strips(column.iloc[rows], effects, levels_of(result.request.table[name]))
+        order = levels_of(result.request.table[name])
+        x, axis = _in_strips(column.iloc[rows].rename(values.name), effects, order)
         near = np.ones(len(rows), bool)
     else:
         x, near, axis = _along_a_line(values, rows)
@@ -80,7 +81,7 @@ def dependence(
     if log:
         values.add_zoom_ticks(figure)
     dots, key = dots_of(result, rows, feature, output, by)
-    colour_name = "" if by is None else result.feature_names[by]
+    colour_name = "" if by is None else result.shown_names[by]
     add_dots(figure, dots.assign(x=x, y=effects), colour_name, key)
     figure.update_layout(legend_title_text=theme.wrapped(colour_name) if key else None)
     theme.guide(figure, y=0)
@@ -114,7 +115,7 @@ def _along_a_line(axis: ValueAxis, rows: Ints) -> tuple[np.ndarray, Mask, dict[s
     """Each row's x, which rows are no outliers, and the axis. Blanks stand apart, at the left."""
     column = axis.column.iloc[rows]
     if column.isna().all():
-        layout = strip_axis(column.name, [numbers.MISSING])
+        layout = strip_axis(axis.name, [numbers.MISSING])
         return np.zeros(len(rows)), np.ones(len(rows), bool), layout
     x, near = column, np.ones(len(rows), bool)
     if kind_of(column) != "date":

@@ -11,7 +11,7 @@ from plotly.colors import sample_colorscale
 from shapley_core.data.columns import kind_of, level_name, levels_of, steps_of, to_numbers
 from shapley_core.explanation import Explanation
 from shapley_core.plots import theme
-from shapley_core.presentation.clock import cell
+from shapley_core.presentation.clock import cells_of
 from shapley_core.presentation.numbers import MISSING
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats, Ints
@@ -79,10 +79,10 @@ def dots_of(
     """One feature's dots, not yet placed, and the key to their colours."""
     painted, own = None if colour is None else result.column_of(colour), result.column_of(feature)
     colouring = Colouring.of(None if painted is None else painted.iloc[rows], len(rows))
-    name = theme.literal(theme.shortened(result.feature_names[feature]))
+    name = theme.literal(theme.shortened(result.shown_names[feature]))
     units = Units.of(result, output)
-    clock = "" if own is None else result.request.clock_of(own.name)
-    cells = [""] * len(rows) if own is None else [f" = {cell(x, clock)}" for x in own.iloc[rows]]
+    written = cells_of(result.request, None if own is None else own.name)
+    cells = [""] * len(rows) if own is None else [f" = {written(x)}" for x in own.iloc[rows]]
     effects = result.values[rows, feature, output].tolist()
     margins = (NORMAL_95 * result.standard_errors[rows, feature, output]).tolist()
     hover = [

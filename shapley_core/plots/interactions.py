@@ -40,7 +40,7 @@ def interactions(result: Explanation) -> go.Figure:
     index = findings.overlaps(result)
     order = np.argsort(-result.scores.shares, kind="stable")
     order = order[~np.isnan(index[order]).all(axis=1)]  # controls are in every coalition
-    labels = [theme.wrapped(result.feature_names[feature]) for feature in order]
+    labels = [theme.wrapped(result.shown_names[feature]) for feature in order]
     below_diagonal = np.where(np.tri(len(order), k=-1), index[np.ix_(order, order)], np.nan)
     cells, reach = below_diagonal[1:, :-1], np.nanmax(np.abs(index)) or 1
     figure = theme.new_figure(

@@ -39,7 +39,7 @@ def partial_dependence(
     output, name = fixed.output_index(output), curve.index.name
     column, averages = fixed.request.table[name], curve.iloc[:, output].to_numpy()
     feature = [name in columns for columns in fixed.request.settings.features.values()].index(True)
-    values = ValueAxis.of(column, log=log, clock=fixed.request.clock_of(name))
+    values = ValueAxis.of(column, fixed.request, log=log)
     expected, effect = fixed.base_values[output], fixed.values[0, feature, output]
     own, strips = fixed.data[name].iloc[0], kind_of(column) == "category"
     if fixed.column_of(feature) is None:
@@ -56,7 +56,9 @@ def partial_dependence(
         "Partial dependence",
         "one fixed model, trained on every feature",
         HEIGHT,
-        xaxis=strip_axis(name, list(curve.index)) if strips else values.layout() | {"range": view},
+        xaxis=strip_axis(values.name, list(curve.index))
+        if strips
+        else values.layout() | {"range": view},
         yaxis=theme.units_axis(
             units,
             f"{units.before_mean} {units.before_prediction}".strip(),
@@ -112,7 +114,7 @@ def _add_distribution(figure: go.Figure, column: pd.Series, axis: ValueAxis) -> 
     said = (
         mean.date() if kind_of(column) == "date" else numbers.figure(average, beside=np.ptp(values))
     )
-    said = axis.label(average) if axis.clock else said
+    said = axis.label(average) if axis.clock else numbers.in_unit(str(said), axis.unit)
     _note(figure, f"mean {said}", x=mean, y=1, yref="paper", xanchor="left", yanchor="top")
 
 

@@ -31,7 +31,7 @@ def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
     shares = result.scores.shares
     kept, tail = fold_tail(shares, max_display)
     kept = kept[np.argsort(-shares[kept], kind="stable")]
-    names = [stages.marked(result, feature, result.feature_names[feature]) for feature in kept]
+    names = [stages.marked(result, feature, result.shown_names[feature]) for feature in kept]
     colours = [theme.FAINT if is_weak else theme.SECOND for is_weak in result.is_noise[kept]]
     folded = []  # the tail's bar, if there is one
     if len(tail):

@@ -96,7 +96,7 @@ def units_axis(
     effects: bool = True,
 ) -> dict[str, Any]:
     """An axis for effects or predictions, whose ticks show the stored numbers in their units."""
-    unit = f", in {units.unit}" if effects and units.unit else ""
+    unit = f", in {unit}" if (unit := units.on_axis(effects=effects)) else ""
     axis = number_axis(f"{title} {units}{unit}{units.axis_note}".strip(), values, padding)
     low, high = axis["range"] or (np.nanmin(values), np.nanmax(values))
     if ticks := units.ticks(low, high, effects=effects):

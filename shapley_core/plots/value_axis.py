@@ -15,6 +15,7 @@ from shapley_core.plots.zoom_ticks import add_zoom_ticks
 from shapley_core.presentation.clock import ticks as clock_ticks
 from shapley_core.presentation.clock import written
 from shapley_core.presentation.numbers import log_ticks, plain
+from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Mask
 
 EDGE = 0.005  # of the values at each end, and at least one, that may be outliers
@@ -52,20 +53,24 @@ def is_skewed(column: pd.Series) -> bool:
 @dataclass(frozen=True, eq=False)
 class ValueAxis:
     column: pd.Series
+    name: str
+    unit: str
+    clock: str  # how a column of times is written
     zero: float | None = None  # on a log axis, where 0 stands: a little left of the smallest value
-    clock: str = ""  # how a column of times is written
 
     @classmethod
-    def of(cls, column: pd.Series, *, log: bool, clock: str = "") -> Self:
+    def of(cls, column: pd.Series, request: Request, *, log: bool) -> Self:
+        about = (say(column.name) for say in (request.shown, request.unit_of, request.clock_of))
+        name, unit, clock = about
         if not log:
-            return cls(column, None, clock)
+            return cls(column, name, unit, clock)
         if not can_be_logarithmic(column):
             raise ShapleyError(
                 f'A log axis needs different numbers that are not negative, unlike "{column.name}".'
             )
         values = to_numbers(column)
         logs = np.log10(values[values > 0])
-        return cls(column, float(logs.min() - np.ptp(logs) / 8), clock)
+        return cls(column, name, unit, clock, float(logs.min() - np.ptp(logs) / 8))
 
     def place(self, values: Any) -> Any:
         if self.zero is None:
@@ -75,7 +80,7 @@ class ValueAxis:
 
     def layout(self, note: str = "") -> dict[str, Any]:
         notes = ", ".join(filter(None, ["" if self.zero is None else "log axis", note]))
-        name = f"{self.column.name} ({notes})" if notes else str(self.column.name)
+        name = self.name + f", in {self.unit}" * bool(self.unit) + f" ({notes})" * bool(notes)
         if kind_of(self.column) == "date" or self.column.isna().all():
             return {"title": {"text": theme.wrapped(name, 52)}}
         values = to_numbers(self.column)

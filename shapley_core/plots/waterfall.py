@@ -241,7 +241,7 @@ class Waterfall:
 
 def _labels(result: Explanation, rows: Ints, feature: int, output: int) -> list[str]:
     """The feature's label in each row. A very long name is cut, so that the value still shows."""
-    name = theme.shortened(result.feature_names[feature])
+    name = theme.shortened(result.shown_names[feature])
     short = theme.shortened(name, LONGEST_NAME)
     labels = findings.feature_labels(result, rows, feature, output)
     return [stages.marked(result, feature, label.replace(name, short, 1)) for label in labels]

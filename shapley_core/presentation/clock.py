@@ -3,9 +3,12 @@
 A column's `clock` is "min:sec", "hours:min" or "time of day", and blank for any other column.
 """
 
+from collections.abc import Callable
+from functools import partial
 from math import isfinite
 
 from shapley_core.presentation import numbers
+from shapley_core.request import Request
 
 DAY = 86_400
 SPANS = {"days": DAY, "h": 3_600, "min": 60, "s": 1}
@@ -28,10 +31,15 @@ def written(days: float, clock: str, finest: float = 0) -> str:
     return f"{sign}{hours}:{minutes % 60:02}{seconds if millis or clock == 'min:sec' else ''}"
 
 
-def cell(value: object, clock: str = "") -> str:
+def cell(value: object, clock: str = "", unit: str = "") -> str:
     """A feature's own value, whether or not its column is one of times."""
     is_time = clock and isinstance(value, int | float) and isfinite(value)
-    return written(value, clock) if is_time else numbers.cell(value)  # type: ignore[arg-type]
+    return written(value, clock) if is_time else numbers.cell(value, unit)  # type: ignore[arg-type]
+
+
+def cells_of(request: Request, column: object) -> Callable[[object], str]:
+    """How a column's values are written: on its clock, or with its unit."""
+    return partial(cell, clock=request.clock_of(column), unit=request.unit_of(column))
 
 
 def span(days: float, digits: int = 3) -> str:

@@ -36,6 +36,7 @@ def of_contributions(
     within = " in its stage" if result.lineup.order else ""
     if result.lineup.stage_of(result.feature_index(name)) > 0:
         alone = "to the earlier stages alone"
+    name = result.request.shown(name)
     if np.abs(means).max() <= NEGLIGIBLE * largest:
         sentence = f"{name} itself adds next to nothing for this row, at any size of coalition."
     elif len(means) == 1:

@@ -51,7 +51,7 @@ def of_comparison(result: Explanation, fixed: Explanation, output: int) -> str:
         return "The two agree closely here."
     feature = int(differences.argmax())
     start = (
-        f"They differ most on {refit.feature_names[feature]}, by "
+        f"They differ most on {refit.shown_names[feature]}, by "
         f"{units.size(differences[feature])} in a typical row. Its mean effect is "
         f"{units.size(ours[feature])} with retraining and {units.size(theirs[feature])} with SHAP."
     )
@@ -90,7 +90,7 @@ def _traded_credit(refit: Explanation, fixed: Explanation, output: int, feature:
     if not trades.any():
         return ""
     partner = int(np.where(trades, together, 0).argmin())
-    pair = f"{refit.feature_names[feature]} and {refit.feature_names[partner]}"
+    pair = f"{refit.shown_names[feature]} and {refit.shown_names[partner]}"
     why = "retraining shares it between stand-ins, while SHAP follows what its one model uses"
     if refit.lineup.stage_of(feature) != refit.lineup.stage_of(partner):
         why = "here the earlier stage is credited first, while SHAP treats all features alike"

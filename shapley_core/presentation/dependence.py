@@ -9,19 +9,18 @@ from shapley_core.presentation.units import Units
 
 def of_dots(result: Explanation, feature: int, column: str) -> str:
     is_group = result.column_of(feature) is None
-    known = f"all of {result.feature_names[feature]}" if is_group else "that"
+    known = f"all of {result.shown_names[feature]}" if is_group else "that"
     return (
-        f"Each dot is a row: its {column}, and what knowing {known} adds to its prediction, with "
-        "whatever it stands in for."
+        f"Each dot is a row: its {result.request.shown(column)}, and what knowing {known} adds "
+        "to its prediction, with whatever it stands in for."
     )
 
 
-def of_curve(curve: pd.DataFrame, units: Units) -> str:
+def of_curve(curve: pd.DataFrame, units: Units, name: str) -> str:
     rows, sampled = curve.attrs["rows"], curve.attrs["sampled"]
     return (
         f"The full model's {units.average} over all {rows:,} rows that it learnt from, if each had "
-        f"that {curve.index.name}."
-        + (f" It is estimated from {sampled:,} of them." if sampled < rows else "")
+        f"that {name}." + (f" It is estimated from {sampled:,} of them." if sampled < rows else "")
     )
 
 
@@ -37,6 +36,6 @@ def of_two_values(
     return (
         f"{row_name(result, row)} has two numbers, for two questions. Its "
         f"{'dot' if has_dot else 'bar on Explore'}, {ours}, is what knowing "
-        f"{result.feature_names[feature]} adds when models are retrained with and without it. "
+        f"{result.shown_names[feature]} adds when models are retrained with and without it. "
         f"Its SHAP value here, {theirs}, is how much this one model relies on it."
     )

@@ -11,7 +11,7 @@ from shapley_core.data.columns import kind_of
 from shapley_core.data.other_rows import unknown_levels
 from shapley_core.errors import quoted
 from shapley_core.explanation import Explanation
-from shapley_core.presentation.clock import cell
+from shapley_core.presentation.clock import cell, cells_of
 from shapley_core.presentation.numbers import rounded, score
 from shapley_core.presentation.run import score_name
 from shapley_core.presentation.units import Units, target_name
@@ -38,18 +38,18 @@ def feature_label(result: Explanation, row: int, feature: int, output: int = -1)
 
 def feature_labels(result: Explanation, rows: Ints, feature: int, output: int = -1) -> list[str]:
     """Label a feature for each row, such as "age = 34". Only a gap's depend on the output."""
-    name, column = shortened(result.feature_names[feature]), result.column_of(feature)
+    name, column = shortened(result.shown_names[feature]), result.column_of(feature)
     if column is None:
         return [f"{name} ({counted(len(result.columns_of(feature)), 'column')})"] * len(rows)
     if name == CONTROLS != column.name:
-        name = f"{name}: {shortened(str(column.name))}"
+        name = f"{name}: {shortened(result.request.shown(column.name))}"
     if result.gap:
         return [name + result.gap.typical[output][feature]]
-    clock = result.request.clock_of(column.name)
+    written = cells_of(result.request, column.name)
     if len(rows) == 1:  # several times quicker
-        return [f"{name} = {cell(column.iloc[rows[0]], clock)}"]
+        return [f"{name} = {written(column.iloc[rows[0]])}"]
     codes, cells = pd.factorize(column.iloc[rows], use_na_sentinel=False)
-    return np.array([f"{name} = {cell(value, clock)}" for value in cells], object)[codes].tolist()
+    return np.array([f"{name} = {written(value)}" for value in cells], object)[codes].tolist()
 
 
 def of_row(result: Explanation, row: int, output: int) -> str:
@@ -91,13 +91,13 @@ def of_unseen_values(result: Explanation, changes: Mapping[str, Any]) -> list[st
     for name, value in changes.items():
         if name not in result.request.settings.columns:  # a date that only gives its calendar
             continue
-        column = result.request.table[name]
+        column, shown = result.request.table[name], result.request.shown(name)
         if pd.isna(value) or column.isna().all():
             continue
         if kind_of(column) == "category":
             if unknown_levels(pd.Series([value]), column):
                 sentences.append(
-                    f"The table has no row with {name} = {cell(value)}. The models give it no "
+                    f"The table has no row with {shown} = {cell(value)}. The models give it no "
                     "effect, so the new prediction is a guess."
                 )
             continue
@@ -105,9 +105,9 @@ def of_unseen_values(result: Explanation, changes: Mapping[str, Any]) -> list[st
         if kind_of(column) == "date":
             low, high = low.date(), high.date()
         if not low <= value <= high:
-            new, least, most = (cell(x, result.request.clock_of(name)) for x in (value, low, high))
+            new, least, most = map(cells_of(result.request, name), (value, low, high))
             sentences.append(
-                f"{name} = {new} lies outside the table's range, from {least} to {most}. "
+                f"{shown} = {new} lies outside the table's range, from {least} to {most}. "
                 "The models saw nothing like it, so the new prediction is a guess."
             )
     return sentences
@@ -118,7 +118,7 @@ def of_importance(result: Explanation, output: int) -> str:
     if not result.importances[top, output]:
         return "No feature moves the prediction."
     swing = Units.of(result, output).swing(result.importances[top, output])
-    sentence = left_to_right(f"{result.feature_names[top]} moves the prediction most, by {swing}.")
+    sentence = left_to_right(f"{result.shown_names[top]} moves the prediction most, by {swing}.")
     if result.real is None:
         return sentence
     if not (weak := int(result.is_noise.sum())):
@@ -176,7 +176,7 @@ def of_leaders(result: Explanation) -> str:
     """Whether another sample of rows would put the same feature first."""
     if result.scores.by_block is None or len(result.feature_names) < 2 or nothing_predicts(result):
         return ""
-    table = result.scores.interval_table(result.feature_names)
+    table = result.scores.interval_table(result.shown_names)
     if table["low"].isna().all():  # a single group shows no spread
         return ""
     first = table["share"].idxmax()
@@ -220,11 +220,12 @@ def of_subsets(result: Explanation) -> str:
     if len(kept) == n:
         tried = "" if all_tried else " that was tried"
         return f"No smaller set of features{tried} comes within noise of the full model's score."
-    dropped = quoted([name for name in result.feature_names if name not in kept], 12)
+    shown = result.request.shown
+    dropped = quoted([shown(name) for name in result.feature_names if name not in kept], 12)
     best, error = result.scores.best_size, f"± {result.score_error:.3f}"
     start = (
-        f"{len(kept)} of the {n} features will do: {quoted(kept, 12)}. You can drop {dropped}. "
-        f"The {score_name(result)} is then {rounded(scores[len(kept)], 3)}"
+        f"{len(kept)} of the {n} features will do: {quoted(map(shown, kept), 12)}. "
+        f"You can drop {dropped}. The {score_name(result)} is then {rounded(scores[len(kept)], 3)}"
     )
     if best == n:
         return f"{start}, against {rounded(result.score, 3)} {error} with all of them."
@@ -252,7 +253,7 @@ def of_overlap(result: Explanation) -> str:
     shared = np.nan_to_num(-overlaps(result))
     if shared.max() <= max(result.score_error / 2, NOTICEABLE_SCORE) or nothing_predicts(result):
         return "No pair of features clearly overlaps."
-    a, b = (result.feature_names[at] for at in np.unravel_index(shared.argmax(), shared.shape))
+    a, b = (result.shown_names[at] for at in np.unravel_index(shared.argmax(), shared.shape))
     return (
         f"{a} and {b} stand in for each other most: each adds {rounded(shared.max(), 2)} less to "
         "the score once the other is known."

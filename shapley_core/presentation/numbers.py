@@ -16,6 +16,7 @@ SUFFIXES = {12: "T", 9: "B", 6: "M"}
 LAST_POWER = 290  # a figure beyond it is an exponential that was cut short
 MOST_TICKS = 7
 ROUND_FACTORS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)
+CURRENCY_SIGN = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20c0]")
 IDLE_ZEROS = re.compile(r"(?:\.|(\.\d*[1-9]))0+(?=[MBT]?$)")
 
 
@@ -88,7 +89,7 @@ def decimals_for(values: object, digits: int = 3) -> int:
     return int(np.clip(digits - 1 - np.floor(log10(spread)), 0, 14)) if spread > 0 else 0
 
 
-def cell(value: object) -> str:
+def cell(value: object, unit: str = "") -> str:
     """A feature's own value, as it would be said."""
     if pd.isna(value):
         return MISSING
@@ -97,7 +98,23 @@ def cell(value: object) -> str:
     if isinstance(value, bool | np.bool_) or not isinstance(value, int | float | np.number):
         return shortened(level_name(value))
     number = float(value)
+    if unit:
+        is_small = abs(number) < 1e6 and round(number, 2) == number  # so no cent is rounded away
+        return in_unit(plain(number, 8 if is_small else 6), unit, number)
     return f"{number:.0f}" if number.is_integer() and 0 <= number < 10_000 else plain(number)
+
+
+def in_unit(text: str, unit: str, value: float | None = None) -> str:
+    """A written number with its unit: "−$5", "12%" or "3 kg". Its `value` fills in the cents."""
+    if not unit or not text[-1].isalnum():
+        return text
+    if not CURRENCY_SIGN.fullmatch(unit):
+        return text + unit if unit in ("%", "°") else f"{text} {unit}"
+    digits = text.lstrip(f"+{MINUS}<>")
+    sign = text.removesuffix(digits)
+    if value is not None and digits[-2:-1] == "." and digits[-1].isdigit():
+        digits = f"{abs(value):,.2f}"
+    return sign + unit + digits
 
 
 def duration(seconds: float) -> str:

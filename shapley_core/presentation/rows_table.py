@@ -10,7 +10,7 @@ from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.clock import cell, written
-from shapley_core.presentation.numbers import MINUS, decimals_for, in_percent
+from shapley_core.presentation.numbers import MINUS, decimals_for, in_percent, in_unit
 from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
@@ -25,6 +25,7 @@ class RowsTable:
     decimals: int  # that those need
     identities: list[str]  # the columns that name a row, whose numbers are no amounts
     clocks: dict[str, str] = field(default_factory=dict)  # how columns of times are written
+    units: dict[str, str] = field(default_factory=dict)  # currency signs and the like, by column
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(self, frame=self.frame.iloc[rows])
@@ -42,11 +43,12 @@ class RowsTable:
             return ""
         if clock := self.clocks.get(name):
             return written(value, clock, 10.0**-self.decimals * (name in self.computed))
+        unit = self.units.get(name, "")
         if name in self.computed and abs(value) < LONGEST_NUMBER:
-            return f"{value:z,.{self.decimals}f}".replace("-", MINUS)
+            return in_unit(f"{value:z,.{self.decimals}f}".replace("-", MINUS), unit)
         is_whole = isinstance(value, int | float) and value % 1 == 0
         return left_to_right(
-            level_name(value) if is_whole and name in self.identities else cell(value)
+            level_name(value) if is_whole and name in self.identities else cell(value, unit=unit)
         )
 
 
@@ -80,10 +82,12 @@ def rows_table(result: Explanation, output: int) -> RowsTable:
     frame = pd.DataFrame(present | computed | features, copy=False)
     decimals = 1 if result.has_classes else decimals_for(predicted)
     clocks = {name: result.request.clock_of(name) for name in features}
+    measures = {name: result.request.unit_of(name) for name in features}
     for name in computed:  # an error is a duration, or else a percentage
         is_error = name.strip().endswith("error")
         clocks[name] = "" if is_error and settings.scale == "log" else units.clock
-    return RowsTable(frame, list(computed), decimals, list(filter(None, present)), clocks)
+        measures[name] = units.measure and units.on_axis(effects=is_error)
+    return RowsTable(frame, list(computed), decimals, list(filter(None, present)), clocks, measures)
 
 
 def column_named(result: Explanation, output: int, name: str) -> pd.Series:

@@ -54,11 +54,15 @@ def settings_of(result: Explanation) -> dict[str, str]:
         "Table": f"{request.source.name}, {counted(len(request.table), 'row')}",
         "Explained": counted(len(result.data), "row") + explained,
         "Target": target_name(result) + (", on a log scale" if settings.scale == "log" else ""),
-        "Features": ", ".join(result.feature_names),
+        "Features": ", ".join(map(_with_label, result.feature_names, result.shown_names)),
         "Model": f"{settings.model}{options}, seed {settings.seed}",
         "Evaluation": how_held_out(result),
         "Values": basis_of(result),
     }
+
+
+def _with_label(name: str, label: str) -> str:
+    return label if label == name or label.endswith(f"({name})") else f"{label} ({name})"
 
 
 def about(result: Explanation) -> str:

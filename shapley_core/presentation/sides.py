@@ -9,7 +9,7 @@ from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_number
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.clock import written
-from shapley_core.presentation.numbers import MISSING, apportioned, cell, figure, percent
+from shapley_core.presentation.numbers import MISSING, apportioned, cell, figure, in_unit, percent
 from shapley_core.presentation.row_filter import RowFilter
 from shapley_core.presentation.units import Ratio, Units
 from shapley_core.support.arrays import Floats, Mask
@@ -85,7 +85,9 @@ class Rounding:
         )
 
 
-def averages_of(column: pd.Series | None, weights: Floats, effects: Floats, clock: str = "") -> str:
+def averages_of(
+    column: pd.Series | None, weights: Floats, effects: Floats, clock: str = "", unit: str = ""
+) -> str:
     """What follows a feature's name: its two averages, or how often each side has one level.
 
     `weights` are (2, rows), and each side's add up to one. The level is the one that does most for
@@ -113,7 +115,7 @@ def averages_of(column: pd.Series | None, weights: Floats, effects: Floats, cloc
             return str((EPOCH + mean * DAY).date())
         if clock:
             return written(mean, clock, np.nanstd(values) / 20)
-        return figure(mean, 2, beside=float(np.nanstd(values)))
+        return in_unit(figure(mean, 2, beside=float(np.nanstd(values))), unit, mean)
 
     return ": {} → {}".format(*map(average, weights * ~np.isnan(values)))
 

@@ -24,6 +24,7 @@ class Units:
     scale: int = 1  # 100 for a chance in percent, and for a rate per 100
     steps: tuple[str, ...] = ()  # the answers that 1, 2, 3... stand for
     clock: str = ""  # how a target of durations or times of day is written
+    measure: str = ""  # the target's currency sign or unit, as its file gives it
 
     unit: ClassVar[str] = ""  # of a difference
     short_unit: ClassVar[str] = ""
@@ -37,17 +38,17 @@ class Units:
     @staticmethod
     def of(result: Explanation, output: int) -> "Units":
         if result.has_classes:
-            name = f"{shortened(result.target)} = {shortened(result.output_names[output])}"
-            return Chance(name, 100)
+            return Chance(f"{target_name(result)} = {shortened(result.output_names[output])}", 100)
         name, scale = target_name(result), result.exposure_unit
         if steps := result.request.settings.steps:
             return Ordinal(name, steps=tuple(shortened(step, LONGEST_STEP) for step in steps))
         form = "" if result.request.settings.per else result.request.clock_of(result.target)
+        measure = result.request.unit_of(result.target)
         if result.request.settings.scale == "log":
-            return Ratio(name, scale, clock=form)
+            return Ratio(name, scale, clock=form, measure=measure)
         if form:
             return Time(name, clock=form)
-        return Units(name) if scale == 1 else Rate(name, scale)
+        return (Units if scale == 1 else Rate)(name, scale, measure=measure)
 
     def stored(self) -> list[str]:
         """These units as plain data, for `restored`."""
@@ -55,14 +56,15 @@ class Units:
             f"{type(self).__name__} {self.clock}".strip(),
             self.name,
             str(self.scale),
+            self.measure,
             *self.steps,
         ]
 
     @staticmethod
-    def restored(kind: str, name: str, scale: str, *steps: str) -> "Units":
+    def restored(kind: str, name: str, scale: str, measure: str, *steps: str) -> "Units":
         kinds = {each.__name__: each for each in Units.__subclasses__()}
         kind, _, form = kind.partition(" ")
-        return kinds.get(kind, Units)(name, int(scale), steps, form)
+        return kinds.get(kind, Units)(name, int(scale), steps, form, measure)
 
     def levels(self, values: Floats) -> Floats:
         """Convert predictions to the numbers that a table shows."""
@@ -91,7 +93,17 @@ class Units:
 
     def level(self, value: float, beside: float = 0) -> str:
         """A prediction. `beside` is a difference that must stay visible."""
-        return numbers.figure(self.scale * value, beside=self.scale * beside)
+        text = numbers.figure(self.scale * value, beside=self.scale * beside)
+        return numbers.in_unit(text, self.measure, self.scale * value)
+
+    @property
+    def step_measure(self) -> str:
+        """The unit of a difference between two levels."""
+        return "points" if self.measure == "%" else self.measure
+
+    def on_axis(self, *, effects: bool) -> str:
+        """The unit that an axis names, as its ticks are bare."""
+        return (self.unit or self.step_measure) if effects else self.measure
 
     def mean_level(self, level: str) -> str:
         """A level that is a mean, where the sentence has not said what kind."""
@@ -105,7 +117,8 @@ class Units:
 
     def size(self, value: float, *, short: bool = False) -> str:
         """A difference, without a plus sign. A short one fits beside a bar."""
-        return numbers.figure(self.scale * value)
+        size = self.scale * value
+        return numbers.in_unit(numbers.figure(size), self.step_measure, size)
 
     def swing(self, size: float) -> str:
         """A mean absolute difference."""
@@ -117,10 +130,11 @@ class Units:
 
     def effect(self, value: float, largest: float = 0, *, short: bool = False) -> str:
         """A difference with its sign. Beside the `largest`, a small one needs fewer digits."""
-        return numbers.effect(self.scale * value, self.scale * largest)
+        text = numbers.effect(self.scale * value, self.scale * largest)
+        return text if text == "0" else numbers.in_unit(text, self.step_measure, self.scale * value)
 
     def precise_effect(self, value: float) -> str:
-        return f"{numbers.signed(self.scale * value, 4)} {self.unit}".strip()
+        return numbers.in_unit(numbers.signed(self.scale * value, 4), self.on_axis(effects=True))
 
     def visible_step(self, largest: float) -> float:
         """The difference that both ends of a waterfall must show, for its bars to add up."""
@@ -131,13 +145,13 @@ class Units:
         return max(2 - floor(log10(largest)), 0) if largest > 0 else 2
 
     def fixed_level(self, value: float, decimals: int) -> str:
-        return f"{value:z,.{decimals}f}".replace("-", numbers.MINUS)
+        return numbers.in_unit(f"{value:z,.{decimals}f}".replace("-", numbers.MINUS), self.measure)
 
     def fixed_effect(
         self, value: float, decimals: int, margin: float = 0, *, short: bool = False
     ) -> str:
         """Write an effect as "+35.9 ± 1.8". A margin that is not known is left off."""
-        return _plus_minus(value, margin, decimals)
+        return _plus_minus(value, margin, decimals, self.step_measure)
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
         """An axis's labels by position, where the stored numbers would not do."""
@@ -160,7 +174,8 @@ class Rate(Units):
     def fixed_effect(
         self, value: float, decimals: int, margin: float = 0, *, short: bool = False
     ) -> str:
-        return _plus_minus(self.scale * value, self.scale * margin, decimals - self._zeros)
+        value, margin = self.scale * value, self.scale * margin
+        return _plus_minus(value, margin, decimals - self._zeros, self.step_measure)
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
         return {tick: numbers.plain(self.scale * tick) for tick in numbers.round_ticks(low, high)}
@@ -272,7 +287,11 @@ class Ratio(Units):
         level = self.scale * _factor(value)
         if self.clock:
             return clock.written(level, self.clock, level * min(abs(beside) or 1, 0.1) / 20)
-        return numbers.figure(level, beside=level * min(abs(beside), 1))
+        text = numbers.figure(level, beside=level * min(abs(beside), 1))
+        return numbers.in_unit(text, self.measure, level)
+
+    def on_axis(self, *, effects: bool) -> str:
+        return "" if effects else self.measure
 
     def mean_level(self, level: str) -> str:
         return f"a typical {level}"
@@ -281,13 +300,10 @@ class Ratio(Units):
         return self.mean_level(level)
 
     def size(self, value: float, *, short: bool = False) -> str:
-        """A rise and the fall that undoes it are one size. Where there is no room, the rise."""
-        if short or not value:
+        """The rise. A large one is a factor, as the fall that undoes it is a far smaller part."""
+        if short or value < log(1.5):
             return self.effect(value).removeprefix("+")
-        return f"{self.effect(value)} or {self.effect(-value)}"
-
-    def swing(self, size: float) -> str:
-        return f"{self.size(size)} on average"
+        return f"a factor of {numbers.figure(_factor(value), 2)}"
 
     def margin(self, value: float, reach: float) -> str:
         if not reach > 0:
@@ -308,7 +324,10 @@ class Ratio(Units):
         return 10  # percentages do not add up, so nothing is rounded to make them
 
     def fixed_level(self, value: float, decimals: int) -> str:
-        return self.level(value) if self.clock else numbers.figure(self.scale * _factor(value), 4)
+        if self.clock:
+            return self.level(value)
+        level = self.scale * _factor(value)
+        return numbers.in_unit(numbers.figure(level, 4), self.measure, level)
 
     def fixed_effect(
         self, value: float, decimals: int, margin: float = 0, *, short: bool = False
@@ -393,10 +412,11 @@ class Chance(Units):
 
 def target_name(result: Explanation) -> str:
     """What is predicted, such as "price", or "claims per 100 holders"."""
-    name, per, amount = shortened(result.target), result.request.settings.per, result.exposure_unit
+    request, amount = result.request, result.exposure_unit
+    name, per = shortened(request.shown(result.target)), request.settings.per
     if not per:
         return name
-    return f"{name} per {f'{amount:,} ' if amount > 1 else ''}{shortened(per)}"
+    return f"{name} per {f'{amount:,} ' if amount > 1 else ''}{shortened(request.shown(per))}"
 
 
 def actual_levels(result: Explanation) -> Floats:
@@ -405,8 +425,10 @@ def actual_levels(result: Explanation) -> Floats:
     return result.exposure_unit * target_in(result.data, settings, result.output_names)[:, 0]
 
 
-def _plus_minus(value: float, margin: float, decimals: int) -> str:
+def _plus_minus(value: float, margin: float, decimals: int, unit: str = "") -> str:
     text = f"{value:+z,.{decimals}f}".replace("-", numbers.MINUS)
     if not round(value, decimals):
         text = text.removeprefix("+")
-    return f"{text} ± {max(margin, 10.0**-decimals):,.{decimals}f}" if margin > 0 else text
+    text = numbers.in_unit(text, unit)
+    reach = numbers.in_unit(f"{max(margin, 10.0**-decimals):,.{decimals}f}", unit)
+    return f"{text} ± {reach}" if margin > 0 else text

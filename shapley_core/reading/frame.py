@@ -64,9 +64,17 @@ def _read(data: bytes, options: ReadingOptions, earlier: Precedent) -> tuple[pd.
     notes.take(typing)
     for name in notes.choices.get("duration", {}):  # shows later whether they are still days
         notes.chose("longest", name, str(frame[name].abs().max()))
+    _keep_names(frame, named, notes)
     doubt_markers(dict(frame.items()), notes)
     doubt_correlations(dict(frame.items()), notes)
     return frame, notes
+
+
+def _keep_names(frame: pd.DataFrame, named: Columns, notes: Notes) -> None:
+    """Notes the variable labels, and the units of numbers. A unit in the cells comes first."""
+    notes.labels = {name: own.title for name, own in named.items() if own.title not in ("", name)}
+    units = {name: column.unit for name, column in named.items()} | notes.units
+    notes.units = {n: unit for n, unit in units.items() if unit and frame[n].dtype.kind in "iuf"}
 
 
 def _columns(
@@ -76,7 +84,12 @@ def _columns(
         return contents, lambda some: named_runs("row", some + 1)
     names, rows = find_layout(contents, options.header_row, options.markers, notes)
     columns = [
-        StoredColumn(name, contents.column(at, rows), contents.stored(at, rows))
+        StoredColumn(
+            name,
+            contents.column(at, rows),
+            contents.stored(at, rows),
+            unit=contents.measures.get(at, ""),
+        )
         for at, name in names.items()
     ]
     if len(columns) > 1:

@@ -1,7 +1,7 @@
 """The cells of a text file or a sheet, as text, before anything is known about them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,7 @@ class Grid:
     unit: str  # "line" or "row"
     stored_numbers: np.ndarray | None = None  # cells that a workbook holds as numbers
     separator: str | None = None
+    measures: dict[int, str] = field(default_factory=dict)  # the units of columns, by position
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -20,6 +20,8 @@ class Notes:
     suspect_markers: list[float] = field(default_factory=list)
     doubted_codes: list[list[Any]] = field(default_factory=list)  # each doubt, code and columns
     blanked: dict[str, Counter[str]] = field(default_factory=dict)  # cells by marker, then column
+    units: dict[str, str] = field(default_factory=dict)  # by column, like the variable labels
+    labels: dict[str, str] = field(default_factory=dict)
 
     def add(self, sentence: str, *, doubt: bool = False) -> None:
         (self.doubts if doubt else self.remarks).append(one_line(sentence))
@@ -37,6 +39,7 @@ class Notes:
 
     def chose_unit(self, column: str, units: list[str], mixed: bool) -> None:
         self.chose("unit", column, " ".join(sorted(units)))
+        self.units[column] = "" if mixed else units[0]
         percent, check = " (12% is 12)" * (units == ["%"]), "; check that they are all in one unit"
         dropped = f"dropped {shown(units)} and kept the numbers as written"
         self.add(f'"{column}": {dropped}{percent}{check * mixed}.', doubt=mixed)
@@ -61,7 +64,8 @@ class Notes:
         doubts = _bounded(self.doubts, "doubts")
         notes = _bounded([*self.remarks, *map(one_line, blanked)], "notes") + doubts
         codes = {"suspect_markers": self.suspect_markers, "doubted_codes": self.doubted_codes}
-        return {"notes": notes, "doubts": doubts, **codes}
+        names = {"units": self.units, "labels": self.labels}
+        return {"notes": notes, "doubts": doubts, **codes, **names}
 
 
 def _bounded(sentences: list[str], noun: str) -> list[str]:

@@ -19,6 +19,8 @@ class StoredColumn:
     is_number: np.ndarray | bool = False  # the cells whose point is a decimal point for certain
     labels: dict[str, str] = field(default_factory=dict)  # by code, in the codes' order
     is_scale: bool = False  # the file declares it a quantity, though some codes have labels
+    title: str = ""  # its variable label
+    unit: str = ""  # that the file states apart from the cells
 
     @property
     def is_text(self) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
+import numpy as np
 import pandas as pd
 
 from shapley_core import limits
@@ -71,7 +72,8 @@ def read_table(
     DataFrame
         `attrs["notes"]` says what was skipped or assumed, and `attrs["doubts"]` repeats the notes
         that need attention. `attrs["name"]` is the file's name and `attrs["options"]` holds the
-        keywords that were given, apart from `like`.
+        keywords that were given, apart from `like`. `attrs["units"]` and `attrs["labels"]` hold the
+        file's currency signs, units and variable labels by column, for figures and sentences.
 
     Examples
     --------
@@ -103,7 +105,15 @@ def read_table(
     if isinstance(source, str | os.PathLike):
         frame.attrs["path"] = str(Path(source).expanduser().absolute())
     frame.attrs["decisions"] = as_decisions(notes.choices) | {"like": like is not None}
+    if notes.units:  # shows later whether the numbers are still in those units
+        extents = {name: [unit, *_extent(frame[name])] for name, unit in notes.units.items()}
+        frame.attrs["decisions"]["extent"] = extents
     return frame
+
+
+def _extent(column: pd.Series) -> list[float]:
+    """The least, the mean and the largest size of the numbers."""
+    return np.nan_to_num(column.abs().agg(["min", "mean", "max"]).to_numpy(float)).tolist()
 
 
 def sheet_names(source: File) -> list[str]:

@@ -37,8 +37,8 @@ def test_an_effect_is_a_percentage(factor, words):
     assert Ratio("price").effect(np.log(factor)) == words
 
 
-def test_a_size_and_a_range_have_two_sides():
-    assert Ratio("price").size(np.log(1.25)) == "+25% or −20%"
+def test_a_size_is_one_figure_and_a_range_has_two_sides():
+    assert Ratio("price").size(np.log(1.25)) == "25%"
     assert Ratio("price").size(np.log(1.25), short=True) == "25%"
     assert Ratio("price").margin(np.log(2), np.log(1.25)) == " (+60% to +150%)"
 

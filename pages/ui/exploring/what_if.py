@@ -20,6 +20,7 @@ from shapley_core.plots.waterfall import share_axis
 from shapley_core.presentation import clock, findings, numbers
 from shapley_core.presentation.units import Units
 from shapley_core.refit.job import Job
+from shapley_core.request import Request
 from shapley_core.support.words import counted, shortened
 
 IN_SIGHT, INPUT_WIDTH = 6, 171  # two fit side by side on a phone
@@ -118,18 +119,17 @@ def _keep_changes(row: int, changes: dict[str, Any]) -> None:
 def _show_inputs(result: Explanation, row: int, cells: pd.DataFrame) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, cell in cells.items():
-            _show_input(
-                result.request.table[name], cell.iloc[0], row, result.request.clock_of(name)
-            )
+            _show_input(result.request, str(name), cell.iloc[0], row)
 
 
-def _show_input(column: pd.Series, cell: Any, row: int, form: str) -> None:
-    name, kind = str(column.name), kind_of(column)
+def _show_input(request: Request, name: str, cell: Any, row: int) -> None:
+    column, form, unit = request.table[name], request.clock_of(name), request.unit_of(name)
+    kind = kind_of(column)
     was = now = _as_input(cell, kind)
-    label = text.literal(shortened(name, LONGEST_LABEL))
+    label = text.literal(shortened(request.shown(name), LONGEST_LABEL) + f" ({unit})" * bool(unit))
     if name in (changes := _changes(row)):
         now = _as_input(changes[name], kind)
-        before = shortened(clock.cell(cell, form), LONGEST_LABEL)
+        before = shortened(clock.cell(cell, form, unit), LONGEST_LABEL)
         label += f" :violet-badge[was {text.literal(before)}]"
 
     def on_change(value: Any) -> None:

@@ -177,7 +177,7 @@ def _heading(title: str, result: Explanation, first: str | None, row: bool, feat
             )
         if feature:
             order = result.ranking(state.output(result))
-            _choose("Feature", "feature", result.feature_names, state.feature(result), 250, order)
+            _choose("Feature", "feature", result.shown_names, state.feature(result), 250, order)
         if row:
             _choose_row(result)
         if result.has_classes:

@@ -43,6 +43,7 @@ STATA_FORMATS = {
     "half": "%-?th.*",
 }
 FORMATS = {"read_sav": SPSS_FORMATS, "read_por": SPSS_FORMATS, "read_dta": STATA_FORMATS}
+UNITS = {"DOLLAR": "$", "DOLLARX": "$", "EURO": "€", "EUROX": "€", "PCT": "%"}  # by format
 MONTHS_IN = {"month": 1, "quarter": 3, "half": 6}
 DAY_SECONDS = 86_400
 LONGEST_DURATION = 3_650 * DAY_SECONDS  # more is a date, of which only the time is displayed
@@ -106,6 +107,10 @@ def read_columns(
         codes = sorted(own, key=lambda code: (isinstance(code, str), code))
         column.labels = {spelled(code).strip(): own[code].strip() for code in codes}
         column.is_scale = about.variable_measure.get(name) == "scale"
+        column.title = (about.column_names_to_labels.get(name) or "").strip()
+        column.unit = UNITS.get(
+            (about.original_variable_types[name] or "").rstrip(".0123456789"), ""
+        )
         columns.append(column)
     return columns
 

@@ -20,6 +20,7 @@ from python_calamine import (
 from shapley_core.errors import ShapleyError
 from shapley_core.reading.formats.archives import zip_names
 from shapley_core.reading.formats.foreign import refusal
+from shapley_core.reading.formats.number_formats import units_by_column
 from shapley_core.reading.grid import Grid, Record, build_grid
 from shapley_core.reading.notes import Notes
 from shapley_core.reading.options import ReadingOptions, chosen_sheet
@@ -54,8 +55,10 @@ def read_sheet(data: bytes, options: ReadingOptions, notes: Notes) -> Grid:
             name = chosen_sheet(options.sheet, names)
         sheet = _sheet(book, name)
         grid = _to_grid(sheet, sheet.merged_cell_ranges or _ods_merges(data, name), notes)
+        left = sheet.start[1] if sheet.start else 0
     if not len(grid):
         raise ShapleyError(f'The sheet "{name}" is empty. Choose a sheet that holds a table.')
+    grid.measures = {column - left: unit for column, unit in units_by_column(data, name).items()}
     return grid
 
 

@@ -12,6 +12,7 @@ from shapley_core.reading.layout.header import describes_columns, find_top
 from shapley_core.reading.layout.stacked import stacked_header
 from shapley_core.reading.layout.survey import Kind, Survey
 from shapley_core.reading.layout.totals import AVERAGE, TOTAL
+from shapley_core.reading.measures import units_in_row
 from shapley_core.reading.notes import Notes
 from shapley_core.support.words import counted
 
@@ -79,6 +80,10 @@ def _without_more_headers(
     while count < most and describes_columns(grid, survey, rows[count], after_such=count > 0):
         count += 1
     extra = rows[:count]
+    for row in extra[grid.lengths[extra] == grid.lengths[rows[count:][:1]].max(initial=0)]:
+        over_numbers = enumerate(zip(grid.row(row), survey.column_kinds, strict=False))
+        cells = {at: cell for at, (cell, kind) in over_numbers if kind == Kind.NUMBER}
+        grid.measures |= units_in_row(cells)
     full = any(grid.filled[row] >= survey.usual_cells and not is_rule(grid, row) for row in extra)
     why = "taken to describe the columns"
     rows = grid.without(rows, extra, why, notes, doubt=full and not survey.typed[0])

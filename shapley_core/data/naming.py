@@ -1,0 +1,46 @@
+"""The labels and units by which a run's columns are shown."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import pandas as pd
+
+from shapley_core.data.columns import kind_of
+from shapley_core.errors import ShapleyError
+from shapley_core.reading.notes import one_line
+from shapley_core.support.words import shortened
+
+LONGEST_UNIT = 20
+
+
+def labels_of(frame: pd.DataFrame) -> dict[str, str]:
+    """The frame's variable labels. One that would stand for two columns gets its column's name."""
+    labels = _texts(frame, "labels")
+    uses = Counter(labels.get(str(name), str(name)) for name in frame)
+    return {name: f"{text} ({name})" if uses[text] > 1 else text for name, text in labels.items()}
+
+
+def units_of(frame: pd.DataFrame) -> dict[str, str]:
+    """The units of the frame's numbers, but for a column that was rescaled after it was read."""
+    units, columns = {}, {str(name): at for at, name in enumerate(frame)}
+    for name, unit in _texts(frame, "units").items():
+        if kind_of(column := frame.iloc[:, columns[name]]) != "number":
+            continue
+        as_read, *extent = frame.attrs.get("decisions", {}).get("extent", {}).get(name, [None])
+        if as_read != unit or _lies_as_read(column, *extent):
+            units[name] = shortened(unit, LONGEST_UNIT)
+    return units
+
+
+def _lies_as_read(column: pd.Series, low: float, mean: float, high: float) -> bool:
+    """Whether these could be some of the same rows. Logarithms or thousands would lie elsewhere."""
+    sizes = column.abs().dropna()
+    return sizes.empty or bool(low <= sizes.min() and mean / 10 <= sizes.max() <= high)
+
+
+def _texts(frame: pd.DataFrame, key: str) -> dict[str, str]:
+    given, names = frame.attrs.get(key, {}), set(map(str, frame))
+    if not isinstance(given, Mapping):
+        raise ShapleyError(f'attrs["{key}"] must map columns to texts, such as {{"price": "$"}}.')
+    texts = {str(name): one_line(str(text or "")).strip() for name, text in given.items()}
+    return {name: text for name, text in texts.items() if text and name in names}
