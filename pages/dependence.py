@@ -21,7 +21,7 @@ def show() -> None:
     row, output, feature = state.row(result), state.output(result), state.feature(result)
     part = segment.chosen(result, output)
     column, log = choose_axis(result, feature)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([2, 1] if result.is_fitted else 2, gap="large")
     with left, text.errors_shown(gently=True):
         show_dots(result, part, row, column, output, log=log)
     with right, text.errors_shown(gently=True):
@@ -95,6 +95,9 @@ def show_dots(
 def show_curve(
     result: Explanation, row: int, column: str, output: int, *, log: bool, has_dot: bool
 ) -> None:
+    if result.is_fitted:
+        st.caption("There is no partial dependence, as that needs the model itself.")
+        return
     feature, subject = state.feature(result), _subject(result, column)
     answer = progress.run_or_ask(
         "Train the full model",

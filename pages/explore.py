@@ -20,8 +20,9 @@ def show() -> None:
         results.show_warnings(result)
         left, right = st.columns(2, gap="medium", vertical_alignment="center")
     with left, st.container(horizontal=True, vertical_alignment="center"):
-        what_if.offer_what_if()
-        what_if.offer_new_rows(result)
+        if not result.is_fitted:  # both need the model
+            what_if.offer_what_if()
+            what_if.offer_new_rows(result)
         row_filter = filter_editor.edit_filter(result, output)
         row_order.edit_search()
     with right:

@@ -21,6 +21,10 @@ USUAL_BARS = 20
 
 def show() -> None:
     result = results.finished_run("Importance")
+    if result.is_fitted:
+        show_bars(result)
+        st.caption("Shares of the score, best sets and pairs need retraining, so are not shown.")
+        return
     names = ["What matters?", "Which columns can I drop?", "Which overlap?", "Which work together?"]
     overall, subsets, overlap, together = kept_tabs(names, "importance-tab")
     if together.open:
@@ -49,11 +53,14 @@ def show_bars(result: Explanation) -> None:
     part = segment.chosen(result, output)
     if most > USUAL_BARS and not kept_switch(f"Show all {most} features", "more"):
         most = USUAL_BARS
-    left, right = st.container(key="halves").columns(2, gap="large")
+    is_alone = result.is_fitted and part.is_all  # with no shares of the score to stand beside
+    left, right = st.container(key="halves").columns([2, 1] if is_alone else 2, gap="large")
     with left:
         charts.draw(plots.bar(part.result, output, max_display=most), "importance")
         markers = findings.of_markers(level_markers(result))
         text.say(f"{findings.of_importance(part.result, output)} {markers}")
+    if is_alone:
+        return
     with right:
         if part.is_all:
             charts.draw(plots.performance(result, max_display=most), "performance")
@@ -80,7 +87,7 @@ def show_pairs(result: Explanation) -> None:
 
 
 def offer_groups(result: Explanation, place: str) -> None:
-    if not (groups := _overlaps(result)):
+    if result.is_fitted or not (groups := _overlaps(result)):
         return
     with st.container(border=True):
         text.say(findings.of_overlaps(groups))

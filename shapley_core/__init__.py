@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from shapley_core.support.version import VERSION
 
 if TYPE_CHECKING:
-    from shapley_core.api import explain, load
+    from shapley_core.api import explain, explain_fitted, load
     from shapley_core.errors import ShapleyError
     from shapley_core.explanation import Explanation
     from shapley_core.reading.table import read_table
@@ -22,6 +22,7 @@ __all__ = [
     "TableGame",
     "check_axioms",
     "explain",
+    "explain_fitted",
     "load",
     "read_table",
     "shapley_values",
@@ -33,6 +34,7 @@ _MODULES = {
     "TableGame": "theory.table_game",
     "check_axioms": "theory.axioms",
     "explain": "api",
+    "explain_fitted": "api",
     "load": "api",
     "read_table": "reading.table",
     "shapley_values": "theory.table_game",

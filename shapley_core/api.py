@@ -1,4 +1,4 @@
-"""`explain`: from a table to its Shapley values."""
+"""`explain` and `explain_fitted`: from a table to its Shapley values or its SHAP values."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -10,6 +10,7 @@ import pandas as pd
 from shapley_core.data.intake import Blanks, Features, make_request, with_rows
 from shapley_core.explanation import Explanation
 from shapley_core.export.run_file import File, read_run
+from shapley_core.fitted.result import explained
 from shapley_core.refit.game import Progress, Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out
@@ -126,6 +127,44 @@ def explain(
         request = with_rows(request, rows)
     job = Job(request, own.model if own else None, on_cluster=bool(scheduler))
     return carry_out(job, Resources(n_jobs, cache_of(cache), scheduler, progress))
+
+
+def explain_fitted(
+    model: Any,
+    frame: pd.DataFrame,
+    target: str | None = None,
+    *,
+    label: str | None = AUTO,
+    background: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Explanation:
+    """Explain a model that is already trained, by its SHAP values for the table's own columns.
+
+    Parameters
+    ----------
+    model : a fitted estimator or pipeline, or a function from a DataFrame to a number, a class or
+        the classes' chances for each row.
+    frame : the rows to explain, as the model takes them. Each is compared with all of them.
+    target : the column of actual outcomes, if there is one. The model is not given it.
+    label : a column that names the rows, and is kept with the run. "auto" takes only a code.
+    background : how many rows stand for the table. By default 32 to 256, by the table's size.
+    seed : of those rows, and of the orderings of the columns.
+    progress : called with (done, total) background rows. What it raises stops the work.
+
+    Returns
+    -------
+    An Explanation of the model's own predictions, in which a column that it does not use gets
+    exactly zero. The model is not kept.
+
+    Examples
+    --------
+    >>> card = explain_fitted(lambda rows: 600 + 40 * rows["garden"], houses)
+    >>> card.to_frame().abs().max().loc[["area", "district"]].tolist()
+    [0.0, 0.0]
+    """
+    target, label = (None if name is None else str(name) for name in (target, label))
+    return explained(model, frame, target, label, background, seed, progress)
 
 
 def load(source: File) -> Explanation:

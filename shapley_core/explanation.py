@@ -24,6 +24,10 @@ from shapley_core.theory.scores import CoalitionScores
 
 Choice = int | str | None  # a feature or a class: its name, its position, or the usual one
 SCORE = "score"  # the kind of warning that puts every finding in doubt
+NO_MODEL = (
+    "This needs models to ask or to retrain. This run holds only the SHAP values of a model that "
+    "was trained elsewhere, and not the model itself."
+)
 
 
 class Position(int):
@@ -50,6 +54,11 @@ class Shap:
     of_subset: bool = False  # else of one row, or of as many of the run's as are quick
 
 
+@dataclass(frozen=True)
+class Fitted:
+    """SHAP values of a caller's own model, which was trained elsewhere and is not kept."""
+
+
 @dataclass(frozen=True, eq=False)
 class Gap:
     """Two segments, whose averages stand in a result for the base value and the prediction.
@@ -67,7 +76,7 @@ class Gap:
     error_margin: Floats  # of the actual gap less the predicted one
 
 
-Kind = Retrained | WhatIf | Shap | Gap
+Kind = Retrained | WhatIf | Shap | Fitted | Gap
 
 
 @dataclass(eq=False)
@@ -193,7 +202,17 @@ class Explanation:
     @property
     def fixed_model(self) -> bool:
         """Whether the values are SHAP's."""
-        return isinstance(self.gap.source if self.gap else self.kind, Shap)
+        return isinstance(self.gap.source if self.gap else self.kind, Shap | Fitted)
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether it explains a caller's fitted model. No model can then be asked again."""
+        return isinstance(self.gap.source if self.gap else self.kind, Fitted)
+
+    def check_has_models(self) -> None:
+        """Refuse a question that needs a model, or shares of its score, if there is none to ask."""
+        if self.is_fitted:
+            raise ShapleyError(NO_MODEL)
 
     @property
     def gap(self) -> Gap | None:
@@ -228,7 +247,7 @@ class Explanation:
 
     @property
     def exact(self) -> bool:
-        return self.plan.exact or self.fixed_model
+        return self.plan.exact or (self.fixed_model and not self.standard_errors.any())
 
     @property
     def n_coalitions(self) -> int:
@@ -246,6 +265,7 @@ class Explanation:
     @property
     def performance(self) -> pd.Series:
         """Each feature's Shapley share of the score."""
+        self.check_has_models()
         return pd.Series(self.scores.shares, self.feature_names, name="performance")
 
     def to_frame(self, output: Choice = None) -> pd.DataFrame:
@@ -398,6 +418,8 @@ class Explanation:
         if not self.has_classes:
             return Position(0)
         counts = self.request.table[self.target].value_counts().rename(level_name)
+        if counts.empty:  # a fitted model without a target; a subset keeps these
+            counts = pd.Series(self.base_values, self.output_names)
         frequencies = counts.reindex(self.output_names, fill_value=0) / counts.sum()
         return Position(likely_event(self.output_names, frequencies.to_numpy()))
 

@@ -19,6 +19,7 @@ explain(*, evaluation='held-out', test_fraction=0.2, rows=None, method='auto', b
 explain(*, tolerance=0.02, seed=0, n_jobs=-1, cache=True, scheduler=None, progress=None)
 explain(*, hold_out_by='auto', time=None, weights='auto', controls=None, effort=None)
 explain(*, order=None, scale='linear', per=None, blanks='auto', label='auto')
+explain_fitted(model, frame, target=None, *, label='auto', background=None, seed=0, progress=None)
 load(source)
 read_table(source, *, sheet=None, encoding=None, separator=None, header_row=None, decimal=None)
 read_table(*, date_order=None, last_year=None, missing=(), types=None, like=None)

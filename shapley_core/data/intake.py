@@ -59,7 +59,7 @@ def make_request(
 
 def inspect(frame: pd.DataFrame, target: object, blanks: Blanks = AUTO) -> Inspection:
     several = isinstance(target, Iterable) and not isinstance(target, str)
-    table, target = _checked_table(frame, "The table"), str(target)
+    table, target = checked_table(frame, "The table"), str(target)
     if target not in table:
         if several:
             raise ShapleyError(
@@ -116,7 +116,7 @@ def request_of(
     return Request(
         table[kept],
         chosen,
-        source=_for_run(source, chosen.blanks, kept),
+        source=source_for_run(source, chosen.blanks, kept),
         notices=table_warnings(found, chosen),
         notes=decided.notes,
     )
@@ -125,7 +125,7 @@ def request_of(
 def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     """The same training, with other rows to explain."""
     rows = with_times_read(rows, request.settings.target, request)
-    table = with_calendar(_checked_table(rows, "The table of new rows"), request.settings.calendar)
+    table = with_calendar(checked_table(rows, "The table of new rows"), request.settings.calendar)
     if missing := [name for name in request.settings.columns if name not in table]:
         calendar = request.settings.calendar
         missing = [*dict.fromkeys(date_of(n) or n if n in calendar else n for n in missing)]
@@ -148,7 +148,7 @@ def with_rows(request: Request, rows: pd.DataFrame) -> Request:
     if count := int(repeated.sum()):
         copies = counted(count, "of these rows is a copy", "of these rows are copies")
         notes.append(Notice("repeats", wording.REPEATS.format(rows_are=copies)))
-    source = _for_run(source_of(rows), request.settings.blanks, list(kept))
+    source = source_for_run(source_of(rows), request.settings.blanks, list(kept))
     of_rows = {"rows": kept, "rows_source": source, "rows_scored": scored}
     return replace(request, **of_rows, notes=notes, has_repeats=bool(count))
 
@@ -179,7 +179,7 @@ def source_of(frame: pd.DataFrame) -> Source:
     return replace(source, units=units_of(frame), labels=labels_of(frame))
 
 
-def _for_run(source: Source, blanks: dict[str, list[float]], kept: list[str]) -> Source:
+def source_for_run(source: Source, blanks: dict[str, list[float]], kept: list[str]) -> Source:
     """Without the names of other columns, or doubts about a code that the run has no cell of."""
     settled = [
         doubt
@@ -196,7 +196,7 @@ def _for_run(source: Source, blanks: dict[str, list[float]], kept: list[str]) ->
     return replace(source, notes=notes, doubts=doubts, doubted_codes=codes)
 
 
-def _checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
+def checked_table(frame: pd.DataFrame, what: str) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame):
         raise ShapleyError(f"{what} must be a pandas DataFrame; read_table makes one from a file.")
     if len(frame) == 0:

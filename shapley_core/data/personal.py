@@ -18,6 +18,8 @@ PERSON = re.compile(
 CODE = r"(?=.*\d)[A-Za-z0-9#][A-Za-z0-9_#/-]{0,39}"  # no space, dot or @, as in a name or address
 FULL_NAME_OR_MAIL = r"[A-Z][^\W\d]+,? [A-Z].*|\S+@\S+"
 PSEUDONYM = r"#[0-9a-f]{8}"
+LEAST_PERSONAL_NUMBER = 1_000  # a postcode or an account's number, rather than a count of accounts
+MOST_LEVELS, LONGEST = 20, 60  # of categories that are plainly no free text
 
 
 def is_code(column: pd.Series) -> bool:
@@ -32,6 +34,16 @@ def names_people(column: pd.Series) -> bool:
         return False
     is_headed_so = PERSONAL_NAME.search(str(column.name)) or PERSON.search(str(column.name))
     return bool(is_headed_so or _levels(column).str.fullmatch(FULL_NAME_OR_MAIL).mean() > 0.8)
+
+
+def may_be_personal(column: pd.Series) -> bool:
+    """Whether a column that nobody chose could hold names, contacts or free text."""
+    if column.nunique() <= 2 or kind_of(column) == "date":
+        return False
+    if kind_of(column) == "number":
+        return names_people(column) and column.abs().median() >= LEAST_PERSONAL_NUMBER
+    levels = _levels(column)
+    return names_people(column) or len(levels) > MOST_LEVELS or levels.str.len().max() > LONGEST
 
 
 def pseudonyms(column: pd.Series) -> pd.Series:

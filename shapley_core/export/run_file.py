@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Assessment, Explanation, Retrained, Shap, WhatIf
+from shapley_core.explanation import Assessment, Explanation, Fitted, Retrained, Shap, WhatIf
 from shapley_core.export.migration import corrected, migrated
 from shapley_core.limits import MAX_MANIFEST_BYTES, MAX_VALUES, MEGABYTE
 from shapley_core.reading.formats.parquet import read_parquet
@@ -35,7 +35,7 @@ FACTS = {
     "score_error": float,
     "libraries": dict,
 }
-RESULT_KINDS = {"retrained": Retrained, "what-if": WhatIf, "shap": Shap}
+RESULT_KINDS = {"retrained": Retrained, "what-if": WhatIf, "shap": Shap, "fitted": Fitted}
 KINDS = {"best": "b", "real": "b", "rows": "i"}  # of the arrays that do not hold floats
 HEADER_BYTES = 1_024
 
@@ -73,7 +73,7 @@ def read_run(source: File) -> Explanation:
         arrays: dict[str, Any] = dict.fromkeys(["interactions", "by_block", "unlearnt"])
         stages = tuple(Plan(**own | {"stages": ()}) for own in manifest["plan"]["stages"])
         facts["plan"] = Plan(**manifest["plan"] | {"stages": stages})
-        if facts["plan"].exact or manifest["kind"] == "shap":
+        if facts["plan"].exact or manifest["kind"] in ("shap", "fitted"):
             arrays["standard_errors"] = np.broadcast_to(0.0, shapes["values"])
         arrays |= {name: _array(archive, name, shapes[name]) for name in manifest["arrays"]}
         arrays["rare_value_gains"] = arrays.pop("unlearnt")
@@ -248,7 +248,9 @@ def _check(result: Explanation) -> None:
     numbers: list[Any] = [result.values, result.standard_errors, result.base_values, result.drift]
     numbers += [result.predictions, plan.n_coalitions, plan.seconds, plan.effort or 0]
     if result.has_score:
-        numbers += [result.score, result.score_error, scores.shares, scores.share_errors]
+        numbers += [result.score, result.score_error]
+    if result.has_score and not result.is_fitted:
+        numbers += [scores.shares, scores.share_errors]
     elif not np.isnan(scores.shares).all():
         raise ValueError("shares of no score")
     sound = result.values.size and all(np.isfinite(each).all() for each in numbers)

@@ -12,6 +12,8 @@ from shapley_core.request import AUTO, Source
 
 def script(result: Explanation) -> str:
     """The script. Users' text appears only through repr, so it cannot become code."""
+    if result.is_fitted:
+        return _of_fitted(result)
     request, settings, plan = result.request, result.request.settings, result.plan
     grouped = any(columns != [name] for name, columns in settings.players.items())
     options: dict[str, object] = {
@@ -55,6 +57,18 @@ def script(result: Explanation) -> str:
     if steps := _steps_after_run(result):
         lines[0] = lines[0].replace("explain,", "explain, followups,")
     return "\n".join([*lines, *steps, ""])
+
+
+def _of_fitted(result: Explanation) -> str:
+    settings = result.request.settings
+    target = result.target if result.target in result.data else None
+    options = f"label={settings.label!r}, background={settings.budget!r}, seed={int(settings.seed)}"
+    return (
+        "from shapley_core import explain_fitted, read_table\n\n"
+        f"frame = {_read(result.request.source)}\n"
+        f"model = ...  # {settings.model!r}\n"
+        f"result = explain_fitted(model, frame, {target!r}, {options})\n"
+    )
 
 
 def _columns(*names: str | None) -> object:

@@ -82,7 +82,7 @@ def notebook_html(result: Explanation) -> str:
         units=str(units),
         rows=counted(len(result.data), "row"),
         basis=run.basis_of(result),
-        score=" ".join(headline(result, output)),
+        score=" ".join(headline(result, output)) if result.has_score else "no score",
         held_out=run.how_held_out(result),
         bars=bars,
         colour=theme.ACCENT,

@@ -37,6 +37,7 @@ def intervals(result: Explanation, *, resources: Resources | None = None) -> pd.
     >>> followups.intervals(result)["best_rank"].idxmin()
     'area'
     """
+    result.check_has_models()
     if result.scores.by_block is None:
         result = replay.up_to_date(result, resources=resources)
     assessment = assess(result, resources=resources)

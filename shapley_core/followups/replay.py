@@ -57,6 +57,7 @@ def remembered(
 
 def job_of(result: Explanation) -> Job:
     check_rows(result)
+    result.check_has_models()
     return _job(result.request)
 
 
@@ -101,6 +102,7 @@ def check_rows(result: Explanation) -> None:
 
 
 def check_retrained(result: Explanation) -> None:
+    result.check_has_models()
     if result.fixed_model:
         raise ShapleyError(
             "SHAP values come from one model, not from coalitions. Ask this of the run itself."

@@ -91,6 +91,8 @@ def _with_reversal(
 
 def _fit_for(result: Explanation) -> HeldEqual | None:
     """The regression on a result's own rows, as a direction can differ between segments."""
+    if result.is_fitted:  # its values are the model's own use of a column, not that of stand-ins
+        return None
     if result.rows is None:
         return _fit_of_table(result.request, tuple(result.output_names))
     return _fit(result.request, result.data, result.output_names)

@@ -23,6 +23,7 @@ def best_subsets(result: Explanation) -> go.Figure:
     >>> plots.best_subsets(result).data[0].x
     (1, 2, 3, 4)
     """
+    result.check_has_models()
     if not result.has_score:
         return theme.without_score(TITLE)
     scores, margin = result.scores, result.score_error

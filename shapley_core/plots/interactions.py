@@ -26,6 +26,7 @@ def interactions(result: Explanation) -> go.Figure:
     >>> len(plots.interactions(result).data[0].z)
     3
     """
+    result.check_has_models()
     if not result.has_score:
         return theme.without_score(TITLE)
     index = result.scores.interactions

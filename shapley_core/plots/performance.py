@@ -26,6 +26,7 @@ def performance(result: Explanation, *, max_display: int = 20) -> go.Figure:
     >>> abs(sum(plots.performance(result).data[0].x) - result.score) < 1e-9
     True
     """
+    result.check_has_models()
     if not result.has_score:
         return theme.without_score(TITLE)
     shares = result.scores.shares

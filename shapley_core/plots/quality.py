@@ -82,7 +82,7 @@ def lift(result: Explanation, output: Choice = None) -> go.Figure:
 
 def quality_charts(result: Explanation, output: Choice) -> dict[str, go.Figure]:
     """The figures of quality that apply to the result, by name."""
-    if result.fixed_model or not CheckedRows.exists(result):
+    if (result.fixed_model and not result.is_fitted) or not CheckedRows.exists(result):
         return {}
     more = {"lift": lift(result, output)} if result.has_classes else {}
     return {"quality": quality(result, output), **more}

@@ -121,6 +121,9 @@ def of_importance(result: Explanation, output: int) -> str:
     sentence = left_to_right(f"{result.shown_names[top]} moves the prediction most, by {swing}.")
     if result.real is None:
         return sentence
+    if result.is_fitted:
+        unused = counted(int(result.is_noise.sum()), "column")
+        return sentence + f" The model does not use {unused}." * bool(result.is_noise.any())
     if not (weak := int(result.is_noise.sum())):
         tested = "Apart from the controls, every" if result.lineup.has_controls else "Every"
         return f"{sentence} {tested} feature does better than noise."

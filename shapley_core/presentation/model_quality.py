@@ -39,6 +39,8 @@ class CheckedRows:
 
     @classmethod
     def of(cls, result: Explanation) -> "CheckedRows":
+        if result.is_fitted and result.target not in result.data:
+            raise ShapleyError("This run has no actual outcomes to check the model against.")
         if not cls.exists(result):
             raise ShapleyError(
                 f'Too few of these rows have a value for "{result.target}" to check predictions by.'
@@ -59,7 +61,7 @@ class CheckedRows:
 
 
 def quality_of(result: Explanation, output: int) -> pd.Series:
-    if result.fixed_model:
+    if result.fixed_model and not result.is_fitted:
         raise ShapleyError("SHAP's model learnt from these very rows. Ask this of the run itself.")
     known = CheckedRows.of(result)
     truth, predicted, weights = known.of_output(output)
@@ -107,6 +109,8 @@ def leading_score(result: Explanation, output: int) -> tuple[str, float]:
             if len(result.output_names) > 2:
                 name += f" for {result.output_names[output]}"
             return name, auc
+    if result.is_fitted:
+        return score_name(result).replace("these", "these" if is_whole else "all"), result.score
     whose = "the retrained models' " if result.fixed_model else "the whole run's "
     return ("" if is_whole else whose) + score_name(result), result.score
 

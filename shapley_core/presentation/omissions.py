@@ -43,5 +43,6 @@ def of_features(result: Explanation, output: int, n_listed: int, markers: Contai
     if smaller:
         sentences.append(f"Smaller, but real: {quoted(smaller, 6)}.")
     if unproven:
-        sentences.append(f"Not shown to matter, so left out: {quoted(unproven, 6)}.")
+        why = "Not used by the model" if result.is_fitted else "Not shown to matter, so left out"
+        sentences.append(f"{why}: {quoted(unproven, 6)}.")
     return " ".join(sentences)

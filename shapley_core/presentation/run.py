@@ -21,8 +21,12 @@ NOT_CAUSAL = "Shapley values say what a model learnt from this table, not what c
 
 def basis_of(result: Explanation) -> str:
     """How far to trust the values, in the words that every chart carries."""
-    if result.fixed_model:
-        return "SHAP on one fixed model"
+    if result.fixed_model and result.exact:
+        return "SHAP values of your model" if result.is_fitted else "SHAP on one fixed model"
+    return ("SHAP values, " if result.is_fitted else "") + _precision_of(result)
+
+
+def _precision_of(result: Explanation) -> str:
     # "Within" means what a chart's whiskers do.
     if result.plan.exact or not (margin := NORMAL_95 * result.relative_error):
         return basis_of_plan(result.plan)
@@ -40,6 +44,8 @@ def basis_of_plan(plan: Plan) -> str:
 
 def score_name(result: Explanation) -> str:
     request, evaluation = result.request, result.request.settings.evaluation
+    if result.is_fitted:
+        return f"{'Brier skill' if result.has_classes else 'R²'} on these rows"
     rows = "test" if evaluation == "split" else evaluation
     if request.rows is not None:
         rows = "new rows'" if request.rows_scored else f"training table's {rows}"
@@ -75,6 +81,9 @@ def about(result: Explanation) -> str:
 def how_held_out(result: Explanation) -> str:
     """One line on which models predict a row, and on anything else that shapes every number."""
     request, settings = result.request, result.request.settings
+    if result.is_fitted:
+        flatters = " If it learnt from these rows, its score flatters it." * result.has_score
+        return f"These are SHAP values of a model that was trained elsewhere.{flatters}"
     if result.fixed_model:
         learnt = "the training rows" if settings.evaluation == "split" else "all rows"
         start = f"These are SHAP values of one model, which learnt from {learnt}"

@@ -38,8 +38,9 @@ class Summary:
     first: str | None
     score: float | None
     score_name: str
-    columns: list[str] = field(default_factory=list)  # these two are absent from older files
+    columns: list[str] = field(default_factory=list)  # these three are absent from older files
     traits: list[str] = field(default_factory=list)
+    is_fitted: bool = False
 
     def differences(self, others: list["Summary"]) -> list[str]:
         """What it has or lacks, beside the other runs on the same target of the same file."""
@@ -94,6 +95,7 @@ class Run:
     def summary(self) -> Summary:
         request, result = self.request, self.result
         measure, score = leading_score(result, result.usual_class) if result else ("", None)
+        is_fitted = bool(result and result.is_fitted)
         return Summary(
             file=request.source.name,
             other_file=request.rows_source.name if request.rows_source else None,
@@ -107,7 +109,8 @@ class Run:
             score=score if result and result.has_score else None,
             score_name=measure,
             columns=request.settings.columns,
-            traits=_traits(request),
+            traits=["SHAP values"] if is_fitted else _traits(request),
+            is_fitted=is_fitted,
         )
 
     def size(self) -> int:

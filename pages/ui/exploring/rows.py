@@ -41,7 +41,7 @@ def browse(result: Explanation, output: int, list_rows: Callable[[], Listing], k
 @shell.guarded
 def _browse(result: Explanation, output: int, list_rows: Callable[[], Listing], key: str) -> None:
     if st.session_state.pop("bar_clicked", False):
-        st.switch_page(shell.page_named("coalitions"))
+        st.switch_page(shell.page_named("dependence" if result.is_fitted else "coalitions"))
     listing, message = list_rows(), st.session_state.get(key, {}).get("message") or {}
     order, row, count = listing.order, state.row(result), len(result.feature_names)
     contents = f"{state.token()} {output} {listing.sort} {zlib.crc32(order.tobytes())}"

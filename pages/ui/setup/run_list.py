@@ -84,7 +84,9 @@ def _show_run(token: str, run: Summary, listed: list[Summary]) -> None:
                 st.progress(active.pace.done if active.pace else 0.0, progress.status(active))
         if st.button("Open", key=f"open-{token}"):
             results.explore(token)
-        if st.button("Change settings", key=f"change-{token}", type="tertiary"):
+        if not run.is_fitted and st.button(
+            "Change settings", key=f"change-{token}", type="tertiary"
+        ):
             with text.errors_shown():
                 if found := state.queue().find(token):
                     drafts.reopen(found)
@@ -98,6 +100,8 @@ def _show_run(token: str, run: Summary, listed: list[Summary]) -> None:
 def _outcome(run: Summary) -> str:
     if run.score is not None:
         return f"{text.literal(run.score_name)} {numbers.score(run.score)}"
+    if run.state == State.DONE:
+        return "no score"
     return run.state if run.state in (State.CANCELLED, State.FAILED) else "under way"
 
 

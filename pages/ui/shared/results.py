@@ -9,7 +9,7 @@ import streamlit as st
 from pages.ui.shared import browser, drafts, progress, state, text
 from pages.ui.shared.shell import page_named
 from pages.ui.shared.widgets import showing
-from shapley_core.explanation import SCORE, Explanation
+from shapley_core.explanation import NO_MODEL, SCORE, Explanation
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.replay import is_outdated, remembered, up_to_date
 from shapley_core.presentation.model_quality import headline
@@ -36,7 +36,10 @@ def finished_run(title: str, *, row: bool = False, feature: bool = False) -> Exp
 
 
 def by_todays_models(result: Explanation) -> Explanation | None:
-    """The result, made again if the models have changed since. None until that is ready."""
+    """The result, made again if the models have changed since. None if there is none yet."""
+    if result.is_fitted:
+        text.inform(NO_MODEL)
+        return None
     if not is_outdated(result):
         return result
     text.inform(OUTDATED)
@@ -161,11 +164,14 @@ def _heading(title: str, result: Explanation, first: str | None, row: bool, feat
             about = text.literal(f"{source} · {settings.model} model of")
             if "`" not in about:  # in a code span, a name's "]" would end the colour early
                 about = f":gray[{about}]"
-            st.markdown(
-                f"{about} {text.literal(target_name(result))} "
-                f":gray[· {text.literal(measure)}] **{value}**",
-                help=f"1 is perfect, and {guessing}. Summary says more.",
-            )
+            about += f" {text.literal(target_name(result))}"
+            if result.is_fitted and not result.has_score:
+                st.markdown(about)
+            else:
+                st.markdown(
+                    f"{about} :gray[· {text.literal(measure)}] **{value}**",
+                    help=f"1 is perfect, and {guessing}. Summary says more.",
+                )
             text.caption(how_held_out(result))
         if first:
             st.button(

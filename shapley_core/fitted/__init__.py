@@ -1,0 +1,1 @@
+"""A model that is already trained, explained by its SHAP values."""
