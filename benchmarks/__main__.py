@@ -12,12 +12,13 @@ from benchmarks import (
     damping,
     dashboard,
     decisions,
-    defaults,
     first_views,
     honesty,
     kernels,
+    pairs,
     scaling,
     truth,
+    waits,
     wide,
 )
 from benchmarks.cases import Line
@@ -26,13 +27,15 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "kernels": kernels.measure,
     "scaling": scaling.measure,
     "wide": wide.measure,
-    "defaults": defaults.measure,
+    "waits": waits.measure,
+    "stages": waits.stages,
     "panels": decisions.panels,
     "random-walks": decisions.random_walks,
     "deciding": decisions.time_to_decide,
     "accuracy": accuracy.measure,
     "blend": blend.measure,
     "truth": truth.measure,
+    "pairs": pairs.measure,
     "damping": damping.measure,
     "intervals": honesty.intervals,
     "verdicts": honesty.verdicts,
@@ -44,7 +47,7 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "first-views": first_views.measure,
 }
 
-SIDE_BY_SIDE = "kernels", "dashboard"
+SIDE_BY_SIDE = "kernels", "waits", "dashboard"
 
 
 @click.command()

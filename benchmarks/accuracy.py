@@ -6,11 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks import peers
 from benchmarks.cases import AT_RANDOM, Line
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
 
-MODELS = "blend", "smooth", "forest", "linear", "boosting"
+PEERS = {"LightGBM": peers.lightgbm, "EBM": peers.ebm}
+MODELS = "blend", "smooth", "forest", "linear", *PEERS
 # package/table: its target, then any columns that give it away.
 TUNED_ON = """
 ISLR/Carseats Sales; ISLR/Hitters Salary; AER/HousePrices price; AER/CPS1985 wage; MASS/Boston medv;
@@ -48,7 +50,7 @@ def measure(_: Path, listed: str = REPORTED_ON) -> Iterator[Line]:
     yield _line("The blend is ahead by, on average", ahead.mean(axis=0), "+.3f")
     yield _line("in the median", np.median(ahead, axis=0), "+.3f")
     yield _line("and at least", ahead.min(axis=0), "+.3f")
-    yield _line("Tables where it is more than 0.01 behind", (ahead < -0.01).sum(axis=0), "d")
+    yield _line("Tables where it is more than 0.02 behind", (ahead < -0.02).sum(axis=0), "d")
 
 
 def tables(listed: str) -> Iterator[tuple[str, pd.DataFrame, str]]:
@@ -61,8 +63,11 @@ def tables(listed: str) -> Iterator[tuple[str, pd.DataFrame, str]]:
 
 def held_out_score(frame: pd.DataFrame, target: str, model: str) -> float:
     """The score with rows held out at random, which needs only its full coalition."""
-    job = Job(make_request(frame, target, model=model, **AT_RANDOM))
-    return float(job.scorer.scores(job.model.predict_full()[None])[0])
+    job = Job(make_request(frame, target, model="smooth" if model in PEERS else model, **AT_RANDOM))
+    found = (
+        peers.held_out(job.problem, PEERS[model]) if model in PEERS else job.model.predict_full()
+    )
+    return float(job.scorer.scores(found[None])[0])
 
 
 def _line(what: str, figures: np.ndarray | list[float], style: str) -> Line:

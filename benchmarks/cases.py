@@ -1,7 +1,10 @@
 """The tables, and one timed run of one in a process of its own."""
 
+import json
 import resource
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +16,7 @@ import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
 from shapley_core import explain, read_table
+from shapley_core.support.arrays import Floats
 
 Line = dict[str, str]
 
@@ -35,6 +39,19 @@ TARGETS = {
     "API_NY.GDP.PCAP.CD_DS2_en_csv_v2.csv": "2015",
     "swiss.csv": "Fertility",
 }
+# It uses public names alone, so that any release can run it.
+ONE_RUN = """
+import json, sys, time
+import pandas as pd
+from shapley_core import explain
+
+frame, (target, settings) = pd.read_parquet(sys.argv[1]), json.loads(sys.argv[2])
+settings = {"model": "forest", "hold_out_by": None} | settings
+explain(frame, target, cache=False, **settings)  # compiles, and loads what it needs
+start = time.perf_counter()
+explain(frame, target, cache=False, **settings)
+print(time.perf_counter() - start)
+"""
 
 
 @dataclass(frozen=True)
@@ -63,6 +80,27 @@ def timed(frame: pd.DataFrame, target: str, repeats: int = 1, **settings: Any) -
         return pool.submit(_timed, frame, target, repeats, FOREST | settings).result()
 
 
+def side_by_side(
+    other: Path, frame: pd.DataFrame, target: str, settings: dict[str, Any], repeats: int
+) -> Floats:
+    """Our median seconds and the other's. They take turns, so a busy spell slows both alike."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_parquet(Path(folder) / "table.parquet")
+        arguments = ["-c", ONE_RUN, "table.parquet", json.dumps([target, settings])]
+
+        def seconds(python: Path | str) -> float:
+            return float(subprocess.check_output([python, *arguments], cwd=folder))
+
+        return np.median([[seconds(sys.executable), seconds(other)] for _ in range(repeats)], 0)
+
+
+def peak_megabytes() -> float:
+    """This process's peak memory. On Linux, getrusage would give its parent's, if that is more."""
+    if (status := Path("/proc/self/status")).exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
 def seconds_of(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
@@ -76,6 +114,4 @@ def _timed(frame: pd.DataFrame, target: str, repeats: int, settings: dict[str, A
         start = time.perf_counter()
         result = explain(frame, target, cache=False, **settings)
         times.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    return Timing(float(np.median(times)), result.score, result.n_coalitions, megabytes)
+    return Timing(float(np.median(times)), result.score, result.n_coalitions, peak_megabytes())

@@ -1,9 +1,5 @@
 """Each kernel beside the plain scikit-learn loop over the same coalitions, on the same cores."""
 
-import json
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -16,7 +12,15 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
-from benchmarks.cases import FOREST, Line, made_up_table, public_table, seconds_of, timed
+from benchmarks.cases import (
+    FOREST,
+    Line,
+    made_up_table,
+    public_table,
+    seconds_of,
+    side_by_side,
+    timed,
+)
 from shapley_core.data.intake import make_request
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.forest.model import default_settings
@@ -34,19 +38,6 @@ CASES: list[tuple[str, dict[str, Any], int]] = [
 ]
 LOOP_COALITIONS = 24  # per core
 REPEATS = 3
-# It uses public names alone, so that any release can run it.
-ONE_RUN = """
-import json, sys, time
-import pandas as pd
-from shapley_core import explain
-
-frame, (target, settings) = pd.read_parquet(sys.argv[1]), json.loads(sys.argv[2])
-settings = {"model": "forest", "hold_out_by": None} | settings
-explain(frame, target, cache=False, **settings)  # compiles, and loads what it needs
-start = time.perf_counter()
-explain(frame, target, cache=False, **settings)
-print(time.perf_counter() - start)
-"""
 
 
 def measure(data: Path, against: Path | None = None) -> Iterator[Line]:
@@ -70,23 +61,9 @@ def measure(data: Path, against: Path | None = None) -> Iterator[Line]:
             "peak memory": f"{ours.megabytes:,.0f} MB",
         }
         if against:
-            here, there = _side_by_side(against, frame, target, settings)
+            here, there = side_by_side(against, frame, target, settings, REPEATS)
             line |= {"other release": f"{there:.2f} s", "speed-up": f"{there / here:.2f}"}
         yield line
-
-
-def _side_by_side(
-    other: Path, frame: pd.DataFrame, target: str, settings: dict[str, Any]
-) -> Floats:
-    """Our median seconds and the other's. They take turns, so a busy spell slows both alike."""
-    with tempfile.TemporaryDirectory() as folder:
-        frame.to_parquet(Path(folder) / "table.parquet")
-        arguments = ["-c", ONE_RUN, "table.parquet", json.dumps([target, settings])]
-
-        def seconds(python: Path | str) -> float:
-            return float(subprocess.check_output([python, *arguments], cwd=folder))
-
-        return np.median([[seconds(sys.executable), seconds(other)] for _ in range(REPEATS)], 0)
 
 
 def _loop(frame: pd.DataFrame, target: str, settings: dict[str, Any]) -> tuple[float, float, int]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, ndtr
 from scipy.stats import qmc
 from sklearn import ensemble
 
@@ -18,6 +18,7 @@ from shapley_core.theory.game import all_coalitions
 COLUMNS, ROWS, CHECKED_ROWS = 6, 500, 150
 SEEDS = range(100, 105)  # tuning used others
 SLOPES = np.array([1, 0.7, 0.5, 0.3, 0.15, 0])
+FRIEDMAN = "Friedman's first function, 3,000 rows"  # with its usual noise of 1
 # The mean of the target, and the correlation between columns.
 KINDS: dict[str, tuple[Callable[[Floats], Floats], float]] = {
     "Straight lines, correlated": (lambda x: x @ SLOPES, 0.5),
@@ -30,6 +31,8 @@ KINDS: dict[str, tuple[Callable[[Floats], Floats], float]] = {
     ),
     "Yes/no": (lambda x: expit(1.5 * x @ SLOPES), 0),
     "A product": (lambda x: x[..., 0] * x[..., 1] + 0.7 * x[..., 2] + 0.3 * x[..., 3], 0),
+    "A slope that a flag switches on": (lambda x: (x[..., 0] > 0) * x[..., 1] + x[..., 2] / 2, 0),
+    FRIEDMAN: (lambda x: _friedman(ndtr(x)), 0),
     "Steps": (lambda x: 2 * (x > [0, 0.5, -0.5, 1, 0, 0]) @ SLOPES, 0),
 }
 
@@ -48,16 +51,21 @@ def measure(_: Path, seeds: range = SEEDS) -> Iterator[Line]:
         }
 
 
+def _friedman(x: Floats) -> Floats:
+    a, b, c, d, e = np.moveaxis(x[..., :5], -1, 0)
+    return 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
+
+
 def _errors(kind: str, seed: int) -> list[float]:
     """Root mean squares, over that of the true values."""
     (mean_of, correlation), random = KINDS[kind], np.random.default_rng(seed)
     covariance = np.full((COLUMNS, COLUMNS), correlation) + (1 - correlation) * np.eye(COLUMNS)
-    table = random.multivariate_normal(np.zeros(COLUMNS), covariance, ROWS)
-    means = mean_of(table)
-    target = means + 0.6 * means.std() * random.normal(size=ROWS)
+    n_rows = 3_000 if kind == FRIEDMAN else ROWS
+    means = mean_of(table := random.multivariate_normal(np.zeros(COLUMNS), covariance, n_rows))
+    target = means + (1 if kind == FRIEDMAN else 0.6 * means.std()) * random.normal(size=n_rows)
     if kind == "Yes/no":
         target = random.random(ROWS) < means
-    frame = pd.DataFrame(table).assign(y=target)
+    frame = pd.DataFrame(ndtr(table) if kind == FRIEDMAN else table).assign(y=target)
     found = [explain(frame, "y", model=m, cache=False).values[..., -1] for m in ("forest", "blend")]
     found.append(_tree_shap(table, target))
     true = _true_values(mean_of, covariance, table[:CHECKED_ROWS])

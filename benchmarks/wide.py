@@ -4,8 +4,6 @@ Errors are root mean squares over that of the values, against a walk with many t
 That reference covers a sample of the rows, and its own error is taken back out.
 """
 
-import resource
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +14,7 @@ import numpy as np
 import pandas as pd
 from joblib.externals.loky import ProcessPoolExecutor
 
-from benchmarks.cases import FOREST, Line, made_up_table, public_table
+from benchmarks.cases import FOREST, Line, made_up_table, peak_megabytes, public_table
 from shapley_core import explain
 from shapley_core.data.intake import make_request
 from shapley_core.presentation.run import basis_of
@@ -100,12 +98,11 @@ def _run(table: Table, rows: Ints, settings: dict[str, Any]) -> Run:
     start, core_start, times = time.perf_counter(), time.process_time(), []
     job = Job(make_request(*table, **FOREST | settings))
     result = carry_out(job, Resources(), lambda _: times.append(time.perf_counter() - start))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return Run(
         seconds=times[-1],
         core_seconds=time.process_time() - core_start,
         first_chart=times[0],
-        megabytes=peak / (2**20 if sys.platform == "darwin" else 2**10),
+        megabytes=peak_megabytes(),
         basis=basis_of(result),
         stated=float(np.linalg.norm(result.standard_errors) / np.linalg.norm(result.values)),
         values=result.values[rows, :, -1],

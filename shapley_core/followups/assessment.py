@@ -13,6 +13,7 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.solvers import solve
 from shapley_core.request import Plan
 from shapley_core.support.arrays import Floats, Mask
+from shapley_core.support.threads import one_thread
 from shapley_core.theory.pairs import smallest_budget
 
 MOST_NESTED = 30
@@ -47,7 +48,8 @@ def intervals(result: Explanation, *, resources: Resources | None = None) -> pd.
 def verdicts(result: Explanation) -> Mask:
     """Whether each feature is real. From then on, the result's figures grey the others."""
     if result.assessment.real is None:
-        result.assessment.real = real_features(result)
+        with one_thread("blas"):  # the matrices are small and many
+            result.assessment.real = real_features(result)
     return result.assessment.real
 
 

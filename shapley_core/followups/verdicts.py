@@ -12,7 +12,7 @@ from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.intervals import margins, share_influences
 
 TOP_FEATURES = 4
-FAMILY_ERROR = 0.04  # under 1 in 20, as a tail can be a little heavier than the one fitted
+FAMILY_ERROR = 0.03  # under 1 in 20, as a tail can be a little heavier than the one fitted
 STRICT_COVERAGE = 0.99  # the least coverage of an interval that settles it without shuffling
 ROUNDING = 1e-9  # of the score
 

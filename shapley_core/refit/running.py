@@ -20,7 +20,7 @@ from shapley_core.request import Request, as_notices
 from shapley_core.support.arrays import some_rows
 from shapley_core.theory.measures import ranks_better_than_chance
 
-FIRST_LOOK_FROM_SECONDS = 3  # of one core
+FIRST_LOOK_FROM_SECONDS = 2  # of one core
 FIRST_LOOK_CELLS, FIRST_LOOK_ROWS, FIRST_LOOK_EFFORT = 40_000, (500, 2_000), 10
 
 

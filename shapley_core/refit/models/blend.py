@@ -87,9 +87,9 @@ class Blend(Model):
         return self.forest.options | self.smooth.options | self.own
 
     def seconds(self, n_coalitions: int) -> float:
-        """The forest model's nominal time by default, so that both are exact on the same tables."""
+        """The forest model's nominal time and the curves' own, whichever trees are then chosen."""
         own, default = (each.seconds(n_coalitions) for each in (self.forest, self._default))
-        return self._usual.seconds(n_coalitions) * (own / default)
+        return self._usual.seconds(n_coalitions) * (own / default) + self.smooth.training_seconds
 
     @property
     def walker(self) -> Walker:
