@@ -18,6 +18,7 @@ from shapley_core.presentation.units import Units
 from shapley_core.refit.models.smooth.training import chunks
 from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, some_rows
+from shapley_core.support.threads import one_thread
 from shapley_core.theory.intervals import jackknife_margins
 
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 30_000, 5_000_000
@@ -42,6 +43,7 @@ def reversal_of(result: Explanation, feature: int, output: int) -> str:
     return _checked(result, output, [driver_of(result, feature, output)])[0].reversal
 
 
+@one_thread("blas")  # the matrices are small and many
 def _checked(result: Explanation, output: int, drivers: list[Driver]) -> list[Driver]:
     if not any(driver.has_pattern for driver in drivers) or not (fit := _fit_for(result)):
         return drivers

@@ -76,7 +76,8 @@ def plain_refit(problem, columns):
 
 def platt(fits, inside, weights, penalty):
     yes, no = weights @ inside, weights @ (1 - inside)
-    goal = np.where(inside, (yes + 1) / (yes + 2), 1 / (no + 2))
+    moved = yes / (yes + 2) * no / (no + 2)
+    goal = np.where(inside, 1 - moved / yes, moved / no)
     usual = np.average(goal, weights=weights)
 
     def loss(curve):

@@ -16,6 +16,7 @@ from shapley_core.support.arrays import Floats, Ints, Mask, effective_rows
 TOTAL_WEIGHT_BITS = 27
 KEPT_BYTES = 20_000_000
 WHOLE_ROW = 1_024  # the count of a row of typical weight, where rows have weights
+TIED_WEIGHTS = 1.2  # how much less rows count, by their weights' variation along the target
 HEAVIEST = 5  # rows that count as no heavier than the next, in finding the typical weight
 
 Bins = NDArray[np.uint8]
@@ -44,6 +45,7 @@ class Grower:
         self.bootstraps = problem.evaluation.bootstraps(settings.n_estimators)
         self.row_weights = _whole_weights(problem)
         self.counts = _effective_counts(problem)
+        self.whole_row = 1 if problem.weights is None else WHOLE_ROW
 
         self.class_order = problem.class_order(slice(None))
         target = problem.outputs.modelled(problem.target[:, self.class_order])
@@ -60,7 +62,7 @@ class Grower:
         self.squares = squares / self.square_unit
         self.is_category = np.array([column.levels > 0 for column in self.columns])
         self.has_unseen = self.any_unseen(self.query_columns)
-        self.chance_gains = chance_gains(self.is_category, settings.damping) * self.counts.max()
+        self.chance_gains = chance_gains(self.is_category, settings.damping) * self.whole_row
         self.ranks = {
             position: [
                 rank_categories(self.train_columns[position], column.levels, weights, target)
@@ -138,7 +140,7 @@ class Grower:
             query=self.query_of(number).astype(np.uint32),
             players=self.players,
             max_depth=self.settings.max_depth,
-            min_leaf=min(self.settings.min_samples_leaf, len(weights)) * int(self.counts.max()),
+            min_leaf=min(self.settings.min_samples_leaf, len(weights)) * self.whole_row,
             chance_gains=self.chance_gains,
             square_unit=self.square_unit,
             lowest=0.0 if self.problem.has_classes else float(drawn.min()),
@@ -251,12 +253,18 @@ def _effective_counts(problem: Problem) -> Ints:
 
     A row that is lighter than the typical weight is only part of a row. Otherwise a few light rows
     would make a confident leaf, and predictions would lean towards the light rows' target.
+    That bias grows as the weights vary with the target, so all rows then count for less.
     """
     if problem.weights is None:
         return np.ones(len(problem.target), np.int64)
     capped = np.minimum(problem.weights, np.sort(problem.weights)[-HEAVIEST - 1 :][0])
     typical = capped.sum() / effective_rows(capped)
-    return np.rint(WHOLE_ROW * np.minimum(problem.weights / typical, 1)).astype(np.int64)
+    apart = problem.target - problem.target.mean(axis=0), capped - capped.mean()
+    lengths = np.linalg.norm(apart[0], axis=0) * np.linalg.norm(apart[1])
+    tie = (np.abs(apart[1] @ apart[0]) / np.maximum(lengths, 1e-300)).max()
+    tie *= min(capped.std() / capped.mean(), 1)
+    counts = np.minimum(problem.weights / typical, 1) / (1 + TIED_WEIGHTS * tie)
+    return np.rint(WHOLE_ROW * counts).astype(np.int64)
 
 
 def _whole_weights(problem: Problem) -> Ints:

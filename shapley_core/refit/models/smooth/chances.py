@@ -13,6 +13,7 @@ MOST_ROWS, FEWEST_OF_A_CLASS = 3_000, 100
 NODES = 32  # fits are binned linearly onto these, so that Newton's steps cost next to nothing
 STEPS = 50
 SLOPE_PENALTY = 0.5  # at 1, a weak fit's curve is just the ridge's own line
+LEAST_MOVED = 0.1  # rows' worth, for a class that is absent
 LARGEST_LOGIT = 12.0  # no chance is ever 0 or 1
 
 
@@ -47,8 +48,13 @@ def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Fl
     mass = (whole - upper + np.roll(upper, 1)).reshape(len(fits), 2, NODES + 1)
     nodes = low + spacing * np.arange(NODES + 1)
 
-    # Platt's targets lie a little inside 0 and 1, so even an absent class has a finite curve.
-    hits = mass[:, 0] / (total - n_inside + 2) + mass[:, 1] * (n_inside + 1) / (n_inside + 2)
+    # Like Platt's, the targets lie a little inside 0 and 1, so that a curve is finite. Both sides
+    # give up the same weight, or else a rare class would gain.
+    n_outside = max(total - n_inside, 0)
+    moved = max(n_inside / (n_inside + 2) * n_outside / (n_outside + 2), LEAST_MOVED)
+    hits = mass[:, 0] * moved / max(n_outside, 2 * moved) + mass[:, 1] * (
+        1 - moved / max(n_inside, 2 * moved)
+    )
     mass = mass.sum(axis=1)
     usual = hits.sum(axis=1) / total
     penalties = SLOPE_PENALTY * penalties * usual * (1 - usual) + 1e-9
@@ -64,11 +70,11 @@ def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Fl
         g, h = missed.sum(axis=1), np.vecdot(missed, nodes) - penalties * slope
         up, steeper = (c * g - b * h) / (a * c - b * b), (a * h - b * g) / (a * c - b * b)
         # From far away a whole step can overshoot, most of all for a rare class.
-        moved = np.sqrt(np.vecdot(hits, np.square(up[:, None] + steeper[:, None] * nodes)))
-        moved /= np.sqrt(hits.sum(axis=1))
-        intercept += up / np.maximum(moved / 2, 1)
-        slope += steeper / np.maximum(moved / 2, 1)
-        if moved.max() < 1e-5:  # the next step would be its square
+        shift = np.sqrt(np.vecdot(hits, np.square(up[:, None] + steeper[:, None] * nodes)))
+        shift /= np.sqrt(hits.sum(axis=1))
+        intercept += up / np.maximum(shift / 2, 1)
+        slope += steeper / np.maximum(shift / 2, 1)
+        if shift.max() < 1e-5:  # the next step would be its square
             break
     return np.array([intercept, slope])
 

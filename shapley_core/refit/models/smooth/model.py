@@ -93,7 +93,7 @@ class Smooth(Model):
 
     @property
     def training_seconds(self) -> float:
-        """The nominal time for the equations and the search for pairs, which all coalitions share."""
+        """The nominal time for the equations and the pairs, which all coalitions share."""
         terms, n_periods = self.n_terms, len(self.problem.evaluation.by_period)
         summing = len(self.problem.target) * terms * (2e-8 + 4e-11 * terms)
         return n_periods * (summing + 2e-9 * terms**3)
@@ -101,7 +101,9 @@ class Smooth(Model):
     def seconds(self, n_coalitions: int) -> float:
         terms, is_dense = self.n_terms, 2**self.problem.n_players <= 16 * n_coalitions
         solving = 1e-7 * terms if is_dense else 2e-5 + 3e-9 * terms**2 + 6e-12 * terms**3
-        return self.training_seconds + n_coalitions * (5e-5 + self.n_fits * solving + self.predicting_seconds)
+        return self.training_seconds + n_coalitions * (
+            5e-5 + self.n_fits * solving + self.predicting_seconds
+        )
 
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
         """Batch like coalitions together, in a way that the number of workers cannot change."""
