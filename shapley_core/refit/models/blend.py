@@ -28,7 +28,7 @@ MOST_SMOOTH_SECONDS = 10  # more rows make trees dearer, but need no more coalit
 LONG_FROM_ROWS, NARROW_UP_TO_COLUMNS = 5_000, 16
 FINER_GAIN = 0.01  # of the held-out score, for which finer trees are worth their time and noise
 PROMISING_GAIN, PROMISING_SCORES = 0.003, (0.35, 0.96)  # of the usual trees, to try finer ones
-LIGHT_WEIGHT, FEWEST_TREES = 0.6, 30  # up to this weight, half the trees are steady enough
+LIGHT_WEIGHT, FEWEST_TREES = 0.7, 30  # up to it, half the trees add no more noise than a forest
 OWN_OPTIONS = "forest_weight", "choose_trees"
 
 
@@ -50,7 +50,10 @@ def halved(usual: TreeSettings) -> TreeSettings:
 def finer(usual: TreeSettings, problem: Problem) -> TreeSettings:
     """Trees for a table with little noise. Leaves of one row would be too dear on a wide one."""
     leaf = max(1 + (len(problem.columns) > 10), len(problem.target) // 2_500)
-    return replace(halved(usual), max_depth=usual.max_depth + 2, min_samples_leaf=leaf, damping=0.5)
+    damping = 1.25 * usual.damping  # or their many small splits would lengthen the bars of noise
+    return replace(
+        halved(usual), max_depth=usual.max_depth + 2, min_samples_leaf=leaf, damping=damping
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +111,7 @@ class Blend(Model):
         seconds = float(np.interp(heaviest, [0, 1], FOR_SMOOTH)) * self.walker.seconds(effort)
         per_tree = self.forest.settings.n_estimators / forest.settings.n_estimators
         parts = (
-            Part(forest, weights, heaviest**0.6 * per_tree**0.7),
+            Part(forest, weights, heaviest**0.6 * per_tree),
             Part(
                 self.smooth,
                 1 - weights,
