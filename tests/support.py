@@ -138,6 +138,20 @@ def policies(rows=120, seed=0):
     )
 
 
+def survey(rows=400, seed=0):
+    """Ratings from 1 to 5. Speed and price matter and are rated low; 20 people tick one box."""
+    random = np.random.default_rng(seed)
+    items = {"speed": (2.6, 1), "staff": (4, 0.9), "price": (3, 0.8), "decor": (2.5, 0.2)}
+    items |= {"parking": (4, 0.2), "music": (3.3, 0)}
+    table = pd.DataFrame({name: random.normal(mean, 1, rows) for name, (mean, _) in items.items()})
+    table = table.round().clip(1, 5)
+    table.iloc[:20] = 3.0
+    overall = table @ np.array([weight for _, weight in items.values()])
+    return table.assign(
+        age=random.integers(18, 80, rows), overall=overall + random.normal(size=rows)
+    )
+
+
 def patched(old, patch):
     """What a browser makes of a figure and a patch to it, both as they come out of JSON."""
     if not (isinstance(patch, dict) and isinstance(old, dict | list)):

@@ -57,6 +57,7 @@ plots.interactions(result)
 plots.lattice(game, player)
 plots.payoffs(game)
 plots.quality(result, output=None)
+plots.priorities(result, output=None)
 """.strip().splitlines()
 NAMES = list(dict.fromkeys(line.partition("(")[0] for line in SIGNATURES))
 MEMBERS = """values standard_errors base_values predictions feature_names output_names data exact

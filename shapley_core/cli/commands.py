@@ -26,6 +26,7 @@ CHARTS = (
     "performance",
     "best_subsets",
     "interactions",
+    "priorities",
 )
 READING = (
     "sheet",

@@ -98,8 +98,8 @@ def write_chart(result: Explanation, path: Path, chart: str, row: int, output: s
         if row not in result.row_ids:
             raise ShapleyError(f"Row {row:,} is not among the explained rows.")
         figure = plots.waterfall(result, int((result.row_ids == row).argmax()), output)
-    elif chart in ("bar", "beeswarm", "dependence"):
-        if chart == "bar":
+    elif chart in ("bar", "beeswarm", "dependence", "priorities"):
+        if chart in ("bar", "priorities"):
             verdicts(result)
         figure = getattr(plots, chart)(result, output=output)
     else:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import kind_of, to_numbers
+from shapley_core.data.ratings import is_rating, ratings_in
 from shapley_core.support.arrays import Floats, some_rows
 
 SKEWED = 1.0
@@ -38,8 +39,11 @@ def likely_exposure(table: pd.DataFrame, target: str) -> str | None:
     known = np.isfinite(counts)
     if (counts[known] < 0).any() or (counts[known] % 1).any() or len(set(counts[known])) < 3:
         return None
-    closeness = {}
+    closeness, ratings = {}, ratings_in(rows)
+    on_one_scale = ratings.columns if ratings else []
     for name in rows:
+        if name in on_one_scale or (is_rating(rows[target]) and is_rating(rows[name])):
+            continue  # ratings rise together, but none is an amount of exposure
         if name == target or kind_of(rows[name]) != "number" or not rows[name].min() >= 0:
             continue
         amounts = to_numbers(rows[name])

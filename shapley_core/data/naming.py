@@ -10,14 +10,26 @@ from shapley_core.errors import ShapleyError
 from shapley_core.reading.notes import one_line
 from shapley_core.support.words import shortened
 
-LONGEST_UNIT = 20
+LONGEST_UNIT, LONGEST_LABEL, LONGEST_STEM = 20, 64, 30
 
 
 def labels_of(frame: pd.DataFrame) -> dict[str, str]:
     """The frame's variable labels. One that would stand for two columns gets its column's name."""
-    labels = _texts(frame, "labels")
+    labels = _with_short_stems(_texts(frame, "labels"))
     uses = Counter(labels.get(str(name), str(name)) for name in frame)
     return {name: f"{text} ({name})" if uses[text] > 1 else text for name, text in labels.items()}
+
+
+def _with_short_stems(labels: dict[str, str]) -> dict[str, str]:
+    """Cuts a long question that items share, or a figure would cut off what tells them apart."""
+    parts = {name: text.rpartition(" - ") for name, text in labels.items()}
+    uses = Counter(stem for stem, _, _ in parts.values())
+    long = {stem for name, (stem, _, _) in parts.items() if len(labels[name]) > LONGEST_LABEL}
+    return labels | {
+        name: shortened(stem, LONGEST_STEM) + joint + item
+        for name, (stem, joint, item) in parts.items()
+        if stem in long and uses[stem] > 1
+    }
 
 
 def units_of(frame: pd.DataFrame) -> dict[str, str]:

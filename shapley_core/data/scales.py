@@ -57,6 +57,11 @@ def graded_steps(levels: list[str]) -> list[str]:
     return [] if goes_round else list(steps)
 
 
+def is_answer(level: str) -> bool:
+    """Unlike "Don't know" or "Refused"."""
+    return not re.fullmatch(words.NO_ANSWER, _plain(level))
+
+
 def _rankers() -> Iterator[Callable[[str], Rank]]:
     """Functions that each give an answer's place on one scale, or nothing if it is not on it."""
     yield _in_bands

@@ -21,7 +21,7 @@ from shapley_core.export.row_browser import (
     listed_rows,
     view_of,
 )
-from shapley_core.export.summary import TEMPLATES, drivers_html, quality_html
+from shapley_core.export.summary import TEMPLATES, drivers_html, priorities_html, quality_html
 from shapley_core.followups.assessment import verdicts
 from shapley_core.plots import theme
 from shapley_core.plots.decomposition import figures_of
@@ -29,6 +29,7 @@ from shapley_core.plots.narrow import FULL_WIDTH, spec_of
 from shapley_core.plots.quality import quality_charts
 from shapley_core.plots.waterfall import MOST_BARS
 from shapley_core.presentation import findings, run
+from shapley_core.presentation.priorities import Priorities
 from shapley_core.presentation.rows_table import rows_table, sorted_rows
 from shapley_core.presentation.two_sides import Comparison
 from shapley_core.presentation.units import target_name
@@ -56,10 +57,7 @@ def report(
         target=target_name(result),
         about=run.about(result),
         held_out=run.how_held_out(result),
-        summaries=[
-            {"drivers": drivers_html(result, output), "quality": quality_html(result, output)}
-            for output in outputs
-        ],
+        summaries=[_summary(result, output) for output in outputs],
         comparisons=[(c, list(map(_for_browser, figures_of(c).values()))) for c in comparisons],
         settings=run.settings_of(result),
         not_causal=run.NOT_CAUSAL,
@@ -77,11 +75,22 @@ def report(
     )
 
 
+def _summary(result: Explanation, output: Position) -> dict[str, str]:
+    found = Priorities.of(result, output)
+    return {
+        "priorities": priorities_html(found) if found else "",
+        "drivers": drivers_html(result, output),
+        "quality": quality_html(result, output),
+    }
+
+
 def _view(result: Explanation, rows: Ints, output: Position) -> dict[str, Any]:
     table = rows_table(result, output)
     table = replace(table, frame=table.frame.iloc[rows, :MOST_COLUMNS])
     figures = {"bar": plots.bar(result, output), "beeswarm": plots.beeswarm(result, output)}
     figures |= quality_charts(result, output)
+    if Priorities.of(result, output):
+        figures["priorities"] = plots.priorities(result, output)
     return view_of(result, output, table) | {
         "rows": listed_rows(result, output, rows, table, MOST_BARS),
         "ranks": [_ranks(column) for _, column in table.frame.items()],

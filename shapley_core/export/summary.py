@@ -2,22 +2,23 @@
 
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, PackageLoader
 
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Explanation
-from shapley_core.followups.assessment import verdicts
-from shapley_core.followups.reversals import checked_drivers
-from shapley_core.followups.trends import level_markers
+from shapley_core.followups.summaries import findings_of
 from shapley_core.plots import theme
-from shapley_core.presentation import findings, omissions, run, stages
+from shapley_core.presentation import run, stages
+from shapley_core.presentation.drivers import of_unpictured
 from shapley_core.presentation.model_quality import headline, quality_lines
+from shapley_core.presentation.observed import Observed, Scale
+from shapley_core.presentation.priorities import Priorities
+from shapley_core.presentation.ranking import SHARE
 from shapley_core.presentation.shapes import Shape
 from shapley_core.presentation.units import Units
 from shapley_core.support.words import counted, left_to_right
 
-MOST_DRIVERS, NOTEBOOK_BARS = 6, 12
+MOST_DRIVERS, NOTEBOOK_BARS = 5, 12
 LONGEST_NAME = 80
 
 TEMPLATES = Environment(
@@ -28,32 +29,36 @@ TEMPLATES = Environment(
 
 
 def drivers_html(result: Explanation, output: int) -> str:
-    verdicts(result)
-    units, drivers = Units.of(result, output), checked_drivers(result, output, MOST_DRIVERS)
-    reach = max((np.abs(d.shape.effects[d.shape.pictured]).max() for d in drivers), default=0)
+    found = findings_of(result, output, MOST_DRIVERS)
+    observed, shown = found.observed, [d.shape for d in found.drivers if d.is_pictured]
+    scale = Scale.of(observed, [mean for shape in shown for mean in shape.means[shape.pictured]])
+    bands = [_bands(d.shape, observed, scale) if d.is_pictured else [] for d in found.drivers]
     lines = [
         {
-            "name": theme.shortened(driver.feature, LONGEST_NAME),
+            "name": theme.shortened(result.request.shown(driver.feature), LONGEST_NAME),
             "stage": _stage_of(result, driver.feature),
-            "swing": units.swing(driver.size),
-            "sentence": driver.sentence,
+            "share": found.ranking.written([driver.feature]),
+            "happened": driver.happened,
+            "credit": driver.credit,
             "reversal": driver.reversal,
-            "bands": _bands(driver.shape, units, reach or 1) if driver.has_pattern else [],
-            "unpictured": omissions.of_levels(driver.shape) if driver.has_pattern else "",
+            "bands": own,
+            "unpictured": of_unpictured(driver.shape) if driver.is_pictured else "",
         }
-        for driver in drivers
+        for driver, own in zip(found.drivers, bands, strict=True)
     ]
-    average = units.level(result.base_values[output], result.importances[:, output].max())
     return TEMPLATES.get_template("drivers.html").render(
         drivers=lines,
-        average=f"{units.average} of {average}",
-        drifts=abs(result.drift) >= findings.VISIBLE_DRIFT and not result.fixed_model,
-        has_stages=stages.are_shown(result),
-        has_controls=result.lineup.has_controls,
-        over_time=bool(result.request.settings.time) and not result.fixed_model,
-        markers=findings.of_markers(level_markers(result)),
-        rest=omissions.of_features(result, output, len(drivers), level_markers(result)),
+        observed=observed,
+        share=SHARE,
+        average=scale.place(observed.mean),
+        widest=lambda key: max((len(b[key]) for each in bands for b in each), default=0),
+        ranking=found.ranking,
+        rest=found.ranking.after(len(lines)),
     )
+
+
+def priorities_html(found: Priorities) -> str:
+    return TEMPLATES.get_template("priorities.html").render(found=found)
 
 
 def quality_html(result: Explanation, output: int) -> str:
@@ -71,7 +76,7 @@ def notebook_html(result: Explanation) -> str:
     sizes = result.importances[top, output]
     bars = [
         (
-            theme.shortened(result.feature_names[f], LONGEST_NAME),
+            theme.shortened(result.shown_names[f], LONGEST_NAME),
             size / (sizes[0] or 1),
             units.size(size),
         )
@@ -91,24 +96,19 @@ def notebook_html(result: Explanation) -> str:
 
 def _stage_of(result: Explanation, name: str) -> str:
     stage = result.lineup.stage_of(result.feature_index(name))
-    return f"stage {stage + 1} · " if stages.are_shown(result) else ""
+    return f"stage {stage + 1}" if stages.are_shown(result) else ""
 
 
-def _bands(shape: Shape, units: Units, reach: float) -> list[dict[str, Any]]:
-    """A driver's small bars. All drivers share `reach`, so that a small effect looks small."""
-    effects = shape.effects[shape.pictured]
+def _bands(shape: Shape, observed: Observed, scale: Scale) -> list[dict[str, Any]]:
+    """A driver's small bars. All drivers share a scale, so that a small gap looks small."""
     return [
         {
-            "label": shape.labels[band].replace("up to ", "≤ ").removeprefix("from ")
-            if shape.is_ordered
-            else shape.labels[band],
-            "text": units.effect(effect, reach).removesuffix(f" {units.unit}"),
-            "height": abs(effect) / reach,
-            "above": max(effects.max(), 0) / reach,
-            "below": max(-effects.min(), 0) / reach,
-            "rises": effect > 0,
-            "colour": theme.by_sign(effect),
+            "label": shape.labels[band].removeprefix("from " * shape.is_ordered),
+            "text": observed.level(shape.means[band], shape.gap, short=True),
+            "ends": sorted([scale.place(scale.origin), scale.place(shape.means[band])]),
+            "is_quoted": band in shape.quoted,
             "rows": counted(int(shape.counts[band]), "row"),
+            "credit": observed.units.effect(shape.effects[band]),
         }
-        for band, effect in zip(shape.pictured, effects, strict=True)
+        for band in shape.pictured
     ]

@@ -13,7 +13,7 @@ import pandas as pd
 from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.additive import Additive, with_target
-from shapley_core.presentation.shapes import Driver, driver_of, drivers_of, of_reversal
+from shapley_core.presentation.drivers import Driver, driver_of, drivers_of, of_reversal
 from shapley_core.presentation.units import Units
 from shapley_core.refit.models.smooth.training import chunks
 from shapley_core.request import Request
@@ -23,7 +23,7 @@ from shapley_core.theory.intervals import jackknife_margins
 
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 30_000, 5_000_000
 DOUBT = 0.01
-NOTABLE = 0.1  # of the difference that the driver's sentence gives
+NOTABLE = 0.1  # of the difference between the driver's extreme effects
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class HeldEqual:
 
 
 def checked_drivers(result: Explanation, output: int, most: int | None = None) -> list[Driver]:
-    return _checked(result, output, drivers_of(result, output, most))
+    return _checked(result, output, drivers_of(result, output, most), as_observed=True)
 
 
 @replay.remembered
@@ -44,7 +44,10 @@ def reversal_of(result: Explanation, feature: int, output: int) -> str:
 
 
 @one_thread("blas")  # the matrices are small and many
-def _checked(result: Explanation, output: int, drivers: list[Driver]) -> list[Driver]:
+def _checked(
+    result: Explanation, output: int, drivers: list[Driver], *, as_observed: bool = False
+) -> list[Driver]:
+    """`as_observed` passes over bands whose own averages already stand the other way round."""
     if not any(driver.has_pattern for driver in drivers) or not (fit := _fit_for(result)):
         return drivers
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_CELLS // fit.model.basis.size))
@@ -52,13 +55,15 @@ def _checked(result: Explanation, output: int, drivers: list[Driver]) -> list[Dr
     weights = np.ones(len(rows)) if result.weights is None else result.weights[rows]
     checked = []
     for driver in drivers:
-        pairs = driver.shape.contrasts if driver.has_pattern else []
-        for place, bands in enumerate(pairs):
-            high, low = (weights * (driver.shape.bands[rows] == band) for band in bands)
-            if not driver.reversal and high.any() and low.any():
-                shift = (high / high.sum() - low / low.sum()) @ terms
+        shape, pairs = driver.shape, driver.shape.contrasts if driver.has_pattern else []
+        members = {band: weights * (shape.bands[rows] == band) for band in np.unique(pairs)}
+        means = {band: own @ terms / own.sum() for band, own in members.items() if own.any()}
+        for place, (high, low) in enumerate(pairs):
+            misleads = not as_observed or shape.means[high] > shape.means[low]
+            if misleads and not driver.reversal and high in means and low in means:
                 doubt = DOUBT / (len(pairs) if place else 1)  # the further pairs share theirs
-                driver = _with_reversal(result, output, driver, fit, bands, shift, 1 - doubt)
+                shift = means[high] - means[low]
+                driver = _with_reversal(result, output, driver, fit, (high, low), shift, 1 - doubt)
         checked.append(driver)
     return checked
 
@@ -86,7 +91,8 @@ def _with_reversal(
     if not -by_feature[feature] > max(margin, NOTABLE * stated) or by_feature.max() <= 0:
         return driver
     behind = result.feature_names[by_feature.argmax()]
-    reversal = of_reversal(shape, bands, Units.of(result, output), by_feature[feature], behind)
+    units, shown = Units.of(result, output), result.request.shown(behind)
+    reversal = of_reversal(shape, bands, units, by_feature[feature], shown)
     comes_first = result.lineup.stage_of(int(by_feature.argmax())) < result.lineup.stage_of(feature)
     return replace(driver, reversal=reversal, put_first="" if comes_first else behind)
 

@@ -1,5 +1,6 @@
 """A run as findings: what drives the target, how good the model is, and whom to look at first."""
 
+from dataclasses import dataclass
 from numbers import Integral
 
 import pandas as pd
@@ -9,9 +10,28 @@ from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.reversals import checked_drivers
+from shapley_core.followups.trends import level_markers
+from shapley_core.presentation.drivers import Driver
 from shapley_core.presentation.model_quality import quality_of
+from shapley_core.presentation.observed import Observed
 from shapley_core.presentation.ranked_rows import ranked, reasons_of
+from shapley_core.presentation.ranking import Ranking
 from shapley_core.presentation.units import Units
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What Summary, the report, the workbook and the slides all tell."""
+
+    observed: Observed
+    ranking: Ranking
+    drivers: list[Driver]
+
+
+def findings_of(result: Explanation, output: int, most: int | None = None) -> Findings:
+    verdicts(result)
+    ranking = Ranking.of(result, output, level_markers(result))
+    return Findings(Observed.of(result, output), ranking, checked_drivers(result, output, most))
 
 
 def drivers(result: Explanation, output: Choice = None) -> pd.DataFrame:
@@ -24,9 +44,10 @@ def drivers(result: Explanation, output: Choice = None) -> pd.DataFrame:
 
     Returns
     -------
-    A frame by feature: `size`, the mean absolute value; `direction`, which is "rises", "falls",
-    "mixed" or "by level"; `sentence`; and `reverses`, which is true where that direction flips once
-    the other columns are held equal.
+    A frame by feature: `size`, the mean absolute value; `direction` of its effect, which is
+    "rises", "falls", "mixed" or "by level"; `sentence`, with what happened in its levels and the
+    part credited to it; `reverses`, which is true where that direction flips once the other columns
+    are held equal; and `share`, its size over that of all features, noise and controls too.
 
     Examples
     --------
@@ -36,8 +57,8 @@ def drivers(result: Explanation, output: Choice = None) -> pd.DataFrame:
     replay.check_rows(result)
     verdicts(result)
     found = checked_drivers(result, result.output_index(output))
-    lines = [(each.size, each.direction, each.full_sentence, bool(each.reversal)) for each in found]
-    columns = ["size", "direction", "sentence", "reverses"]
+    lines = [(d.size, d.direction, d.full_sentence, bool(d.reversal), d.share) for d in found]
+    columns = ["size", "direction", "sentence", "reverses", "share"]
     return pd.DataFrame(lines, [each.feature for each in found], columns).astype({"reverses": bool})
 
 

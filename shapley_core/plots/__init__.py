@@ -12,6 +12,7 @@ from shapley_core.plots.lattice import lattice
 from shapley_core.plots.partial_dependence import partial_dependence
 from shapley_core.plots.payoffs import payoffs
 from shapley_core.plots.performance import performance
+from shapley_core.plots.priorities import priorities
 from shapley_core.plots.quality import quality
 from shapley_core.plots.waterfall import waterfall
 
@@ -28,6 +29,7 @@ __all__ = [
     "partial_dependence",
     "payoffs",
     "performance",
+    "priorities",
     "quality",
     "waterfall",
 ]

@@ -15,6 +15,7 @@ FULL_WIDTH = 500  # pixels, from which every figure fits as it is made
 CHARACTER = 6.4  # the width of an average one at 12 pixels
 LONGEST_SUBTITLE = 90  # characters that fit in the full width
 LONGEST_LINE = 52  # characters of a label that fit above its row
+WIDE_ONLY = "wide only"  # the `meta` of a trace that has no room in a narrow figure
 BAR_ROOM, DOTS_ROOM, AXIS_ROOM = 24, 34, 72  # heights in pixels
 
 
@@ -44,6 +45,8 @@ def changes_for_width(figure: Spec, width: int) -> Spec:
         new["xaxis"] = {"nticks": 4}
         if name := xaxis.get("title", {}).get("text"):
             new["xaxis"]["title"] = {"text": _rewrapped(name, characters - 18, 3)}
+        wide = (at for at, trace in enumerate(figure["data"]) if trace.get("meta") == WIDE_ONLY)
+        changes["data"] |= {at: {"visible": False} for at in wide}
         if any(trace["type"] == "heatmap" for trace in figure["data"]):
             _shrink_heatmap(figure, changes)
             subtitle += ". Orange: stand-ins. Green: partners."

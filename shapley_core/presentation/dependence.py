@@ -9,6 +9,7 @@ from shapley_core.presentation.units import Units
 
 def of_dots(result: Explanation, feature: int, column: str) -> str:
     if result.is_fitted:
+        column = result.request.shown(column)
         return f"Each dot is a row: its {column}, and what that adds to this model's prediction."
     is_group = result.column_of(feature) is None
     known = f"all of {result.shown_names[feature]}" if is_group else "that"

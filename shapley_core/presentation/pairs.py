@@ -111,8 +111,12 @@ def of_row(result: Explanation, row: int, output: int, pairs: list[Pair]) -> str
 
 def _short_name(result: Explanation, name: str) -> str:
     """A long name without its brackets, if no other column's starts alike."""
+    name, shown = (
+        result.request.shown(name),
+        map(result.request.shown, result.request.settings.columns),
+    )
     start = name.partition("(")[0].strip()
-    is_own = sum(other.startswith(start) for other in result.request.settings.columns) == 1
+    is_own = sum(other.startswith(start) for other in shown) == 1
     return shortened(start if len(name) > LONGEST_NAME / 2 and is_own else name, LONGEST_NAME)
 
 
@@ -140,7 +144,11 @@ def _bands(result: Explanation, name: str, most: int) -> Bands:
         tops = np.union1d(cuts[inside] if inside.any() else distinct[-2], distinct[-1])
 
     def said(value: float) -> str:
-        return cell((EPOCH + value * DAY).floor("D") if is_date else value, clock)
+        return cell(
+            (EPOCH + value * DAY).floor("D") if is_date else value,
+            clock,
+            result.request.unit_of(name),
+        )
 
     labels = []
     for low, high in pairwise([-np.inf, *tops.tolist()]):

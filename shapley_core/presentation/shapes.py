@@ -1,19 +1,20 @@
-"""A feature's average effect along its own values, and that shape in a sentence."""
+"""A feature's levels or bands of values: what happened in each, and the feature's mean effect."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from math import ceil, log10
 
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, to_numbers
-from shapley_core.explanation import Explanation
+from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, steps_of, to_numbers
 from shapley_core.presentation import numbers
-from shapley_core.presentation.clock import written
-from shapley_core.presentation.units import Units
+from shapley_core.presentation.clock import cells_of
+from shapley_core.presentation.observed import Observed
+from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints
-from shapley_core.support.words import left_to_right
 
 MOST_BANDS, MOST_CUTS = 5, 100
 END_BAND, INNER_BAND = 0.025, 0.1  # the least fraction of the rows
@@ -22,19 +23,21 @@ MOST_VALUES = 7  # up to which each value of a number is a band of its own
 FEW_ROWS, FEW_FRACTION = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
 PLAIN_GAP = 0.1  # of that between the extremes, for one band to look higher than another
-NEGLIGIBLE = 1e-6  # of the largest mean effect
-TELLING = 0.12  # of the values' variance, that the bands must explain to tell their story
+CAUTION = 2  # standard errors, so that a thin band is quoted only where it is far out
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A feature's mean effect by band of values, or by level. Any blanks come last."""
+    """A column's bands of values, or its levels. Any blanks come last."""
 
-    column: str
+    column: str  # as it is shown
     labels: list[str]
+    means: Floats  # of what was observed
+    errors: Floats  # of those means
     effects: Floats  # the mean Shapley value
     counts: Ints
     is_ordered: bool  # of numbers or dates
+    is_scale: bool  # of levels that have an order
     has_blanks: bool
     bands: Ints  # of each row; -1 for a row that counts for nothing
 
@@ -50,11 +53,36 @@ class Shape:
 
     @property
     def pictured(self) -> Ints:
-        """The bands to draw: all of a number, and of many levels the highest and lowest."""
-        bands = self.quotable
-        if self.is_ordered or len(bands) <= MOST_VALUES:
-            return bands
-        return bands[np.argsort(-self.effects[bands])][[0, 1, 2, -3, -2, -1]]
+        """The bands to draw: all of a number, and of many levels the highest and the lowest."""
+        if self.is_ordered:
+            return self.quotable
+        bands = self.quotable[np.argsort(-self.means[self.quotable], kind="stable")]
+        if len(bands) > MOST_VALUES:
+            wanted = [*self.quoted, *np.column_stack([bands, bands[::-1]]).ravel()]
+            bands = bands[np.isin(bands, list(dict.fromkeys(wanted))[: MOST_VALUES - 1])]
+        return np.sort(bands) if self.is_scale else bands
+
+    @cached_property
+    def quoted(self) -> list[int]:
+        """The bands of a sentence: the higher and the lower of the clearest gap, then any more."""
+        bands = self.quotable if self.direction == "by level" else self.along
+        means, doubts = self.means[bands], CAUTION * self.errors[bands]
+        high = np.delete(np.arange(len(bands)), means.argmin())
+        top = high[(means - doubts)[high].argmax()]
+        low = np.flatnonzero((means <= means[top]) & (bands != bands[top]))
+        quoted = [int(bands[top]), int(bands[low[(means + doubts)[low].argmin()]])]
+        if self.direction == "mixed" and not {bands[0], bands[-1]}.isdisjoint(quoted):
+            quoted += [int(bands[0]), int(bands[-1])]  # a hump has two ends
+        if self.has_blanks and (blank := len(self.labels) - 1) in self.quotable:
+            middle, gap = self.means[quoted[:2]].mean(), np.ptp(self.means[quoted[:2]])
+            if abs(self.means[blank] - middle) - CAUTION * self.errors[blank] > gap / 2:
+                quoted.append(blank)
+        return list(dict.fromkeys(quoted))
+
+    @property
+    def gap(self) -> float:
+        """Between what was observed in the first two quoted bands."""
+        return float(self.means[self.quoted[0]] - self.means[self.quoted[1]])
 
     @property
     def extremes(self) -> tuple[int, int]:
@@ -94,115 +122,42 @@ class Shape:
         return "rises" if up > down else "falls"
 
 
-@dataclass(frozen=True, eq=False)
-class Driver:
-    feature: str
-    size: float  # the mean absolute value
-    direction: str
-    sentence: str
-    shape: Shape
-    has_pattern: bool  # whether the sentence quotes the shape's bands
-    reversal: str = ""  # in words, if the direction flips with the other columns held equal
-    put_first: str = ""  # the feature behind a reversal, which an earlier stage would mend
-
-    @property
-    def full_sentence(self) -> str:
-        return f"{self.sentence} {self.reversal}".strip()
-
-
-def drivers_of(result: Explanation, output: int, most: int | None = None) -> list[Driver]:
-    """The features from the strongest down, without noise or controls."""
-    players, noise = result.request.settings.players, result.is_noise
-    found = [f for f in result.ranking(output) if result.feature_names[f] in players]
-    sizes = result.importances[:, output]
-    features = [f for f in found if not noise[f] and sizes[f] > NEGLIGIBLE * sizes.max()]
-    return [driver_of(result, feature, output) for feature in features[:most]]
-
-
-def driver_of(result: Explanation, feature: int, output: int) -> Driver:
-    effects, units = result.values[:, feature, output], Units.of(result, output)
-    name, size = result.feature_names[feature], float(result.importances[feature, output])
-    weights = np.ones(len(effects)) if result.weights is None else result.weights
-    clocks = {name: result.request.clock_of(name) for name in result.columns_of(feature)}
-    shapes = [_shape(result.data[c], effects, weights, clock) for c, clock in clocks.items()]
-    mean = float(result.average(effects))
-
-    def explained(shape: Shape) -> float:
-        return float(result.average(np.square(shape.effects[shape.bands] - mean)))
-
-    shape = max(shapes, key=explained)
-    scatter = result.average(np.square(effects - mean))
-    has_pattern = len(shape.counts) > 1 and bool(explained(shape) > TELLING * scatter)
-    if has_pattern:
-        sentence = _sentence(shape, units)
-        if name != shape.column:
-            sentence = f"Through {name} as a whole, {sentence}"
-    elif abs(mean) >= size / 2:
-        sentence = f"In these rows, {name} goes with {units.effect(mean)} in {units}, on average."
-    else:
-        sentence = (
-            f"{name} moves the prediction by {units.size(size)} on average, but in no simple "
-            "pattern of its own. Which way may depend on other columns."
-        )
-    direction = shape.direction if has_pattern else "mixed"
-    return Driver(name, size, direction, left_to_right(sentence), shape, has_pattern)
-
-
-def of_reversal(
-    shape: Shape, bands: tuple[int, int], units: Units, held_equal: float, behind: str
-) -> str:
-    """Word a reversal. `held_equal` is how the higher band then compares with the lower."""
-    high, low = bands
-    return left_to_right(
-        f"Here {shape.column} stands in for other columns, above all {behind}. With the other "
-        f"columns held equal it is the reverse: {shape.named(high)} goes with about "
-        f"{units.effect(held_equal)} against {shape.labels[low]}."
-    )
-
-
-def _sentence(shape: Shape, units: Units) -> str:
-    """The highest band and the lowest; for a hump, both of its ends."""
-    effects, bands, quoted = shape.effects, shape.along, list(shape.extremes)
-    if shape.direction == "mixed":
-        turn = max(quoted, key=lambda band: (band in bands[1:-1], abs(effects[band])))
-        quoted = [turn, *sorted([*quoted, bands[0], bands[-1]])]
-    blank = len(effects) - 1
-    notable = abs(effects[blank]) >= np.abs(effects[quoted]).max() / 3
-    if shape.has_blanks and blank in shape.quotable and notable:
-        quoted.append(blank)
-    first, *others = dict.fromkeys(quoted)
-    start = f"{shape.named(first)} goes with {units.effect(effects[first])} in {units}"
-    rest = [f"{shape.labels[band]} with {units.effect(effects[band])}" for band in others]
-    return "; ".join([start, *rest]) + "."
-
-
-def _shape(column: pd.Series, effects: Floats, weights: Floats, clock: str) -> Shape:
-    is_ordered = kind_of(column) != "category"
+def shape_of(column: pd.Series, effects: Floats, observed: Observed, request: Request) -> Shape:
+    weights, is_ordered = observed.weights, kind_of(column) != "category"
     if is_ordered:
-        codes, labels = _bands(column, effects, weights, clock)
+        written = cells_of(request, column.name)
+        codes, labels = _bands(column, effects, weights, request.clock_of(column.name), written)
     else:
         levels = in_order(column).cat
         codes, labels = levels.codes.to_numpy(np.int64), list(levels.categories)
     codes, labels = np.where(codes < 0, len(labels), codes), [*labels, numbers.MISSING]
-    sizes, sums = (np.bincount(codes, weights * each, len(labels)) for each in (1, effects))
-    used, counts = np.flatnonzero(sizes), np.bincount(codes, minlength=len(labels))
+    amounts = 1, weights, observed.values, effects
+    sizes, squares, totals, sums = (np.bincount(codes, weights * x, len(labels)) for x in amounts)
+    used, counts = np.flatnonzero(sizes), np.bincount(codes[weights > 0], minlength=len(labels))
     return Shape(
-        str(column.name),
+        request.shown(column.name),
         [labels[band] for band in used],
-        sums[used] / sizes[used],
-        counts[used],
-        is_ordered,
-        bool(sizes[-1]),
-        np.where(sizes[codes] > 0, np.searchsorted(used, codes), -1),
+        means=totals[used] / sizes[used],
+        errors=observed.spread * np.sqrt(squares[used]) / sizes[used],
+        effects=sums[used] / sizes[used],
+        counts=counts[used],
+        is_ordered=is_ordered,
+        is_scale=not is_ordered and bool(steps_of(column)),
+        has_blanks=bool(sizes[-1]),
+        bands=np.where(weights > 0, np.searchsorted(used, codes), -1),
     )
 
 
 def _bands(
-    column: pd.Series, effects: Floats, weights: Floats, clock: str
+    column: pd.Series,
+    effects: Floats,
+    weights: Floats,
+    clock: str,
+    written: Callable[[object], str],
 ) -> tuple[Ints, list[str]]:
     """Cut a number into bands at round values where its effect changes. A blank is -1."""
     values, is_date = to_numbers(column), kind_of(column) == "date"
-    known = ~np.isnan(values)
+    known = ~np.isnan(values) & (weights > 0)
     tops = distinct = np.unique(values[known])
     if len(distinct) > MOST_VALUES:
         cuts = _round_cuts(np.sort(values[known]), distinct, is_date or bool(clock))
@@ -210,9 +165,7 @@ def _bands(
         tops = np.append(cuts[_best_cuts(slices, effects[known], weights[known])], distinct[-1])
 
     def said(value: float) -> str:
-        if clock:
-            return written(value, clock)
-        return numbers.cell((EPOCH + value * DAY).round("s") if is_date else value)
+        return written((EPOCH + value * DAY).round("s") if is_date else value)
 
     labels, counting = [], not (is_date or clock) and _are_counts(distinct)
     for below, top in zip(np.append(-np.inf, tops), tops, strict=False):

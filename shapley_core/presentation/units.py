@@ -414,6 +414,7 @@ def target_name(result: Explanation) -> str:
     """What is predicted, such as "price", or "claims per 100 holders"."""
     request, amount = result.request, result.exposure_unit
     name, per = shortened(request.shown(result.target)), request.settings.per
+    name = f'"{name}"' if name.endswith("?") else name  # a question, amid a sentence
     if not per:
         return name
     return f"{name} per {f'{amount:,} ' if amount > 1 else ''}{shortened(request.shown(per))}"

@@ -35,3 +35,14 @@ def left_to_right(text: str) -> str:
     behind them, without which -0.5 would be drawn as 0.5-.
     """
     return END_OF_RIGHT_TO_LEFT.sub("\\g<0>\u200e", DIRECTION_CONTROLS.sub("", text))
+
+
+def in_sentence(name: str, longest: int = 90) -> str:
+    """A name among other words. A question or a long phrase needs quotation marks there."""
+    is_phrase = len(name.split()) > 4 or name.endswith(("?", ".", ":"))
+    return f'"{shortened(name, longest)}"' if is_phrase else shortened(name, longest)
+
+
+def listed(names: list[str]) -> str:
+    """Write "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -14,7 +14,7 @@ from shapley_core.presentation import sides
 from shapley_core.presentation.ranked_rows import list_table, ranked
 from tests.support import HOUSE_FEATURES, assert_adds_up, houses, numbers
 
-AMOUNT = r"(?: goes)? with ([+−][\d.]+)"
+CLAUSE = r"(-?[\d.]+) in the ([\d,]+)(?: rows)? where \w+ is (.+?)(?=, against| and |\. )"
 
 
 @pytest.fixture(scope="module")
@@ -47,22 +47,28 @@ def test_drivers_have_directions_and_leave_noise_out(shapes):
     expected = {"up": "rises", "down": "falls", "hump": "mixed", "kind": "by level"}
     assert found["direction"].to_dict() == expected
     np.testing.assert_allclose(found["size"], shapes.to_frame().abs().mean().nlargest(4))
-    assert "missing with −" in found.loc["up", "sentence"]
-    assert found.loc["hump", "sentence"].count(";") == 2
+    np.testing.assert_allclose(found["share"], found["size"] / shapes.importances.sum())
+    assert "where it is missing" in found.loc["up", "sentence"]
+    assert found.loc["hump", "sentence"].count(" where ") == 3
 
 
 def test_every_number_in_a_drivers_sentence_is_the_mean_of_the_rows_that_it_names(shapes):
     for name, sentence in followups.drivers(shapes)["sentence"].items():
-        for clause in sentence.removesuffix(".").split("; "):
-            words, amount, _ = re.split(AMOUNT, clause)
-            mean = shapes.to_frame()[name][rows_named(words, shapes.data[name])].mean()
-            assert float(amount.replace("−", "-")) == pytest.approx(mean, rel=0.006)
+        clauses = re.findall(CLAUSE, sentence.replace("−", "-"))
+        named = [rows_named(words, shapes.data[name]) for *_, words in clauses]
+        for (mean, count, _), rows in zip(clauses, named, strict=True):
+            assert float(mean) == pytest.approx(shapes.data["y"][rows].mean(), rel=0.006)
+            assert count == f"{rows.sum():,}"
+        columns = shapes.data["y"], shapes.to_frame()[name]
+        gaps = [column[named[0]].mean() - column[named[1]].mean() for column in columns]
+        said = list(map(float, re.findall(r"\+(\d+\.\d+)", sentence)))
+        assert [said[0], said[-1]] == pytest.approx(gaps, rel=0.006)
 
 
-def test_a_class_is_moved_in_points_by_the_weighted_mean(bands):
+def test_a_class_leads_with_its_weighted_rate(bands):
     harbour = bands.data["district"] == "harbour"
-    mean = np.average(bands.to_frame("top")["district"][harbour], weights=bands.data["w"][harbour])
-    start = f"district = harbour goes with {100 * mean:+.0f} points in the chance of band = top; "
+    rate = np.average((bands.data["band"] == "top")[harbour], weights=bands.data["w"][harbour])
+    start = f"band is top in a weighted {rate:.0%} of the {harbour.sum()} rows where district is h"
     assert followups.drivers(bands, "top").loc["district", "sentence"].startswith(start)
 
 
@@ -212,9 +218,7 @@ def test_an_empty_or_misshapen_segment_is_a_plain_error(bands, mask, message):
 
 def test_a_feature_that_is_the_same_in_a_subset_just_has_its_amount(shapes):
     part = shapes.subset(shapes.data["kind"] == "b")
-    expected = (
-        f"In these rows, kind goes with {part.to_frame()['kind'].mean():+.2f} in y, on average."
-    )
+    expected = f"In these rows, kind is credited with {part.to_frame()['kind'].mean():+.2f} in y."
     assert followups.drivers(part).loc["kind", "sentence"] == expected
 
 

@@ -49,11 +49,11 @@ def test_the_questions_stay_closed_for_an_ordinary_table_and_reach_the_run(sessi
 def test_the_summary_and_its_report_tell_the_apis_findings(session, store, result):
     shown = session.open(f"summary?run={store(result)}").text()
     sentences = followups.drivers(result, "yes")["sentence"]
-    assert [sentence for sentence in sentences if sentence not in shown] == []
-    assert 'left out: "noise"' in shown
+    assert [sentence for sentence in sentences if sentence not in " ".join(shown.split())] == []
+    assert "1 column not shown to matter: noise" in shown
     assert f"AUC\n{followups.quality(result, 'yes')['AUC']:.2f}" in shown
     report = session.choose("Class", "no").download("Download the report").decode()
-    assert followups.drivers(result, "no")["sentence"].iloc[0] in text_of(report)
+    assert followups.drivers(result, "no")["sentence"].iloc[0] in " ".join(text_of(report).split())
 
 
 @pytest.mark.slow
@@ -104,7 +104,7 @@ def test_summary_counts_the_levels_it_leaves_out_and_segments_opens_its_tail(ses
     table = numbers(400, 14).assign(shop=[f"s{row % 10}" for row in range(398)] + ["x", "z"])
     table["y"] += 3 * (table.index % 10)
     token = store(explain(table, "y", model="linear", budget=200))
-    said = "Of 12 levels, not shown: 4 with effects in between and 2 with too few rows."
+    said = "Of 12 levels, not shown: 4 in between and 2 with too few rows."
     assert said in session.open(f"summary?run={token}").text()
     session.open(f"segments?run={token}&filter={quote(json.dumps({'x0': {'low': 0}}))}")
     assert "3 other features" in session.labels("decomposition")

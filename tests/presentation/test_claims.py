@@ -62,7 +62,7 @@ def test_a_driver_that_stands_in_for_another_gives_both_directions(settings):
     found = followups.drivers(result)
     assert found["reverses"].to_dict() == {"size": False, "poor": True}
     said, _, held = found.loc["poor", "sentence"].partition(" goes with about −")
-    assert said.startswith("poor = True goes with +")
+    assert re.match(r"y averages [\d.]+ in the \d+ rows where poor is True", said)
     assert "above all size" in said
     assert float(held.removesuffix(" against False.")) == pytest.approx(1, abs=0.15)
     assert "it is the reverse" in drivers_html(result, 0)
@@ -83,7 +83,7 @@ def test_a_level_that_only_looks_best_reverses_though_the_worst_is_worst():
     table = pd.DataFrame({"size": size, "grade": grade, "own": own, "e": random.normal(size=1_500)})
     result = run(table, "4 * size + own + 0.5 * e", "size grade", **LINEAR)
     sentence = followups.drivers(result).loc["grade", "sentence"]
-    assert re.match(r"grade = cloudy goes with \+.*; broken with −", sentence)
+    assert re.match(r"y averages .* grade is cloudy, against −.* it is broken", sentence)
     held = re.search(r"reverse: grade = cloudy goes with about −(.*) against clear", sentence)
     assert float(held[1]) == pytest.approx(1, abs=0.1)
 
@@ -105,9 +105,9 @@ def test_a_reversal_of_the_whole_table_is_not_claimed_for_a_segment_without_it()
 def test_bands_end_where_the_effect_does():
     table = normal(1_000).assign(age=np.random.default_rng(0).integers(1, 80, 1_000))
     result = run(table, "20 * (age <= 6) + a + e", "age a", **FOREST)
-    mean = result.to_frame()["age"][table["age"] <= 6].mean()
+    young = result.data["y"][table["age"] <= 6]
     sentence = followups.drivers(result).loc["age", "sentence"]
-    assert sentence.startswith(f"age up to 6 goes with {mean:+.1f} in y; over 6 with −")
+    assert f"{young.mean():.1f} in the {len(young)} rows where age is up to 6, against" in sentence
 
 
 def test_a_fast_wave_is_not_said_to_depend_on_other_columns_or_to_rise():
@@ -144,7 +144,7 @@ def test_where_nothing_predicts_no_set_will_do_and_nothing_leads_or_combines():
     assert [trace.name for trace in plots.best_subsets(result).data] == [None]
     assert findings.of_leaders(result) == ""
     assert findings.of_overlap(result).startswith("No pair")
-    assert "Not shown to matter, so left out" in drivers_html(result, 0)
+    assert "4 columns not shown to matter" in drivers_html(result, 0)
     assert result.score_warnings[0].startswith("The model does no better than guessing")
 
 

@@ -10,10 +10,10 @@ import pytest
 from shapley_core import explain, load, plots, read_table
 from shapley_core.data.clocks import days_of
 from shapley_core.presentation.clock import span, written
+from shapley_core.presentation.drivers import driver_of
 from shapley_core.presentation.findings import feature_labels
 from shapley_core.presentation.row_filter import Condition, RowFilter
 from shapley_core.presentation.rows_table import rows_table
-from shapley_core.presentation.shapes import driver_of
 from shapley_core.presentation.units import Units
 
 DAY = 86_400

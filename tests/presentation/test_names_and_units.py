@@ -90,7 +90,7 @@ def test_sentences_have_the_labels_and_units_after_a_run_file(labelled):
     assert findings.feature_label(labelled, 1, 1) == f"Monthly fee = ${labelled.data['q2'][1]:.2f}"
     assert f"${row['y']:,.0f}" in rows_table(labelled, 0).texts()[0]
     assert followups.drivers(labelled).index[0] == "q1"
-    assert "Sale price" in followups.drivers(labelled)["sentence"].iloc[0]
+    assert "where Floor area is" in followups.drivers(labelled)["sentence"].iloc[0]
 
 
 def test_no_figure_shows_a_code_that_has_a_label(labelled):
@@ -141,3 +141,15 @@ def test_a_caller_can_give_labels_and_units_and_like_labels_stay_apart():
     frame.attrs["units"] = "€"
     with pytest.raises(ShapleyError, match="must map columns"):
         explain(frame, "y", model="linear")
+
+
+def test_a_long_question_is_cut_before_the_items_that_share_it():
+    frame, question = (
+        flats(),
+        "Thinking of your last stay with us, how would you rate each of these?",
+    )
+    frame.attrs["labels"] = {"q1": f"{question} - The room", "q2": f"{question} - The fee"}
+    labels = plots.waterfall(explain(frame, "y", model="linear")).layout.yaxis.ticktext
+    said = " ".join(labels).replace("<br>", " ")
+    assert "Thinking of your last stay wi… - The room = " in said
+    assert "… - The fee = " in said

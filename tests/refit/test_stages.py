@@ -146,7 +146,7 @@ def test_the_working_and_the_figures_go_by_stage(chain):
     assert plots.bar(chain).layout.yaxis.ticktext == ("① ads", "② visits", "② clicks")
     assert plots.waterfall(chain, 3).layout.yaxis.ticktext[0].startswith("① ads = ")
     assert "①" not in "".join(plots.bar(followups.fixed_model_values(chain)).layout.yaxis.ticktext)
-    assert "stage 1 · " in drivers_html(chain, 0)
+    assert ">stage 1<" in drivers_html(chain, 0)
     assert np.isnan(chain.scores.interactions[2]).all()
     assert chain.scores.best[1:, 2].all()
 
