@@ -8,11 +8,13 @@ from joblib import cpu_count
 
 from benchmarks import (
     accuracy,
+    actions,
     blend,
     damping,
     dashboard,
     decisions,
     first_views,
+    fitted,
     honesty,
     kernels,
     pairs,
@@ -43,6 +45,8 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "reversals": honesty.reversals,
     "few-events": honesty.few_events,
     "decomposition": honesty.decomposition,
+    "actions": actions.measure,
+    "fitted": fitted.measure,
     "dashboard": dashboard.measure,
     "first-views": first_views.measure,
 }

@@ -11,6 +11,8 @@ from shapley_core.followups import fixed_model_values
 from shapley_core.followups.fixed_model import equation
 from shapley_core.presentation import comparison
 
+CASES = {"example-linear.csv": "agree", "example-stand-in.csv": "disagree"}
+
 
 def show() -> None:
     result = results.finished_run("Compare with SHAP", row=True)
@@ -21,9 +23,10 @@ def show() -> None:
     with text.errors_shown(gently=True):
         if today := results.by_todays_models(result):
             show_both(today)
-    with st.container(width=320):
-        if upload.example_button("example-linear.csv", "Try a case where the two agree"):
-            st.switch_page(shell.page_named("data"))
+    with st.container(horizontal=True, width=660):
+        for name, verb in CASES.items():
+            if upload.example_button(name, f"Try a case where the two {verb}"):
+                st.switch_page(shell.page_named("data"))
 
 
 def show_both(result: Explanation) -> None:

@@ -160,3 +160,19 @@ def patched(old, patch):
         return [patched(item, patch.get(str(at), {})) for at, item in enumerate(old)]
     merged = old | {key: patched(old.get(key), value) for key, value in patch.items()}
     return {key: value for key, value in merged.items() if value is not None}
+
+
+def subscribers(rows=600):
+    """A yearly plan takes 10 off the risk, and support 4. Without internet, which adds 20, there is
+    no support and the bill is low. The first row has internet.
+    """
+    random = np.random.default_rng(0)
+    online = np.append(True, random.random(rows - 1) < 0.7)
+    table = pd.DataFrame({"plan": random.choice(["monthly", "yearly"], rows)}).assign(
+        internet=np.where(online, "fibre", "none"),
+        bill=(np.where(online, 70, 20) + random.uniform(0, 20, rows)).round(2),
+        support=np.where(online, random.choice(["yes", "no"], rows), "no internet"),
+        colour=random.choice(["red", "green", "blue"], rows),
+    )
+    risk = 30 + 20 * online - 10 * (table["plan"] == "yearly") - 4 * (table["support"] == "yes")
+    return table.assign(risk=risk + random.normal(0, 2, rows))

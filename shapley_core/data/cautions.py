@@ -27,6 +27,10 @@ STATUS_NAME = re.compile(
     r"(?i)(is|has)?[\W_]?((vital|fu|censor)?[\W_]?stat(us)?|event|delta|cens(or(ed|ing)?)?|dea(d|th)"
     r"|died|alive|fail(ed|ure)?|relapsed?|cancell?ed|churn(ed)?|left|ended|active|ongoing|attrition)"
 )
+PREDICTED_WORD = re.compile("pred(icted|iction)?|proba|propensity|[yp]hat|scorecard|fico")
+SCORE_WORD = re.compile("scores?|points|probability|prob|risk")
+MODEL_WORD = re.compile("model|ml|credit|risk|churn|fraud|lead|default|application|bureau")
+DECISION_WORD = re.compile("decision|approv(ed|al)|declined?|accepted|rejected")
 DRIFT = 0.15  # how much worse the earlier average must guess than the overall one
 MOST_OUTLIERS, OUTLIER_RATIO = (
     3,
@@ -50,6 +54,7 @@ def table_warnings(found: Inspection, settings: Settings) -> list[Notice]:
     of_quantity = [*_outliers(table, target, settings), *_censoring(table, settings.target)]
     return [
         *(of_quantity if is_quantity and not settings.steps else []),
+        *_model_score(table, settings.target),
         *_lost_counts(table, settings),
         *_drift(table, target, settings),
         *unweighted[:1],
@@ -89,6 +94,21 @@ def _censoring(table: pd.DataFrame, target: str) -> Iterator[Notice]:
             text = wording.CENSORED.format(status=name, target=target)
             yield Notice("unfinished duration", text, [target, name])
             return
+
+
+def _model_score(table: pd.DataFrame, target: str) -> Iterator[Notice]:
+    """Warn of a target that a model gave. A bare "score" is more often a pupil's or a match's."""
+    words, column = words_in(target), table[target]
+    is_score = kind_of(column) == "number" and column.nunique() > 2
+    if named := [word for word in words if SCORE_WORD.fullmatch(word)] if is_score else []:
+        beside = (word for name in table for word in words_in(name))
+        is_score = (
+            any(MODEL_WORD.fullmatch(word) for word in words if word != named[-1])
+            or (named[-1] != "points" and column.min() >= 0 and column.max() <= 1)
+            or any(map(DECISION_WORD.fullmatch, beside))
+        )
+    if (named and is_score) or any(map(PREDICTED_WORD.fullmatch, words)):
+        yield Notice("model's score", wording.MODEL_SCORE.format(target=target), [target])
 
 
 def _lost_counts(table: pd.DataFrame, settings: Settings) -> Iterator[Notice]:

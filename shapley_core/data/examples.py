@@ -58,6 +58,15 @@ def _linear() -> pd.DataFrame:
     return pd.DataFrame(columns, columns=["x1", "x2", "x3", "x4"]).assign(y=target).round(5)
 
 
+def _stand_in() -> pd.DataFrame:
+    """Sales follow the temperature alone, and the sunshine only goes with that."""
+    warmth, clouds, luck = np.random.default_rng(0).normal(size=(3, 5_000))
+    temperature = (20 + 4 * warmth).round(1)
+    sunshine = (7 + 1.8 * (0.9 * warmth + 0.19**0.5 * clouds)).round(1)
+    sales = (10 * temperature + 100 + 15 * luck).round()
+    return pd.DataFrame({"temperature": temperature, "sunshine": sunshine, "ice creams": sales})
+
+
 EXAMPLES = {
     "example-diabetes.csv": Example("Diabetes", "Predict a number: 442 patients.", _diabetes),
     "example-wine.csv": Example("Wine", "Predict one of three classes: 178 wines.", _wine),
@@ -67,5 +76,11 @@ EXAMPLES = {
         "Four independent variables, where SHAP and retraining agree.",
         _linear,
         {"model": "linear", "evaluation": "split"},
+    ),
+    "example-stand-in.csv": Example(
+        "A stand-in",
+        "Two related variables, where SHAP and retraining disagree.",
+        _stand_in,
+        {"model": "linear"},
     ),
 }

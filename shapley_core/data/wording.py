@@ -77,6 +77,11 @@ RARE_CLASS = (
     "Too rare to hold out, with fewer than {least} rows: class {names}. The models can barely "
     "learn it; consider merging it with another."
 )
+MODEL_SCORE = (
+    '"{target}" looks like a model\'s output. Retraining explains the data, and not that model: it '
+    "can credit a column that the model never reads. For the model's own reasons, call "
+    "explain_fitted in Python, and open its run file here."
+)
 FEW_GROUPS = (
     "The score rests on only {groups} of {names}, so other groups could give quite another."
 )

@@ -1,6 +1,7 @@
 """The next questions about a finished run, answered by replaying its models."""
 
 from shapley_core.followups.assessment import intervals
+from shapley_core.followups.best_change import actions
 from shapley_core.followups.changes import what_if
 from shapley_core.followups.decomposition import decompose
 from shapley_core.followups.fixed_model import fixed_model_values
@@ -11,6 +12,7 @@ from shapley_core.followups.segments import gap
 from shapley_core.followups.summaries import drivers, quality, reasons
 
 __all__ = [
+    "actions",
     "contributions",
     "decompose",
     "drivers",

@@ -5,7 +5,7 @@ from numbers import Integral
 
 import pandas as pd
 
-from shapley_core.errors import ShapleyError
+from shapley_core.errors import ShapleyError, unknown
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.assessment import verdicts
@@ -14,7 +14,7 @@ from shapley_core.followups.trends import level_markers
 from shapley_core.presentation.drivers import Driver
 from shapley_core.presentation.model_quality import quality_of
 from shapley_core.presentation.observed import Observed
-from shapley_core.presentation.ranked_rows import ranked, reasons_of
+from shapley_core.presentation.ranked_rows import ORDERS, ranked, reasons_of
 from shapley_core.presentation.ranking import Ranking
 from shapley_core.presentation.units import Units
 
@@ -85,19 +85,22 @@ def quality(result: Explanation, output: Choice = None) -> pd.Series:
     return quality_of(result, result.output_index(output))
 
 
-def reasons(result: Explanation, output: Choice = None, count: int = 3) -> pd.DataFrame:
-    """Every row's prediction and its largest effects in words, the highest prediction first.
+def reasons(
+    result: Explanation, output: Choice = None, count: int = 3, *, order: str = "highest"
+) -> pd.DataFrame:
+    """The rows from one end of the predictions, each with what pushes it there, in words.
 
     Parameters
     ----------
     result : a finished run, or a subset of one.
     output : the class; by default the event.
     count : the most reasons for a row.
+    order : "highest" or "lowest" first; or "wrong", for the rows with a target, by their errors.
 
     Returns
     -------
-    A frame with the rows' own index: `prediction`, `reason 1`, `reason 2`... A rate or a
-    logarithm is predicted in the units that the figures show.
+    A frame with the rows' own index: `prediction`, `reason 1`, `reason 2`... A row with fewer
+    pushes has blanks. A rate or a logarithm is predicted in the units that the figures show.
 
     Examples
     --------
@@ -106,9 +109,11 @@ def reasons(result: Explanation, output: Choice = None, count: int = 3) -> pd.Da
     """
     if not (isinstance(count, Integral) and count >= 1):
         raise ShapleyError(f"count must be a whole number from 1 up, not {count!r}.")
-    rows = ranked(result, output := result.output_index(output), "highest")
+    if order not in ORDERS:
+        raise unknown("order", order, ORDERS)
+    rows = ranked(result, output := result.output_index(output), order)
     predicted = result.predictions[rows, output]
     if not result.has_classes:
         predicted = Units.of(result, output).levels(predicted)
-    columns = {"prediction": predicted}
-    return pd.DataFrame(columns | reasons_of(result, output, rows, count), result.data.index[rows])
+    columns = {"prediction": predicted} | reasons_of(result, output, rows, count, order)
+    return pd.DataFrame(columns, result.data.index[rows])

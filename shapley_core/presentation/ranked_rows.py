@@ -1,5 +1,8 @@
 """Rows to act on, each with its prediction and its main reasons in words."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +10,7 @@ from shapley_core.data.columns import level_name
 from shapley_core.explanation import Explanation
 from shapley_core.presentation import findings
 from shapley_core.presentation.numbers import decimals_for, in_percent
+from shapley_core.presentation.proposals import GAIN, Proposals
 from shapley_core.presentation.rows_table import RowsTable, chance_of, sorted_rows
 from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.support.arrays import Ints
@@ -14,6 +18,7 @@ from shapley_core.support.words import left_to_right
 
 ORDERS = {"highest": "Highest", "lowest": "Lowest", "wrong": "Most wrong"}
 REASONS = 3
+ROUNDING = 1e-9  # of a row's largest effect
 RANK = "rank"
 IDENTITIES = [RANK, "row", "ID"]
 
@@ -34,30 +39,45 @@ def list_title(result: Explanation, output: int, order: str) -> str:
     return f"Rows where {units} is predicted to be {order}"
 
 
-def _strongest(result: Explanation, output: int, rows: Ints) -> Ints:
-    """Each row's features, from its largest effect down."""
-    return np.argsort(-np.abs(result.values[rows, :, output]), axis=1, kind="stable")
+def _strongest(result: Explanation, output: int, rows: Ints, order: str) -> Ints:
+    """Each row's features that push it towards the end being listed, strongest first, then -1.
+
+    For a wrong prediction, that end is the side on which it errs.
+    """
+    signs = np.full(len(rows), -1.0 if order == "lowest" else 1.0)
+    if order == "wrong":
+        signs = np.sign(result.predictions[rows, output] - result.actual(output)[rows])
+    pushes = signs[:, None] * result.values[rows, :, output]
+    features = np.argsort(-pushes, axis=1, kind="stable")
+    least = ROUNDING * np.abs(pushes).max(axis=1, keepdims=True)
+    return np.where(np.take_along_axis(pushes, features, axis=1) > least, features, -1)
 
 
-def reasons_of(result: Explanation, output: int, rows: Ints, count: int) -> dict[str, list[str]]:
-    """A column for each row's largest effect, one for its second largest, and so on."""
-    units, values = Units.of(result, output), result.values[rows, :, output]
-    strongest = _strongest(result, output, rows)[:, :count]
-    labels = np.empty(strongest.shape, object)
-    for feature in np.unique(strongest):
+def reasons_of(
+    result: Explanation, output: int, rows: Ints, count: int, order: str = "highest"
+) -> dict[str, Any]:
+    """A column for each row's strongest push, one for its second, and so on; perhaps blank."""
+    units, strongest = Units.of(result, output), _strongest(result, output, rows, order)[:, :count]
+    texts = np.full(strongest.shape, None, object)
+    for feature in np.unique(strongest[strongest >= 0]):
         lines, places = np.nonzero(strongest == feature)
-        labels[lines, places] = findings.feature_labels(result, rows[lines], feature)
-    effects = np.take_along_axis(values, strongest, axis=1)
-    return {
-        f"reason {place + 1}": [
+        labels = findings.feature_labels(result, rows[lines], feature)
+        effects = result.values[rows[lines], feature, output].tolist()
+        texts[lines, places] = [
             left_to_right(f"{label} ({units.effect(effect)})")
-            for label, effect in zip(labels[:, place], effects[:, place].tolist(), strict=True)
+            for label, effect in zip(labels, effects, strict=True)
         ]
-        for place in range(strongest.shape[1])
-    }
+    return {f"reason {at + 1}": pd.array(column, "str") for at, column in enumerate(texts.T)}
 
 
-def list_table(result: Explanation, output: int, rows: Ints, count: int = REASONS) -> pd.DataFrame:
+def of_reasons(order: str) -> str:
+    push = {"highest": "raises a row's prediction", "lowest": "lowers a row's prediction"}
+    return f"A reason is what {push.get(order, 'pushes a prediction the wrong way')} most."
+
+
+def list_table(
+    result: Explanation, output: int, rows: Ints, count: int = REASONS, order: str = "highest"
+) -> pd.DataFrame:
     """The shortlist as a table, with each row's number and ID. A chance is in percent."""
     settings, data = result.request.settings, result.data.iloc[rows]
     columns = {"row": result.row_ids[rows].to_numpy()}
@@ -77,38 +97,65 @@ def list_table(result: Explanation, output: int, rows: Ints, count: int = REASON
     elif (actual := data.get(result.target)) is not None and actual.notna().any():
         named = actual.astype(object).map(level_name, na_action="ignore")
         columns["actual"] = (named if result.has_classes else actual).to_numpy()
-    return pd.DataFrame(columns | reasons_of(result, output, rows, count), rows)
+    return pd.DataFrame(columns | reasons_of(result, output, rows, count, order), rows)
 
 
 class Shortlist:
-    """Ranked rows as a page lists them. Reasons are put into words only for the rows in sight."""
+    """Ranked rows as a page lists them. Reasons are put into words only for the rows in sight.
 
-    def __init__(self, result: Explanation, output: int, rows: Ints) -> None:
-        self.result, self.output, self.rows = result, output, rows
+    `order` is the end that the reasons push towards. A `worth` multiplies the gain of `proposals`.
+    """
+
+    def __init__(
+        self,
+        result: Explanation,
+        output: int,
+        rows: Ints,
+        order: str = "highest",
+        proposals: Proposals | None = None,
+        worth: str | None = None,
+    ) -> None:
+        self.result, self.output, self.rows, self.order = result, output, rows, order
         self.facts = list_table(result, output, rows, 0)
+        if proposals:
+            facts = self.facts.drop(columns="predicted", errors="ignore")
+            last = {"actual": facts.pop("actual")} if "actual" in facts else {}
+            self.facts = facts.assign(**proposals.table(rows, worth) | last)
         self.facts.insert(0, RANK, np.arange(1, len(rows) + 1))
-        levels = Units.of(result, 0).levels(result.predictions)
-        self.decimals = 1 if result.has_classes else decimals_for(levels)
-        self.names = list(self.table_of(rows[:1]).frame)
+        units = Units.of(result, output)
+        amounts = list(self.facts.select_dtypes("number").columns.difference(IDENTITIES))
+        decimals = 1 if result.has_classes else decimals_for(units.levels(result.predictions))
+        clocks, measures = (dict.fromkeys(amounts, each) for each in (units.clock, units.measure))
+        own_decimals = {}
+        if proposals and worth:
+            name, unit = proposals.name_of(worth), result.request.unit_of(worth)
+            clocks[name], measures[name] = "", unit * result.has_classes
+            own_decimals[name] = decimals_for(self.facts[name])
+        measures[GAIN] = units.step_measure
+        self.look = RowsTable(
+            self.facts, amounts, decimals, IDENTITIES, clocks, measures, own_decimals
+        )
+        self.names = list(self.frame(rows[:1]))
+
+    def frame(self, rows: Ints) -> pd.DataFrame:
+        reasons = reasons_of(self.result, self.output, rows, REASONS, self.order)
+        return self.facts.loc[rows].assign(**reasons)
 
     def table_of(self, rows: Ints) -> RowsTable:
-        frame = self.facts.loc[rows].assign(**reasons_of(self.result, self.output, rows, REASONS))
-        amounts = frame.select_dtypes("number").columns.difference(IDENTITIES)
-        clocks = dict.fromkeys(amounts, Units.of(self.result, self.output).clock)
-        return RowsTable(frame, list(amounts), self.decimals, IDENTITIES, clocks)
+        return replace(self.look, frame=self.frame(rows))
 
     def sorted_by(self, name: str, *, descending: bool) -> Ints:
         """Ties keep their ranks' order. A reason goes by its feature's name, then by its value."""
         if name in self.facts:
             return self.rows[sorted_rows(self.facts[name], descending=descending)]
         place = self.names.index(name) - self.facts.shape[1]
-        features = _strongest(self.result, self.output, self.rows)[:, place]
-        names, parts = self.result.feature_names, []
+        features = _strongest(self.result, self.output, self.rows, self.order)[:, place]
+        names, parts = self.result.shown_names, []
         for feature in sorted(
-            set(features), key=lambda at: names[at].casefold(), reverse=descending
+            set(features) - {-1}, key=lambda at: names[at].casefold(), reverse=descending
         ):
             rows = self.rows[features == feature]
             if (column := self.result.column_of(feature)) is not None:
                 rows = rows[sorted_rows(column.iloc[rows], descending=descending)]
             parts.append(rows)
-        return np.concatenate(parts)
+        return np.concatenate([*parts, self.rows[features < 0]])

@@ -26,6 +26,7 @@ class RowsTable:
     identities: list[str]  # the columns that name a row, whose numbers are no amounts
     clocks: dict[str, str] = field(default_factory=dict)  # how columns of times are written
     units: dict[str, str] = field(default_factory=dict)  # currency signs and the like, by column
+    own_decimals: dict[str, int] = field(default_factory=dict)  # of computed ones in other units
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(self, frame=self.frame.iloc[rows])
@@ -45,7 +46,8 @@ class RowsTable:
             return written(value, clock, 10.0**-self.decimals * (name in self.computed))
         unit = self.units.get(name, "")
         if name in self.computed and abs(value) < LONGEST_NUMBER:
-            return in_unit(f"{value:z,.{self.decimals}f}".replace("-", MINUS), unit)
+            decimals = self.own_decimals.get(name, self.decimals)
+            return in_unit(f"{value:z,.{decimals}f}".replace("-", MINUS), unit)
         is_whole = isinstance(value, int | float) and value % 1 == 0
         return left_to_right(
             level_name(value) if is_whole and name in self.identities else cell(value, unit=unit)

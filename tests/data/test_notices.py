@@ -95,3 +95,21 @@ def test_columns_that_stand_in_for_each_other_are_grouped():
     request = make_request(table, "price", ["garden", "area", "built", "feet"])
     grouped = request.grouping({"size": ["area", "feet"]}).settings.players
     assert grouped == {"garden": ["garden"], "size": ["area", "feet"], "built": ["built"]}
+
+
+@pytest.mark.parametrize(
+    ("target", "scale", "beside", "is_warned"),
+    [
+        ("credit_score", 800, "x", True),
+        ("predictedChurn", 1, "x", True),
+        ("score", 1, "x", True),
+        ("points", 800, "decision", True),
+        ("math score", 100, "x", False),
+        ("risk", 100, "x", False),
+        ("credit", 800, "decision", False),
+    ],
+)
+def test_a_target_that_looks_like_a_models_score_is_warned_of(target, scale, beside, is_warned):
+    own, other = np.random.default_rng(0).random((2, 60))
+    request = make_request(pd.DataFrame({beside: other, target: scale * own}), target)
+    assert any("explain_fitted" in notice.text for notice in request.notices) == is_warned

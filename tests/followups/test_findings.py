@@ -154,16 +154,19 @@ def test_a_rare_class_that_is_ranked_well_is_not_called_a_guess():
     assert "guessing" in explain(rare.assign(x=x[::-1]), "y", model="linear").warnings[0]
 
 
-def test_reasons_are_each_rows_largest_effects_from_the_highest_prediction_down(bands):
-    found, values = followups.reasons(bands, "top", count=2), bands.to_frame("top")
-    assert list(found["prediction"]) == sorted(bands.predictions[:, 2], reverse=True)
-    for row in found.index[::40]:
-        first, second = values.loc[row].abs().nlargest(2).index
-        assert found.loc[row, "reason 2"].startswith(f"{second} = ")
-        points = re.fullmatch(rf"{first} = .* \((.+) points\)", found.loc[row, "reason 1"])[1]
-        assert float(points.replace("−", "-")) == pytest.approx(
-            100 * values.loc[row, first], abs=0.5
-        )
+@pytest.mark.parametrize("order", ["highest", "lowest", "wrong"])
+def test_reasons_push_towards_the_end_that_is_listed(bands, order):
+    found, values = followups.reasons(bands, "top", 2, order=order), bands.to_frame("top")
+    errors = found["prediction"] - (bands.data["band"] == "top")[found.index]
+    keys = {"highest": found["prediction"], "lowest": -found["prediction"], "wrong": errors.abs()}
+    assert keys[order].is_monotonic_decreasing
+    for row in found.index[::5]:
+        sign = {"highest": 1, "lowest": -1, "wrong": np.sign(errors[row])}[order]
+        pushes = (sign * values.loc[row]).nlargest(2)
+        pushes, reasons = pushes[pushes > 0], found.loc[row].iloc[1:].dropna()
+        for (name, push), reason in zip(pushes.items(), reasons, strict=True):
+            points = re.fullmatch(rf"{name} = .* \((.+) points\)", reason)[1]
+            assert float(points.replace("−", "-")) == pytest.approx(100 * sign * push, abs=0.5)
 
 
 def test_the_most_wrong_rows_have_a_target_and_a_list_names_its_rows():

@@ -8,7 +8,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.inspection import partial_dependence
 from sklearn.linear_model import LinearRegression, Ridge
 
-from shapley_core import ShapleyError, followups, plots, read_table, shapley_values
+from shapley_core import ShapleyError, explain, followups, plots, read_table, shapley_values
 from shapley_core.data.association import associations
 from shapley_core.data.examples import EXAMPLES
 from shapley_core.followups import replay
@@ -150,6 +150,17 @@ def test_the_straight_line_example_agrees_with_shap():
     assert "agree closely" in comparison.of_comparison(
         result, followups.fixed_model_values(result), 0
     )
+
+
+def test_the_stand_in_example_disagrees_with_shap():
+    example = EXAMPLES["example-stand-in.csv"]
+    result = explain(read_table(BytesIO(example.csv())), "ice creams", **example.settings)
+    fixed = followups.fixed_model_values(result)
+    # Alone, sunshine predicts 0.9 of the spread of 40, and it comes first in half the orderings.
+    assert result.to_frame()["sunshine"].std() == pytest.approx(0.9 * 40 / 2, rel=0.05)
+    assert fixed.to_frame()["sunshine"].std() < 1
+    assert "Credit moves between" in comparison.of_comparison(result, fixed, 0)
+    assert not result.warnings + result.notes
 
 
 def test_the_forests_shap_values_are_those_of_walking_its_trees():

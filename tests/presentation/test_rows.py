@@ -141,14 +141,14 @@ def test_blanks_sort_last_either_way_and_ties_stay_in_order(name, up, down):
 
 
 def test_a_shortlist_sorts_a_reason_by_feature_and_value_and_ties_by_rank(result):
-    listed = Shortlist(result, 2, ranked(result, 2, "highest"))
+    listed = Shortlist(result, 2, ranked(result, 2, "lowest"), "lowest")
     table = listed.table_of(listed.sorted_by("reason 1", descending=False)).frame
     reasons = table["reason 1"].str.extract(r"(\w+) = (\S+)")
-    assert reasons[0].is_monotonic_increasing
+    assert reasons[0][: reasons[0].count()].is_monotonic_increasing  # rows with none come last
     areas = pd.to_numeric(reasons[1][reasons[0] == "area"], errors="coerce").dropna()
     assert areas.is_monotonic_increasing
     assert areas.min() < 100 < areas.max()  # which would not sort as text
-    assert table["rank"][reasons[1] == "harbour"].is_monotonic_increasing
+    assert table["rank"][reasons[1] == "north"].is_monotonic_increasing
     assert sorted(table["rank"]) == list(range(1, 151))
 
 

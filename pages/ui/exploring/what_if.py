@@ -16,8 +16,10 @@ from shapley_core.data.clocks import days_of
 from shapley_core.data.columns import kind_of, level_name, levels_of
 from shapley_core.data.intake import read_new_rows, with_rows
 from shapley_core.explanation import Explanation
+from shapley_core.followups.best_change import combinations_of
 from shapley_core.plots.waterfall import share_axis
 from shapley_core.presentation import clock, findings, numbers
+from shapley_core.presentation.proposals import of_clashes
 from shapley_core.presentation.units import Units
 from shapley_core.refit.job import Job
 from shapley_core.request import Request
@@ -69,6 +71,8 @@ def show_what_if(result: Explanation, row: int, output: int) -> None:
         following = {name: cells[name].iloc[0] for name in calendar if name in cells}
         for warning in findings.of_unseen_values(result, following | changes):
             text.warn(warning)
+        if changes and (warning := _of_combinations(result, cells, changes)):
+            text.warn(warning)
     count = len(result.feature_names)
     most = count if state.kept("bars") else USUAL_BARS
     before = plots.waterfall(result, row, output, max_display=most)
@@ -86,6 +90,13 @@ def show_what_if(result: Explanation, row: int, output: int) -> None:
     with old:
         charts.draw(before, "waterfall-before")
         charts.offer_unfolding(count, USUAL_BARS)
+
+
+def _of_combinations(result: Explanation, cells: pd.DataFrame, changes: dict[str, Any]) -> str:
+    table = result.request.table
+    new = {n: pd.Timestamp(v) if kind_of(table[n]) == "date" else v for n, v in changes.items()}
+    clashes = combinations_of(result.request).clashes_in(cells.assign(**new), changes)
+    return of_clashes(result.request, clashes)
 
 
 def offer_new_rows(result: Explanation) -> None:

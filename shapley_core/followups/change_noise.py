@@ -1,0 +1,62 @@
+"""How well a table shows what changing a cell goes with, by the smooth model's standard errors."""
+
+import numpy as np
+import scipy
+
+from shapley_core.followups.segments import clusters_of
+from shapley_core.refit.job import Job
+from shapley_core.refit.models.smooth.model import Smooth
+from shapley_core.refit.models.smooth.training import chunks
+from shapley_core.support.arrays import Floats
+
+MOST_BLOCKS = 500
+
+
+class ChangeNoise:
+    """A ridge regression with curves and pairs, on all training rows, for one output.
+
+    A contrast's error is the larger of its posterior one, which allows for the penalty's bias, and
+    the sandwich estimates for each way in which rows come and go together.
+    """
+
+    def __init__(self, job: Job, output: int) -> None:
+        problem, count = job.problem, len(job.problem.target)
+        self.fit = fit = Smooth(problem, {}).trained(count)
+        ridge, target = fit.ridges[-1], problem.target[:, output]
+        self.slopes = problem.outputs.values(ridge.coefficients)[:, output]
+        mean = problem.outputs.predictions(ridge.intercept)[output]
+        weights = ridge.weight_unit * (
+            np.ones(count) if problem.weights is None else problem.weights
+        )
+        clusterings = [
+            np.unique(clusters, return_inverse=True)[1] % MOST_BLOCKS
+            for clusters in clusters_of(job.request.table.iloc[job.trained], job.request.settings)
+        ]
+        pulls, squares = [np.zeros((blocks.max() + 1, fit.n_terms)) for blocks in clusterings], 0.0
+        for rows in chunks(np.arange(count), fit.n_terms):
+            terms = fit.terms(-1, problem.training_table(rows).T)
+            residuals = target[rows] - mean - terms @ self.slopes
+            squares += weights[rows] @ np.square(residuals)
+            for sums, blocks in zip(pulls, clusterings, strict=True):
+                np.add.at(sums, blocks[rows], terms * (weights[rows] * residuals)[:, None])
+        inverse = np.linalg.inv(ridge.gram)
+        freedom = max(weights.sum() - 1 - fit.n_terms + np.vdot(inverse, ridge.penalty), 1)
+        self.covariances = [(inverse * squares / freedom, freedom)]
+        for sums in pulls:
+            moves, between = sums @ inverse, max(len(sums) - 1, 1)
+            factor = weights.sum() / freedom * len(sums) / between
+            self.covariances.append((factor * moves.T @ moves, between))
+
+    def contrast(self, before: Floats, after: Floats, chance: float) -> tuple[Floats, Floats]:
+        """Each row's fitted change, and the margin that noise exceeds with this chance."""
+        changes, margins = np.zeros((2, len(before)))
+        for rows in chunks(np.arange(len(before)), self.fit.n_terms):
+            steps = self.fit.terms(-1, after[rows].T) - self.fit.terms(-1, before[rows].T)
+            changes[rows] = steps @ self.slopes
+            moved = np.flatnonzero(steps.any(axis=0))
+            for covariance, freedom in self.covariances:
+                own = steps[:, moved]
+                variances = np.vecdot(own @ covariance[np.ix_(moved, moved)], own).clip(0)
+                reach = scipy.special.stdtrit(freedom, 1 - chance) * np.sqrt(variances)
+                margins[rows] = np.maximum(margins[rows], reach)
+        return changes, margins
