@@ -15,6 +15,8 @@ DOWNLOADS = {
         "Report",
         "The summary and rows to click, in one file. It works offline, and prints.",
     ),
+    ".pptx": ("Slides", "A finding on each slide, over a chart that you can edit in PowerPoint."),
+    ".xlsx": ("Workbook", "The drivers with their actual rates, the shortlist and the values."),
     ".csv": ("Values", "Each row's features, prediction and Shapley values, for a spreadsheet."),
     ".zip": ("Run file", "Everything, with the table. Open it on Data to restore every page."),
 }
@@ -22,7 +24,8 @@ DOWNLOADS = {
 
 def show() -> None:
     result = results.finished_run("Export")
-    *places, images = st.container(key="cards").columns(len(DOWNLOADS) + 1, border=True)
+    cards = st.container(key="cards")
+    *places, images = (card for _ in range(2) for card in cards.columns(3, border=True))
     for place, (ending, (title, about)) in zip(places, DOWNLOADS.items(), strict=True):
         place.subheader(title, anchor=False)
         place.write(about)

@@ -178,9 +178,10 @@ class Explanation:
 
         Parameters
         ----------
-        path : by its ending, the values (.csv), a report (.html), Python (.py), or else a run file.
-        comparisons : for a report, frames from `followups.decompose`. Each may be followed by the
-            one from `followups.subgroups`.
+        path : by its ending, the values (.csv), a report (.html), a workbook (.xlsx), slides
+            (.pptx), Python (.py), or else a run file.
+        comparisons : for a report, a workbook or slides, frames from `followups.decompose`. Each
+            may be followed by the one from `followups.subgroups`.
 
         Examples
         --------

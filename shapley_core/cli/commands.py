@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from shapley_core.explanation import Explanation
 
 IMAGES = (".png", ".svg")
-ENDINGS = (".csv", ".html", ".zip", ".py", *IMAGES)
+ENDINGS = (".csv", ".html", ".xlsx", ".pptx", ".zip", ".py", *IMAGES)
 CHARTS = (
     "bar",
     "waterfall",
@@ -70,7 +70,9 @@ def _output_options(command: Command) -> Command:
         ),
         click.option("--chart", type=click.Choice(CHARTS), default="bar", help="For an image."),
         click.option("--row", type=click.IntRange(1), default=1, help="Of a waterfall, from 1."),
-        click.option("--class", "output", help="The class that a chart or a report shows."),
+        click.option(
+            "--class", "output", help="The class that a chart, report, workbook or slide shows."
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -158,7 +160,7 @@ def explain(
 @click.argument("run_file", type=click.Path(path_type=Path))
 @_output_options
 def export(run_file: Path, out: tuple[Path, ...], chart: str, row: int, output: str | None) -> None:
-    """Turn a saved RUN_FILE into values, a report or a chart."""
+    """Turn a saved RUN_FILE into values, a report, a workbook, slides or a chart."""
     from shapley_core.export.run_file import read_run
 
     check_spares_inputs(out, run_file)

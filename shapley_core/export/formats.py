@@ -21,10 +21,24 @@ def _run_file(result: Explanation) -> bytes:
     return buffer.getvalue()
 
 
+def _workbook(result: Explanation, output: Choice, comparisons: Sequence[Comparison]) -> bytes:
+    from shapley_core.export.workbook import workbook  # the two libraries are slow to import
+
+    return workbook(result, output, comparisons)
+
+
+def _slides(result: Explanation, output: Choice, comparisons: Sequence[Comparison]) -> bytes:
+    from shapley_core.export.slides import slides
+
+    return slides(result, output, comparisons)
+
+
 # Each takes a result, the class that is being looked at, and any comparisons of two sides.
 FORMATS: dict[str, Callable[[Explanation, Choice, Sequence[Comparison]], bytes]] = {
     ".csv": lambda result, *_: to_csv_file(values_table(result)),
     ".html": lambda *findings: report(*findings).encode(),
+    ".xlsx": _workbook,
+    ".pptx": _slides,
     ".py": lambda result, *_: script(result).encode(),
     ".zip": lambda result, *_: _run_file(result),
 }

@@ -1,6 +1,7 @@
 """CSV that a spreadsheet can open without running anything."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,15 +19,15 @@ FORMULA = re.compile(
 )
 
 
-def values_table(result: Explanation) -> pd.DataFrame:
+def values_table(result: Explanation, outputs: Sequence[int] = ()) -> pd.DataFrame:
     """One line per row, or per row and class. Prefixes keep users' names apart from ours."""
     data, settings = result.data.reset_index(drop=True), result.request.settings
     parts = []
-    for output, name in enumerate(result.output_names):
+    for output in outputs or range(len(result.output_names)):
         columns = {
             "row": result.row_ids,
             "label": data.get(settings.label),
-            "class": name if result.has_classes else None,
+            "class": result.output_names[output] if result.has_classes else None,
             "actual": data.get(result.target),
             **_levels(result, data, output),
             **{f"value: {column}": data[column] for column in settings.columns},

@@ -74,7 +74,7 @@ def priorities(result: Explanation, output: Choice = None) -> go.Figure:
         hovertext=[f"{theme.wrapped(item.name)}<br>{found.written(item)}" for item in items],
         hoverinfo="text",
     )
-    labels = labels_of(found, PLOT)
+    labels = labels_of(found, ranges_of(found), PLOT)
     return figure.add_scatter(
         **places,
         mode="markers+text",
@@ -99,9 +99,9 @@ def ranges_of(found: Priorities) -> Floats:
     return np.array([[min(ratings) - spare, max(ratings) + spare], [-0.05 * top, 1.18 * top]])
 
 
-def labels_of(found: Priorities, pixels: tuple[int, int]) -> list[tuple[str, str]]:
+def labels_of(found: Priorities, ranges: Floats, pixels: tuple[int, int]) -> list[tuple[str, str]]:
     """Each item's label and its side of the dot. A label for which no side is free is blank."""
-    (low, high), size = ranges_of(found).T, np.array(pixels)
+    (low, high), size = ranges.T, np.array(pixels)
     dots = {item: ((item.rating, item.share) - low) / (high - low) * size for item in found.items}
     taken = [(centre, np.full(2, DOT / 2 - 1)) for centre in dots.values()]
     labels = dict.fromkeys(found.items, ("", "middle right"))

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.plots import theme
 from shapley_core.presentation import findings
-from shapley_core.presentation.model_quality import TOP_FRACTION, CheckedRows
+from shapley_core.presentation.model_quality import TOP_FRACTION, CheckedRows, has_quality
 from shapley_core.presentation.numbers import chance, percent
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import Floats, some_rows
@@ -82,7 +82,7 @@ def lift(result: Explanation, output: Choice = None) -> go.Figure:
 
 def quality_charts(result: Explanation, output: Choice) -> dict[str, go.Figure]:
     """The figures of quality that apply to the result, by name."""
-    if (result.fixed_model and not result.is_fitted) or not CheckedRows.exists(result):
+    if not has_quality(result):
         return {}
     more = {"lift": lift(result, output)} if result.has_classes else {}
     return {"quality": quality(result, output), **more}

@@ -60,6 +60,11 @@ class CheckedRows:
         return measures.calibration(*self.of_output(output), n_bins)
 
 
+def has_quality(result: Explanation) -> bool:
+    """Whether the predictions can be checked. Those of SHAP's one model are of its own rows."""
+    return (result.is_fitted or not result.fixed_model) and CheckedRows.exists(result)
+
+
 def quality_of(result: Explanation, output: int) -> pd.Series:
     if result.fixed_model and not result.is_fitted:
         raise ShapleyError("SHAP's model learnt from these very rows. Ask this of the run itself.")

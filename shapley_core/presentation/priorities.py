@@ -1,6 +1,5 @@
 """Ratings on one scale: how much each item matters, against how it is rated."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,6 +9,7 @@ import numpy as np
 from shapley_core.data.ratings import FEWEST_ITEMS, Ratings, ratings_in
 from shapley_core.explanation import Explanation
 from shapley_core.presentation import numbers
+from shapley_core.presentation.names import brief
 from shapley_core.presentation.observed import Observed
 from shapley_core.presentation.ranking import Ranking
 from shapley_core.support.arrays import Floats
@@ -57,11 +57,10 @@ class Priorities:
         turned = _reversed(Observed.of(result, output), names, answers - means, is_real)
         means = np.where(turned, scale.low + scale.high - means, means)
         places = ranking.drivers + [name for name in ranking.shares if name not in ranking.drivers]
-        shown = _without_stem([result.request.shown(name) for name in names])
         items = [
             Item(
                 name,
-                shown[at],
+                brief(result.request, name),
                 places.index(name) + 1,
                 ranking.shares[name],
                 float(means[at]),
@@ -155,11 +154,3 @@ def _reversed(observed: Observed, names: list[str], centred: Floats, is_real: np
     effects = result.values[:, list(map(result.feature_names.index, names)), observed.output]
     signs = np.sign(observed.weights @ (np.nan_to_num(centred) * effects)) * is_real
     return signs * np.sign(signs.sum()) < 0
-
-
-def _without_stem(names: list[str]) -> list[str]:
-    """Drops a question that all items start with, as in "How do you rate: speed"."""
-    stems = (names[0][: joint.end()] for joint in re.finditer(r" - |: |\? (?![-\[])| \[", names[0]))
-    shared = [stem for stem in stems if all(n.startswith(stem) and n != stem for n in names)]
-    stem = max(shared, key=len, default="")
-    return [name.removeprefix(stem).removesuffix("]" * stem.endswith("[")) for name in names]

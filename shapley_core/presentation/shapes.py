@@ -12,9 +12,11 @@ import pandas as pd
 from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, steps_of, to_numbers
 from shapley_core.presentation import numbers
 from shapley_core.presentation.clock import cells_of
+from shapley_core.presentation.names import brief
 from shapley_core.presentation.observed import Observed
 from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints
+from shapley_core.support.words import in_sentence
 
 MOST_BANDS, MOST_CUTS = 5, 100
 END_BAND, INNER_BAND = 0.025, 0.1  # the least fraction of the rows
@@ -31,6 +33,7 @@ class Shape:
     """A column's bands of values, or its levels. Any blanks come last."""
 
     column: str  # as it is shown
+    name: str  # the same in a sentence, where it is briefer
     labels: list[str]
     means: Floats  # of what was observed
     errors: Floats  # of those means
@@ -109,7 +112,7 @@ class Shape:
         is_range = self.is_ordered and self.labels[band].startswith(
             ("up to", "from", "over", "after")
         )
-        return f"{self.column}{' ' if is_range else ' = '}{self.labels[band]}"
+        return f"{self.name}{' ' if is_range else ' = '}{self.labels[band]}"
 
     @property
     def direction(self) -> str:
@@ -136,6 +139,7 @@ def shape_of(column: pd.Series, effects: Floats, observed: Observed, request: Re
     used, counts = np.flatnonzero(sizes), np.bincount(codes[weights > 0], minlength=len(labels))
     return Shape(
         request.shown(column.name),
+        in_sentence(brief(request, column.name)),
         [labels[band] for band in used],
         means=totals[used] / sizes[used],
         errors=observed.spread * np.sqrt(squares[used]) / sizes[used],

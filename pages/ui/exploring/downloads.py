@@ -13,6 +13,8 @@ from shapley_core.export.formats import FORMATS
 from shapley_core.export.spreadsheet import to_csv_file
 from shapley_core.followups.assessment import verdicts
 
+WITH_FINDINGS = ".html", ".xlsx", ".pptx"
+
 
 def offer_table(
     result: Explanation, name: str, label: str, table: Callable[[], pd.DataFrame], **look: Any
@@ -24,7 +26,7 @@ def offer(result: Explanation, ending: str, label: str) -> None:
     queue, output = state.queue(), state.output(result)
 
     def content() -> bytes:
-        if ending == ".html":  # a report lists no noise, and finding that out trains models
+        if ending in WITH_FINDINGS:  # these list no noise, and finding that out trains models
             with queue.turn(lambda _: None, quick=True):
                 verdicts(result)
         return FORMATS[ending](result, output, [])
