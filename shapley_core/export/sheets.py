@@ -66,7 +66,7 @@ def format_of(values: ArrayLike, unit: str = "", clock: str = "") -> str:
         return f'{CLOCKS.get(clock, CLOCKS["hours:min"])};-0.000 "days"'
     largest = np.nanmax(np.abs(np.asarray(values, float)), initial=0)
     decimals = max(numbers.decimals_for(values, 2), numbers.decimals_for([largest]))
-    text = '"{}"'.format(unit.replace('"', "″"))
+    text = '"{}"'.format(re.sub('[";]', " ", unit))
     is_money = bool(numbers.CURRENCY_SIGN.fullmatch(unit))
     code = "#,##0" + ("." + "0" * max(decimals, 2 * is_money)) * bool(decimals)
     if not unit:

@@ -13,6 +13,7 @@ from shapley_core.presentation.units import Units
 from shapley_core.support.words import counted, in_sentence, left_to_right, shortened
 
 TELLING = 0.12  # of the values' variance, that the bands must explain to tell their story
+ABOUT_ALL = 0.05  # of a gap, by which its credit may differ from it
 LONGEST_LEVEL = 80
 
 
@@ -123,8 +124,8 @@ def _of_credit(observed: Observed, shape: Shape, feature: int) -> str:
         behind = _behind(observed, shape)
         others = f" it goes to other columns, above all {behind}, and" if behind else ""
         return f"{start}, but{others} {whose} is credited with the opposite: {part}."
-    if gap == part:
-        return f"{start}, and {whose} is credited with all of it."
+    if abs(credit - shape.gap) <= ABOUT_ALL * shape.gap:
+        return f"{start}, and {whose} is credited with about all of it: {part}."
     if credit > shape.gap:
         return f"{start}, and {whose} is credited with more: {part}."
     return f"{start}, of which {whose} is credited with {part}."

@@ -1,4 +1,4 @@
-"""What happened in the explained rows: the target, or the predictions where it is unknown."""
+"""What happened in the explained rows, or the predictions if the target is unknown or constant."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,7 +30,8 @@ class Observed:
         actual = result.actual(output)
         weights = np.ones(len(actual)) if result.weights is None else result.weights
         known = ~np.isnan(actual) & (weights > 0)
-        if result.changed or known.sum() < min(ENOUGH_TARGETS, np.count_nonzero(weights) / 2):
+        is_rare = known.sum() < min(ENOUGH_TARGETS, np.count_nonzero(weights) / 2)
+        if result.changed or is_rare or not np.ptp(actual[known]):  # nothing to compare
             return cls(result, output, result.predictions[:, output], weights, False)
         return cls(result, output, np.where(known, actual, 0), weights * known, True)
 
@@ -107,7 +108,7 @@ class Observed:
         rows = f"{'all' if self.count > 2 else 'the'} {counted(self.count, 'row')}"
         if self.is_actual and np.isnan(self.result.actual(self.output)).any():
             rows = f"the {counted(self.count, 'row')} where it is known"
-        return left_to_right(f"{self.lead} {self.of_rows(self.level(self.mean), rows)}")
+        return left_to_right(f"{self.lead} {self.of_rows(self.level(self.mean, self.spread), rows)}")
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ MOST_VALUES = 7  # up to which each value of a number is a band of its own
 FEW_ROWS, FEW_FRACTION = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
 PLAIN_GAP = 0.1  # of that between the extremes, for one band to look higher than another
+ROUNDING = 1e-14  # of a mean
 CAUTION = 2  # standard errors, so that a thin band is quoted only where it is far out
 
 
@@ -85,7 +86,8 @@ class Shape:
     @property
     def gap(self) -> float:
         """Between what was observed in the first two quoted bands."""
-        return float(self.means[self.quoted[0]] - self.means[self.quoted[1]])
+        high, low = self.means[self.quoted[:2]]
+        return float(high - low) if high - low > ROUNDING * abs(high) else 0.0
 
     @property
     def extremes(self) -> tuple[int, int]:

@@ -37,7 +37,7 @@ def test_telco_leads_with_the_actual_churn_of_each_contract(real_table):
     result = explain(table, "Churn", ["Contract", "OnlineSecurity"], model="smooth")
     assert sentence(result, "Contract").startswith(
         "Churn is Yes in 43% of the 3,875 rows where Contract is Month-to-month, against 2.8% of "
-        "the 1,695 where it is Two year. That is a gap of +40 points, of which this column is"
+        "the 1,695 where it is Two year. That is a gap of +40 points, "
     )
     assert re.search(r"One year\s+11%\s+1,473 rows", text_of(drivers_html(result, 1)))
 
