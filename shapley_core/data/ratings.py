@@ -18,7 +18,7 @@ SCALES = [(low, top) for top in (4, 5, 6, 7, 9, 10) for low in (1, 0)] + [(-2, 2
 NO_RATING = re.compile(  # a count, a code or a trait of the person, which is small and whole too
     r"age|region|educ\w*|income|children|kids|count|num|number|n|id|code|group|class|type|wave"
     r"|(year|month|week|day|hour|visit|bedroom|bathroom|floor|car|member)s|year|month|weekday"
-    r"|household|expo(sure)?"
+    r"|time|household|expo(sure)?"
 )
 
 

@@ -108,7 +108,9 @@ class Observed:
         rows = f"{'all' if self.count > 2 else 'the'} {counted(self.count, 'row')}"
         if self.is_actual and np.isnan(self.result.actual(self.output)).any():
             rows = f"the {counted(self.count, 'row')} where it is known"
-        return left_to_right(f"{self.lead} {self.of_rows(self.level(self.mean, self.spread), rows)}")
+        return left_to_right(
+            f"{self.lead} {self.of_rows(self.level(self.mean, self.spread), rows)}"
+        )
 
 
 @dataclass(frozen=True)

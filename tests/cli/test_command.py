@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
+from pptx import Presentation
 
 from shapley_core import cli, explain, load
 from tests.support import customers, houses
@@ -62,10 +64,16 @@ def test_overrides_groups_and_new_rows_reach_the_run(shapley):
 @pytest.mark.slow
 def test_a_saved_run_becomes_a_report_a_script_and_images(shapley, tmp_path):
     shapley(*EXPLAIN, "--out", "run.zip")
-    outs = [word for name in ["r.html", "r.py", "w.svg", "w.png"] for word in ("--out", name)]
+    outs = [
+        word
+        for name in ["r.html", "r.xlsx", "r.pptx", "r.py", "w.svg", "w.png"]
+        for word in ("--out", name)
+    ]
     assert shapley("export", "run.zip", "--chart", "waterfall", "--row", "3", *outs)[0] == 0
     assert "Row 3" in (tmp_path / "w.svg").read_text()
     assert (tmp_path / "w.png").read_bytes().startswith(b"\x89PNG")
+    assert "Shortlist" in load_workbook(tmp_path / "r.xlsx").sheetnames
+    assert "main drivers" in Presentation(tmp_path / "r.pptx").slides[0].shapes.title.text
     assert "The main drivers" in (tmp_path / "r.html").read_text()
     assert (tmp_path / "r.py").read_text() == load("run.zip").to_python()
 

@@ -8,10 +8,12 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
+from pptx import Presentation
 
 from shapley_core import explain, followups, read_table
 from tests.pages.session import text_of
-from tests.support import HOUSE_FEATURES, QUICK, customers, houses, numbers
+from tests.support import HOUSE_FEATURES, QUICK, customers, houses, numbers, survey
 
 HARBOUR = quote(json.dumps({"district": {"levels": ["harbour"]}}))
 
@@ -54,6 +56,17 @@ def test_the_summary_and_its_report_tell_the_apis_findings(session, store, resul
     assert f"AUC\n{followups.quality(result, 'yes')['AUC']:.2f}" in shown
     report = session.choose("Class", "no").download("Download the report").decode()
     assert followups.drivers(result, "no")["sentence"].iloc[0] in " ".join(text_of(report).split())
+
+
+@pytest.mark.slow
+def test_a_survey_opens_on_what_to_fix_first_and_exports_it(session, store):
+    table = survey()
+    shown = session.open(f"summary?run={store(explain(table, 'overall', model='linear'))}").text()
+    assert "Fix first: speed and price" in shown
+    assert session.figure("priorities")["data"][0]["x"][0] == pytest.approx(table["speed"].mean())
+    deck = Presentation(BytesIO(session.go("Export").download("Download .pptx")))
+    assert "Fix first: speed and price" in [slide.shapes.title.text for slide in deck.slides]
+    assert "Priorities" in load_workbook(BytesIO(session.download("Download .xlsx"))).sheetnames
 
 
 @pytest.mark.slow
