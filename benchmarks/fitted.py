@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks.cases import Line
 from shapley_core import explain_fitted, read_table
-from shapley_core.support.arrays import Floats, some_rows
+from shapley_core.support.arrays import Floats
 
 CHECKED_ROWS, SEEDS = 12, range(1_000, 1_003)
 TELCO = ["Contract", "InternetService", "PaymentMethod", "TechSupport", "tenure", "MonthlyCharges"]
@@ -33,7 +33,7 @@ MOST_ROWS = 2_000
 def measure(data: Path) -> Iterator[Line]:
     for file, target, columns, n_texts, estimator in CASES:
         table = read_table(data / file)
-        table = table.iloc[some_rows(len(table), MOST_ROWS)].reset_index(drop=True)
+        table = table.sample(MOST_ROWS, random_state=0, ignore_index=True)
         texts = OneHotEncoder(sparse_output=False), columns[:n_texts]
         encode = make_column_transformer(texts, remainder=StandardScaler())
         model = make_pipeline(encode, estimator).fit(inputs := table[columns], table[target])

@@ -30,8 +30,8 @@ def show() -> None:
     whole = results.finished_run("Shortlist")
     output = state.output(whole)
     result, positions, _ = segment.chosen(whole, output)
-    with (choices := st.container(horizontal=True, vertical_alignment="center")):
-        orders = st.container(horizontal=True, vertical_alignment="center", width="content")
+    with (choices := st.container(horizontal=True)):
+        orders = st.container(horizontal=True, width="content", key="orders")
         names = changes.choose_columns(whole, output)
     # Containers that are always there, so that the table keeps its place in the page.
     heading, about = st.container(), st.container()
@@ -103,6 +103,7 @@ def listing(listed: Shortlist, order: str) -> Listing:
         (name or RANK, descending),
         key,
         opens_at_top=True,
+        variant=f"{listed.order} {listed.names} {changes.kept_choices()}",
     )
 
 

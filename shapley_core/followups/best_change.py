@@ -30,6 +30,7 @@ FEW_ROWS = 0.1  # of all, with any new value open to them, under which a column 
 DOUBT = 0.01  # that a column without an effect gets any proposal
 MOST_CONTRASTS = 10  # of a number; neighbouring ones err together
 CERTAIN = 1e-3  # a chance is kept this far from 0 and 1
+LEAST_CHANCE = 0.005  # that is worth a change
 SECONDS_PER_CELL = 3e-5  # of a changeable column, nominally
 
 
@@ -195,19 +196,29 @@ class _Search:
             if not (kept := self.sign * shown > margins).any():
                 continue
             clear, new = rows[kept], _predicted(self.model, after[kept])[:, self.output]
-            then = self._moved(clear, new)
-            kept = self.sign * (then - self.result.predictions[clear, self.output]) > margins[kept]
+            then, size = self._moved(clear, new)
+            kept = self.sign * size > margins[kept]
             if kept.any():
                 yield holder, clear[kept], then[kept]
 
-    def _moved(self, rows: Ints, new: Floats) -> Floats:
-        """The rows' own predictions, moved as the full model's are; a chance by its log-odds."""
-        ends = np.array([self.result.predictions[rows, self.output], new, self.now[rows]])
-        if self.result.has_classes:
-            odds = scipy.special.logit(ends.clip(CERTAIN, 1 - CERTAIN))
-            return scipy.special.expit(odds[0] + odds[1] - odds[2])
-        floor = 0 if self.model.problem.is_never_negative else -np.inf
-        return np.maximum(ends[0] + ends[1] - ends[2], floor)
+    def _moved(self, rows: Ints, new: Floats) -> tuple[Floats, Floats]:
+        """The rows' own predictions, moved as the full model's are, and that move beside noise.
+
+        A chance moves by its log-odds. Near 0 or 1 that is few points, and so is its noise, so the
+        move is judged by what it would be for an average row.
+        """
+        own, problem = self.result.predictions[rows, self.output], self.model.problem
+        if not problem.has_classes:
+            then = np.maximum(
+                own + new - self.now[rows], 0 if problem.is_never_negative else -np.inf
+            )
+            return then, then - own
+        start, after, before = scipy.special.logit(
+            np.clip([own, new, self.now[rows]], CERTAIN, 1 - CERTAIN)
+        )
+        then = scipy.special.expit(start + after - before)
+        is_visible = self.sign * (then - own) >= LEAST_CHANCE
+        return then, (after - before) * self.noise.spread * is_visible
 
 
 def _predicted(model: FixedModel, rows: Floats) -> Floats:

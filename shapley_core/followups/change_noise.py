@@ -41,7 +41,8 @@ class ChangeNoise:
                 np.add.at(sums, blocks[rows], terms * (weights[rows] * residuals)[:, None])
         inverse = np.linalg.inv(ridge.gram)
         freedom = max(weights.sum() - 1 - fit.n_terms + np.vdot(inverse, ridge.penalty), 1)
-        self.covariances = [(inverse * squares / freedom, freedom)]
+        self.spread = squares / freedom  # for a class, also the mean slope of chance on log-odds
+        self.covariances = [(inverse * self.spread, freedom)]
         for sums in pulls:
             moves, between = sums @ inverse, max(len(sums) - 1, 1)
             factor = weights.sum() / freedom * len(sums) / between

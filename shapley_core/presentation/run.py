@@ -23,7 +23,8 @@ def basis_of(result: Explanation) -> str:
     """How far to trust the values, in the words that every chart carries."""
     if result.fixed_model and result.exact:
         return "SHAP values of your model" if result.is_fitted else "SHAP on one fixed model"
-    return ("SHAP values, " if result.is_fitted else "") + _precision_of(result)
+    precision = _precision_of(result)
+    return precision.replace("estimated", "SHAP values") if result.is_fitted else precision
 
 
 def _precision_of(result: Explanation) -> str:

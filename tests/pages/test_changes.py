@@ -57,3 +57,12 @@ def test_what_if_says_when_no_row_has_a_combination(session, store, result):
 def test_compare_offers_a_case_that_disagrees(session, store, result):
     session.open(f"compare?run={store(result)}").press("Try a case where the two disagree")
     assert "example-stand-in.csv" in session.text()
+
+
+def test_the_browser_is_told_of_new_cells_in_an_old_order(session, store, result):
+    session.open(f"shortlist?run={store(result)}")
+    views = [session.rows_sent()["view"]["id"]]
+    for step in (lambda: session.add(ASK, "plan"), lambda: session.add(ASK, "support")):
+        views.append(step().rows_sent()["view"]["id"])
+    views.append(session.press("Raise it").rows_sent()["view"]["id"])
+    assert len(set(views)) == 4

@@ -57,9 +57,19 @@ def choose_goal_and_worth(result: Explanation) -> str | None:
         placeholder="Multiply the gain by…",
         label_visibility="collapsed",
         width=220,
-        **showing("worth", worth, lambda name: state.keep("worth", name or "")),
+        **showing("worth", worth, _keep_worth),
     )
     return worth
+
+
+def kept_choices() -> list[str]:
+    return [state.kept(key) for key in ("change", "goal", "worth")]
+
+
+def _keep_worth(name: str | None) -> None:
+    state.keep("worth", name or "")
+    if name:
+        state.keep("list", "gain")
 
 
 def _kept_columns(columns: list[str]) -> list[str]:

@@ -30,6 +30,7 @@ class Listing:
     sort: tuple[str, bool]  # as row_order.sort gives it
     sort_key: str = row_order.SORT
     opens_at_top: bool = False  # rather than on the selected row
+    variant: str = ""  # whatever else decides the cells, as the browser keeps those that it has
 
 
 def browse(result: Explanation, output: int, list_rows: Callable[[], Listing], key: str) -> None:
@@ -44,7 +45,8 @@ def _browse(result: Explanation, output: int, list_rows: Callable[[], Listing], 
         st.switch_page(shell.page_named("dependence" if result.is_fitted else "coalitions"))
     listing, message = list_rows(), st.session_state.get(key, {}).get("message") or {}
     order, row, count = listing.order, state.row(result), len(result.feature_names)
-    contents = f"{state.token()} {output} {listing.sort} {zlib.crc32(order.tobytes())}"
+    digest = zlib.crc32(order.tobytes() + listing.variant.encode())
+    contents = f"{state.token()} {output} {listing.sort} {digest}"
     if listing.opens_at_top and st.session_state.get("picked") != (contents, row):
         row = int(order[0])
     unfolded = bool(state.kept("bars"))
