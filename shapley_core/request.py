@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.support.arrays import Ints, Mask
+from shapley_core.support.words import without_question
 
 TASKS = ("auto", "regression", "classification")
 EVALUATIONS = ("held-out", "in-sample", "split")
@@ -273,7 +274,18 @@ class Request:
         return unit if is_amount and not self.clock_of(column) else ""
 
     def shown(self, name: object) -> str:
-        """What people call a column or a feature: its variable label, or else its name."""
+        """What people call a column or a feature: its label, less a question that items share."""
+        return self._items.get(label := self.label_of(name), label)
+
+    @cached_property
+    def _items(self) -> dict[str, str]:
+        names = dict.fromkeys([*self.settings.features, *self.settings.columns])
+        return without_question(
+            [self.label_of(n) for n in names if n not in self.settings.calendar]
+        )
+
+    def label_of(self, name: object) -> str:
+        """The whole variable label, or else the name."""
         name, labels = str(name), self.source.labels
         if name in self.settings.calendar:
             date, _, part = name.rpartition(": ")

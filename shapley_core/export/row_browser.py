@@ -30,7 +30,10 @@ def view_of(result: Explanation, output: int, table: RowsTable) -> dict[str, Any
     """The headings, and the waterfall that each row's is a patch to."""
     return {
         "columns": [
-            {"name": left_to_right(shortened(name)), "isNumber": column.dtype.kind in "iuf"}
+            {
+                "name": left_to_right(shortened(result.request.shown(name))),
+                "isNumber": column.dtype.kind in "iuf",
+            }
             for name, column in table.frame.items()
         ],
         "waterfall": _first_waterfall(result, output),

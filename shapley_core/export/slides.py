@@ -1,7 +1,6 @@
 """A run's findings as slides: a finding in each title, over a chart that can be edited."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,6 @@ from shapley_core.plots.priorities import labels_of, ranges_of
 from shapley_core.presentation import run
 from shapley_core.presentation.drivers import Driver, headline_of, of_unpictured
 from shapley_core.presentation.model_quality import CheckedRows, has_quality, quality_lines
-from shapley_core.presentation.names import brief
 from shapley_core.presentation.numbers import round_ticks
 from shapley_core.presentation.observed import Scale
 from shapley_core.presentation.priorities import Priorities
@@ -70,7 +68,7 @@ def slides(
 
 def _main_finding(found: Findings) -> str:
     request = found.observed.result.request
-    names = [in_sentence(brief(request, name), 60) for name in found.ranking.drivers[:3]]
+    names = [in_sentence(request.shown(name), 60) for name in found.ranking.drivers[:3]]
     if not names:
         return f"{found.observed.overall}, and no column is shown to drive it"
     are = "driver is" if len(names) == 1 else "drivers are"
@@ -96,7 +94,7 @@ def _text(show: Deck, title: str, paragraphs: list[str]) -> None:
 
 
 def _ranking(show: Deck, found: Findings) -> None:
-    ranking, shown = found.ranking, partial(brief, found.observed.result.request)
+    ranking, shown = found.ranking, found.observed.result.request.shown
     first, leaders = ranking.drivers[:MOST_BARS], ranking.drivers[:MOST_DRIVERS]
     name, share = in_sentence(shown(first[0])), ranking.written(first[:1])
     title = f"{name} leads with {share} of what moves the predictions"
@@ -131,7 +129,7 @@ def _driver(show: Deck, found: Findings, driver: Driver) -> None:
     origin = Scale.of(observed, list(shape.means[bands])).origin
     deck.add_bars(
         slide,
-        f"{observed.name}, by {shape.name}",
+        f"{observed.name}, by {shape.column}",
         names,
         amounts,
         [*(STRONG if band in shape.quoted else LIGHT for band in bands), GREY],
@@ -188,7 +186,7 @@ def _comparison(show: Deck, result: Explanation, comparison: Comparison) -> None
     if comparison.subgroups is not None and has_subgroups:
         title = for_whom.partition(". ")[0]
         slide = show.slide(BESIDE_CHART, f"{SAME_MAKE_UP.capitalize()}: {title}", [for_whom])
-        shown = partial(brief, result.request)
+        shown = result.request.shown
         bars = [
             (f"{shown(line.feature)}: {line.level} ({counted(line.rows, 'row')})", line.amount)
             for line in comparison.subgroups.head(MOST_BARS).itertuples()

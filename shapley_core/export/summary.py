@@ -35,7 +35,7 @@ def drivers_html(result: Explanation, output: int) -> str:
     bands = [_bands(d.shape, observed, scale) if d.is_pictured else [] for d in found.drivers]
     lines = [
         {
-            "name": theme.shortened(result.request.shown(driver.feature), LONGEST_NAME),
+            "name": theme.shortened(result.request.label_of(driver.feature), LONGEST_NAME),
             "stage": _stage_of(result, driver.feature),
             "share": found.ranking.written([driver.feature]),
             "happened": driver.happened,

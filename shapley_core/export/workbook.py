@@ -65,7 +65,7 @@ def _summary(sheet: Sheet, found: Findings) -> None:
     sheet.skip()
     sentences = {driver.feature: driver.full_sentence for driver in found.drivers}
     lines = [
-        (result.request.shown(name), share, ranking.verdict(name), sentences.get(name))
+        (result.request.label_of(name), share, ranking.verdict(name), sentences.get(name))
         for name, share in ranking.shares.items()
     ]
     names = ["column", "share", "verdict", "what happened, and the part credited to the column"]

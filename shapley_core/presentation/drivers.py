@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapley_core.explanation import Explanation
-from shapley_core.presentation.names import brief
 from shapley_core.presentation.observed import Observed
 from shapley_core.presentation.ranking import Ranking, shares_of
 from shapley_core.presentation.shapes import Shape, shape_of
@@ -59,7 +58,7 @@ def _driver(observed: Observed, feature: int) -> Driver:
     def explained(shape: Shape) -> float:
         return observed.average(np.square(shape.effects[shape.bands] - mean))
 
-    shape, name = max(shapes, key=explained), _named(result, feature)
+    shape, name = max(shapes, key=explained), in_sentence(result.shown_names[feature])
     has_bands = len(shape.counts) > 1
     has_pattern = has_bands and explained(shape) > TELLING * observed.average((effects - mean) ** 2)
     if has_pattern:
@@ -83,24 +82,20 @@ def _driver(observed: Observed, feature: int) -> Driver:
     )
 
 
-def _named(result: Explanation, feature: int) -> str:
-    return in_sentence(brief(result.request, result.feature_names[feature]))
-
-
 def _of_bands(observed: Observed, shape: Shape) -> str:
     def said(band: int, rows: str, subject: str) -> str:
         where = f"the {rows} where {subject} is {shortened(shape.labels[band], LONGEST_LEVEL)}"
         return observed.of_rows(observed.level(shape.means[band], shape.gap), where)
 
     first, second, *more = shape.quoted
-    start = said(first, counted(int(shape.counts[first]), "row"), shape.name)
+    start = said(first, counted(int(shape.counts[first]), "row"), in_sentence(shape.column))
     against, *rest = (said(band, f"{shape.counts[band]:,}", "it") for band in (second, *more))
     return f"{observed.lead} {start}, against {' and '.join([against, *rest])}."
 
 
 def headline_of(observed: Observed, driver: Driver) -> str:
     """The driver's finding in one line, as a slide's title."""
-    shape, name = driver.shape, in_sentence(brief(observed.result.request, driver.feature))
+    shape, name = driver.shape, in_sentence(observed.result.request.shown(driver.feature))
     if not driver.has_pattern:
         return f"{name} matters, but in no simple pattern of its own"
     (high, first), (low, second) = (
@@ -108,7 +103,7 @@ def headline_of(observed: Observed, driver: Driver) -> str:
         for band in shape.quoted[:2]
     )
     start = f"{observed.lead} {high}{' of rows' * observed.is_share}"
-    return f"{start} where {shape.name} is {first}, and {low} where it is {second}"
+    return f"{start} where {in_sentence(shape.column)} is {first}, and {low} where it is {second}"
 
 
 def _of_credit(observed: Observed, shape: Shape, feature: int) -> str:
@@ -119,7 +114,7 @@ def _of_credit(observed: Observed, shape: Shape, feature: int) -> str:
     start = f"The first two differ by {gap}" if more else f"That is a gap of {gap}"
     whose = "this column"
     if result.column_of(feature) is None:
-        whose = f"the group {_named(result, feature)}"
+        whose = f"the group {in_sentence(result.shown_names[feature])}"
     if credit < 0:
         behind = _behind(observed, shape)
         others = f" it goes to other columns, above all {behind}, and" if behind else ""
@@ -136,7 +131,7 @@ def _behind(observed: Observed, shape: Shape) -> str:
     high, low = (observed.weights * (shape.bands == band) for band in shape.quoted[:2])
     parts = (high / high.sum() - low / low.sum()) @ observed.result.values[:, :, observed.output]
     is_seen = parts.sum() > shape.gap / 2 > 0
-    return _named(observed.result, int(parts.argmax())) if is_seen else ""
+    return in_sentence(observed.result.shown_names[parts.argmax()]) if is_seen else ""
 
 
 def of_reversal(
@@ -145,7 +140,7 @@ def of_reversal(
     """Word a reversal. `held_equal` is how the higher band then compares with the lower."""
     high, low = bands
     return left_to_right(
-        f"Here {shape.name} stands in for other columns, above all "
+        f"Here {in_sentence(shape.column)} stands in for other columns, above all "
         f"{in_sentence(behind)}. With the other columns held equal it is the reverse: "
         f"{shape.named(high)} goes with about {units.effect(held_equal)} against "
         f"{shape.labels[low]}."

@@ -9,7 +9,6 @@ import numpy as np
 from shapley_core.data.ratings import FEWEST_ITEMS, Ratings, ratings_in
 from shapley_core.explanation import Explanation
 from shapley_core.presentation import numbers
-from shapley_core.presentation.names import brief
 from shapley_core.presentation.observed import Observed
 from shapley_core.presentation.ranking import Ranking
 from shapley_core.support.arrays import Floats
@@ -22,7 +21,7 @@ MANY_ALIKE = 0.05  # of the people, from which their answers blur the items
 @dataclass(frozen=True)
 class Item:
     feature: str
-    name: str  # without a stem that all items share
+    name: str  # as it is shown
     place: int  # in the ranking, from 1
     share: float
     rating: float  # the mean, turned round if the item is reversed
@@ -60,7 +59,7 @@ class Priorities:
         items = [
             Item(
                 name,
-                brief(result.request, name),
+                result.request.shown(name),
                 places.index(name) + 1,
                 ranking.shares[name],
                 float(means[at]),

@@ -9,7 +9,6 @@ import numpy as np
 
 from shapley_core.explanation import Explanation
 from shapley_core.presentation import findings, numbers, stages
-from shapley_core.presentation.names import brief
 from shapley_core.request import CONTROLS
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted
@@ -86,7 +85,7 @@ class Ranking:
             f"{counted(len(self.unproven), 'column')} {self.idle}": self.unproven,
         }
         return [
-            Tier(heading, [CONTROLS] if own is controls else own, [brief(request, n) for n in own])
+            Tier(heading, [CONTROLS] if own is controls else own, list(map(request.shown, own)))
             for heading, own in headings.items()
             if own
         ]

@@ -61,7 +61,9 @@ def settings_of(result: Explanation) -> dict[str, str]:
         "Table": f"{request.source.name}, {counted(len(request.table), 'row')}",
         "Explained": counted(len(result.data), "row") + explained,
         "Target": target_name(result) + (", on a log scale" if settings.scale == "log" else ""),
-        "Features": ", ".join(map(_with_label, result.feature_names, result.shown_names)),
+        "Features": ", ".join(
+            _with_label(name, request.label_of(name)) for name in result.feature_names
+        ),
         "Model": f"{settings.model}{options}, seed {settings.seed}",
         "Evaluation": how_held_out(result),
         "Values": basis_of(result),

@@ -1,6 +1,5 @@
 """A feature's levels or bands of values: what happened in each, and the feature's mean effect."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,8 +10,7 @@ import pandas as pd
 
 from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, steps_of, to_numbers
 from shapley_core.presentation import numbers
-from shapley_core.presentation.clock import cells_of
-from shapley_core.presentation.names import brief
+from shapley_core.presentation.clock import cell
 from shapley_core.presentation.observed import Observed
 from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints
@@ -26,7 +24,7 @@ FEW_ROWS, FEW_FRACTION = 5, 0.005  # a band with less is too thin to quote
 AGAINST = 0.2  # of the whole rise or fall, that may go the other way
 PLAIN_GAP = 0.1  # of that between the extremes, for one band to look higher than another
 ROUNDING = 1e-14  # of a mean
-CAUTION = 2  # standard errors, so that a thin band is quoted only where it is far out
+THIN, CAUTION = 25, 2  # a band of fewer rows is quoted only if it is this many errors further out
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,6 @@ class Shape:
     """A column's bands of values, or its levels. Any blanks come last."""
 
     column: str  # as it is shown
-    name: str  # the same in a sentence, where it is briefer
     labels: list[str]
     means: Floats  # of what was observed
     errors: Floats  # of those means
@@ -70,7 +67,8 @@ class Shape:
     def quoted(self) -> list[int]:
         """The bands of a sentence: the higher and the lower of the clearest gap, then any more."""
         bands = self.quotable if self.direction == "by level" else self.along
-        means, doubts = self.means[bands], CAUTION * self.errors[bands]
+        means, is_thin = self.means[bands], self.counts[bands] < THIN
+        doubts = CAUTION * self.errors[bands] * is_thin
         high = np.delete(np.arange(len(bands)), means.argmin())
         top = high[(means - doubts)[high].argmax()]
         low = np.flatnonzero((means <= means[top]) & (bands != bands[top]))
@@ -114,7 +112,7 @@ class Shape:
         is_range = self.is_ordered and self.labels[band].startswith(
             ("up to", "from", "over", "after")
         )
-        return f"{self.name}{' ' if is_range else ' = '}{self.labels[band]}"
+        return f"{in_sentence(self.column)}{' ' if is_range else ' = '}{self.labels[band]}"
 
     @property
     def direction(self) -> str:
@@ -130,8 +128,7 @@ class Shape:
 def shape_of(column: pd.Series, effects: Floats, observed: Observed, request: Request) -> Shape:
     weights, is_ordered = observed.weights, kind_of(column) != "category"
     if is_ordered:
-        written = cells_of(request, column.name)
-        codes, labels = _bands(column, effects, weights, request.clock_of(column.name), written)
+        codes, labels = _bands(column, effects, weights, request)
     else:
         levels = in_order(column).cat
         codes, labels = levels.codes.to_numpy(np.int64), list(levels.categories)
@@ -141,7 +138,6 @@ def shape_of(column: pd.Series, effects: Floats, observed: Observed, request: Re
     used, counts = np.flatnonzero(sizes), np.bincount(codes[weights > 0], minlength=len(labels))
     return Shape(
         request.shown(column.name),
-        in_sentence(brief(request, column.name)),
         [labels[band] for band in used],
         means=totals[used] / sizes[used],
         errors=observed.spread * np.sqrt(squares[used]) / sizes[used],
@@ -158,11 +154,11 @@ def _bands(
     column: pd.Series,
     effects: Floats,
     weights: Floats,
-    clock: str,
-    written: Callable[[object], str],
+    request: Request,
 ) -> tuple[Ints, list[str]]:
     """Cut a number into bands at round values where its effect changes. A blank is -1."""
     values, is_date = to_numbers(column), kind_of(column) == "date"
+    clock, unit = request.clock_of(column.name), request.unit_of(column.name)
     known = ~np.isnan(values) & (weights > 0)
     tops = distinct = np.unique(values[known])
     if len(distinct) > MOST_VALUES:
@@ -171,7 +167,7 @@ def _bands(
         tops = np.append(cuts[_best_cuts(slices, effects[known], weights[known])], distinct[-1])
 
     def said(value: float) -> str:
-        return written((EPOCH + value * DAY).round("s") if is_date else value)
+        return cell((EPOCH + value * DAY).round("s") if is_date else value, clock, unit)
 
     labels, counting = [], not (is_date or clock) and _are_counts(distinct)
     for below, top in zip(np.append(-np.inf, tops), tops, strict=False):
@@ -185,7 +181,7 @@ def _bands(
                 f"{'after' if is_date or clock == 'time of day' else 'over'} {said(below)}"
             )
         else:
-            labels.append(f"from {said(below + counting)} to {said(top)}")
+            labels.append(f"from {said(below + counting).removesuffix(f' {unit}')} to {said(top)}")
     return np.where(known, np.searchsorted(tops, values), -1), labels
 
 

@@ -1,8 +1,11 @@
 """Counting in words, and users' words beside numbers."""
 
 import re
+from collections import Counter
 
 LONGEST_TEXT = 300  # of a name or a cell that is repeated for every row
+JOINT = re.compile(r" - |: |\? (?![-\[])| \[")  # between a question and one of its items
+FEWEST_ITEMS, LONG_STEM = 3, 24
 DIRECTION_CONTROLS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 RIGHT_TO_LEFT = r"[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc]"
 END_OF_RIGHT_TO_LEFT = re.compile(rf"{RIGHT_TO_LEFT}(?![\s_]*{RIGHT_TO_LEFT}|\u200e)")
@@ -46,3 +49,19 @@ def in_sentence(name: str, longest: int = 90) -> str:
 def listed(names: list[str]) -> str:
     """Write "a, b and c"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def without_question(labels: list[str]) -> dict[str, str]:
+    """Maps "How do you rate us? - Speed" to "Speed", if that is the only question with items."""
+    stems = {label: [label[: joint.end()] for joint in JOINT.finditer(label)] for label in labels}
+    uses = Counter(stem for own in stems.values() for stem in own)
+    shared = {s for s, n in uses.items() if n >= FEWEST_ITEMS and ("?" in s or len(s) >= LONG_STEM)}
+    longest = {
+        label: max(found, key=len) for label in labels if (found := shared & {*stems[label]})
+    }
+    items = {
+        label: label.removeprefix(stem).removesuffix("]" * stem.endswith("["))
+        for label, stem in longest.items()
+    }
+    are_clear = all(re.search(r"[^\W\d]{2}", item) and item not in stems for item in items.values())
+    return items if are_clear and len(set(longest.values())) == 1 else {}

@@ -14,6 +14,7 @@ from shapley_core.presentation import findings, numbers
 from shapley_core.presentation.rows_table import rows_table
 from shapley_core.presentation.units import Units
 from shapley_core.reading.measures import unit_in_format
+from shapley_core.support.words import without_question
 from tests.support import reloaded
 
 LABELS = {"q1": "Floor area", "q2": "Monthly fee", "q3": "Part of town", "y": "Sale price"}
@@ -153,3 +154,20 @@ def test_a_long_question_is_cut_before_the_items_that_share_it():
     said = " ".join(labels).replace("<br>", " ")
     assert "Thinking of your last stay wi… - The room = " in said
     assert "… - The fee = " in said
+
+
+@pytest.mark.parametrize(
+    ("labels", "items"),
+    [
+        (["Rate us? - Speed", "Rate us? - Price", "Rate us? - Staff", "Age"], "Speed Price Staff"),
+        (
+            ["Do you agree? [Fast]", "Do you agree? [Fair]", "Do you agree? [Kind]"],
+            "Fast Fair Kind",
+        ),
+        (["Income: wages", "Income: rents", "Income: gifts"], ""),
+        ([f"What did you earn? - {year}" for year in (2019, 2020, 2021)], ""),
+        ([f"{q}? - {item}" for q in ("Needed", "Liked") for item in ("Gym", "Bar", "Spa")], ""),
+    ],
+)
+def test_a_question_is_dropped_only_where_its_items_are_clear_without_it(labels, items):
+    assert list(without_question(labels).values()) == items.split()

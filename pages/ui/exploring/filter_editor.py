@@ -39,9 +39,9 @@ def edit_filter(
         names = list(
             dict.fromkeys([*conditions, *(table := rows.rows_table(result, output)).frame])
         )
-        name = st.selectbox(
-            "Column", sorted(names, key=str.casefold), None, key=f"{own}-column", width=300
-        )
+        shown = result.request.shown
+        names.sort(key=lambda name: shown(name).casefold())
+        name = st.selectbox("Column", names, None, shown, key=f"{own}-column", width=300)
         if name is not None:
             column = rows.column_named(result, output, name)
             new = Condition(name, clock=table.clocks.get(name) or None)
