@@ -41,6 +41,10 @@ def values_table(result: Explanation, outputs: Sequence[int] = ()) -> pd.DataFra
     return pd.concat(parts).sort_index(kind="stable")
 
 
+def value_prefix(result: Explanation) -> str:
+    return "shap" if result.is_fitted else "shapley"
+
+
 def _levels(result: Explanation, data: pd.DataFrame, output: int) -> dict[str, Any]:
     """The levels in the target's units, then any logarithms, which the values add up to."""
     settings = result.request.settings
@@ -62,7 +66,7 @@ def _effects(result: Explanation, output: int) -> dict[str, Floats]:
     """Each kind of column, as (rows, features)."""
     settings, values = result.request.settings, result.values[:, :, output]
     is_log = settings.scale == "log"
-    effects = {"shapley": values}
+    effects = {value_prefix(result): values}
     if not result.exact:
         effects["standard error"] = result.standard_errors[:, :, output]
     named = {_on_scale(kind, settings.per, is_log): numbers for kind, numbers in effects.items()}

@@ -9,7 +9,7 @@ import pandas as pd
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.export.sheets import PERCENT, Amounts, Book, Sheet, format_of
-from shapley_core.export.spreadsheet import values_table
+from shapley_core.export.spreadsheet import value_prefix, values_table
 from shapley_core.followups.summaries import Findings, findings_of
 from shapley_core.presentation import run
 from shapley_core.presentation.model_quality import has_quality, quality_lines, quality_of
@@ -210,8 +210,8 @@ def _notes(sheet: Sheet, observed: Observed, cuts: list[str]) -> None:
     if result.has_classes:
         lines.append(("Class", f"Every sheet is about {observed.units}."))
     adding = (
-        'On Values, "value:" is a row\'s own cell, and "shapley:" its effect. The base value and '
-        "the effects add up to the prediction"
+        f'On Values, "value:" is a row\'s own cell, and "{value_prefix(result)}:" its effect. The '
+        "base value and the effects add up to the prediction"
     )
     notes = {
         "Warning": result.warnings,

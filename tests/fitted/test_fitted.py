@@ -1,5 +1,6 @@
 """SHAP values of a caller's fitted model."""
 
+import re
 import zipfile
 from io import BytesIO
 
@@ -85,12 +86,13 @@ def test_a_pipeline_is_explained_by_the_tables_own_columns(fitted):
 
 
 @pytest.mark.parametrize("ending", FORMATS)
-def test_no_file_holds_names_or_claims_held_out_rows(fitted, ending, tmp_path):
+def test_every_file_says_shap_and_has_no_names_or_word_of_held_out_rows(fitted, ending, tmp_path):
     fitted[2].save(path := tmp_path / f"run{ending}")
     parts = {"": path.read_bytes()}
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             parts = {name: archive.read(name) for name in archive.namelist()}
+    assert any(re.search(rb"SHAP values|shap: |fitted", content) for content in parts.values())
     for name, content in parts.items():
         if name.endswith(".parquet"):
             content = pd.read_parquet(BytesIO(content)).to_csv().encode()
