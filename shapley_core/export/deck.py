@@ -14,6 +14,7 @@ from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE
 from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml.xmlchemy import OxmlElement
 from pptx.util import Inches, Pt
 from xlsxwriter import Workbook
 
@@ -137,6 +138,7 @@ def add_bars(
     axis.minimum_scale = low - spare * (low < origin)
     axis.maximum_scale, axis.crosses_at, axis.visible = high + spare, origin, False
     chart.category_axis.reverse_order = True
+    _keep_every_label(chart.category_axis, 13 if len(names) <= 8 else 11)
     plot.gap_width, plot.vary_by_categories = 50 if len(names) > 3 else 110, False
     series = plot.series[0]
     series.invert_if_negative, labels = False, series.data_labels
@@ -148,6 +150,14 @@ def add_bars(
         paint(series.points[at].format, colour)
     for point in series._element.xpath("c:dPt"):  # or PowerPoint leaves a negative bar white
         point[0].addnext(deepcopy(series._element.xpath("c:invertIfNegative")[0]))
+
+
+def _keep_every_label(axis: Any, size: int) -> None:
+    """Left alone, a program drops every other name of a crowded axis."""
+    axis.tick_labels.font.size = Pt(size)
+    axis._element.xpath("c:txPr/a:bodyPr")[0].set("rot", "0")
+    (skip := OxmlElement("c:tickLblSkip")).set("val", "1")
+    axis._element.xpath("c:noMultiLvlLbl")[0].addprevious(skip)
 
 
 def paint(look: Any, colour: Any) -> None:

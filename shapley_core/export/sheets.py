@@ -64,10 +64,13 @@ def format_of(values: ArrayLike, unit: str = "", clock: str = "") -> str:
     """A number format with the decimals that the values need, and their unit."""
     if clock:  # Excel cannot show a negative time
         return f'{CLOCKS.get(clock, CLOCKS["hours:min"])};-0.000 "days"'
-    largest = np.nanmax(np.abs(np.asarray(values, float)), initial=0)
+    known = pd.Series(np.ravel(values)).dropna().to_numpy(float)
+    largest = np.abs(known).max(initial=0)
     decimals = max(numbers.decimals_for(values, 2), numbers.decimals_for([largest]))
     text = '"{}"'.format(re.sub('[";]', " ", unit))
     is_money = bool(numbers.CURRENCY_SIGN.fullmatch(unit))
+    if is_money and (known % 1).any() and (known.round(2) == known).all():  # prices, with cents
+        decimals = 2
     code = "#,##0" + ("." + "0" * max(decimals, 2 * is_money)) * bool(decimals)
     if not unit:
         return code

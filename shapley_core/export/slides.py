@@ -100,15 +100,17 @@ def _ranking(show: Deck, found: Findings) -> None:
     title = f"{name} leads with {share} of what moves the predictions"
     if len(ranking.drivers) > len(leaders):
         title += f", and the top {len(leaders)} have {ranking.written(leaders)} together"
-    bars = [(shortened(shown(name), LONGEST_NAME), [name]) for name in first]
-    bars += [(tier.heading, tier.names) for tier in ranking.after(len(first))]
-    shares = np.array([sum(ranking.percents[name] for name in names) for _, names in bars]) / 100
-    colours = [STRONG] * len(leaders) + [LIGHT] * (len(first) - len(leaders))
-    colours += [GREY] * (len(bars) - len(first))
-    about = "Each bar is a column's part of all that moves the predictions. They add up to 100%."
-    slide = show.slide(BESIDE_CHART, title, [about], [ranking.meaning, ranking.of_markers])
-    code = "0.0%" if ranking.decimals else "0%"
-    deck.add_bars(slide, SHARE, [name for name, _ in bars], Amounts(shares, code), colours)
+    rest = [f"{t.heading}: {ranking.written(t.names)}" for t in ranking.after(len(first))]
+    words = ["The rest, to make 100%:", *rest] if rest else ["The shares add up to 100%."]
+    slide = show.slide(BESIDE_CHART, title, words, [ranking.meaning, ranking.of_markers])
+    shares = np.array([ranking.percents[name] for name in first]) / 100
+    deck.add_bars(
+        slide,
+        SHARE,
+        [shortened(shown(name), LONGEST_NAME) for name in first],
+        Amounts(shares, "0.0%" if ranking.decimals else "0%"),
+        [STRONG if name in leaders else LIGHT for name in first],
+    )
 
 
 def _driver(show: Deck, found: Findings, driver: Driver) -> None:
