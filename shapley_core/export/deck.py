@@ -102,8 +102,8 @@ class Deck:
 
 
 def plain(text: str) -> str:
-    """XML holds no control characters."""
-    return left_to_right(one_line(text.replace("\u200e", "")))
+    """XML holds no control characters. A margin stays on the line of its amount."""
+    return left_to_right(one_line(text.replace("\u200e", ""))).replace(" ± ", "\xa0±\xa0")
 
 
 def add_chart(slide: Any, kind: Any, data: Any, title: str) -> Any:
@@ -134,7 +134,11 @@ def add_bars(
     data.add_series(plain(title), amounts.values.tolist())
     chart = add_chart(slide, XL_CHART_TYPE.BAR_CLUSTERED, data, title)
     low, high = float(amounts.values.min(initial=origin)), float(amounts.values.max(initial=origin))
-    spare, axis, plot = (high - low or 1) / 4, chart.value_axis, chart.plots[0]
+    spare, axis, plot = (
+        (high - low or 1) * amounts.characters / 26,
+        chart.value_axis,
+        chart.plots[0],
+    )
     axis.minimum_scale = low - spare * (low < origin)
     axis.maximum_scale, axis.crosses_at, axis.visible = high + spare, origin, False
     chart.category_axis.reverse_order = True

@@ -44,6 +44,12 @@ class Amounts:
     values: Floats
     code: str
 
+    @property
+    def characters(self) -> int:
+        """About how many the longest number takes."""
+        largest = np.nanmax(np.abs(self.values), initial=0)
+        return len(f"{largest:,.0f}") + len(re.sub(r'[#,"]', "", self.code.partition(";")[0]))
+
     @classmethod
     def of_levels(cls, units: Units, levels: Floats) -> "Amounts":
         if isinstance(units, Chance):
@@ -183,8 +189,7 @@ def _own_format(column: pd.Series) -> str:
 def _width(name: str, column: pd.Series, code: str) -> float:
     """Room for the cells, and for the heading on two lines beside its filter's button."""
     if column.dtype.kind in "iuf" and code != "General":
-        largest = np.nanmax(np.abs(column.to_numpy(float, na_value=np.nan)), initial=0)
-        cells = len(f"{largest:,.0f}") + len(re.sub(r'[#,"]', "", code.partition(";")[0]))
+        cells = Amounts(column.to_numpy(float, na_value=np.nan), code).characters
     else:
         cells = max(map(len, map(str, column.iloc[:SAMPLED_ROWS].tolist())), default=0)
         cells = min(cells, 10) if column.dtype.kind == "f" else cells

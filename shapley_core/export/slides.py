@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from pptx.chart.data import XyChartData
 from pptx.enum.chart import XL_CHART_TYPE, XL_LABEL_POSITION, XL_LEGEND_POSITION, XL_MARKER_STYLE
 from pptx.util import Pt
@@ -23,7 +24,7 @@ from shapley_core.presentation.numbers import round_ticks
 from shapley_core.presentation.observed import Scale
 from shapley_core.presentation.priorities import Priorities
 from shapley_core.presentation.ranking import SHARE
-from shapley_core.presentation.sides import SAME_MAKE_UP
+from shapley_core.presentation.sides import SAME_MAKE_UP, of_decomposition, rounded_split
 from shapley_core.presentation.two_sides import Comparison
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import fold_tail
@@ -173,27 +174,42 @@ def _priorities(show: Deck, found: Priorities) -> None:
 
 
 def _comparison(show: Deck, result: Explanation, comparison: Comparison) -> None:
-    sides, (gap, *lines) = comparison.sides, comparison.lines.items()
-    units, parts = Units.restored(*sides.units), comparison.parts["amount"]
-    has_subgroups = comparison.subgroups is not None and len(comparison.subgroups) > 0
-    for_whom = lines.pop()[1] if has_subgroups else ""
+    """The gap and its parts, then any subgroups, and then whatever else it has found."""
+    sides, of_gap = comparison.sides, of_decomposition(comparison.parts)
+    others = {heading: line for heading, line in comparison.lines.items() if heading not in of_gap}
+    (kind, gap), *lines = of_gap.items()
+    units, for_whom = Units.restored(*sides.units), others.pop("For whom", "")
+    subgroups = pd.DataFrame() if comparison.subgroups is None else comparison.subgroups
+    if for_whom and subgroups.empty:
+        lines.append(("For whom", for_whom))
+    title = units.name + f", {kind.lower()}" * (kind != "The gap") + f": {gap.removesuffix('.')}"
     words = [*comparison.warnings, *(f"{heading}: {line}" for heading, line in lines)]
-    slide = show.slide(BESIDE_CHART, f"{units.name}: {gap[1]}".removesuffix("."), words)
+    slide = show.slide(BESIDE_CHART, title, words)
     slide.notes_slide.notes_text_frame.text = deck.plain(comparison.method)
-    largest, tail = fold_tail(parts.to_numpy()[:-1], MOST_BARS - 2)
-    bars = [(sides.labels.get(name, name), amount) for name, amount in parts.iloc[largest].items()]
-    bars += [(f"{len(tail)} others", parts.iloc[tail].sum())] * bool(len(tail))
-    bars += [(sides.labels.get(parts.index[-1], parts.index[-1]), parts.iloc[-1])]
-    _differences(slide, comparison.title, units, bars, parts.sum())
-    if comparison.subgroups is not None and has_subgroups:
-        title = for_whom.partition(". ")[0]
-        slide = show.slide(BESIDE_CHART, f"{SAME_MAKE_UP.capitalize()}: {title}", [for_whom])
-        shown = result.request.shown
+    _differences(slide, comparison.title, units, *_parts(comparison))
+    if not subgroups.empty:
+        title = f"What differs {SAME_MAKE_UP}: {for_whom.partition('. ')[0]}"
         bars = [
-            (f"{shown(line.feature)}: {line.level} ({counted(line.rows, 'row')})", line.amount)
-            for line in comparison.subgroups.head(MOST_BARS).itertuples()
+            (f"{result.request.shown(name)}: {level} ({counted(rows, 'row')})", amount)
+            for name, level, rows, amount, *_ in subgroups.head(MOST_BARS).itertuples(index=False)
         ]
-        _differences(slide, "{1} against {0}, {2}".format(*sides.names, SAME_MAKE_UP), units, bars)
+        about = "{1} against {0}, {2}".format(*sides.names, SAME_MAKE_UP)
+        _differences(show.slide(BESIDE_CHART, title, [for_whom]), about, units, bars)
+    if others:
+        _text(show, next(iter(others)), [f"{heading}: {line}" for heading, line in others.items()])
+
+
+def _parts(comparison: Comparison) -> tuple[list[tuple[str, float]], float]:
+    """The largest parts of the gap and the whole of it, rounded as its sentences have them."""
+    parts, labels = comparison.parts["amount"], comparison.sides.labels
+    rounding, *_, rest = rounded_split(comparison.parts)
+    last = [(SAME_MAKE_UP, rest)] if parts.index[-1] == SAME_MAKE_UP else []
+    parts, whole = parts.iloc[: len(parts) - len(last)], rounding.end - rounding.start
+    largest, tail = fold_tail(parts.to_numpy(), MOST_BARS - 2)
+    bars = [(labels.get(name, name), amount) for name, amount in parts.iloc[largest].items()]
+    bars += [(f"{len(tail)} others", parts.iloc[tail].sum())] * bool(len(tail))
+    amounts = rounding.parts(np.array([amount for _, amount in bars]), whole - rest)
+    return [*zip((name for name, _ in bars), amounts.tolist(), strict=True), *last], whole
 
 
 def _differences(

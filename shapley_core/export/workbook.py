@@ -142,19 +142,25 @@ def _priorities(sheet: Sheet, found: Priorities) -> None:
 
 
 def _comparison(sheet: Sheet, request: Request, comparison: Comparison) -> None:
-    tables, units = comparison.tables.values(), Units.restored(*comparison.sides.units)
+    tables, units = comparison.tables, Units.restored(*comparison.sides.units)
     measure = "" if isinstance(units, Ratio) or units.measure == "%" else units.measure
-    sheet.set_widths([44, *[18] * max(5, *(table.shape[1] - 1 for table in tables))])
+    widths = [44, *[18] * max(5, *(table.shape[1] - 1 for table in tables.values()))]
+    for table in tables.values():
+        for at, name in enumerate(table):
+            widths[at] = 70 if name == "sentence" else widths[at]
+    sheet.set_widths(widths)
     sheet.say(comparison.title, "title")
     for warning in comparison.warnings:
         sheet.say(warning, "warning")
     for heading, line in comparison.lines.items():
         sheet.say(f"{heading}: {line}")
     sheet.say(comparison.method, "quiet")
-    for table in tables:
+    for kind, table in tables.items():
         sheet.skip()
         amounts, names = table.select_dtypes("float"), table.columns[0]
-        codes = dict.fromkeys(amounts, format_of(amounts.iloc[:, -1], measure))
+        codes = dict.fromkeys(amounts, "#,##0.00")  # each line of any other has its own units
+        if kind in ("decomposition", "subgroups"):
+            codes = dict.fromkeys(amounts, format_of(amounts.iloc[:, -1], measure))
         if str(units) in amounts:  # the two ends, among percentages
             codes[str(units)] = format_of(amounts[str(units)], units.measure, units.clock)
         sheet.table(table.assign(**{names: table[names].map(request.shown)}), codes)
