@@ -80,13 +80,16 @@ def _checked(kind: str, seed: int) -> dict[str, float]:
         changed.loc[own.index, name] = own["to"].astype(table[name].dtype)
     proposed = found["feature"].notna()
     true = (_expected(kind, table) - _expected(kind, changed))[proposed]
+    stated = (found["prediction"] - found["then"])[proposed].to_numpy()
+    is_top = stated >= np.quantile(stated, 0.9)
     best = np.minimum(
         *(_risk(table.assign(**c)) for c in ({"plan": "two years"}, {"coaching": True}))
     )
     idle = followups.actions(result, IDLE, "True" if kind == "yes/no" else None)["feature"]
     return {
         "proposals that help": (true > 0).mean(),
-        "true over stated gain": true.sum() / (found["prediction"] - found["then"]).sum(),
+        "true over stated gain": true.sum() / stated.sum(),
+        "the same, in the top tenth": true[is_top].sum() / stated[is_top].sum(),
         "large gains found": proposed[_risk(table) - best >= LARGE].mean(),
         "idle columns with any proposal": idle.nunique() / len(IDLE),
     }

@@ -20,7 +20,7 @@ def result():
 def test_the_shortlist_ranks_rows_by_their_gain_times_their_worth(session, store, result):
     session.open(f"shortlist?run={store(result)}")
     assert "associations" not in session.text()
-    session.add(ASK, "plan").add(ASK, "colour").add(ASK, "internet").press("Most to gain")
+    session.add(ASK, "plan").add(ASK, "colour").add(ASK, "internet")
     shown = session.choose("Multiply the gain by", "bill").reload().text()
     assert shown.count("the model's associations") == 1
     assert 'any gain from "colour" is within noise' in shown
@@ -62,7 +62,10 @@ def test_compare_offers_a_case_that_disagrees(session, store, result):
 def test_the_browser_is_told_of_new_cells_in_an_old_order(session, store, result):
     session.open(f"shortlist?run={store(result)}")
     views = [session.rows_sent()["view"]["id"]]
-    for step in (lambda: session.add(ASK, "plan"), lambda: session.add(ASK, "support")):
+    for step in (
+        lambda: session.add(ASK, "plan").press("Highest"),
+        lambda: session.add(ASK, "support"),
+    ):
         views.append(step().rows_sent()["view"]["id"])
     views.append(session.press("Raise it").rows_sent()["view"]["id"])
     assert len(set(views)) == 4

@@ -80,6 +80,7 @@ def _kept_columns(columns: list[str]) -> list[str]:
 
 
 def _keep_columns(names: list[str], *, is_first: bool) -> None:
-    if is_first:  # away from the end that is being listed
+    if is_first:  # the goal leads away from the end that was listed
         state.keep("goal", "raise" if state.kept("list") == "lowest" else "")
+        state.keep("list", "gain")
     state.keep("change", json.dumps(names, separators=(",", ":")) if names else "")
