@@ -24,8 +24,6 @@ KINDS: dict[str, dict[str, Any]] = {
 FEATURES = ["strong", "stand-in", "weak", "4% flag", "noise"]
 NOISE = ["normal", "skewed", "yes/no", "50 levels"]
 NOISE_TABLES = {8: TABLES, 40: FEWER_TABLES}  # by width
-COLUMNS = ["occupation", "experience", "age", "hours", "commute", "noise"]
-PENALTY, POPULATION = -1.0, 100_000
 
 
 def intervals(_: Path) -> Iterator[Line]:
@@ -118,37 +116,6 @@ def reversals(_: Path) -> Iterator[Line]:
     yield _line("six levels that only stand in", pd.Series({"any reversal": np.mean(flagged)}))
 
 
-def few_events(_: Path) -> Iterator[Line]:
-    """A small side against 1,000 rows at 11%. The one column is noise."""
-    for size, chance in ((20, 0.11), (20, 0.02), (20, 0.5), (50, 0.03), (200, 0.11)):
-        second, covered = np.arange(1_000 + size) >= 1_000, []
-        for seed in range(2 * TABLES):
-            noise, luck = np.random.default_rng(seed).random((2, len(second)))
-            table = pd.DataFrame({"noise": noise, "y": luck < np.where(second, chance, 0.11)})
-            result = _rough_run(table, ["noise"], seed, {"model": "smooth"})
-            frame = followups.decompose(result, ~second, second)
-            about, (low, high) = frame.attrs, frame.iloc[-1, 1:]
-            missed = abs(frame["amount"].sum() + about["gap_shift"] - (chance - 0.11))
-            covered.append([missed <= about["gap_margin"], low <= chance - 0.11 <= high])
-        rates = pd.DataFrame(covered, columns=["the gap", "same make-up"]).mean()
-        yield _line(f"ranges cover, {size} rows at {chance:.0%}", rates)
-
-
-def decomposition(_: Path) -> Iterator[Line]:
-    """The truth is the planted penalty, or for the other bars what a very long table gives."""
-    for kind in (*KINDS, "yes/no"):
-        settings = KINDS.get(kind, {})
-        truth = _decomposed(TABLES, POPULATION, kind, settings)["amount"]
-        if kind not in ("least squares", "yes/no"):  # their models cannot fit the planted curve
-            truth.iloc[-1] = PENALTY
-        found = [_decomposed(seed, 500, kind, settings) for seed in range(FEWER_TABLES)]
-        covered = pd.concat([truth.between(f["low"], f["high"]) for f in found], axis=1)
-        rests = pd.Series([frame["amount"].iloc[-1] for frame in found])
-        yield _line(f"ranges cover, {kind}", covered.mean(axis=1)) | {
-            "last bar": f"{rests.mean():.3f} ± {1.96 * rests.sem():.3f}, of {truth.iloc[-1]:.3f}"
-        }
-
-
 def _rough_run(
     table: pd.DataFrame, features: list[str], seed: int, settings: dict[str, Any], trees: int = 20
 ) -> Explanation:
@@ -160,35 +127,11 @@ def _rough_run(
     return explain(table, "y", features, seed=seed, cache=False, n_jobs=1, **FOREST | settings)
 
 
-def _decomposed(seed: int, n: int, kind: str, settings: dict[str, Any]) -> pd.DataFrame:
-    """Two sides in different occupations. Age stands in for experience; commute only differs."""
-    random = np.random.default_rng(seed)
-    job, experience, apart, hours, commute, noise, error = (
-        _normal(random, n, kind) for _ in range(7)
-    )
-    second = np.arange(n) >= n // 2
-    occupation = np.digitize(job + 1.2 * (0.5 - second), np.linspace(-1.5, 1.5, 7))
-    experience = experience - 0.5 * second
-    pay = np.array([0, 1, 0.5, 2, 1.5, 3, 4, 3.5])[occupation] + hours + PENALTY * second
-    pay += experience - 0.25 * experience**2 + 1.5 * error
-    columns = (
-        occupation.astype(str),
-        experience,
-        0.8 * experience + 0.6 * apart,
-        hours,
-        commute + 0.5 * second,
-        noise,
-    )
-    target = pay > 1 if kind == "yes/no" else pay
-    table = _with_roles({**dict(zip(COLUMNS, columns, strict=True)), "y": target}, random)
-    return followups.decompose(_rough_run(table, COLUMNS, seed, settings, trees=3), ~second, second)
-
-
 def _line(what: str, rates: pd.Series) -> Line:
     return {"what": what, "rates": ", ".join(f"{name} {rate:.1%}" for name, rate in rates.items())}
 
 
-def _normal(random: np.random.Generator, n: int, kind: str) -> np.ndarray:
+def correlated_normal(random: np.random.Generator, n: int, kind: str) -> np.ndarray:
     """Standard normal values, half of whose variance is shared in a group or over time."""
     own = random.normal(size=n)
     if kind == "groups of 5":
@@ -198,24 +141,24 @@ def _normal(random: np.random.Generator, n: int, kind: str) -> np.ndarray:
     return own
 
 
-def _with_roles(table: dict[str, np.ndarray], random: np.random.Generator) -> pd.DataFrame:
+def with_roles(table: dict[str, np.ndarray], random: np.random.Generator) -> pd.DataFrame:
     rows = np.arange(len(table["y"]))
     return pd.DataFrame(table).assign(group=rows // 5, day=rows, w=random.gamma(4, size=len(rows)))
 
 
 def _for_intervals(seed: int, kind: str) -> pd.DataFrame:
     random = np.random.default_rng(seed)
-    strong, apart, weak, noise, error = (_normal(random, 400, kind) for _ in range(5))
+    strong, apart, weak, noise, error = (correlated_normal(random, 400, kind) for _ in range(5))
     flag = (random.random(400) < 0.04) * 1.0
     columns = strong, 0.8 * strong + 0.6 * apart, weak, flag, noise
     target = strong + 0.3 * weak + 2 * flag + error
-    return _with_roles({**dict(zip(FEATURES, columns, strict=True)), "y": target}, random)
+    return with_roles({**dict(zip(FEATURES, columns, strict=True)), "y": target}, random)
 
 
 def _for_verdicts(seed: int, kind: str) -> pd.DataFrame:
     random = np.random.default_rng(seed)
-    strong, weak, error, a, b, c, d = (_normal(random, 1_000, kind) for _ in range(7))
+    strong, weak, error, a, b, c, d = (correlated_normal(random, 1_000, kind) for _ in range(7))
     levels = random.permutation(50)[pd.qcut(d, 50, labels=False)].astype(str)
     noise = dict(zip(NOISE, (a, np.exp(1.5 * b), c > 0.5, levels), strict=True))
     target = np.sqrt(0.3) * strong + np.sqrt(0.04) * weak + np.sqrt(0.66) * error
-    return _with_roles({"strong": strong, "R² of 0.04": weak, **noise, "y": target}, random)
+    return with_roles({"strong": strong, "R² of 0.04": weak, **noise, "y": target}, random)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.ui.exploring import filter_editor, row_order, rows, what_if
+from pages.ui.exploring import filter_editor, row_order, rows, what_changed, what_if
 from pages.ui.shared import results, shell, state
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.row_filter import RowFilter
@@ -18,6 +18,9 @@ def show() -> None:
         return
     with st.container():  # always there, so that the table keeps its place in the page
         results.show_warnings(result)
+        if what_changed.is_chosen(result):
+            what_changed.show(result, output)
+            return
         left, right = st.columns(2, gap="medium", vertical_alignment="center")
     with left, st.container(horizontal=True, vertical_alignment="center"):
         if not result.is_fitted:  # both need the model

@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.ui.exploring import downloads
+from pages.ui.exploring import downloads, side_links
 from pages.ui.shared import charts, results, shell, state, text
 from shapley_core import plots
 from shapley_core.explanation import Explanation
@@ -36,6 +36,7 @@ def show() -> None:
         with drivers:
             st.html(drivers_html(result, output))
             offer_stages(result, output)
+            side_links.offer(result, output)
         st.subheader("How good is the model?", anchor=False)
         measures, figures = st.container(), quality_charts(result, output)
         places = list(st.columns(2, gap="large"))

@@ -181,7 +181,7 @@ class Explanation:
         path : by its ending, the values (.csv), a report (.html), a workbook (.xlsx), slides
             (.pptx), Python (.py), or else a run file.
         comparisons : for a report, a workbook or slides, frames from `followups.decompose`. Each
-            may be followed by the one from `followups.subgroups`.
+            may be followed by those from `followups.subgroups` and `followups.drift`.
 
         Examples
         --------

@@ -5,16 +5,19 @@ from shapley_core.followups.best_change import actions
 from shapley_core.followups.changes import what_if
 from shapley_core.followups.decomposition import decompose
 from shapley_core.followups.fixed_model import fixed_model_values
+from shapley_core.followups.heterogeneity import subgroups
 from shapley_core.followups.interactions import interaction
 from shapley_core.followups.partial import partial_dependence
 from shapley_core.followups.rows import contributions, row_game
 from shapley_core.followups.segments import gap
+from shapley_core.followups.shifts import drift
 from shapley_core.followups.summaries import drivers, quality, reasons
 
 __all__ = [
     "actions",
     "contributions",
     "decompose",
+    "drift",
     "drivers",
     "fixed_model_values",
     "gap",
@@ -24,5 +27,6 @@ __all__ = [
     "quality",
     "reasons",
     "row_game",
+    "subgroups",
     "what_if",
 ]

@@ -1,10 +1,12 @@
-"""An additive regression of the target on the run's columns, with the others held equal.
+"""An additive regression on the run's columns, with the others held equal.
 
-It is kept as inner products by block of rows, so that a delete-a-group jackknife can refit it
+It is kept as inner products, which add over rows, so that a delete-a-group jackknife can refit it
 without each block at next to no cost.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,19 +14,19 @@ import pandas as pd
 from shapley_core.data.columns import Encoder
 from shapley_core.data.other_rows import encoded_like
 from shapley_core.data.outcome import target_in, weights_in
-from shapley_core.followups.segments import clusters_of
+from shapley_core.limits import MAX_LEVELS
 from shapley_core.refit.models.design import Style, Terms
 from shapley_core.refit.models.smooth.basis import KNOTS, Basis
 from shapley_core.refit.problem import Column
-from shapley_core.request import Request, Settings
+from shapley_core.request import Settings
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 BLOCKS, WIDE_BLOCKS, WIDE_FROM_TERMS = 64, 32, 201
-MOST_TERMS, TERMS_IN_ALL = 100, 600  # of one column, and of all
+MOST_TERMS, TERMS_IN_ALL = MAX_LEVELS + 1, 800  # of one column, and of all
 # Of the smooth model's penalty. What suits single predictions would bias a difference of averages.
 OF_CURVES, OF_LEVELS = 0.2, 0.01
 JITTER = 1e-9  # per row, so that a term which the others explain entirely adds nothing
-CHUNK_ROWS = 5_000
+CHUNK_ROWS, KEPT_CELLS = 5_000, 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,26 +43,23 @@ class RowMoments:
 class Additive:
     """Smooth curves, or with `straight` least squares, for the rows of `data`.
 
-    `features` are the columns of each. Every row of `data` must have a target. The terms suit
-    them all, and the penalty those that it `learns_from`.
+    `features` are the columns of each, which are encoded as in `table`. `truth` is (rows, outputs).
+    The terms suit all the rows, and the penalty those that it `learns_from`.
     """
 
     def __init__(
         self,
-        request: Request,
+        table: pd.DataFrame,
         data: pd.DataFrame,
-        outputs: list[str],
+        truth: Floats,
+        weights: Floats,
         features: list[list[str]],
         *,
         straight: bool = False,
         learns_from: Mask | None = None,
     ) -> None:
-        self.data, self.table = data, request.table
-        self.weights = weights_in(data, request.settings)
-        self.weights = self.weights / np.average(self.weights, weights=learns_from)
-        truth = target_in(data, request.settings, outputs)
-        self.centre = truth.mean(axis=0)
-        self.truth = truth - self.centre
+        self.table, self.weights = table, weights / np.average(weights, weights=learns_from)
+        self.truth = truth - truth.mean(axis=0)
         self.encoders = {name: Encoder.of(self.table[name]) for own in features for name in own}
         self.values = self.encode(data)
         self.owners = [feature for feature, own in enumerate(features) for _ in own]
@@ -75,20 +74,11 @@ class Additive:
             self.basis = Lines(columns)
         else:
             self.basis = Basis.of(columns, _most(columns), for_classes=False)
-        self.features = np.repeat(np.array(self.owners, int), [p.size for p in self.basis.parts])
-        self.clusters = clusters_of(data, request.settings)
-        n_blocks = BLOCKS if self.basis.size < WIDE_FROM_TERMS else WIDE_BLOCKS
-        self.clusterings = [_in_blocks(each, n_blocks) for each in self.clusters]
-        self.learnt = self.products(
-            np.ones(len(data), bool) if learns_from is None else learns_from
-        )
-        self.penalty = JITTER * len(data) * np.eye(self.basis.size)
-        if isinstance(self.basis, Basis):
-            sums, size = self.learnt[-1, :-1], self.learnt[-1, -1]
-            centred = self.learnt[:-1, :-1] - np.outer(sums, sums / size)
-            factors = [OF_LEVELS if column.levels else OF_CURVES for column in columns]
-            by_term = np.repeat(factors, [part.size for part in self.basis.parts])
-            self.penalty += by_term * self.basis.penalty(sums, centred, max(round(size), 2))
+        self.columns = np.repeat(np.arange(len(columns)), [part.size for part in self.basis.parts])
+        self.features = np.array(self.owners, int)[self.columns]  # both by term
+        self.learnt = self.products(self.weights * (True if learns_from is None else learns_from))
+        of_levels = np.array([bool(column.levels) for column in columns], bool)[self.columns]
+        self.penalty = self.penalty_for(self.learnt, np.where(of_levels, OF_LEVELS, OF_CURVES))
 
     def encode(self, rows: pd.DataFrame) -> Floats:
         """Turn rows into numbers, as (columns, rows)."""
@@ -97,33 +87,67 @@ class Additive:
             values[at] = encoded_like(rows[name], self.table[name], encoder)
         return values
 
-    def products(self, inside: Mask) -> Floats:
-        """Weighted inner products of the terms, the target and a constant. They add over rows."""
-        products = np.zeros((self.basis.size + self.truth.shape[1] + 1,) * 2)
-        positions = np.flatnonzero(inside)
-        for start in range(0, len(positions), CHUNK_ROWS):
-            rows = positions[start : start + CHUNK_ROWS]
-            terms = self.basis.terms(self.values[:, rows])
-            table = np.column_stack([terms, self.truth[rows], np.ones(len(rows))])
-            table *= np.sqrt(self.weights[rows, None])
+    @property
+    def n_blocks(self) -> int:
+        """For a jackknife: fewer, if each refit is slow."""
+        return BLOCKS if self.basis.size < WIDE_FROM_TERMS else WIDE_BLOCKS
+
+    def terms(self, rows: Ints) -> Floats:
+        """These rows as (rows, terms)."""
+        if len(self.weights) * self.basis.size <= KEPT_CELLS:
+            return self._kept_terms[rows]
+        return self.basis.terms(self.values[:, rows])
+
+    @cached_property
+    def _kept_terms(self) -> Floats:
+        return np.ascontiguousarray(self.basis.terms(self.values))
+
+    def chunks(self, inside: Mask | None = None) -> Iterator[tuple[Ints, Floats]]:
+        """Yield some rows at a time, with their terms."""
+        rows = np.arange(len(self.weights)) if inside is None else np.flatnonzero(inside)
+        for start in range(0, len(rows), CHUNK_ROWS):
+            yield (some := rows[start : start + CHUNK_ROWS]), self.terms(some)
+
+    def products(self, weights: Floats, truth: Floats | None = None) -> Floats:
+        """Weighted inner products of the terms, the target or another `truth`, and a constant."""
+        truth = self.truth if truth is None else truth
+        products = np.zeros((self.basis.size + truth.shape[1] + 1,) * 2)
+        for rows, terms in self.chunks(weights > 0):
+            table = np.column_stack([terms, truth[rows], np.ones(len(rows))])
+            table *= np.sqrt(weights[rows, None])
             products += table.T @ table
         return products
+
+    def penalty_for(self, products: Floats, factors: Floats | float = 1) -> Floats:
+        """The smooth model's penalty for the target in these products, times `factors` by term."""
+        penalty = JITTER * len(self.weights) * np.eye(self.basis.size)
+        if not isinstance(self.basis, Basis):
+            return penalty
+        sums, size = products[-1, :-1], products[-1, -1]
+        centred = products[:-1, :-1] - np.outer(sums, sums / size)
+        return penalty + factors * self.basis.penalty(sums, centred, max(round(size), 2))
+
+    def fitted(self, coefficients: Floats) -> Floats:
+        """Each row's terms times the coefficients, without an intercept."""
+        return np.concatenate([terms @ coefficients for _, terms in self.chunks()])
 
     def effects_of(self, feature: int, coefficients: Floats) -> Floats:
         """Each row's fitted effect of a feature that has one column."""
         column = self.owners.index(feature)
         _, firsts, places = np.unique(self.values[column], return_index=True, return_inverse=True)
-        return (self.basis.parts[column].terms(self.values[column, firsts]) @ coefficients)[places]
+        terms = self.basis.parts[column].terms(self.values[column, firsts])
+        return (terms @ coefficients[self.columns == column])[places]
 
     def moments(self, products: Floats) -> RowMoments:
         n, size = self.basis.size, products[-1, -1]
         means = products[-1, :-1] / size
         centred = products[:n, :-1] - np.outer(products[-1, :n], means)
-        return RowMoments(size, means[:n], self.centre + means[n:], centred[:, :n], centred[:, n:])
+        return RowMoments(size, means[:n], means[n:], centred[:, :n], centred[:, n:])
 
-    def coefficients(self, moments: RowMoments) -> Floats:
+    def coefficients(self, moments: RowMoments, penalty: Floats | None = None) -> Floats:
         """The ridge solution, as (terms, outputs)."""
-        return np.asarray(np.linalg.solve(moments.gram + self.penalty, moments.cross), float)
+        gram = moments.gram + (self.penalty if penalty is None else penalty)
+        return np.asarray(np.linalg.solve(gram, moments.cross), float)
 
 
 class Lines:
@@ -144,7 +168,7 @@ def with_target(data: pd.DataFrame, settings: Settings, outputs: list[str]) -> M
     return ~np.isnan(truth[:, 0]) & (weights_in(data, settings) > 0)
 
 
-def _in_blocks(clusters: Ints, most: int) -> Ints:
+def in_blocks(clusters: Ints, most: int = BLOCKS) -> Ints:
     """Whole clusters, dealt out at random, as numbers from 0 without a gap."""
     codes = np.unique(clusters, return_inverse=True)[1]
     return np.random.default_rng(0).permutation(codes.max() + 1)[codes] % most

@@ -10,9 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.outcome import target_in, weights_in
 from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
-from shapley_core.followups.additive import Additive, with_target
+from shapley_core.followups.additive import Additive, in_blocks, with_target
+from shapley_core.followups.segments import clusters_of
 from shapley_core.presentation.drivers import Driver, driver_of, drivers_of, of_reversal
 from shapley_core.presentation.units import Units
 from shapley_core.refit.models.smooth.training import chunks
@@ -117,16 +119,18 @@ def _fit(request: Request, data: pd.DataFrame, outputs: list[str]) -> HeldEqual 
     if len(rows) < FEWEST_ROWS or len(features) < 2:
         return None
     data = data.iloc[rows[some_rows(len(rows), MOST_ROWS)]]
-    model = Additive(request, data, outputs, list(features.values()))
-    if not all(blocks.any() for blocks in model.clusterings):  # one block shows no spread
+    truth, weights = target_in(data, request.settings, outputs), weights_in(data, request.settings)
+    model = Additive(request.table, data, truth, weights, list(features.values()))
+    clusterings = [in_blocks(c, model.n_blocks) for c in clusters_of(data, request.settings)]
+    if not all(blocks.any() for blocks in clusterings):  # one block shows no spread
         return None
     moments = model.moments(model.learnt)
     coefficients, n_terms = model.coefficients(moments), model.basis.size
-    pulls = [np.zeros((blocks.max() + 1, *coefficients.shape)) for blocks in model.clusterings]
+    pulls = [np.zeros((blocks.max() + 1, *coefficients.shape)) for blocks in clusterings]
     for rows in chunks(np.arange(len(data)), n_terms):
         terms = model.basis.terms(model.values[:, rows]) - moments.means
-        residuals = model.truth[rows] + model.centre - moments.target - terms @ coefficients
-        for sums, blocks in zip(pulls, model.clusterings, strict=True):
+        residuals = model.truth[rows] - moments.target - terms @ coefficients
+        for sums, blocks in zip(pulls, clusterings, strict=True):
             in_block = np.eye(len(sums))[blocks[rows]].T * model.weights[rows]
             sums += ((in_block * residuals.T[:, None]) @ terms).transpose(1, 2, 0)
     # One Newton step stands for the refit without a block. Residuals understate the noise.

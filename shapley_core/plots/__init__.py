@@ -7,6 +7,7 @@ from shapley_core.plots.by_size import by_size
 from shapley_core.plots.comparison import comparison
 from shapley_core.plots.decomposition import decomposition
 from shapley_core.plots.dependence import dependence
+from shapley_core.plots.drift import drift
 from shapley_core.plots.interactions import interactions
 from shapley_core.plots.lattice import lattice
 from shapley_core.plots.partial_dependence import partial_dependence
@@ -14,6 +15,7 @@ from shapley_core.plots.payoffs import payoffs
 from shapley_core.plots.performance import performance
 from shapley_core.plots.priorities import priorities
 from shapley_core.plots.quality import quality
+from shapley_core.plots.subgroups import subgroups
 from shapley_core.plots.waterfall import waterfall
 
 __all__ = [
@@ -24,6 +26,7 @@ __all__ = [
     "comparison",
     "decomposition",
     "dependence",
+    "drift",
     "interactions",
     "lattice",
     "partial_dependence",
@@ -31,5 +34,6 @@ __all__ = [
     "performance",
     "priorities",
     "quality",
+    "subgroups",
     "waterfall",
 ]

@@ -1,19 +1,41 @@
 """From one side's actual mean to another's."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from shapley_core.plots import theme
+from shapley_core.plots.drift import drift
+from shapley_core.plots.subgroups import subgroups
 from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Waterfall
-from shapley_core.presentation.sides import SAME_MAKE_UP, Sides, margins_of, rounded_split
+from shapley_core.presentation.drift import MOST_LISTED
+from shapley_core.presentation.sides import (
+    COMBINED,
+    N_ROWS,
+    PREDICTIONS,
+    SAME_MAKE_UP,
+    TOTALS,
+    Sides,
+    margins_of,
+    rounded_split,
+)
+from shapley_core.presentation.subgroups import Subgroups
 from shapley_core.presentation.two_sides import Comparison
 from shapley_core.presentation.units import Ratio
 from shapley_core.support.arrays import fold_tail
 
-LONGEST_NAME = 28
+LONGEST_NAME, FEWEST_BARS = 28, 6
+TINY = 0.03  # of the largest bar
+
+
+class Bar(NamedTuple):
+    label: str
+    amount: float
+    margin: float
+    feature: int = 0  # what a click reports, of which only FOLDED does anything
 
 
 def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Figure:
@@ -31,39 +53,68 @@ def decomposition(frame: pd.DataFrame, *, max_display: int = MOST_BARS) -> go.Fi
     'From A to B'
     """
     sides, amounts, margins = Sides.of(frame), frame["amount"].to_numpy(), margins_of(frame)
-    features, tail = fold_tail(amounts[:-1], max_display)
-    labels = [theme.wrapped(sides.labels.get(name, name)) for name in frame.index[features]]
-    effects, reach = amounts[features], margins[features]
+    (rounding, rows, make_up, rest), own = rounded_split(frame), sides.of_features
+    features, tail = fold_tail(amounts[own], max_display)
+    bars = [
+        Bar(theme.wrapped(sides.labels[name]), amounts[own][at], margins[own][at], at)
+        for at, name in zip(features, frame.index[own][features], strict=True)
+    ]
     if len(tail):
-        labels.append(f"{len(tail)} other features")
-        effects, reach = np.append(effects, amounts[tail].sum()), np.append(reach, 0)
+        bars.append(Bar(f"{len(tail)} other features", amounts[own][tail].sum(), 0, FOLDED))
+    if COMBINED in frame.index[own.stop :]:
+        bars.append(Bar(f"<i>{COMBINED}</i>", amounts[own.stop], margins[own.stop]))
+    shown = rounding.parts(np.array([bar.amount for bar in bars]), make_up)
+    texts = [
+        rounding.effect(part, bar.margin, short=True) for part, bar in zip(shown, bars, strict=True)
+    ]
+    if sides.kind == TOTALS:
+        bars.insert(0, Bar(f"<b>{theme.wrapped(sides.labels[N_ROWS])}</b>", amounts[0], 0))
+        texts.insert(0, rounding.effect(rows, short=True))
+    if sides.kind != PREDICTIONS:
+        bars.append(Bar(f"<b>{SAME_MAKE_UP}</b>", amounts[-1], margins[-1]))
+        texts.append(rounding.effect(rest, margins[-1], sides.gap_shift, short=True))
 
-    rounding, make_up, rest = rounded_split(frame)
-    shown = np.append(rounding.parts(effects, make_up), rest)
-    texts = [rounding.effect(*pair, short=True) for pair in zip(shown, reach, strict=False)]
-    texts.append(rounding.effect(rest, margins[-1], sides.gap_shift, short=True))
     title = "From {} to {}".format(*(theme.shortened(name, LONGEST_NAME) for name in sides.names))
-    marks = "± or brackets give" if "(" in texts[-1] else "± is"
-    subtitle = f"actual averages; {marks} the 95% range in another sample of rows"
+    ends, marks = "averages", "± or brackets give" if "(" in texts[-1] else "± is"
     if isinstance(rounding.units, Ratio):
-        subtitle = "actual geometric means; in brackets, the 95% range in another sample of rows"
+        ends, marks = "geometric means", "in brackets,"
+    ends = {TOTALS: "actual totals", PREDICTIONS: f"predicted {ends}"}.get(
+        sides.kind, f"actual {ends}"
+    )
     return Waterfall(
         title,
-        subtitle,
+        f"{ends}; {marks} the 95% range in another sample of rows",
         rounding.units,
         levels=(sides.means[0], sides.means[1]),
         names=(f"{sides.names[0]}:", f"{sides.names[1]}:"),
         amounts=(rounding.level(rounding.start), rounding.level(rounding.end)),
-        labels=[*labels, f"<b>{SAME_MAKE_UP}</b>"],
-        effects=np.append(effects, amounts[-1]),
+        labels=[bar.label for bar in bars],
+        effects=np.array([bar.amount for bar in bars]),
         texts=list(map(_stacked, texts)),
-        features=np.pad(features, (0, len(shown) - len(features)), constant_values=FOLDED),
+        features=np.array([bar.feature for bar in bars]),
+        axis_prefix="total" if sides.kind == TOTALS else "",
     ).figure()
+
+
+def telling_bars(frame: pd.DataFrame) -> int:
+    """How many bars of features to show at first, so that a tail of tiny ones is folded."""
+    sizes = frame["amount"].abs().to_numpy()
+    count = np.count_nonzero(sizes[Sides.of(frame).of_features] > TINY * sizes.max())
+    return int(np.clip(count + 1, FEWEST_BARS, MOST_BARS))
 
 
 def figures_of(comparison: Comparison) -> dict[str, go.Figure]:
     """All of a comparison's figures, by name."""
-    return {"decomposition": decomposition(comparison.parts)}
+    figures = {
+        "decomposition": decomposition(comparison.parts, max_display=telling_bars(comparison.parts))
+    }
+    if (found := comparison.subgroups) is not None:
+        for at, profile in enumerate(Subgroups.of(found).profiles):
+            figures[f"subgroups-{at}"] = subgroups(found, profile.column)
+    if (shifts := comparison.drift) is not None:
+        for at, name in enumerate(shifts.index[shifts["shifted"]][:MOST_LISTED]):
+            figures[f"shift-{at}"] = drift(shifts, name)
+    return figures
 
 
 def _stacked(text: str) -> str:

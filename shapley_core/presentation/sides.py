@@ -4,45 +4,69 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from shapley_core.data.columns import DAY, EPOCH, kind_of, level_name, to_numbers
 from shapley_core.errors import ShapleyError, quoted
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.clock import written
-from shapley_core.presentation.numbers import MISSING, apportioned, cell, figure, in_unit, percent
-from shapley_core.presentation.row_filter import RowFilter
+from shapley_core.presentation.numbers import (
+    MISSING,
+    apportioned,
+    figure,
+    in_unit,
+    percent,
+    plain,
+    signed,
+)
 from shapley_core.presentation.units import Ratio, Units
-from shapley_core.support.arrays import Floats, Mask
+from shapley_core.support.arrays import Floats
+from shapley_core.theory.intervals import NORMAL_95
 
-SAME_MAKE_UP = "at the same make-up"
+# What is compared, and the lines of a decomposition that are no feature.
+AVERAGES, TOTALS, PREDICTIONS = "averages", "totals", "predictions"
+N_ROWS, COMBINED, SAME_MAKE_UP = "number of rows", "columns in combination", "at the same make-up"
+NOT_PROOF = (
+    "It is the effect of the side itself only if the sides were assigned at random, or nothing "
+    "that matters is missing."
+)
 
 
 @dataclass(frozen=True)
 class Sides:
     """What a decomposition's frame holds in its `attrs`, as plain data. The reference is first."""
 
+    kind: str
     names: list[str]
-    means: list[float]
+    means: list[float]  # or totals
     counts: list[int]
     units: list[str]
-    labels: dict[str, str]  # of features, with their averages on each side
+    features: list[str]
+    labels: dict[str, str]  # of lines, with their averages on each side
     gap_margin: float
     gap_shift: float  # to the middle of its range from the gap, and likewise from the last amount
     make_up_margin: float
-    exact: bool  # else orderings were sampled
     left_out: list[str]  # columns
     warnings: list[str]
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> "Sides":
         names, attrs = [field.name for field in fields(cls)], getattr(frame, "attrs", {})
-        if set(names) <= set(attrs) and list(frame.index[-1:]) == [SAME_MAKE_UP]:
-            (first, second), amounts = attrs["means"], frame["amount"]
-            if abs(first + amounts.sum() - second) <= 1e-9 * (abs(first) + amounts.abs().sum()):
-                return cls(**{name: attrs[name] for name in names})
+        if set(names) <= set(attrs) and frame.index[-1:].isin([SAME_MAKE_UP, COMBINED]).any():
+            sides, amounts = cls(**{name: attrs[name] for name in names}), frame["amount"]
+            (first, second), in_order = sides.means, list(frame.index[sides.of_features])
+            adds_up = abs(first + amounts.sum() - second) <= 1e-9 * sum(abs(amounts), abs(first))
+            if adds_up and in_order == sides.features:
+                return sides
         raise ShapleyError(
             "This needs the whole frame that followups.decompose gave, in its order."
         )
+
+    @property
+    def of_features(self) -> slice:
+        """Where the features stand among the frame's lines."""
+        first = int(self.kind == TOTALS)
+        return slice(first, first + len(self.features))
 
 
 class Rounding:
@@ -156,60 +180,99 @@ def margins_of(frame: pd.DataFrame) -> Floats:
     return (frame["high"] - frame["low"]).to_numpy() / 2
 
 
-def rounded_split(frame: pd.DataFrame) -> tuple[Rounding, float, float]:
-    """With the part of the gap that is due to make-up, and the rest."""
+def label_of_sizes(result: Explanation, sizes: Floats) -> str:
+    """What a total is the sum over, with its amount on both sides."""
+    settings = result.request.settings
+    name = f"total {result.request.shown(settings.per)}" if settings.per else N_ROWS
+    first, second = (plain(size, 7 if size % 1 == 0 else 4) for size in sizes)
+    return f"{'weighted ' if settings.weights else ''}{name}: {first} → {second}"
+
+
+def rounded_split(frame: pd.DataFrame) -> tuple[Rounding, float, float, float]:
+    """With the parts of the gap due to the number of rows, to their make-up, and to the rest."""
     sides, amounts = Sides.of(frame), frame["amount"].to_numpy()
     rounding = Rounding(Units.restored(*sides.units), sides.means[0], amounts)
-    if len(amounts) == 1:
-        return rounding, 0.0, rounding.end - rounding.start
-    make_up, rest = rounding.parts(np.array([amounts[:-1].sum(), amounts[-1]]))
-    return rounding, make_up, rest
+    first, last = sides.of_features.start, len(amounts) - (sides.kind != PREDICTIONS)
+    groups, parts = np.split(amounts, [first, last]), np.zeros(3)
+    used = [at for at, group in enumerate(groups) if len(group)]
+    parts[used] = rounding.parts(np.array([groups[at].sum() for at in used]))
+    return rounding, parts[0], parts[1], parts[2]
 
 
 def of_decomposition(frame: pd.DataFrame) -> dict[str, str]:
-    """The gap and its two parts, by their headings."""
-    sides, (rounding, make_up, rest) = Sides.of(frame), rounded_split(frame)
+    """The gap and its parts, by their headings."""
+    sides, (rounding, rows, make_up, rest) = Sides.of(frame), rounded_split(frame)
     (first, second), margin = sides.names, margins_of(frame)[-1]
+    ends, gap = np.array([rounding.start, rounding.end]), rounding.end - rounding.start
 
     def chance(amount: float, margin: float) -> str:
         return " It may be chance." if abs(amount + sides.gap_shift) <= margin else ""
 
-    ends = np.array([rounding.start, rounding.end])
-    return {
-        "The gap": rounding.between(ends, (first, second), sides.gap_margin, sides.gap_shift)
-        + chance(rounding.end - rounding.start, sides.gap_margin),
+    if sides.kind == TOTALS:
+        size, _, sizes = sides.labels[N_ROWS].rpartition(": ")
+        growth = f" ({signed(100 * gap / ends[0], 2)}%)" if ends.min() > 0 and gap else ""
+        lines = {
+            "The gap": f"A total of {rounding.between(ends, (first, second))[:-1]}{growth}.",
+            size[0].upper() + size[1:]: (
+                f"{rounding.effect(rows)}. That is the gap to expect from size alone "
+                f'({sizes}), at the average of "{first}".'
+            ),
+        }
+    else:
+        between = rounding.between(ends, (first, second), sides.gap_margin, sides.gap_shift)
+        lines = {"The gap": between + chance(gap, sides.gap_margin)}
+    if sides.kind == PREDICTIONS:
+        behind = _of_largest(frame) or " No one column clearly accounts for it."
+        return {"Average prediction": lines["The gap"], "Why": behind.strip()}
+    return lines | {
         "Different make-up": (
             f"{rounding.effect(make_up, sides.make_up_margin)}. That is the gap to expect from the "
             f'columns alone, if they counted for "{second}" as they do for "{first}".'
+            + _of_largest(frame)
         ),
         SAME_MAKE_UP.capitalize(): (
             f"{rounding.effect(rest, margin, sides.gap_shift)}.{chance(rest, margin)} This is what "
-            "these columns cannot account for, not a proof of any cause."
+            f"these columns cannot account for. {NOT_PROOF}"
         ),
     }
 
 
+def _of_largest(frame: pd.DataFrame) -> str:
+    """Name the feature with the largest part, if that is clear even as the largest of many."""
+    sides = Sides.of(frame)
+    sizes, margins = frame["amount"].abs().to_numpy(), margins_of(frame)
+    if not sides.features:
+        return ""
+    at = sides.of_features.start + sizes[sides.of_features].argmax()
+    if not sizes[at] > margins[at] * ndtri(1 - 0.025 / len(sides.features)) / NORMAL_95:
+        return ""
+    return f" The largest part is from {sides.labels[frame.index[at]]}."
+
+
 def of_method(frame: pd.DataFrame) -> str:
     sides = Sides.of(frame)
-    sentences = [
-        f"From the {sides.counts[1]:,} and {sides.counts[0]:,} rows with a target. "
-        f'The reference is "{sides.names[0]}": the models learn from it alone.'
-    ]
+    rows = f"From the {sides.counts[1]:,} and {sides.counts[0]:,} rows"
+    sentences = [f'{rows} with a target. The reference is "{sides.names[0]}".']
+    if sides.kind == PREDICTIONS:
+        sentences = [f"{rows}. Without the target, this shows only how the model responds."]
+    if sides.kind == TOTALS:
+        sentences.append("Ranges take the number of rows as given.")
     if sides.left_out:
-        sentences.append(f"Left out, as defining the sides: {quoted(sides.left_out)}.")
-    if not sides.exact:
-        sentences.append("The features' bars are estimates; their sum is exact.")
+        sentences.append(f"Left out: {quoted(sides.left_out)}.")
     if np.isnan(sides.gap_margin):
-        sentences.append("There are no ranges, as one side lies within a single group or period.")
+        sentences.append("There are no ranges, as one side lies within a single group.")
     return " ".join(sentences)
 
 
 def decomposition_table(frame: pd.DataFrame) -> pd.DataFrame:
-    """For a spreadsheet: the parts, between the two averages."""
+    """For a spreadsheet: the parts, between the two averages or totals."""
     sides = Sides.of(frame)
     units = Units.restored(*sides.units)
+    end = {TOTALS: "total", PREDICTIONS: f"predicted {units.average}"}.get(
+        sides.kind, units.average
+    )
     ends = [
-        pd.DataFrame({"amount": mean}, [f"{units.average} for {name}"])
+        pd.DataFrame({"amount": mean}, [f"{end} for {name}"])
         for name, mean in zip(sides.names, sides.means, strict=True)
     ]
     table = units.scale * pd.concat([ends[0], frame, ends[1]])
@@ -220,54 +283,3 @@ def decomposition_table(frame: pd.DataFrame) -> pd.DataFrame:
     return table.rename_axis(
         f"{units}, in {units.unit}" if units.unit else f"part of {units}"
     ).reset_index()
-
-
-def table_behind(result: Explanation) -> pd.DataFrame:
-    """The explained rows, with any that a split or a time leaves unexplained."""
-    if result.rows is not None:
-        return result.data
-    return result.request.table if result.request.rows is None else result.request.rows
-
-
-def masks_of(
-    result: Explanation,
-    output: int,
-    these: RowFilter,
-    those: RowFilter,
-    *,
-    explained_only: bool = False,
-) -> tuple[Mask, Mask]:
-    """The others, then these: over the whole table, unless a condition is on a prediction."""
-    table = table_behind(result)
-    is_plain = all(each.column in table for each in (*these.conditions, *those.conditions))
-
-    def mask(row_filter: RowFilter) -> Mask:
-        if explained_only or not is_plain:
-            return row_filter.mask(result, output)
-        return np.all(
-            [each.holds_in(table[each.column]) for each in row_filter.conditions if each], 0
-        )
-
-    return mask(those) if those else ~mask(these), mask(these)
-
-
-def names_of(result: Explanation, these: RowFilter, those: RowFilter) -> tuple[str, str]:
-    """The others, then these. A side that is one value of a column is called by it."""
-    table = table_behind(result)
-
-    def name(row_filter: RowFilter, *, inside: bool) -> str:
-        condition, *more = row_filter.conditions
-        if not more and condition.column in table:
-            column = table[condition.column]
-            values = column[condition.holds_in(column) == inside].drop_duplicates()
-            if len(values) == 1:
-                return f"{condition.column} = {cell(values.iloc[0])}"
-        return str(row_filter) if inside else "the rest"
-
-    return name(those or these, inside=bool(those)), name(these, inside=True)
-
-
-def defining_columns(result: Explanation, these: RowFilter, those: RowFilter) -> list[str]:
-    """A condition that both sides have only narrows them."""
-    differing = {condition.column for condition in set(these.conditions) ^ set(those.conditions)}
-    return [name for name in result.request.settings.columns if name in differing]

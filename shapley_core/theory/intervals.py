@@ -65,9 +65,12 @@ def agresti_caffo(means: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return second - first, NORMAL_95 * np.sqrt(np.maximum(extra, 0).sum(axis=0))
 
 
-def jackknife_margins(refits: Floats, freedom: int, coverage: float) -> Floats:
+def jackknife_margins(
+    refits: Floats, freedom: float, coverage: float, least_variance: float = 0
+) -> Floats:
     """The margins of estimates, from refits without each block along the first axis."""
-    return _student(freedom, coverage) * np.sqrt((len(refits) - 1) * refits.var(axis=0))
+    variances = np.maximum((len(refits) - 1) * refits.var(axis=0), least_variance)
+    return _student(freedom, coverage) * np.sqrt(variances)
 
 
 def _student(freedom: ArrayLike, coverage: float) -> Floats:
@@ -94,3 +97,21 @@ def _skewed_margins(parts: Floats, coverage: float) -> tuple[Floats, Floats]:
     # Skewness is too roughly known to shorten a side by, or to stretch it without bound.
     below, above = (np.clip(side, quantile, 2 * quantile) for side in (low, -high))
     return below * error, above * error
+
+
+def p_value_of_zeros(refits: Floats, least_variances: Floats, freedom: ArrayLike) -> float:
+    """The chance of estimates this far from zero if all are zero in truth.
+
+    `refits` are (1 + blocks, estimates): from all rows, then without each block. Their squared
+    z-scores are added up, and Satterthwaite's rule allows for how they go together.
+    """
+    moves = refits[1:] - refits[1:].mean(axis=0)
+    squares, count = np.square(moves).sum(axis=0), refits.shape[1]
+    errors = np.sqrt(np.maximum(squares * (1 - 1 / len(moves)), least_variances) + 1e-300)
+    tails = scipy.special.stdtr(freedom, -np.abs(refits[0]) / errors)
+    total = np.square(scipy.special.ndtri(np.maximum(tails, 1e-300))).sum()
+    moves = moves / np.sqrt(squares + 1e-300)
+    correlations = moves.T @ moves
+    np.fill_diagonal(correlations, 1)
+    independent = count**2 / np.square(correlations).sum()
+    return float(scipy.special.chdtrc(independent, total * independent / count))

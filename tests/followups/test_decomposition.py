@@ -11,8 +11,9 @@ from shapley_core import ShapleyError, explain, followups, plots
 from shapley_core.followups.assessment import verdicts
 from shapley_core.presentation import findings, sides
 from shapley_core.presentation.row_filter import Condition, RowFilter
-from shapley_core.presentation.sides import SAME_MAKE_UP
-from tests.support import by_permutations, numbers
+from shapley_core.presentation.side_choice import SideChoice
+from shapley_core.presentation.sides import COMBINED, SAME_MAKE_UP
+from tests.support import numbers
 
 TINY = {"model_options": {"n_estimators": 3}, "cache": False}
 COLUMNS = ["gender", "job", "years", "age"]
@@ -40,18 +41,29 @@ def by_gender(table, features=COLUMNS, target="wage", without=(), **settings):
     return followups.decompose(result, ~women, women, without=without, names=("men", "women"))
 
 
-def worth(table, b, target, weights):
-    """Oaxaca-Blinder's explained part, from these columns."""
+def oaxaca_blinder(table, b, columns, weights):
+    """The detailed decomposition: by column, the move of its terms times their slopes."""
+    terms = pd.concat(
+        {name: pd.get_dummies(table[[name]], dtype=float) for name in columns}, axis=1
+    )
+    fit = LinearRegression().fit(terms[~b].to_numpy(), table["wage"][~b], weights[~b])
+    first, second = (np.average(terms[s], axis=0, weights=weights[s]) for s in (~b, b))
+    return pd.Series((second - first) * fit.coef_, terms.columns).groupby(level=0, sort=False).sum()
 
-    def explained(columns):
-        if not columns:
-            return 0.0
-        terms = pd.get_dummies(table[sorted(columns)], dtype=float)
-        fit = LinearRegression().fit(terms[~b], table[target][~b], weights[~b])
-        first, second = (np.average(fit.predict(terms[s]), weights=weights[s]) for s in (~b, b))
-        return second - first
 
-    return explained
+def one_rule(kind, rows=3_000, seed=1):
+    """Both sides follow the same rule, which is no sum. The second has other sizes and ages."""
+    random, second = np.random.default_rng(seed), np.arange(rows) % 2 == 1
+    size, age, idle, error = random.normal(size=(4, rows)) + np.outer([0.8, 0.6, 0, 0], second)
+    store = np.clip(np.round(120 + 45 * (size - 0.4)), 0, 239).astype(int)
+    targets = {
+        "multiplies": np.exp(0.7 * size + 0.5 * age + 0.1 * error),
+        "product": 2 * size * age + error / 2,
+        "yes/no": 2 * (size + age) + error > 3,
+        "stores": store / 45 + np.random.default_rng(0).normal(size=240)[store] + error / 2,
+    }
+    size = store.astype(str) if kind == "stores" else size
+    return pd.DataFrame({"size": size, "age": age, "idle": idle, "y": targets[kind]}), second
 
 
 def amounts_in(text):
@@ -62,35 +74,88 @@ def amounts_in(text):
 
 
 @pytest.mark.parametrize("weights", [None, "w"])
-def test_least_squares_gives_the_shapley_values_of_oaxaca_blinder(weights):
+def test_least_squares_gives_the_detailed_oaxaca_blinder_decomposition(weights):
     table = workers()
     women, w = table["gender"] == "female", table["w"] if weights else np.ones(400)
     found = by_gender(table, model="linear", weights=weights)
     assert list(found) == ["amount", "low", "high"]
     assert list(found.index) == [*COLUMNS[1:], SAME_MAKE_UP]
-    expected = by_permutations(COLUMNS[1:], worth(table, women, "wage", w))
+    expected = oaxaca_blinder(table, women, COLUMNS[1:], w)
     np.testing.assert_allclose(found["amount"].iloc[:-1], expected, rtol=1e-6)
     first, second = (np.average(table["wage"][s], weights=w[s]) for s in (~women, women))
     assert found["amount"].sum() == pytest.approx(second - first)
 
 
-def test_controls_are_credited_first():
+def test_controls_and_groups_get_the_sum_of_their_columns():
     table = workers()
-    found = by_gender(table, ["job", "years"], model="linear", controls=["age"])
-    explained = worth(table, table["gender"] == "female", "wage", np.ones(400))
-    after = by_permutations(["job", "years"], lambda held: explained(held | {"age"}))
-    np.testing.assert_allclose(found["amount"].iloc[:-1], [explained({"age"}), *after], rtol=1e-6)
+    found = by_gender(table, {"work": ["job", "years"]}, model="linear", controls=["age"])
+    job, years, age = oaxaca_blinder(table, table["gender"] == "female", COLUMNS[1:], np.ones(400))
+    np.testing.assert_allclose(found["amount"].iloc[:-1], [age, job + years], rtol=1e-6)
 
 
-def test_a_wide_table_has_exact_totals_and_bars_within_their_ranges():
-    table = numbers(600, 16)
-    b = numbers(600, seed=1)["x0"] + table["x0"] > 0.5
-    found = followups.decompose(explain(table, "y", model="linear"), ~b, b)
-    assert "estimates" in sides.of_method(found)
-    explained = worth(table, b, "y", np.ones(600))(set(table) - {"y"})
-    assert found["amount"].iloc[:-1].sum() == pytest.approx(explained)
-    assert found["amount"].idxmax() == "x0"
-    assert found.loc["x0", "low"] > found.loc["x15", "high"]
+def test_a_column_that_did_not_move_gets_no_credit():
+    before = workers().assign(price=lambda t: t["years"] / 10 + numbers(400)["x0"])
+    before["wage"] += 2 * before["price"]
+    after = before.assign(price=before["price"] + 0.5, wage=before["wage"] + 1)
+    found = followups.decompose(explain(before, "wage", ["years", "price"], rows=after, **TINY))
+    assert found.loc["years", "amount"] == pytest.approx(0, abs=1e-9)
+    assert found.loc["price", "low"] < 1 < found.loc["price", "high"]
+    assert "largest part is from price" in sides.of_decomposition(found)["Different make-up"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["multiplies", "product", "yes/no", "stores"])
+def test_one_rule_on_both_sides_leaves_no_remainder(kind):
+    table, second = one_rule(kind)
+    found = followups.decompose(explain(table, "y", list(table)[:3], **TINY), ~second, second)
+    (rest, low, high), gap = found.iloc[-1], found["amount"].sum()
+    assert list(found.index[-2:]) == [COMBINED, SAME_MAKE_UP]
+    assert low < 0 < high
+    assert abs(rest) < abs(gap) / 8
+
+
+def test_rows_of_a_new_level_are_put_down_to_its_column():
+    before = workers()
+    opened = workers(100, seed=1).assign(job="new", wage=lambda t: t["wage"] + 20)
+    result = explain(before, "wage", COLUMNS, rows=pd.concat([before, opened]), **TINY)
+    amounts = followups.decompose(result)["amount"]
+    assert amounts[SAME_MAKE_UP] == pytest.approx(0, abs=0.02)
+    assert amounts["job"] == pytest.approx(amounts.sum(), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"scale": "log"}, {"weights": "w"}, {"per": "w"}], ids=str
+)
+def test_totals_split_into_the_number_of_rows_their_make_up_and_the_rest(settings):
+    table = workers(600).query("gender == 'female' or index < 300")
+    women, result = table["gender"] == "female", explain(table, "wage", COLUMNS, **settings, **TINY)
+    found = followups.decompose(result, ~women, women, total=True)
+    sums = (table["wage"] * (table["w"] if "weights" in settings else 1)).groupby(women).sum()
+    sizes = (table["w"] ** ("w" in settings.values())).groupby(women).sum()
+    assert found.attrs["means"] == pytest.approx(list(sums))
+    assert found.index[0] == "number of rows"
+    assert found["amount"].iloc[0] == pytest.approx(sums[False] * (sizes[True] / sizes[False] - 1))
+    assert found["amount"].sum() == pytest.approx(sums[True] - sums[False])
+    if "scale" not in settings:
+        averages = followups.decompose(result, ~women, women)
+        np.testing.assert_allclose(found.iloc[1:], sizes[True] * averages)
+    lines, bars = sides.of_decomposition(found), plots.decomposition(found).data[0].text
+    second, first, gap, growth = amounts_in(lines.pop("The gap"))
+    assert (first, second) == pytest.approx(list(sums), abs=0.5)
+    assert growth == pytest.approx(100 * gap / first, rel=0.05)
+    for texts in (lines.values(), bars):
+        assert sum(amounts_in(text)[0] for text in texts) == pytest.approx(gap)
+
+
+def test_totals_are_refused_where_nothing_adds_up():
+    table = workers()
+    with pytest.raises(ShapleyError, match="Totals need a quantity"):
+        followups.decompose(
+            explain(table, "job", ["age"], **TINY), table.age < 30, table.age > 30, total=True
+        )
+    later = explain(table, "wage", ["age"], weights="w", rows=table.drop(columns="w"), **TINY)
+    with pytest.raises(ShapleyError, match="in both files"):
+        followups.decompose(later, total=True)
 
 
 @pytest.mark.slow
@@ -111,7 +176,7 @@ def test_all_rows_with_a_target_count_also_those_that_are_not_explained(settings
     table = workers().assign(day=range(400), wage=lambda t: t["wage"].mask(t.index % 7 == 0))
     result = explain(table, "wage", COLUMNS, **settings, **TINY)
     these = RowFilter((Condition("gender", ("female",)),))
-    found = followups.decompose(result, *sides.masks_of(result, 0, these, RowFilter()))
+    found = followups.decompose(result, *SideChoice(these).masks(result, table))
     assert found.attrs["means"] == pytest.approx(
         table.groupby("gender")["wage"].mean()[::-1].tolist()
     )
@@ -129,7 +194,7 @@ def test_columns_that_define_the_sides_are_left_out_and_named():
         {"who": ["gender", "years"], "title": ["title"], "age": ["age"], "job": ["job"]},
         without="age",
     )
-    assert list(found.index) == ["who", "job", SAME_MAKE_UP]
+    assert list(found.index) == ["who", "job", COMBINED, SAME_MAKE_UP]
     assert '"gender", "title", "age"' in sides.of_method(found)
     result, middle = explain(table, "wage", COLUMNS, **TINY), table["age"].between(30, 40)
     assert followups.decompose(result, ~middle, middle).attrs["left_out"] == ["age"]
@@ -141,27 +206,51 @@ def test_columns_that_define_the_sides_are_left_out_and_named():
 def test_a_condition_that_both_sides_have_does_not_define_them():
     result, older = explain(workers(), "wage", COLUMNS, **TINY), Condition("age", low=30.0)
     these, those = (RowFilter((older, Condition("gender", (g,)))) for g in ("female", "male"))
-    assert sides.defining_columns(result, these, those) == ["gender"]
+    assert SideChoice(these, those).defining_columns(result) == ["gender"]
+
+
+def women_get(column, more):
+    return {column: lambda t: t[column] + more * (t["gender"] == "female")}
 
 
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
         ({}, None),
-        (
-            {"years": lambda t: t["years"] + 24 * (t["gender"] == "female")},
-            'a value of "years" beyond',
-        ),
-        (
-            {"years": lambda t: t["age"] + 3 * (t["gender"] == "female") + t["w"] / 9},
-            "hardly overlap",
-        ),
-        ({"wage": lambda t: t["wage"].where(t["gender"] == "female", 0)}, "The target itself"),
+        (women_get("age", -16), "The sides overlap poorly"),
+        ({"job": lambda t: (t.index % 330).astype(str)}, "commonest of the 330 values"),
     ],
 )
-def test_sides_that_cannot_be_compared_are_warned_of(changes, words):
-    warnings = by_gender(workers().assign(**changes)).attrs["warnings"]
-    assert [words in warning for warning in warnings] == ([True] if words else [])
+def test_doubtful_comparisons_are_warned_of(changes, words):
+    warnings = by_gender(workers(1_200).assign(**changes), ["job", "age"]).attrs["warnings"]
+    assert any(words in warning for warning in warnings) if words else not warnings
+
+
+def test_sides_that_hardly_overlap_get_a_message_and_no_number():
+    with pytest.raises(ShapleyError, match=r'hardly overlap: \d+% of "women" .* "years" beyond'):
+        by_gender(workers().assign(**women_get("years", 28)), ["job", "years"])
+    table = numbers(600, 9)
+    table.iloc[300:, :9] += 2.8
+    with pytest.raises(ShapleyError, match="next to no rows like them"):
+        followups.decompose(
+            explain(table, "y", model="linear"), table.index < 300, table.index >= 300
+        )
+
+
+def test_a_new_price_list_is_left_out_with_its_reason():
+    table = workers().assign(fee=lambda t: t["age"] + t["w"] / 9).assign(**women_get("fee", 8))
+    found = by_gender(table, [*COLUMNS, "fee"])
+    assert found.attrs["left_out"] == ["gender", "fee"]
+    assert found.attrs["warnings"][0].startswith('"fee" moved, but has no bar')
+    np.testing.assert_allclose(found, by_gender(table))
+
+
+def test_two_periods_have_ranges_even_if_each_is_one_moment():
+    table = workers(600).assign(day=np.arange(600), month=np.arange(600) // 100)
+    for time in ("day", "month"):
+        result = explain(table, "wage", COLUMNS, time=time, **TINY)
+        frame = followups.decompose(result, table["month"] == 4, table["month"] == 5)
+        assert (frame["low"] < frame["high"]).all()
 
 
 def test_a_side_at_zero_percent_still_has_a_range():
@@ -189,7 +278,7 @@ def test_the_rounded_figures_add_up_in_the_chart_and_the_sentences(target, seed)
     start, end = (amounts_in(mark.text)[0] for mark in figure.layout.annotations)
     *bars, last = (amounts_in(text)[0] for text in figure.data[0].text)
     without_ranges = (re.sub(r"\(.*\)", "", line) for line in lines.values())
-    (second, first, gap), (make_up,), (rest,) = map(amounts_in, without_ranges)
+    (second, first, gap), (make_up, *_), (rest,) = map(amounts_in, without_ranges)
     assert (first, second, rest) == (start, end, last)
     assert [end - start, make_up + rest, sum(bars) + rest] == pytest.approx([gap] * 3)
     assert last == pytest.approx(
@@ -224,6 +313,8 @@ def test_mistakes_get_plain_errors():
         followups.decompose(result, ~women, women, without=["gendr"])
     with pytest.raises(ShapleyError, match=r'at least 3 rows .* "B" has 2'):
         followups.decompose(result, ~women, table.index < 2)
+    with pytest.raises(ShapleyError, match="Give both sides"):
+        followups.decompose(result)
     with pytest.raises(ShapleyError, match="true or false"):
         followups.decompose(result, ~women, [True])
     with pytest.raises(ShapleyError, match="whole frame"):
@@ -279,17 +370,22 @@ def test_a_swap_is_offered_only_where_it_helps():
     table = workers().assign(wage=lambda t: t["wage"].clip(lower=10))
     result = explain(table, "wage", COLUMNS, model="linear")
     for b, helps in ((table["wage"] > 12, False), (table["wage"] > 10, True)):
-        (warning,) = followups.decompose(result, ~b, b).attrs["warnings"]
-        swapped = " ".join(followups.decompose(result, b, ~b).attrs["warnings"])
-        assert ("Swap" in warning) == ("target itself" not in swapped) == helps
+        with pytest.raises(ShapleyError, match="The target itself") as error:
+            followups.decompose(result, ~b, b)
+        assert ("Swap" in str(error.value)) == helps
+    assert followups.decompose(result, b, ~b)["amount"].sum() < 0
 
 
 def test_a_report_carries_a_comparison(tmp_path):
     table = workers()
     result, women = explain(table, "wage", COLUMNS, **TINY), table["gender"] == "female"
     frame = followups.decompose(result, ~women, women, names=("<men>", "women"))
-    result.save(path := tmp_path / "report.html", comparisons=[frame])
+    result.save(
+        path := tmp_path / "report.html",
+        comparisons=[frame, followups.subgroups(result, ~women, women)],
+    )
     assert "Why &#34;women&#34; differs from &#34;&lt;men&gt;&#34;" in path.read_text()
     assert sides.of_decomposition(frame)["At the same make-up"] in path.read_text()
+    assert "It is alike everywhere" in path.read_text()
     with pytest.raises(ShapleyError, match="whole frame"):
         result.save(path, comparisons=[table])

@@ -139,7 +139,7 @@ def test_other_rows_keep_the_class_and_the_way_back_finds_the_row(session, store
     table[usual != result.usual_class].assign(area=99).to_csv(tmp_path / "more.csv", index=False)
     session.open(f"explore?run={store(result)}&row=9&sort=area").upload(tmp_path / "more.csv")
     name = session.figure("waterfall")["layout"]["xaxis"]["title"]
-    session.press("Explain these rows").wait()
+    session.press("Explain these rows").wait().press("Row by row")
     assert session.figure("waterfall")["layout"]["xaxis"]["title"] == name
     assert_shows(session.reload().press("Back to the first run"), result, 8, result.usual_class)
     assert session.address("sort") == "area"

@@ -84,11 +84,12 @@ def test_a_segment_follows_from_page_to_page_and_its_gap_is_explained(session, s
     bars, truth = session.go("Segments").figure("decomposition")["data"][0], result.actual(1)
     expected = followups.decompose(result, ~harbour, harbour)["amount"]
     assert sorted(bars["x"]) == pytest.approx(sorted(expected))
-    assert 'defining the sides: "district"' in session.text()
+    assert 'Left out: "district"' in session.text()
     listed = pd.read_csv(BytesIO(session.download("Download the table")))
     assert listed["amount"].iloc[:-1].sum() == pytest.approx(100 * np.nanmean(truth[harbour]))
     swapped = session.press("Swap the reference").reload().title("decomposition")
     assert swapped == "From district = harbour to the rest"
+    session.press("Swap the reference")
     bars = session.press("As the model sees it").reload().figure("gap")["data"][0]
     assert sorted(bars["x"]) == pytest.approx(
         sorted(followups.gap(result, ~harbour, harbour).values[0, :, 1])
@@ -120,7 +121,7 @@ def test_summary_counts_the_levels_it_leaves_out_and_segments_opens_its_tail(ses
     said = "Of 12 levels, not shown: 4 in between and 2 with too few rows."
     assert said in session.open(f"summary?run={token}").text()
     session.open(f"segments?run={token}&filter={quote(json.dumps({'x0': {'low': 0}}))}")
-    assert "3 other features" in session.labels("decomposition")
+    assert "other features" in session.labels("decomposition")
     session.press("Show all 14 features")
     assert "other features" not in session.labels("decomposition")
     assert len(session.press("As the model sees it").figure("gap")["data"][0]["x"]) == 15

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages.ui.exploring import added
 from pages.ui.shared import state
 from shapley_core.explanation import Explanation
 from shapley_core.export.formats import FORMATS
@@ -24,12 +25,13 @@ def offer_table(
 
 def offer(result: Explanation, ending: str, label: str) -> None:
     queue, output = state.queue(), state.output(result)
+    comparisons = added.comparisons(result)
 
     def content() -> bytes:
         if ending in WITH_FINDINGS:  # these list no noise, and finding that out trains models
             with queue.turn(lambda _: None, quick=True):
                 verdicts(result)
-        return FORMATS[ending](result, output, [])
+        return FORMATS[ending](result, output, comparisons())
 
     _button(result, f"shapley{ending}", label, content)
 

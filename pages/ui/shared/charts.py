@@ -56,12 +56,14 @@ def draw(
     )
 
 
-def draw_folded(figure_of: Callable[[int], go.Figure], name: str, count: int) -> None:
+def draw_folded(
+    figure_of: Callable[[int], go.Figure], name: str, count: int, most: int = MOST_BARS
+) -> None:
     """Draws a waterfall of `count` features that can unfold. `figure_of` takes the most bars."""
     unfolded = bool(state.kept("bars"))
-    figure = figure_of(count if unfolded else MOST_BARS)
-    draw(figure, name, unfolds=count > MOST_BARS and not unfolded)
-    offer_unfolding(count, MOST_BARS)
+    figure = figure_of(count if unfolded else most)
+    draw(figure, name, unfolds=count > most and not unfolded)
+    offer_unfolding(count, most)
 
 
 def offer_unfolding(count: int, most: int) -> None:
