@@ -102,8 +102,8 @@ class Deck:
 
 
 def plain(text: str) -> str:
-    """XML holds no control characters. A margin stays on the line of its amount."""
-    return left_to_right(one_line(text.replace("\u200e", ""))).replace(" ± ", "\xa0±\xa0")
+    """XML holds no control characters."""
+    return left_to_right(one_line(text.replace("\u200e", "")))
 
 
 def add_chart(slide: Any, kind: Any, data: Any, title: str) -> Any:

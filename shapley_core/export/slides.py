@@ -21,7 +21,6 @@ from shapley_core.presentation import run
 from shapley_core.presentation.drivers import Driver, headline_of, of_unpictured
 from shapley_core.presentation.model_quality import CheckedRows, has_quality, quality_lines
 from shapley_core.presentation.numbers import round_ticks
-from shapley_core.presentation.observed import Scale
 from shapley_core.presentation.priorities import Priorities
 from shapley_core.presentation.ranking import SHARE
 from shapley_core.presentation.sides import SAME_MAKE_UP, of_decomposition, rounded_split
@@ -129,14 +128,13 @@ def _driver(show: Deck, found: Findings, driver: Driver) -> None:
     counts = [*shape.counts[bands].tolist(), observed.count]
     names = [f"{a} ({counted(n, 'row')})" for a, n in zip([*labels, "All"], counts, strict=True)]
     amounts = Amounts.of_levels(observed.units, np.append(shape.means[bands], observed.mean))
-    origin = Scale.of(observed, list(shape.means[bands])).origin
     deck.add_bars(
         slide,
         f"{observed.name}, by {shape.column}",
         names,
         amounts,
         [*(STRONG if band in shape.quoted else LIGHT for band in bands), GREY],
-        float(Amounts.of_levels(observed.units, np.array([origin])).values[0]),
+        float(Amounts.of_levels(observed.units, np.array([found.scale.origin])).values[0]),
     )
 
 
@@ -188,7 +186,7 @@ def _comparison(show: Deck, result: Explanation, comparison: Comparison) -> None
     slide.notes_slide.notes_text_frame.text = deck.plain(comparison.method)
     _differences(slide, comparison.title, units, *_parts(comparison))
     if not subgroups.empty:
-        title = f"What differs {SAME_MAKE_UP}: {for_whom.partition('. ')[0]}"
+        title = f"The gap {SAME_MAKE_UP} varies with {result.request.shown(subgroups.iat[0, 0])}"
         bars = [
             (f"{result.request.shown(name)}: {level} ({counted(rows, 'row')})", amount)
             for name, level, rows, amount, *_ in subgroups.head(MOST_BARS).itertuples(index=False)
@@ -196,7 +194,8 @@ def _comparison(show: Deck, result: Explanation, comparison: Comparison) -> None
         about = "{1} against {0}, {2}".format(*sides.names, SAME_MAKE_UP)
         _differences(show.slide(BESIDE_CHART, title, [for_whom]), about, units, bars)
     if others:
-        _text(show, next(iter(others)), [f"{heading}: {line}" for heading, line in others.items()])
+        (title, first), *lines = others.items()
+        _text(show, title, [first, *(f"{heading}: {line}" for heading, line in lines)])
 
 
 def _parts(comparison: Comparison) -> tuple[list[tuple[str, float]], float]:

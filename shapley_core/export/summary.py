@@ -30,8 +30,7 @@ TEMPLATES = Environment(
 
 def drivers_html(result: Explanation, output: int) -> str:
     found = findings_of(result, output, MOST_DRIVERS)
-    observed, shown = found.observed, [d.shape for d in found.drivers if d.is_pictured]
-    scale = Scale.of(observed, [mean for shape in shown for mean in shape.means[shape.pictured]])
+    observed, scale = found.observed, found.scale
     bands = [_bands(d.shape, observed, scale) if d.is_pictured else [] for d in found.drivers]
     lines = [
         {
@@ -100,7 +99,7 @@ def _stage_of(result: Explanation, name: str) -> str:
 
 
 def _bands(shape: Shape, observed: Observed, scale: Scale) -> list[dict[str, Any]]:
-    """A driver's small bars. All drivers share a scale, so that a small gap looks small."""
+    """A driver's small bars."""
     return [
         {
             "label": shape.labels[band].removeprefix("from " * shape.is_ordered),

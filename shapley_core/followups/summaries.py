@@ -13,7 +13,7 @@ from shapley_core.followups.reversals import checked_drivers
 from shapley_core.followups.trends import level_markers
 from shapley_core.presentation.drivers import Driver
 from shapley_core.presentation.model_quality import quality_of
-from shapley_core.presentation.observed import Observed
+from shapley_core.presentation.observed import Observed, Scale
 from shapley_core.presentation.ranked_rows import ORDERS, ranked, reasons_of
 from shapley_core.presentation.ranking import Ranking
 from shapley_core.presentation.units import Units
@@ -26,6 +26,12 @@ class Findings:
     observed: Observed
     ranking: Ranking
     drivers: list[Driver]
+
+    @property
+    def scale(self) -> Scale:
+        """One for all drivers, so that a small gap looks small."""
+        shapes = [driver.shape for driver in self.drivers if driver.is_pictured]
+        return Scale.of(self.observed, [mean for s in shapes for mean in s.means[s.pictured]])
 
 
 def findings_of(result: Explanation, output: int, most: int | None = None) -> Findings:

@@ -145,6 +145,25 @@ def test_a_comparison_is_in_both_files(prices, tmp_path):
     assert [bars.iloc[:-1].sum(), bars["the whole gap"]] == pytest.approx([gap, gap], abs=1)
 
 
+def test_a_subgroup_and_a_new_file_get_slides_and_tables_of_their_own(tmp_path):
+    table, late = houses(600), np.arange(600) % 2 == 0
+    table["price"] += 60_000 * (late & (table["district"] == "harbour"))
+    result = explain(table, "price", HOUSE_FEATURES, **LINEAR)
+    rows = houses(200, seed=1).query("area > 90").drop(columns="price")
+    later = explain(table, "price", HOUSE_FEATURES, rows=rows, **LINEAR)
+    groups = followups.subgroups(result, ~late, late)
+    frames = [followups.decompose(result, ~late, late), groups]
+    frames += [followups.decompose(later), followups.drift(later)]
+    for name in ("all.xlsx", "all.pptx"):
+        result.save(tmp_path / name, comparisons=frames)
+    slides, book = Presentation(tmp_path / "all.pptx").slides, load_workbook(tmp_path / "all.xlsx")
+    bars = bars_of(titled(slides, "varies with district"))
+    assert bars.tolist() == pytest.approx(groups["amount"].tolist())
+    assert table_of(book["Comparison"], "feature")["rows"].tolist() == groups["rows"].tolist()
+    assert bars_of(titled(slides, "average prediction")).index[0].startswith("area")
+    assert "area rose on average" in str(list(book["Comparison 2"].values))
+
+
 def test_users_text_is_never_a_formula_a_link_or_markup():
     table = pd.DataFrame({"=A1": HOSTILE * 20, "=id": [f"=B{row}" for row in range(100)]})
     table["+y"] = np.arange(100) % 5 + np.arange(100) % 3 / 9

@@ -17,7 +17,7 @@ def offer(result: Explanation, output: int) -> None:
     if not (names := list(dict.fromkeys([*gaps, *two_valued(result, output)]))):
         return
     if gaps:
-        text.say(of_clear_gaps(result, gaps))
+        text.caption(of_clear_gaps(result, gaps))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Compare the two sides of", width="content")
         for name in names[:MOST_LINKS]:
