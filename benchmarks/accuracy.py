@@ -47,9 +47,9 @@ def measure(_: Path, listed: str = REPORTED_ON) -> Iterator[Line]:
         found.append([held_out_score(frame, target, model) for model in MODELS])
         yield _line(f"{name}, {len(frame):,} rows", found[-1], ".3f")
     ahead = np.array(found)[:, :1] - found
-    yield _line("The blend is ahead by, on average", ahead.mean(axis=0), "+.3f")
-    yield _line("in the median", np.median(ahead, axis=0), "+.3f")
-    yield _line("and at least", ahead.min(axis=0), "+.3f")
+    yield _line("The blend is ahead by, on average", np.nanmean(ahead, axis=0), "+.3f")
+    yield _line("in the median", np.nanmedian(ahead, axis=0), "+.3f")
+    yield _line("and at least", np.nanmin(ahead, axis=0), "+.3f")
     yield _line("Tables where it is more than 0.02 behind", (ahead < -0.02).sum(axis=0), "d")
 
 
@@ -63,6 +63,8 @@ def tables(listed: str) -> Iterator[tuple[str, pd.DataFrame, str]]:
 
 def held_out_score(frame: pd.DataFrame, target: str, model: str) -> float:
     """The score with rows held out at random, which needs only its full coalition."""
+    if model == "EBM" and len(frame) > peers.EBM_MOST_ROWS:
+        return np.nan
     job = Job(make_request(frame, target, model="smooth" if model in PEERS else model, **AT_RANDOM))
     found = (
         peers.held_out(job.problem, PEERS[model]) if model in PEERS else job.model.predict_full()
