@@ -111,10 +111,8 @@ def of_row(result: Explanation, row: int, output: int, pairs: list[Pair]) -> str
 
 def _short_name(result: Explanation, name: str) -> str:
     """A long name without its brackets, if no other column's starts alike."""
-    name, shown = (
-        result.request.shown(name),
-        map(result.request.shown, result.request.settings.columns),
-    )
+    shown = map(result.request.shown, result.request.settings.columns)
+    name = result.request.shown(name)
     start = name.partition("(")[0].strip()
     is_own = sum(other.startswith(start) for other in shown) == 1
     return shortened(start if len(name) > LONGEST_NAME / 2 and is_own else name, LONGEST_NAME)
@@ -134,6 +132,7 @@ def _bands(result: Explanation, name: str, most: int) -> Bands:
         labels = [shortened(levels.categories[code], LONGEST_NAME) for code in kept]
         return Bands(name, _short_name(result, name), labels, pd.Index(kept).get_indexer(codes))
     values, is_date = to_numbers(column), kind_of(column) == "date"
+    unit = result.request.unit_of(name)
     tops = distinct = np.unique(known := values[~np.isnan(values)])
     if len(distinct) > most + 1:
         below = np.sort(known).searchsorted(distinct[:-1], "right") / len(known)
@@ -144,11 +143,7 @@ def _bands(result: Explanation, name: str, most: int) -> Bands:
         tops = np.union1d(cuts[inside] if inside.any() else distinct[-2], distinct[-1])
 
     def said(value: float) -> str:
-        return cell(
-            (EPOCH + value * DAY).floor("D") if is_date else value,
-            clock,
-            result.request.unit_of(name),
-        )
+        return cell((EPOCH + value * DAY).floor("D") if is_date else value, clock, unit)
 
     labels = []
     for low, high in pairwise([-np.inf, *tops.tolist()]):

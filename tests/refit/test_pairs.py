@@ -44,6 +44,12 @@ def test_pairs_that_do_not_help_held_out_rows_are_left_out():
     assert sum(len(fit.products) > 0 for fit in fits) <= 2
 
 
+@pytest.mark.filterwarnings("error")
+def test_two_flags_have_one_product_to_try():
+    table = product().assign(a=lambda t: t["a"] > 0, b=lambda t: t["b"] > 0)
+    assert run(table.assign(y=table["a"] ^ table["b"]), features="ab", model="smooth").score > 0.9
+
+
 def test_every_coalition_solves_the_ridge_regression_on_its_own_terms(monkeypatch):
     monkeypatch.setattr(ridge, "MOST_CELLS", 20_000)
     model = model_of(product(), "y", list("abcd"), model="smooth", weights="w")

@@ -165,7 +165,7 @@ class Search:
         squares = np.square(factors) * spreads[:, None]
         statistics = squared_scores / np.maximum(squares.T @ squares, 1e-300)
         is_open, is_known = columns[:, None] < columns, np.zeros((columns[-1] + 1,) * 2, bool)
-        price = chdtri(len(pulls.T), FALSE_ALARMS / is_open.sum())
+        price = chdtri(len(pulls.T), min(FALSE_ALARMS / is_open.sum(), IN_A_PAIR))
         for a, b in self.penalties:
             is_open[a, b], is_known[columns[a], columns[b]] = False, True
         prices = np.where(is_known[columns][:, columns], chdtri(len(pulls.T), IN_A_PAIR), price)
