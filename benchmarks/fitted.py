@@ -56,7 +56,7 @@ def _compared(model: Any, table: pd.DataFrame) -> Line:
         [table.index.to_series().groupby(table[n]).transform("min") for n in table], float
     )
     explainer = shap.Explainer(of_codes, codes.T)
-    explainer(codes.T[:1])  # which compiles it
+    explainer(codes.T[:1], silent=True)  # which compiles it
     explain_fitted(model, table.head(50), background=8)
     start = perf_counter()
     theirs = explainer(codes.T[:CHECKED_ROWS], silent=True).values

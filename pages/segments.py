@@ -18,7 +18,9 @@ VIEWS = {"why": "Why they differ", "model": "As the model sees it"}
 
 def show() -> None:
     result = results.finished_run("Segments")
-    view, table = kept_among(VIEWS, "gap"), added.table_for_sides(result)
+    has_outcomes = not result.is_fitted or result.target in result.data
+    views = VIEWS if has_outcomes else {"model": VIEWS["model"]}
+    view, table = kept_among(views, "gap"), added.table_for_sides(result)
     left, right = st.columns([2, 3], gap="large")
     with left:
         choice, places = side_picker.pick(result, state.output(result), table)
@@ -34,7 +36,7 @@ def show() -> None:
         with place:
             segment.show_count(mask)
     with right, st.container(horizontal=True, vertical_alignment="center"):
-        kept_choice("View", VIEWS, "gap")
+        kept_choice("View", views, "gap")
         if view == "why":
             choice = comparison.with_options(result, choice)
         icon = ":material/swap_horiz:"
@@ -54,6 +56,8 @@ def show() -> None:
             if choice.defining_columns(result):  # for a note, should Summary seem to disagree
                 results.find_verdicts(result)
             comparison.show(result, choice, table, right)
+            if result.is_fitted:
+                st.caption("This view is of the actual outcomes, and does not use your model.")
 
 
 def show_gap(

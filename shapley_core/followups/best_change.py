@@ -27,7 +27,7 @@ from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints
 
 FEW_ROWS = 0.1  # of all, with any new value open to them, under which a column is tied to others
-DOUBT = 0.01  # that a column without an effect gets any proposal
+DOUBT = 0.01  # nominally, that a column without an effect gets any proposal
 MOST_CONTRASTS = 10  # of a number; neighbouring ones err together
 CERTAIN = 1e-3  # a chance is kept this far from 0 and 1
 LEAST_CHANCE = 0.005  # that is worth a change
