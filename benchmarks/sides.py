@@ -93,7 +93,7 @@ def decomposition(_: Path) -> Iterator[Line]:
         yield {
             "table": kind,
             "columns": f"{covered[COLUMNS].min():.1%} to {covered[COLUMNS].max():.1%}",
-            "in combination": f"{covered.get(COMBINED, np.nan):.1%}",
+            "in combination": f"{covered[COMBINED]:.1%}" if COMBINED in covered else "",
             "make-up": f"{np.mean(in_all):.1%}",
             "remainder": f"{covered.iloc[-1]:.1%}",
             "its mean": f"{rests.mean():.3f} ± {1.96 * rests.sem():.3f}, of {truth.iloc[-1]:.3f}",
@@ -104,7 +104,7 @@ def few_events(_: Path) -> Iterator[Line]:
     """A small side against 1,000 rows at 11%. The one column is noise."""
     for size, chance in ((20, 0.11), (20, 0.02), (20, 0.5), (50, 0.03), (200, 0.11)):
         second, covered = np.arange(1_000 + size) >= 1_000, []
-        for seed in _seeds(2 * TABLES):
+        for seed in _seeds(TABLES):
             noise, luck = np.random.default_rng(seed).random((2, len(second)))
             table = pd.DataFrame({"noise": noise, "y": luck < np.where(second, chance, 0.11)})
             frame = followups.decompose(_run(table, ["noise"], "yes/no"), ~second, second, "True")
@@ -156,11 +156,13 @@ def drift(_: Path) -> Iterator[Line]:
     ]
     for kind, n_new in cases:
         lines = []
-        for seed in _seeds(2 * TABLES):
+        for seed in _seeds(TABLES):
             table, rows = _two_files(seed, kind, n_new)
             run = _run(table, COLUMNS, kind)
             same, moved = (
-                followups.drift(replace(run, request=replace(run.request, rows=new)))["shifted"]
+                followups.drift(replace(run, data=new, request=replace(run.request, rows=new)))[
+                    "shifted"
+                ]
                 for new in (rows, rows.assign(hours=rows["hours"] + 0.25))
             )
             lines.append([same.any(), moved["hours"]])
@@ -169,24 +171,19 @@ def drift(_: Path) -> Iterator[Line]:
 
 
 def score_change(_: Path) -> Iterator[Line]:
-    """The same rule in both files, then one in which the target ignores the hours."""
-    cases = [(kind, 1_000) for kind in (*list(KINDS)[:4], "yes/no", "a price that multiplies")]
-    for kind, n_new in [*cases, ("independent rows", 50), ("yes/no", 100)]:
+    """Both files follow one rule, but in the last case, where the new target ignores the hours."""
+    kinds = ["independent rows", "groups of 5", "over time", "yes/no", "a price that multiplies"]
+    cases = [(kind, 1_000) for kind in kinds] + [("independent rows", 50), ("a new rule", 1_000)]
+    for kind, n_new in cases:
         lines = []
         for seed in _seeds(TABLES):
             table, rows = _two_files(seed, kind, n_new)
-            mixed = rows.assign(hours=rows["hours"].to_numpy()[::-1])
-            same, changed = (
-                followups.drift(_explain(table, COLUMNS, kind, rows=new)).attrs["score"]
-                for new in (rows, mixed)
-            )
-            if same and changed:
-                alarms = [score["verdict"] in ("worse", "biased") for score in (same, changed)]
-                lines.append(
-                    [same["low"] <= 0 <= same["high"], same["verdict"] == "holds", *alarms]
-                )
-        names = ["range covers 0", "holds", "false alarm", "a broken rule found"]
-        yield _rates(f"{kind}, {n_new:,} new rows", lines, names)
+            if kind == "a new rule":
+                rows = rows.assign(hours=rows["hours"].to_numpy()[::-1])
+            score = followups.drift(_explain(table, COLUMNS, kind, rows=rows)).attrs["score"]
+            verdicts = score["verdict"] == "holds", score["verdict"] in ("worse", "biased")
+            lines.append([score["low"] <= 0 <= score["high"], *verdicts])
+        yield _rates(f"{kind}, {n_new:,} new rows", lines, ["range covers 0", "holds", "alarm"])
 
 
 def other_ranges(_: Path) -> Iterator[Line]:

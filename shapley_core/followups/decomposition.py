@@ -30,6 +30,7 @@ from shapley_core.presentation.sides import (
     Sides,
     averages_of,
     label_of_sizes,
+    of_opposed_total,
 )
 from shapley_core.presentation.units import Units
 from shapley_core.refit.models.catalogue import MODELS
@@ -175,6 +176,8 @@ def _frame(
         shifts[-1], reach[-2] = shift, np.hypot(reach[-2], sides.allowance[1])
     low, high = amounts + shifts - reach[:-1], amounts + shifts + reach[:-1]
     frame = pd.DataFrame({"amount": amounts, "low": low, "high": high}, lines)
+    is_clear = kind == AVERAGES and abs(ends[1] - ends[0]) > whole
+    other_way = _total_goes_other_way(overlap, ends) if is_clear else []
     about = Sides(
         kind=kind,
         names=list(sides.names),
@@ -187,10 +190,21 @@ def _frame(
         gap_shift=shift,
         make_up_margin=float(reach[-1]),
         left_out=[*overlap.left_out, *overlap.implied],
-        warnings=[] if kind == PREDICTIONS else overlap.warnings,
+        warnings=[] if kind == PREDICTIONS else [*overlap.warnings, *other_way],
     )
     frame.attrs = asdict(about)
     return frame
+
+
+def _total_goes_other_way(overlap: Overlap, means: Floats) -> list[str]:
+    """A warning for two periods, whose reader may well take a fall in the mean for one in all."""
+    sides = overlap.sides
+    if not (has_totals(sides.result) and overlap.are_periods):
+        return []
+    amounts = np.exp(sides.truth) if sides.settings.scale == "log" else sides.truth
+    first, second = sides.masks @ (sides.weights * amounts)
+    is_opposed = min(first, second) > 0 and (second - first) * (means[1] - means[0]) < 0
+    return [of_opposed_total(second / first - 1)] if is_opposed and not sides.settings.per else []
 
 
 def _labels(overlap: Overlap, model: Additive, coefficients: Floats) -> dict[str, str]:

@@ -47,10 +47,8 @@ class Overlap:
         _check_target(sides)
         asked, columns = columns_named(sides.settings, without), sides.settings.columns
         found = cls(sides, [c for c in columns if c in asked or _separates(sides.data[c], sides)])
-        dates = (column for _, column in sides.data.items() if kind_of(column) == "date")
-        if sides.are_files or any(_separates(column, sides) for column in dates):
-            while found.obstacle and is_time(sides.data[found.obstacle]):  # it only says when
-                found = cls(sides, [*found.left_out, found.obstacle])
+        while found.are_periods and found.obstacle and is_time(sides.data[found.obstacle]):
+            found = cls(sides, [*found.left_out, found.obstacle])  # it only says when
         for name, fraction in found.outside.items():
             if found.exceeds(fraction, HOPELESS):
                 raise NoOverlap(words.of_no_overlap(sides.names, name, fraction), name)
@@ -61,6 +59,12 @@ class Overlap:
             name = found.most_telling
             raise NoOverlap(words.of_no_match(sides.names, name, found.unmatched), name)
         return found if fewer.is_poor else fewer
+
+    @cached_property
+    def are_periods(self) -> bool:
+        """Whether the sides are two files, or lie apart in some date."""
+        dates = (column for _, column in self.sides.data.items() if kind_of(column) == "date")
+        return self.sides.are_files or any(_separates(column, self.sides) for column in dates)
 
     @cached_property
     def features(self) -> dict[str, list[str]]:

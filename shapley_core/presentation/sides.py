@@ -249,6 +249,14 @@ def _of_largest(frame: pd.DataFrame) -> str:
     return f" The largest part is from {sides.labels[frame.index[at]]}."
 
 
+def of_opposed_total(growth: float) -> str:
+    return (
+        f"These are averages. The total went the other way, by {signed(100 * growth, 2)}%, as "
+        f"there are {'more' if growth > 0 else 'fewer'} rows. If that is what counts, compare the "
+        "totals."
+    )
+
+
 def of_method(frame: pd.DataFrame) -> str:
     sides = Sides.of(frame)
     rows = f"From the {sides.counts[1]:,} and {sides.counts[0]:,} rows"

@@ -147,6 +147,14 @@ def test_totals_split_into_the_number_of_rows_their_make_up_and_the_rest(setting
         assert sum(amounts_in(text)[0] for text in texts) == pytest.approx(gap)
 
 
+def test_a_fall_in_the_mean_says_so_if_the_total_rose():
+    before, after = workers(), workers(600, seed=1).assign(wage=lambda t: t["wage"] - 2)
+    result = explain(before, "wage", COLUMNS, rows=after, model="linear")
+    (warning,) = followups.decompose(result).attrs["warnings"]
+    assert f"other way, by {after['wage'].sum() / before['wage'].sum() - 1:+.0%}" in warning
+    assert not followups.decompose(result, total=True).attrs["warnings"]
+
+
 def test_totals_are_refused_where_nothing_adds_up():
     table = workers()
     with pytest.raises(ShapleyError, match="Totals need a quantity"):
