@@ -103,12 +103,17 @@ def _is_clock(column: pd.Series) -> bool:
 
 def _autocorrelated(numbers: pd.DataFrame, target: Floats) -> bool:
     """Whether the target and most numbers persist from row to row, and not for being sorted."""
-    if len(target) < FEWEST_TIMES or autocorrelation(target) < PERSISTENT_UNDATED:
+    if len(target) < FEWEST_TIMES or (own := autocorrelation(target)) < _least_persistence(
+        len(target)
+    ):
         return False
     columns = [to_numbers(column) for _, column in numbers.items()]
     if _is_sorted(target) or any(_is_sorted(c) and _is_uneven(c) for c in columns):
         return False
-    return 2 * sum(autocorrelation(c) > PERSISTENT_UNDATED for c in columns) >= max(len(columns), 1)
+    fewest = 1 if own > PERSISTENT_UNDATED else 2  # a noisy target needs more signs
+    return sum(autocorrelation(c) > PERSISTENT_UNDATED for c in columns) >= max(
+        len(columns) / 2, fewest
+    )
 
 
 def _is_sorted(values: Floats) -> bool:

@@ -29,6 +29,14 @@ def test_verdicts_survive_random_walks(time):
     assert driven[:, :2].mean() >= 0.9
 
 
+def test_walks_under_a_noisy_target_are_a_series_without_a_date():
+    table, noise = walks(1, False)[[*"abcd"]], np.random.default_rng(0).normal(size=150)
+    result = explain(
+        table.assign(y=table["a"] / table["a"].std() + noise * 0.8), "y", model="linear"
+    )
+    assert list(followups.drivers(result).index) == ["a"]
+
+
 def test_a_year_only_marks_when_the_level_moved():
     table = walks(0, True).assign(year=np.arange(150) // 75)
     result = explain(table.assign(y=table["y"] + 40 * table["year"]), "y", [*"ab", "year"])
