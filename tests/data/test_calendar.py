@@ -67,15 +67,16 @@ def test_other_rows_and_what_if_follow_the_date(result, tmp_path):
     assert again.settings.calendar == [WEEKDAY]
 
 
-def test_a_day_keeps_the_hour_and_an_unseen_month_is_blank():
+def test_a_day_keeps_the_hour_and_an_unseen_month_has_no_effect():
     table = shop().assign(day=pd.date_range("2023-01-02 05:00", periods=200, freq="7h"))
     names = [WEEKDAY, "day: month", "day: hour"]
     found = explain(table, "sales", names, model="linear", cache=False)
     moved = followups.what_if(found, 0, {"day": date(2023, 2, 5)})
     assert list(moved.data[names].iloc[0]) == ["Sunday", "February", "5"]
     later = followups.what_if(found, 0, {"day": date(2023, 8, 5)})
-    blank = followups.what_if(found, 0, {WEEKDAY: "Saturday", "day: month": None})
-    assert later.predictions == pytest.approx(blank.predictions)
+    months = [{WEEKDAY: "Saturday", "day: month": month} for month in ("January", "February")]
+    low, high = sorted(followups.what_if(found, 0, each).predictions[0, 0] for each in months)
+    assert low < later.predictions[0, 0] < high
 
 
 def test_a_callers_function_gets_the_weekday_by_name():

@@ -48,7 +48,7 @@ def test_rows_that_all_agree_give_no_score_and_say_why(late, settings, tmp_path)
     assert followups.intervals(result)[["share", "low", "high"]].isna().all(axis=None)
     for figure in (plots.performance, plots.best_subsets, plots.interactions):
         assert "no score" in figure(result).layout.title.subtitle.text
-    assert "undefined" in result._repr_html_()
+    assert "There is no score" in result._repr_html_()
     assert "nan" not in quality_html(result, result.output_index(None))
 
 
@@ -86,5 +86,5 @@ def test_classes_with_one_scorable_row_still_have_a_summary_and_a_report():
     table = houses(60)
     new = houses(6, seed=1).assign(w=[1, 0, 0, 0, 0, 0])
     result = run(table.assign(w=1), "band", HOUSE_FEATURES, weights="w", rows=new)
-    assert "undefined" in result._repr_html_()
+    assert "There is no score" in result._repr_html_()
     assert "Too few of these rows" in report(result)
