@@ -18,6 +18,7 @@ DEFAULT_BUDGETS = 128, 4_096
 SHARES_SECONDS = 3  # for the coalitions that score a run by branches
 FEWEST_FOR_SHARES, MOST_FOR_SHARES = 10, 512
 LARGEST_EFFORT = 1e100  # past this, every branch is taken
+USUAL_WALK = 0.55  # of the nominal time: real tables prune more, and often meet the tolerance
 REFINE_FACTOR = 4
 SMALL_STAGE = 8  # coalitions; such stages are exact, and all trained together
 REFINED_UP_TO_SECONDS = 3_600
@@ -90,7 +91,7 @@ def refined(request: Request, done: Plan) -> Request | None:
 
 def by_branches(model: Model, effort: float, n_coalitions: int) -> Plan:
     assert model.walker
-    seconds = model.walker.seconds(effort)
+    seconds = USUAL_WALK * model.walker.seconds(effort)
     if model.problem.n_players <= MAX_EXACT_PLAYERS:  # the branches run out
         seconds = min(seconds, model.seconds(2**model.problem.n_players))
     return Plan("branches", n_coalitions, seconds + model.seconds(n_coalitions), effort)

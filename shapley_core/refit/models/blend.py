@@ -28,7 +28,7 @@ MOST_SMOOTH_SECONDS = 10  # more rows make trees dearer, but need no more coalit
 LONG_FROM_ROWS, NARROW_UP_TO_COLUMNS = 5_000, 16
 FINER_GAIN = 0.01  # of the held-out score, for which finer trees are worth their time and noise
 PROMISING_GAIN, PROMISING_SCORES = 0.003, (0.35, 0.96)  # of the usual trees, to try finer ones
-LIGHT_WEIGHT, FEWEST_TREES = 0.7, 30  # up to it, half the trees add no more noise than a forest
+FEWEST_TREES = 30
 OWN_OPTIONS = "forest_weight", "choose_trees"
 
 
@@ -167,7 +167,9 @@ class Blend(Model):
             gains = (losses - finer_losses) / total
             if gains.sum() >= max(FINER_GAIN, gains.std() * len(gains) ** 0.5):
                 return other
-        return mix if mix.weights[0] <= LIGHT_WEIGHT else Mix(self.forest, mix.weights)
+        # Fewer trees will do if, at their weight, they add no more noise than a whole forest.
+        are_enough = mix.weights[0] ** 2 * usual.n_estimators <= mix.forest.settings.n_estimators
+        return mix if are_enough else Mix(self.forest, mix.weights)
 
     def _stacked(self, of_smooth: Floats, of_forest: Floats) -> tuple[list[float], Floats]:
         """The forest's weight by least squares on earlier periods, and the rows' losses at last."""
