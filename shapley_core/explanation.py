@@ -17,6 +17,7 @@ from shapley_core.data.likely_target import likely_event
 from shapley_core.data.outcome import exposure_unit, target_in, weights_in
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.request import Lineup, Notice, Plan, Request
+from shapley_core.result_kinds import Fitted, Gap, Kind, Retrained, Shap, WhatIf
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.files import cache_folder
 from shapley_core.theory.sampled import relative_error
@@ -34,51 +35,6 @@ class Position(int):
     """A choice that has been resolved. Unlike a plain number, it is never taken for a name."""
 
 
-@dataclass(frozen=True)
-class Retrained:
-    """The values that the run itself gave, for all of its rows or a subset."""
-
-
-@dataclass(frozen=True)
-class WhatIf:
-    """One row with some cells changed, explained by the run's models."""
-
-    changed: tuple[str, ...]  # columns
-
-
-@dataclass(frozen=True)
-class Shap:
-    """SHAP values of one model that learnt from every training row."""
-
-    changed: tuple[str, ...] = ()  # by an earlier what-if
-    of_subset: bool = False  # else of one row, or of as many of the run's as are quick
-
-
-@dataclass(frozen=True)
-class Fitted:
-    """SHAP values of a caller's own model, which was trained elsewhere and is not kept."""
-
-
-@dataclass(frozen=True, eq=False)
-class Gap:
-    """Two segments, whose averages stand in a result for the base value and the prediction.
-
-    A margin is half of a 95% interval for another sample of rows, by output.
-    """
-
-    source: "Kind"  # of the values that were averaged
-    names: tuple[str, str]
-    actual: Floats  # (2, outputs): the target's averages; NaN where it is not known
-    predicted: Floats  # likewise, over the same rows as `actual`
-    typical: list[list[str]]  # by output and feature: what follows a name, such as ": 34 → 41"
-    actual_margin: Floats
-    actual_shift: Floats  # from the actual gap to the middle of its interval
-    error_margin: Floats  # of the actual gap less the predicted one
-
-
-Kind = Retrained | WhatIf | Shap | Fitted | Gap
-
-
 @dataclass(eq=False)
 class Assessment:
     """How much each feature predicts, for a run and all its subsets.
@@ -87,7 +43,7 @@ class Assessment:
     """
 
     scores: CoalitionScores
-    real: Mask | None = None  # (features,): whether each does better than shuffled copies of it
+    real: Mask | None = None  # (features,): whether each passes the permutation test
     is_complete: bool = False  # with ranges, and with the likeliest best sets tried
 
 
@@ -317,6 +273,10 @@ class Explanation:
             return None
         weights = weights_in(self.data, settings)
         return weights if weights.any() else None
+
+    @property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self.data)) if self.weights is None else self.weights
 
     @cached_property
     def exposure_unit(self) -> int:

@@ -23,8 +23,6 @@ from shapley_core.plots import theme
 from shapley_core.reading.notes import one_line
 from shapley_core.support.words import left_to_right, shortened
 
-Box = tuple[float, float, float, float]  # left, top, width and height, in inches
-
 SIZE = 13.333, 7.5
 TITLE, WHOLE = (0.6, 0.4, 12.1, 1.15), (0.6, 1.7, 12.1, 5.1)
 CHART, SIDE = (0.6, 1.7, 8.2, 5.1), (9.0, 1.8, 3.7, 5.0)

@@ -6,12 +6,13 @@ from os import PathLike
 from pathlib import Path
 
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Choice, Explanation, Shap
+from shapley_core.explanation import Choice, Explanation
 from shapley_core.export.report import report
 from shapley_core.export.run_file import write_run
 from shapley_core.export.script import script
 from shapley_core.export.spreadsheet import to_csv_file, values_table
 from shapley_core.presentation.two_sides import Comparison
+from shapley_core.result_kinds import Shap
 from shapley_core.support.files import check_spares_inputs, write_for_user
 from shapley_core.support.words import counted
 

@@ -5,12 +5,13 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from shapley_core.errors import quoted
-from shapley_core.explanation import SCORE, Explanation, Shap, WhatIf
+from shapley_core.explanation import SCORE, Explanation
 from shapley_core.presentation.model_quality import CheckedRows
 from shapley_core.presentation.warnings import without_score
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import QUICK_MODEL
 from shapley_core.request import Notice, Remedy
+from shapley_core.result_kinds import Shap, WhatIf
 from shapley_core.theory.measures import varies
 
 SCORE_WARNINGS = "The model does no better", "The model does hardly better", "There is no score"

@@ -15,12 +15,13 @@ import pyarrow as pa
 
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Assessment, Explanation, Fitted, Retrained, Shap, WhatIf
+from shapley_core.explanation import Assessment, Explanation
 from shapley_core.export.migration import corrected, migrated
 from shapley_core.limits import MAX_MANIFEST_BYTES, MAX_VALUES, MEGABYTE
 from shapley_core.reading.formats.parquet import read_parquet
 from shapley_core.reading.sizes import check_unpacked_bytes
 from shapley_core.request import Notice, Plan, Remedy, Request, Settings, Source
+from shapley_core.result_kinds import Fitted, Retrained, Shap, WhatIf
 from shapley_core.support.version import VERSION as RELEASE
 from shapley_core.theory.scores import CoalitionScores
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shapley_core.explanation import Explanation, Shap
+from shapley_core.explanation import Explanation
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.request import AUTO, Source
+from shapley_core.result_kinds import Shap
 
 
 def script(result: Explanation) -> str:

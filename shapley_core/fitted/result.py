@@ -14,12 +14,13 @@ from shapley_core.data.personal import may_be_personal
 from shapley_core.data.suggest import code_label, unusable
 from shapley_core.data.target import encode_like
 from shapley_core.errors import ShapleyError, quoted, unknown
-from shapley_core.explanation import SCORE, Assessment, Explanation, Fitted
+from shapley_core.explanation import SCORE, Assessment, Explanation
 from shapley_core.fitted.model import FittedModel
 from shapley_core.fitted.values import shap_values
 from shapley_core.limits import MAX_CLASSES, MAX_PLAYERS, MAX_VALUES, MIN_ROWS
 from shapley_core.presentation.warnings import ROUGH_ERROR
 from shapley_core.request import AUTO, Notice, Plan, Request, Settings
+from shapley_core.result_kinds import Fitted
 from shapley_core.support.arrays import Floats
 from shapley_core.support.words import counted
 from shapley_core.theory.measures import r_squared

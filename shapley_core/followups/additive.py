@@ -14,15 +14,14 @@ import pandas as pd
 from shapley_core.data.columns import Encoder
 from shapley_core.data.other_rows import encoded_like
 from shapley_core.data.outcome import target_in, weights_in
-from shapley_core.limits import MAX_LEVELS
 from shapley_core.refit.models.design import Style, Terms
-from shapley_core.refit.models.smooth.basis import KNOTS, Basis
+from shapley_core.refit.models.smooth.basis import Basis, terms_each
 from shapley_core.refit.problem import Column
 from shapley_core.request import Settings
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 BLOCKS, WIDE_BLOCKS, WIDE_FROM_TERMS = 64, 32, 201
-MOST_TERMS, TERMS_IN_ALL = MAX_LEVELS + 1, 800  # of one column, and of all
+TERMS_IN_ALL = 800
 # Of the smooth model's penalty. What suits single predictions would bias a difference of averages.
 OF_CURVES, OF_LEVELS = 0.2, 0.01
 JITTER = 1e-9  # per row, so that a term which the others explain entirely adds nothing
@@ -73,7 +72,7 @@ class Additive:
         if straight or not columns:
             self.basis = Lines(columns)
         else:
-            self.basis = Basis.of(columns, _most(columns), for_classes=False)
+            self.basis = Basis.of(columns, terms_each(columns, TERMS_IN_ALL), for_classes=False)
         self.columns = np.repeat(np.arange(len(columns)), [part.size for part in self.basis.parts])
         self.features = np.array(self.owners, int)[self.columns]  # both by term
         self.learnt = self.products(self.weights * (True if learns_from is None else learns_from))
@@ -172,10 +171,3 @@ def in_blocks(clusters: Ints, most: int = BLOCKS) -> Ints:
     """Whole clusters, dealt out at random, as numbers from 0 without a gap."""
     codes = np.unique(clusters, return_inverse=True)[1]
     return np.random.default_rng(0).permutation(codes.max() + 1)[codes] % most
-
-
-def _most(columns: list[Column]) -> int:
-    """The terms that each column may have."""
-    widths = np.array([column.levels or KNOTS for column in columns])
-    fitting = (m for m in range(2, MOST_TERMS + 1) if np.minimum(widths, m).sum() <= TERMS_IN_ALL)
-    return max(fitting, default=2)

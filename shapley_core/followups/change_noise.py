@@ -25,9 +25,7 @@ class ChangeNoise:
         ridge, target = fit.ridges[-1], problem.target[:, output]
         self.slopes = problem.outputs.values(ridge.coefficients)[:, output]
         mean = problem.outputs.predictions(ridge.intercept)[output]
-        weights = ridge.weight_unit * (
-            np.ones(count) if problem.weights is None else problem.weights
-        )
+        weights = ridge.weight_unit * problem.weights_or_ones
         clusterings = [
             np.unique(clusters, return_inverse=True)[1] % MOST_BLOCKS
             for clusters in clusters_of(job.request.table.iloc[job.trained], job.request.settings)

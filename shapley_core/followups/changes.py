@@ -13,12 +13,13 @@ from shapley_core.data.calendar import date_of, with_calendar
 from shapley_core.data.columns import Encoder, tidied
 from shapley_core.data.other_rows import respelt
 from shapley_core.errors import ShapleyError, unknown
-from shapley_core.explanation import Explanation, WhatIf
+from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.fixed_model import fixed_model_values
 from shapley_core.followups.rows import resources_for_one_row
 from shapley_core.refit.game import Resources
 from shapley_core.refit.solvers import solve
+from shapley_core.result_kinds import WhatIf
 
 FIRST = np.array([0])
 

@@ -33,7 +33,7 @@ from shapley_core.presentation.sides import (
     of_opposed_total,
 )
 from shapley_core.presentation.units import Units
-from shapley_core.refit.models.catalogue import MODELS
+from shapley_core.refit.models.catalogue import is_least_squares
 from shapley_core.request import CONTROLS
 from shapley_core.support.arrays import Floats
 from shapley_core.support.threads import one_thread
@@ -102,7 +102,7 @@ def lacks_target(sides: TwoSides) -> bool:
 def of_target(reference: Reference, *, total: bool) -> pd.DataFrame:
     overlap, sides = reference.overlap, reference.sides
     name, features = sides.settings.model, list(overlap.features)
-    is_classic = name in MODELS and MODELS[name].is_linear and not sides.result.has_classes
+    is_classic = is_least_squares(name, sides.result.has_classes)
     model = overlap.regression(straight=True) if is_classic else overlap.model
     # The first side, the second's rows that have their like there, and the others by feature.
     kinds, is_corrected = sides.is_second + reference.novelties, bool(features) and not is_classic

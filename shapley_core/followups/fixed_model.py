@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from shapley_core.explanation import Assessment, Explanation, Shap
+from shapley_core.explanation import Assessment, Explanation
 from shapley_core.followups import replay
 from shapley_core.presentation.comparison import of_equation
 from shapley_core.presentation.warnings import OUTDATED
 from shapley_core.request import Notice
+from shapley_core.result_kinds import Shap
 from shapley_core.support.arrays import some_rows
 
 

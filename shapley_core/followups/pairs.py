@@ -49,7 +49,10 @@ def strongest_pairs(result: Explanation, output: int) -> list[Pair]:
     values = np.array([job.encoded(result.data[name]) for name in job.encoders])
     for rows in chunks(np.arange(len(result.data)), found.fit.n_terms):
         effects[:, rows] = slopes @ found.fit.terms(-1, values[:, rows]).T
-    pairs = map(pair_of, [result] * len(effects), [output] * len(effects), found.columns, effects)
+    pairs = (
+        pair_of(result, output, columns, effect)
+        for columns, effect in zip(found.columns, effects, strict=True)
+    )
     return [pair for pair in pairs if pair]
 
 
@@ -107,7 +110,7 @@ class HeldOut:
     def __init__(self, fit: SmoothFit) -> None:
         self.problem, size = (problem := fit.problem), fit.basis.size
         target, folds = problem.outputs.modelled(problem.target), problem.evaluation.training_folds
-        self.weights = np.ones(len(target)) if problem.weights is None else problem.weights
+        self.weights = problem.weights_or_ones
         self.total = self.weights @ np.square(target - fit.ridges[-1].intercept).sum(axis=1)
         self.pure: list[Floats] = []  # by fold, (terms, products): less their additive fit
         self.equations: list[tuple[Floats, Floats]] = []

@@ -14,7 +14,7 @@ from scipy.linalg import cho_factor, cho_solve
 from shapley_core.data.columns import to_numbers
 from shapley_core.explanation import Explanation
 from shapley_core.refit.job import Job
-from shapley_core.refit.models.catalogue import MODELS, QUICK_MODEL
+from shapley_core.refit.models.catalogue import QUICK_MODEL, is_least_squares
 from shapley_core.refit.models.smooth.basis import Basis, Curve, Steps
 from shapley_core.refit.problem import Column
 from shapley_core.request import Request, Settings
@@ -33,15 +33,14 @@ NOTHING = 1e-6
 
 class PermutationTest:
     def __init__(self, result: Explanation) -> None:
-        request, model = result.request, MODELS.get(result.request.settings.model)
-        self.is_linear = bool(model and model.is_linear and not result.has_classes)
+        request = result.request
+        self.is_linear = is_least_squares(request.settings.model, result.has_classes)
         most = int(np.clip(MOST_CELLS // len(request.settings.columns), *ROWS))
         job = sampled_job(request, result.has_classes, most)
         self.problem, self.lineup = (problem := job.problem), result.lineup
         target = problem.target[:, problem.class_order(slice(None))]
         self.target = target[:, : min(problem.outputs.n_modelled, MOST_OUTPUTS)]
-        self.weights = np.ones(len(target)) if problem.weights is None else problem.weights
-        self.weights = self.weights / self.weights.mean()
+        self.weights = problem.weights_or_ones / problem.weights_or_ones.mean()
         groups = None if job.rows.groups is None else problem.evaluation.units
         times = None if job.rows.times is None else job.rows.times[job.trained]
         self.donors = _donors(len(target), groups, times, np.random.default_rng(problem.seed))

@@ -13,7 +13,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from shapley_core.errors import ShapleyError
-from shapley_core.explanation import Explanation, Retrained
+from shapley_core.explanation import Explanation
 from shapley_core.presentation.warnings import OUTDATED
 from shapley_core.refit.game import RefitGame, Resources, full_predictions
 from shapley_core.refit.job import Job
@@ -22,6 +22,7 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.running import carry_out
 from shapley_core.request import Notice, Request
+from shapley_core.result_kinds import Retrained
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.game import block_size
 

@@ -54,7 +54,7 @@ def _checked(
         return drivers
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_CELLS // fit.model.basis.size))
     terms = fit.model.basis.terms(fit.model.encode(result.data.iloc[rows]))
-    weights = np.ones(len(rows)) if result.weights is None else result.weights[rows]
+    weights = result.weights_or_ones[rows]
     checked = []
     for driver in drivers:
         shape, pairs = driver.shape, driver.shape.contrasts if driver.has_pattern else []

@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from shapley_core.data import roles
 from shapley_core.data.columns import to_numbers
-from shapley_core.explanation import Explanation, Gap
+from shapley_core.explanation import Explanation
 from shapley_core.presentation.sides import averages_of
 from shapley_core.refit.scoring import blocks_of
 from shapley_core.request import Settings
+from shapley_core.result_kinds import Gap
 from shapley_core.support.arrays import Ints
 from shapley_core.theory.intervals import NORMAL_95, agresti_caffo, margin_of_gap
 
@@ -41,7 +42,7 @@ def gap(
     'district'
     """
     masks = result.checked_mask(a), result.checked_mask(b)
-    weights = np.ones(len(result.data)) if result.weights is None else result.weights
+    weights = result.weights_or_ones
     everyone = np.array([mask * weights / (mask @ weights) for mask in masks])
     known = everyone * ~np.isnan(result.truth[:, 0])
     with np.errstate(invalid="ignore"):

@@ -46,7 +46,7 @@ class CheckedRows:
                 f'Too few of these rows have a value for "{result.target}" to check predictions by.'
             )
         rows = cls.rows_of(result)
-        weights = np.ones(len(rows)) if result.weights is None else result.weights[rows]
+        weights = result.weights_or_ones[rows]
         return cls(rows, result.truth[rows], result.predictions[rows], weights)
 
     def of_output(self, output: int) -> tuple[Floats, Floats, Floats]:

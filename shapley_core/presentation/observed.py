@@ -28,7 +28,7 @@ class Observed:
     @classmethod
     def of(cls, result: Explanation, output: int) -> Self:
         actual = result.actual(output)
-        weights = np.ones(len(actual)) if result.weights is None else result.weights
+        weights = result.weights_or_ones
         known = ~np.isnan(actual) & (weights > 0)
         is_rare = known.sum() < min(ENOUGH_TARGETS, np.count_nonzero(weights) / 2)
         if result.changed or is_rare or not np.ptp(actual[known]):  # nothing to compare

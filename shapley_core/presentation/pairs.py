@@ -66,7 +66,7 @@ def pair_of(
     most = int(np.clip(len(result.data) // ROWS_PER_BAND, 3, MOST_ALONG))
     along, lines = _bands(result, first, most), _bands(result, second, MOST_LINES)
     actual, shape = result.actual(output), (len(lines.labels), len(along.labels))
-    weights = np.ones(len(actual)) if result.weights is None else result.weights
+    weights = result.weights_or_ones
     known = (along.codes >= 0) & (lines.codes >= 0) & ~np.isnan(actual) & (weights > 0)
     cells = (lines.codes * shape[1] + along.codes)[known]
     counts, sizes, of_actual, of_effects = (

@@ -117,6 +117,10 @@ class Problem:
         means = [self.mean_of(periods < period) for period in range(1, len(sizes))]
         return np.average(means, axis=0, weights=sizes[1:])
 
+    @property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self.target)) if self.weights is None else self.weights
+
     def mean_of(self, train: Ints | Mask | slice) -> Floats:
         return np.average(self.target[train], axis=0, weights=self.weights_of(train))
 

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from shapley_core import __version__, explain, followups, load, plots
-from shapley_core.explanation import Retrained, Shap, WhatIf
 from shapley_core.export.run_file import write_run
 from shapley_core.followups.replay import is_outdated
 from shapley_core.refit.models.forest import grower
+from shapley_core.result_kinds import Retrained, Shap, WhatIf
 from shapley_core.runs.queue import RunQueue
 from tests.runs.test_queue import ended
 from tests.support import QUICK, assert_adds_up, houses

@@ -63,3 +63,7 @@ def make_model(problem: "Problem", model: str, options: Mapping[str, Any]) -> "M
 def imported(name: str) -> Any:
     """The object "module:name" under this package."""
     return resolve_name(f"{__package__}.{name}")
+
+
+def is_least_squares(model: str, has_classes: bool) -> bool:
+    return model in MODELS and MODELS[model].is_linear and not has_classes

@@ -10,10 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from shapley_core.data.columns import UNSEEN
+from shapley_core.limits import MAX_LEVELS
 from shapley_core.refit.problem import Column
 from shapley_core.support.arrays import Floats, Ints
 
 KNOTS = 8
+MOST_TERMS = MAX_LEVELS + 1  # of one column: every level, and the blank
 BY_RANGE = 3.0  # how much more than rows a number's range counts in placing the knots
 TAIL = 0.005  # of the rows at each end, and at least one, that may be wild
 REACH = 1.0  # how far the line goes on past the rest, as a multiple of their range
@@ -196,3 +198,15 @@ class Basis:
             seen = Moments(sums[own], centred[own, own], centred[own, target], spread, n_rows)
             penalty[own, own] = part.penalty(seen)
         return penalty
+
+
+def count_terms(columns: Sequence[Column], most_terms: int) -> int:
+    """About how many terms the columns have together, with at most `most_terms` each."""
+    return sum(min(column.levels or KNOTS, most_terms) for column in columns)
+
+
+def terms_each(columns: Sequence[Column], in_all: int) -> int:
+    """The most terms that a column may have, for all of them to stay within `in_all`."""
+    widths = np.array([column.levels or KNOTS for column in columns])
+    totals = np.minimum(widths, np.arange(MOST_TERMS + 1)[:, None]).sum(axis=1)
+    return max(int((totals <= in_all).sum()) - 1, 2)

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from shapley_core.errors import ShapleyError, unknown
-from shapley_core.limits import MAX_LEVELS
 from shapley_core.refit.models.base import Model, Stopped
-from shapley_core.refit.models.smooth.basis import KNOTS
+from shapley_core.refit.models.smooth.basis import MOST_TERMS, count_terms, terms_each
 from shapley_core.refit.models.smooth.chances import MOST_ROWS
 from shapley_core.refit.models.smooth.fit import FittedSmooth, SmoothFit
 from shapley_core.refit.models.smooth.walker import SmoothWalker
@@ -19,7 +18,6 @@ from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.support.threads import one_thread
 
-MOST_TERMS = MAX_LEVELS + 1  # of one column: every level, and the blank
 TERMS_IN_ALL = 200, 1_300  # half the rows, within these; past that, every column gets fewer
 TASK_COALITIONS = 512
 OPTIONS = "max_terms", "pairs"
@@ -30,15 +28,14 @@ class Smooth(Model):
         super().__init__(problem)
         for name in set(options) - {*OPTIONS}:
             raise unknown("smooth option", name, OPTIONS)
-        widths = np.array([column.levels or KNOTS for column in problem.columns])
-        in_all = np.clip(len(problem.target) // 2, *TERMS_IN_ALL)
-        totals = np.minimum(widths, np.arange(MOST_TERMS + 1)[:, None]).sum(axis=1)
-        most = options.get("max_terms", max(int((totals <= in_all).sum()) - 1, 2))
+        in_all = int(np.clip(len(problem.target) // 2, *TERMS_IN_ALL))
+        most = options.get("max_terms", terms_each(problem.columns, in_all))
         if not (isinstance(most, Integral) and 2 <= int(most) <= MOST_TERMS):
             raise ShapleyError(f"max_terms must be a whole number from 2 to {MOST_TERMS}.")
         if not isinstance(pairs := options.get("pairs", True), bool):
             raise ShapleyError(f"pairs must be True or False, not {pairs!r}.")
-        self.most_terms, self.has_pairs, self.n_terms = int(most), pairs, int(totals[int(most)])
+        self.most_terms, self.has_pairs = int(most), pairs
+        self.n_terms = count_terms(problem.columns, self.most_terms)
         self.whole = self  # the model that chooses the pairs, and whose training this one shares
         self._trained: dict[int, SmoothFit] = {}  # by a period's number of training rows
 

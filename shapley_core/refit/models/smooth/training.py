@@ -60,7 +60,7 @@ class TrainingRows:
         self.problem, self.basis, self.rows = problem, basis, rows
         self.folds = problem.evaluation.training_folds[rows]
         self.target = problem.outputs.modelled(problem.target)[rows]
-        self.weights = np.ones(len(rows)) if problem.weights is None else problem.weights[rows]
+        self.weights = problem.weights_or_ones[rows]
 
     def terms(self, places: Ints | slice) -> Floats:
         rows = self.rows[places]
