@@ -9,8 +9,8 @@ import pandas as pd
 from benchmarks import accuracy
 from benchmarks.cases import Line, made_up_table, seconds_of
 from shapley_core import explain
-from shapley_core.data.intake import make_request
 from shapley_core.followups.assessment import verdicts
+from shapley_core.intake import make_request
 
 # package/table, its target and its unit, model-labelled. The rules were tuned on other tables:
 # those of `accuracy`, geepack, lme4, nlme, plm, DAAG, mosaicData, openintro and Stat2Data.

@@ -9,7 +9,7 @@ from pages.ui.shared import browser, charts, drafts, results, shell, state, text
 from shapley_core import ShapleyError
 from shapley_core.export.run_file import read_run
 from shapley_core.presentation import run as words
-from shapley_core.reading.table import is_run_file
+from shapley_core.reading.formats.archives import is_run_file
 from shapley_core.refit.pace import wall_seconds
 from shapley_core.runs.choices import Choices
 from shapley_core.runs.draft import Draft
@@ -30,7 +30,7 @@ def show() -> None:
                 f"browser that sent it, for up to {DRAFT_HOURS} hours, and not through a restart "
                 "of the server. Upload it again, or press Change settings on one of its runs."
             )
-        if draft and draft.reading is None and is_run_file(draft.file()):
+        if draft and draft.read_with is None and is_run_file(draft.content or b""):
             drafts.remove(draft)
             with text.errors_shown():
                 open_new(state.queue().adopt(read_run(draft.file())))
@@ -80,41 +80,39 @@ def set_up(draft: Draft) -> None:
         st.button("Another file", on_click=drafts.begin, args=(None,), icon=":material/swap_horiz:")
     size = heading.empty()
     with heading, st.spinner("Reading…"):
-        reading = draft.read()
-    if (table := reading.table) is not None:
-        draft.target(table)
+        table = draft.read().table
     drafts.renew(draft)
-    if table is None:
-        text.fail(reading.error)
+    if draft.error:
+        text.fail(draft.error)
         return
     size.markdown(f":gray[{counted(len(table), 'row')}, {counted(table.shape[1], 'column')}]")
     left, right = st.container(key="halves").columns([2, 3], gap="large")
     decisions = right.container()
     with right:
-        upload.show_table(draft, reading, table)
+        upload.show_table(draft)
     with left:
         # Nothing that changes its height stands above the button, so it never dodges a click.
         with st.container(horizontal=True, vertical_alignment="bottom", key="target-row"):
-            choices.choose_target(draft, table)
+            choices.choose_target(draft)
             pressed = explain_button()
         # Containers, so that the settings below stay open when something above comes or goes.
         with st.container(gap=None):
-            choices.offer_units(draft, table)
+            choices.offer_units(draft)
         with st.container(gap="xsmall"):
-            column_list.show(draft, table)
+            column_list.show(draft)
         with (messages := st.container()):
-            for marker in reading.idle_markers:
+            for marker in draft.idle_markers:
                 text.warn(f'The missing marker "{marker}" matches no cell that has a value.')
         with decisions:
-            choices.show_decisions(draft, table)
-        choices.choose_label(draft, table)
-        choices.ask_about_rows(draft, table)
+            choices.show_decisions(draft)
+        choices.choose_label(draft)
+        choices.ask_about_rows(draft)
         with st.container():
-            choices.offer_groups(draft, table)
-        choices.choose_settings(draft, table)
+            choices.offer_groups(draft)
+        choices.choose_settings(draft)
         with messages:
             try:
-                job = draft.job(table, on_cluster=bool(state.queue().scheduler))
+                job = draft.job(on_cluster=bool(state.queue().scheduler))
                 if pressed:
                     open_new(draft.start(job, state.queue()))
             except ShapleyError as error:

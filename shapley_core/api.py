@@ -7,10 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from shapley_core.data.intake import Blanks, Features, make_request, with_rows
+from shapley_core.data.checks import Blanks, Features
 from shapley_core.explanation import Explanation
 from shapley_core.export.run_file import File, read_run
 from shapley_core.fitted.result import explained
+from shapley_core.intake import make_request, with_rows
 from shapley_core.refit.game import Progress, Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from shapley_core.errors import ShapleyError, quoted, unknown
 from shapley_core.support.arrays import Ints, Mask
-from shapley_core.support.words import without_question
+from shapley_core.support.words import shortened, without_question
 
 TASKS = ("auto", "regression", "classification")
 EVALUATIONS = ("held-out", "in-sample", "split")
@@ -104,11 +104,10 @@ class Settings:
     blanks: dict[str, list[float]] = field(default_factory=dict)  # codes for missing, by column
 
     def __post_init__(self) -> None:
-        for name, known in (("task", TASKS), ("evaluation", EVALUATIONS), ("method", METHODS)):
+        options = {"task": TASKS, "evaluation": EVALUATIONS, "method": METHODS, "scale": SCALES}
+        for name, known in options.items():
             if getattr(self, name) not in known:
                 raise unknown(name, getattr(self, name), known)
-        if self.scale not in SCALES:
-            raise unknown("scale", self.scale, SCALES)
         if not (isinstance(self.seed, Integral) and 0 <= self.seed < 2**32):
             raise ShapleyError("The seed must be a whole number from 0 to 4,294,967,295.")
         if not (isinstance(self.test_fraction, Real) and 0 < self.test_fraction < 1):
@@ -243,6 +242,16 @@ class Source:
     units: dict[str, str] = field(default_factory=dict)  # by column, such as "$" or "kg"
     labels: dict[str, str] = field(default_factory=dict)  # the file's variable labels, by column
     path: str | None = None  # so that nothing is saved over it; no run file holds it
+
+    def titled(self, name: str) -> str:
+        """A column's name behind any variable label, as in "Monthly fee (q2)"."""
+        if name not in self.labels:
+            return name
+        return f"{shortened(self.labels[name].removesuffix(f' ({name})'), 60)} ({name})"
+
+    def quoted(self, *names: str, most: int = 8) -> str:
+        """Columns for a note or a warning, which is shown beside both names and labels."""
+        return quoted(map(self.titled, names), most)
 
 
 @dataclass(frozen=True, eq=False)

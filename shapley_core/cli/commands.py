@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import click
 
 from shapley_core.cli.launcher import launch
 from shapley_core.errors import ShapleyError
+from shapley_core.reading.options import ReadingOptions
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.support.files import check_spares_inputs
 from shapley_core.support.version import VERSION
@@ -27,16 +29,6 @@ CHARTS = (
     "best_subsets",
     "interactions",
     "priorities",
-)
-READING = (
-    "sheet",
-    "encoding",
-    "separator",
-    "header_row",
-    "decimal",
-    "date_order",
-    "last_year",
-    "missing",
 )
 Command = Callable[..., None]
 
@@ -150,7 +142,8 @@ def explain(
     from shapley_core.cli import console
 
     check_spares_inputs(out, file, options["rows"])
-    reading = {name: options.pop(name) for name in READING} | {"types": dict(options.pop("types"))}
+    options["types"] = dict(options["types"])
+    reading = {field.name: options.pop(field.name) for field in fields(ReadingOptions)}
     resources = {name: options.pop(name) for name in ("n_jobs", "cache", "scheduler")}
     result = console.explain(console.request_for(file, reading, **options), **resources)
     _deliver(result, out, chart, row, output)

@@ -9,11 +9,12 @@ import click
 from tqdm import tqdm
 
 from shapley_core import plots
-from shapley_core.data.intake import make_request
+from shapley_core.data.checks import names_in
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Explanation
 from shapley_core.export.spreadsheet import to_csv, values_table
 from shapley_core.followups.assessment import verdicts
+from shapley_core.intake import make_request
 from shapley_core.presentation import numbers
 from shapley_core.presentation.model_quality import headline
 from shapley_core.presentation.run import basis_of, how_held_out, score_name
@@ -45,7 +46,7 @@ def request_for(
         for stage in settings["order"]
     ]
     for role in ("hold_out_by", "weights", "label"):
-        names = [settings[role]] if isinstance(settings[role], str) else list(settings[role] or ())
+        names = names_in(settings[role])
         word = names[0].casefold() if len(names) == 1 and names[0] not in frame else ""
         settings[role] = {"none": None, AUTO: AUTO}.get(word, names or AUTO)
     settings |= {"blanks": None if keep_codes else AUTO, "groups": {c: name for name, c in groups}}

@@ -1,1 +1,1 @@
-"""From a typed table to a checked request: its defaults, roles, notes and warnings."""
+"""The facts about a typed table, and the settings that follow from them. It makes no notes."""

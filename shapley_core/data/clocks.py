@@ -54,8 +54,7 @@ def with_times_read(
             moved = _moved(tidied(column), own, trained.table[name], wanted)
             if moved is not None:
                 frame.isetitem(position, moved)
-                notes.chose("zone", name, wanted)
-                notes.add(f'"{name}" was brought to the time zone of the training table.')
+                notes.moved_to_zone(name, wanted)
     chosen = {key: own for key, own in notes.choices.items() if own or key in decisions}
     if chosen:
         frame.attrs["decisions"] = decisions | chosen

@@ -1,6 +1,7 @@
 """Numbers that are labels rather than quantities: postal codes, and keys built from other codes."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -17,8 +18,13 @@ SMALLEST_CODE = 100
 SAMPLE_ROWS = 200
 
 
-def find_codes(table: pd.DataFrame) -> dict[str, str]:
-    """What each such column looks like, such as "a postal code"."""
+@dataclass(frozen=True)
+class Code:
+    is_postal: bool = False
+    built_from: str | None = None  # the column whose number it ends in
+
+
+def find_codes(table: pd.DataFrame) -> dict[str, Code]:
     sample = table.iloc[some_rows(len(table), SAMPLE_ROWS)]
     whole = {}
     for name, column in sample.items():
@@ -32,11 +38,11 @@ def find_codes(table: pd.DataFrame) -> dict[str, str]:
         if np.nanmedian(numbers) < SMALLEST_CODE:
             continue
         if POSTAL_NAME.search(name):
-            found[name] = "a postal code"
+            found[name] = Code(is_postal=True)
         elif (ends := _ends_with(numbers, parts)).any():
-            found[name] = f'a key built from "{list(whole)[ends.argmax()]}"'
+            found[name] = Code(built_from=list(whole)[ends.argmax()])
         elif KEY_NAME.search(name):
-            found[name] = "a code"
+            found[name] = Code()
     return found
 
 

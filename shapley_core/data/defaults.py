@@ -1,196 +1,141 @@
-"""What a table gets where nothing is said. The dashboard, the command and `explain` all ask here.
+"""The settings that a table gets where nothing is said, on the page and in the API alike."""
 
-Each decision is a note, whose first remedy undoes it.
-"""
-
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from shapley_core.data import wording
 from shapley_core.data.calendar import date_of
-from shapley_core.data.columns import level_name
+from shapley_core.data.checks import is_auto, names_in
+from shapley_core.data.columns import kind_of, steps_of
 from shapley_core.data.copies import COPY_OF, ORIGINAL
 from shapley_core.data.inspection import Inspection
-from shapley_core.data.suggest import code_label, weakest
-from shapley_core.data.times import N_STRETCHES, ROW_ORDER, STRETCH
-from shapley_core.errors import quoted
+from shapley_core.data.suggest import Reason, code_label
+from shapley_core.data.times import ROW_ORDER, STRETCH
+from shapley_core.errors import ShapleyError, unknown
 from shapley_core.limits import MAX_PLAYERS
-from shapley_core.request import AUTO, Notice, Remedy
-from shapley_core.support.words import counted
+from shapley_core.request import AUTO, Settings
 
-LEFT_OUT = "left out"  # the kind of note that a tick undoes
-AT_RANDOM = Remedy("Hold out at random", {"hold_out_by": None})
-UNWEIGHTED = Remedy("Count every row alike", {"weights": None})
-MOST_LISTED = 4  # columns with the same reason, before they share one note
+ROLES = ("hold_out_by", "time", "weights", "controls", "per", "label")
+ONE_COLUMN = ("time", "weights", "per", "label")
+UNSTATED = dict.fromkeys(("hold_out_by", "weights", "blanks", "label", "task"), AUTO)
 
 
-@dataclass(frozen=True)
-class Decisions:
-    settings: dict[str, Any]  # those that were stated, with each AUTO replaced
-    proposed: list[str]  # the columns to use as features, unless others are named
-    left_out: dict[str, str]  # why not each of the rest
-    notes: list[Notice]
+def left_open(stated: Mapping[str, Any]) -> list[str]:
+    """The settings that the table decides, given these keywords of `explain`."""
+    return [name for name in UNSTATED if is_auto(stated.get(name, AUTO))]
 
 
-def decide(
-    found: Inspection,
-    stated: Mapping[str, Any],
-    ticks: Mapping[str, bool],
-    *,
-    proposing: bool = True,
-) -> Decisions:
-    """Settle what is not `stated`, in which a role is a list of columns or AUTO.
+def decide(found: Inspection, stated: Mapping[str, Any], ticks: Mapping[str, bool]) -> Settings:
+    """Settle what is not `stated`. `ticks` are the columns that were named or dropped as features.
 
-    `ticks` are features named or dropped. Unless `proposing`, they are all the features, and no
-    note speaks of any other column.
+    Each column that is used is a player of its own.
     """
-    settings, notes = dict(stated), []
-    assigned = {name for name, used in ticks.items() if used} | set(_role_columns(stated))
-    for name, choose in (("hold_out_by", _hold_out), ("weights", _weights)):
-        if settings[name] == AUTO:
-            settings[name], note = choose(found, settings, assigned)
-            notes += [note] if note else []
-    is_quantity = settings["scale"] == "linear" and not settings["per"]
-    if found.steps and settings["task"] == "auto" and is_quantity:
-        settings["task"] = "regression"
-        notes.append(_steps_note(found))
-    left_out, leak_notes = _left_out(found, settings, assigned)
-    columns = [name for name in found.table if name != found.target]
-    offered = [
-        name
-        for column in columns
-        for name in (column, *(part for part in found.calendar if date_of(part) == column))
-    ]
-    proposed = [name for name in offered if name not in left_out]
-    used = [name for name in offered if ticks.get(name, proposing and name not in left_out)]
-    if proposing:
-        unsaid = {name: why for name, why in left_out.items() if name not in ticks and why}
-        told = {name for note in [*notes, *leak_notes] for name in note.columns}
-        added = [name for name in found.calendar if name not in ticks and name in used]
-        notes += leak_notes + _calendar_notes(added)
-        notes += _left_out_notes({name: why for name, why in unsaid.items() if name not in told})
-    kept = [found.target, *used, *settings["hold_out_by"], *_role_columns(settings)]
+    undecided = left_open(stated)
+    given = {name: value for name, value in stated.items() if name not in undecided}
+    settings = Settings(found.target, {}, **given | _checked_roles(given, found))
+    ticked = [name for name, used in ticks.items() if used]
+    assigned = {*ticked, *_with_roles(settings)}
+    if "hold_out_by" in undecided:
+        settings = replace(settings, hold_out_by=_hold_out(found, settings, assigned))
+    if "weights" in undecided:
+        settings = replace(settings, weights=_weights(found, assigned))
+    if "task" in undecided and found.steps and not settings.transforms_target:
+        settings = replace(settings, task="regression")
+    series = next(filter(None, map(found.stretched_by, settings.hold_out_by)), None)
+    target = found.table[found.target]
+    is_scale = settings.task == "regression" and kind_of(target) == "category"
+    settings = replace(settings, series=series, steps=steps_of(target) if is_scale else [])
+
+    unwanted = left_out(found, settings)
+    offered = (name for name in found.offered(ticked) if name not in settings.controls)
+    players = {name: [name] for name in offered if ticks.get(name, name not in unwanted)}
+    kept = {found.target, *players, *settings.controls, *settings.role_columns}
+    if "label" in undecided:
+        unused = found.table[[name for name in found.table if name not in kept]]
+        settings = replace(settings, label=code_label(unused))
     blanks = {name: codes for name, codes in found.blanks.items() if name in kept}
-    if settings["blanks"] == AUTO and blanks:
-        notes.append(_blanks_note(found, blanks))
-    if settings["label"] == AUTO:
-        label = code_label(found.table[[name for name in columns if name not in kept]])
-        settings["label"] = [label] if label else []
-    return Decisions(settings | {"blanks": blanks}, proposed, left_out, notes)
+    return replace(settings, players=players, blanks=blanks)
 
 
-def _role_columns(settings: Mapping[str, Any]) -> list[str]:
-    """The columns that a role keeps from being features. Parts of a compound group are not."""
-    groups = [] if settings["hold_out_by"] == AUTO else settings["hold_out_by"]
-    weights = [] if settings["weights"] == AUTO else settings["weights"]
-    identity = groups if len(groups) == 1 else []
-    return [*identity, *weights, *settings["time"], *settings["per"], *settings["controls"]]
-
-
-def _hold_out(
-    found: Inspection, settings: Mapping[str, Any], assigned: Collection[str]
-) -> tuple[list[str], Notice | None]:
-    """The columns to hold out by. A unit that is a feature or a control is known, so not one."""
-    if settings["evaluation"] == "in-sample":
-        return [], None
-    if found.unit and not any(name in assigned for name in found.unit):
-        unit = found.unit[0]
-        text = wording.UNIT.format(name=unit, count=found.table[unit].nunique())
-        control = Remedy("Make it a control", {"controls": [unit]})
-        return [unit], Notice("unit", text, found.unit, [AT_RANDOM, control])
-    if settings["time"]:
-        return [], None
-    if (time := found.series) and not (found.unit and time == ROW_ORDER):
-        columns = [] if time == ROW_ORDER else [time]
-        text = wording.SERIES.format(time=quoted(columns) or ROW_ORDER, count=N_STRETCHES)
-        return [STRETCH + time], Notice("series", text, columns, [AT_RANDOM])
-    if not found.unit and (count := int((found.first_copies < np.arange(len(found.table))).sum())):
-        rows = counted(count, "row is a copy or a near copy", "rows are copies or near copies")
-        return [COPY_OF], Notice("copies", wording.COPIES.format(rows_are=rows), [], [AT_RANDOM])
-    return [], None
-
-
-def _weights(
-    found: Inspection, settings: Mapping[str, Any], assigned: Collection[str]
-) -> tuple[list[str], Notice | None]:
-    """The weights to apply. Of several, or one with gaps, only the user can say what is meant."""
-    names, scored = found.survey_weights, ~np.isnan(found.outcome)
-    if len(names) == 1 and names[0] not in assigned and found.table[names[0]][scored].notna().all():
-        text = wording.SURVEY_WEIGHT.format(name=names[0])
-        return names, Notice("weights", text, names, [UNWEIGHTED])
-    if found.outputs.shape[1] > 1 and (count := int(found.mixtures.sum())):
-        return [ORIGINAL], Notice(
-            "mixtures", wording.MIXTURES.format(count=count), [], [UNWEIGHTED]
-        )
-    return [], None
-
-
-def _left_out(
-    found: Inspection, settings: Mapping[str, Any], assigned: Collection[str]
-) -> tuple[dict[str, str], list[Notice]]:
-    """The reasons by column, empty for one with a role; and the notes about leaks."""
-    reasons = dict.fromkeys(found.survey_weights, "it looks like a survey weight")
-    reasons |= dict.fromkeys(found.unit, "it names who or what a row is about") | found.unusable
-    reasons |= dict.fromkeys(_role_columns(settings), "")
-    notes = []
+def left_out(found: Inspection, settings: Settings) -> dict[str, Reason]:
+    """The columns that are not proposed as features, and why."""
+    reasons: dict[str, Reason] = dict.fromkeys(found.survey_weights, "survey weight")
+    reasons |= dict.fromkeys(found.unit, "unit")
+    reasons |= found.unusable
+    reasons |= dict.fromkeys(_with_roles(settings), "role")
 
     def leaves_some(names: list[str]) -> bool:
         return any(name not in (*reasons, *names) for name in [*found.features, *found.calendar])
 
-    for time in filter(None, map(found.stretched_by, settings["hold_out_by"])):
+    for time in filter(None, map(found.stretched_by, settings.hold_out_by)):
         if time in found.table and leaves_some([time]):
-            reasons[time] = "it only tells the time"
+            reasons[time] = "time"
     for leak in found.leaks:
         names = [name for name in leak.columns if name not in reasons]
-        is_whole = leak.alone or len(names) == len(leak.columns)
-        if names and is_whole and leaves_some(names):
-            reasons |= dict.fromkeys(names, "it gives the target away")
-            if names := [name for name in names if name not in assigned]:
-                whom = "each" if len(names) > 1 else "it"
-                why = f"{whom} gives the target away almost exactly" if leak.alone else leak.finding
-                notes.append(_use_anyway("leak", names, quoted(names), why))
-    usable = [name for name in found.features if name not in reasons]
-    room = max(MAX_PLAYERS - len(found.calendar), MAX_PLAYERS // 2)
-    too_many = f"it is not among the {room} columns closest to the target"
-    reasons |= dict.fromkeys(weakest(found.table[usable], found.outcome, room), too_many)
-    return reasons, notes
+        is_whole = not leak.factors or names == leak.columns
+        if is_whole and leaves_some(names):
+            reasons |= dict.fromkeys(names, leak)
+    if len(set(found.features) - set(reasons)) > (room := room_for_columns(found)):
+        usable = [name for name in found.closest_first if name not in reasons]
+        reasons |= dict.fromkeys(usable[room:], "too many")
+    return reasons
 
 
-def _left_out_notes(reasons: dict[str, str]) -> Iterator[Notice]:
-    for reason in dict.fromkeys(reasons.values()):
-        alike = [name for name in reasons if reasons[name] == reason]
-        for names in [alike] if len(alike) > MOST_LISTED else [[name] for name in alike]:
-            yield _use_anyway(
-                LEFT_OUT, names, "each of " * (len(names) > 1) + quoted(names), reason
-            )
+def room_for_columns(found: Inspection) -> int:
+    return max(MAX_PLAYERS - len(found.calendar), MAX_PLAYERS // 2)
 
 
-def _use_anyway(kind: str, names: list[str], listed: str, reason: str) -> Notice:
-    remedy = Remedy("Use anyway", ticks=dict.fromkeys(names, True))
-    return Notice(kind, wording.LEFT_OUT.format(names=listed, reason=reason), names, [remedy])
+def _with_roles(settings: Settings) -> list[str]:
+    """The columns that a role keeps from being features. Parts of a compound group are not."""
+    group = settings.hold_out_by if len(settings.hold_out_by) == 1 else []
+    return [*group, *settings.weight_columns, *names_in(settings.time), *settings.controls]
 
 
-def _calendar_notes(names: list[str]) -> list[Notice]:
-    remedy = Remedy("Leave out", ticks=dict.fromkeys(names, False))
-    text = wording.CALENDAR.format(names=quoted(names))
-    return [Notice("calendar", text, names, [remedy])] if names else []
+def _hold_out(found: Inspection, settings: Settings, assigned: Collection[str]) -> list[str]:
+    """The columns to hold out by. A unit that is a feature or a control is known, so not one."""
+    if settings.evaluation == "in-sample":
+        return []
+    if found.unit and not any(name in assigned for name in found.unit):
+        return found.unit[:1]
+    if settings.time:
+        return []
+    if found.series and not (found.unit and found.series == ROW_ORDER):
+        return [STRETCH + found.series]
+    return [COPY_OF] if not found.unit and found.n_copies else []
 
 
-def _steps_note(found: Inspection) -> Notice:
-    steps, column = found.steps, found.table[found.target]
-    text = wording.STEPS.format(name=found.target, low=steps[0], high=steps[-1], count=len(steps))
-    if others := [name for name in map(level_name, column.dropna().unique()) if name not in steps]:
-        text += wording.OFF_THE_SCALE.format(answers=quoted(others))
-    remedy = Remedy("Explain as classes", {"task": "classification"})
-    return Notice("steps", text, [found.target], [remedy])
+def _weights(found: Inspection, assigned: Collection[str]) -> str | None:
+    """The weights to apply. Of several, or one with gaps, only the user can say what is meant."""
+    names, scored = found.survey_weights, ~np.isnan(found.outcome)
+    if len(names) == 1 and names[0] not in assigned and found.table[names[0]][scored].notna().all():
+        return names[0]
+    return ORIGINAL if found.outputs.shape[1] > 1 and found.mixtures.any() else None
 
 
-def _blanks_note(found: Inspection, blanks: dict[str, list[float]]) -> Notice:
-    codes = dict.fromkeys(code for own in blanks.values() for code in own)
-    cells = sum(int(found.raw[name].isin(own).sum()) for name, own in blanks.items())
-    listed = " and ".join(map(str, codes))
-    text = wording.BLANKS.format(codes=listed, names=quoted(blanks), count=cells)
-    return Notice("blanks", text, [], [Remedy("Keep as numbers", {"blanks": None})])
+def _checked_roles(given: Mapping[str, Any], found: Inspection) -> dict[str, Any]:
+    """The roles as `Settings` holds them."""
+    roles = {role: names_in(given.get(role)) for role in ROLES}
+    for role, columns in roles.items():
+        if isinstance(given.get(role), pd.Series) or (role in ONE_COLUMN and len(columns) > 1):
+            raise ShapleyError(f"{role} takes a column's name. Put its values in the table.")
+        for column in columns:
+            is_derived = role in ("hold_out_by", "weights") and found.has(column)
+            is_calendar = role == "controls" and date_of(column) in found.table
+            if not (column in found.table or is_derived or is_calendar):
+                raise unknown("column", column, found.table)
+            if column == found.target:
+                raise ShapleyError(f'The target "{column}" cannot also be given as {role}.')
+    if roles["per"] and roles["per"] == roles["weights"]:
+        raise ShapleyError(
+            f'In a rate per "{roles["per"][0]}", rows already count by that column. '
+            "Do not give it as the weights too."
+        )
+    return {role: as_setting(role, names) for role, names in roles.items()}
+
+
+def as_setting(role: str, names: list[str]) -> str | list[str] | None:
+    """A role's columns as `Settings` holds them: one or None, or else a list."""
+    return next(iter(names), None) if role in ONE_COLUMN else [*dict.fromkeys(names)]

@@ -1,20 +1,23 @@
 """What a table shows about its rows and columns, whatever the settings. Each is found once."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from shapley_core.data import copies, times
+from shapley_core.data import checks, copies, likely_units, times
 from shapley_core.data.calendar import calendar_columns, date_of, with_calendar
 from shapley_core.data.columns import checked_numbers, kind_of
 from shapley_core.data.leaks import CERTAIN, SUSPECT, Leak, leak_in
 from shapley_core.data.missing_codes import blanked, unmistakable_codes
 from shapley_core.data.repeated_units import unit_columns
-from shapley_core.data.suggest import reasons_to_leave_out
+from shapley_core.data.source import source_of
+from shapley_core.data.suggest import Reason, by_closeness, reasons_to_leave_out
 from shapley_core.data.target import encode_target, known_steps
 from shapley_core.errors import ShapleyError
+from shapley_core.request import AUTO
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 # A plain "weight" is more often that of a car or a patient.
@@ -42,13 +45,13 @@ def ways_to_hold_out(table: pd.DataFrame) -> list[str]:
 
 
 class Inspection:
-    """A table and what it shows. `blanks` are its missing codes by column; None finds them."""
+    """A checked table and what it shows. `blanks` are missing codes, as `explain` takes them."""
 
-    def __init__(
-        self, raw: pd.DataFrame, target: str, blanks: dict[str, list[float]] | None
-    ) -> None:
-        self.raw, self.target = raw, target
-        self.blanks = unmistakable_codes(raw) if blanks is None else blanks
+    def __init__(self, frame: pd.DataFrame, target: object, blanks: checks.Blanks = AUTO) -> None:
+        self.raw = raw = checks.checked_table(frame, "The table")
+        self.target, self.source = checks.checked_target(target, raw), source_of(frame)
+        is_open = checks.is_auto(blanks)
+        self.blanks = unmistakable_codes(raw) if is_open else checks.checked_blanks(blanks, raw)
         self.table = blanked(raw, self.blanks)
 
     @cached_property
@@ -69,12 +72,16 @@ class Inspection:
         return self.outputs[:, np.nansum(self.outputs, axis=0).argmax()]
 
     @cached_property
-    def unusable(self) -> dict[str, str]:
+    def unusable(self) -> dict[str, Reason]:
         return reasons_to_leave_out(self.table.drop(columns=self.target))
 
     @cached_property
     def features(self) -> pd.DataFrame:
         return self.table.drop(columns=[self.target, *self.unusable])
+
+    @cached_property
+    def closest_first(self) -> list[str]:
+        return by_closeness(self.features, self.outcome)
 
     @cached_property
     def calendar(self) -> list[str]:
@@ -94,6 +101,10 @@ class Inspection:
         if self.features.empty:
             return np.arange(len(self.table))
         return copies.first_copies(self.features, self.outcome)
+
+    @property
+    def n_copies(self) -> int:
+        return int((self.first_copies < np.arange(len(self.table))).sum())
 
     @cached_property
     def mixtures(self) -> Mask:
@@ -120,6 +131,24 @@ class Inspection:
         except ShapleyError:  # an infinite cell, of which the job tells if its column is used
             pass
         return found
+
+    @cached_property
+    def suggests_log(self) -> bool:
+        return likely_units.suggests_log(self.table[self.target])
+
+    @cached_property
+    def exposure(self) -> str | None:
+        """The column that the target may be a rate per."""
+        return likely_units.likely_exposure(self.table, self.target)
+
+    def offered(self, also: Iterable[str] = ()) -> list[str]:
+        """All that could be features: the columns, and after each date its weekday and so on."""
+        parts = [name for name in dict.fromkeys([*self.calendar, *also]) if name not in self.table]
+        return [
+            name
+            for column in self.table.columns.drop(self.target)
+            for name in (column, *(part for part in parts if date_of(part) == column))
+        ]
 
     def with_derived(self, names: list[str]) -> pd.DataFrame:
         """The table, with those of these columns that it lacks and that can be worked out."""

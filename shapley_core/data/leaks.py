@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import Encoder, kind_of
-from shapley_core.errors import quoted
 from shapley_core.support.arrays import Floats
 
 SAMPLE_ROWS = 3_000
@@ -20,9 +20,12 @@ FEWEST_ROWS = 3  # that differ from the rest, or any rare flag could match them
 @dataclass(frozen=True)
 class Leak:
     columns: list[str]
-    finding: str  # a clause, such as '"total" alone gives the target away almost exactly'
-    alone: bool = False  # whether each column does so by itself
-    is_formula: bool = False  # a weighted sum, as in a made-up table, rather than a plain total
+    factors: tuple[float, ...] = ()  # by which they add up to it; none if each alone gives it away
+
+    @property
+    def is_formula(self) -> bool:
+        """Whether it is a weighted sum, as in a made-up table, rather than a plain total."""
+        return not _are_signs(self.factors)
 
 
 def leak_in(features: pd.DataFrame, target: Floats, least: float = SUSPECT) -> Leak | None:
@@ -35,18 +38,16 @@ def leak_in(features: pd.DataFrame, target: Floats, least: float = SUSPECT) -> L
         return None
     table = np.column_stack([Encoder.of(column)(column) for column in columns])
     if alone := list(names[[_variance_explained(column, target) > least for column in table.T]]):
-        each = "each of " if len(alone) > 1 else ""
-        finding = f"{each}{quoted(alone)} alone gives the target away almost exactly"
-        return Leak(alone, finding, alone=True)
+        return Leak(alone)
     numeric = np.array([kind_of(column) != "category" for column in columns])
     if target.shape[1] > 1 or len(terms := _terms(table[:, numeric], target[:, 0])) < 2:
         return None
-    factors = {names[numeric][at]: terms[at] for at in sorted(terms, key=lambda at: terms[at] < 0)}
-    if not np.allclose(np.abs(list(factors.values())), 1, atol=0.01):
-        finding = f"a weighted sum of {quoted(factors)} gives the target exactly"
-        return Leak(list(factors), finding, is_formula=True)
-    added = " ".join(f'{"+" if factor > 0 else "−"} "{name}"' for name, factor in factors.items())
-    return Leak(list(factors), f"{added.removeprefix('+ ')} gives the target away")
+    added_first = sorted(terms, key=lambda at: terms[at] < 0)
+    return Leak(list(names[numeric][added_first]), tuple(terms[at] for at in added_first))
+
+
+def _are_signs(factors: ArrayLike) -> bool:
+    return np.allclose(np.abs(factors), 1, atol=0.01)
 
 
 def _variance_explained(column: Floats, target: Floats) -> float:
@@ -78,5 +79,5 @@ def _terms(table: Floats, target: Floats) -> dict[int, float]:
     left = np.square(goal - standard @ effects).mean()
     used = np.abs(effects) > 0.01
     factors = (effects / spread * target.std())[used]
-    exact = left < (1e-4 if np.allclose(np.abs(factors), 1, atol=0.01) else 1e-10)
+    exact = left < (1e-4 if _are_signs(factors) else 1e-10)
     return dict(zip(usable[used].tolist(), factors, strict=True)) if exact else {}

@@ -32,8 +32,7 @@ def scale_steps(levels: tuple[str, ...]) -> tuple[str, ...]:
     """The levels that form a scale, from least to most. Empty if they form none."""
     if len(levels) > MOST_STEPS or all(map(BARE_NUMBER.fullmatch, levels)):  # only codes
         return ()
-    answers = {level: _plain(level) for level in sorted(levels, key=_by_name)}
-    answers = {k: text for k, text in answers.items() if not re.fullmatch(words.NO_ANSWER, text)}
+    answers = {level: _plain(level) for level in sorted(levels, key=_by_name) if is_answer(level)}
     best: dict[str, Rank] = {}
     for ranker in _rankers():
         ranks = {level: rank for level, text in answers.items() if (rank := ranker(text))}
@@ -49,8 +48,7 @@ def scale_steps(levels: tuple[str, ...]) -> tuple[str, ...]:
 def graded_steps(levels: list[str]) -> list[str]:
     """The steps, if all the answers lie on one scale of three or more, from less to more."""
     steps = scale_steps(tuple(levels))
-    others = (_plain(level) for level in levels if level not in steps)
-    if len(steps) < 3 or not all(re.fullmatch(words.NO_ANSWER, text) for text in others):
+    if len(steps) < 3 or any(is_answer(level) for level in levels if level not in steps):
         return []
     cycles = words.LADDERS[-words.N_CYCLES :]
     goes_round = any(all(_on_ladder(cycle, _plain(step)) for step in steps) for cycle in cycles)
@@ -58,7 +56,7 @@ def graded_steps(levels: list[str]) -> list[str]:
 
 
 def is_answer(level: str) -> bool:
-    """Unlike "Don't know" or "Refused"."""
+    """Whether it answers the question, unlike "Don't know" or "Refused"."""
     return not re.fullmatch(words.NO_ANSWER, _plain(level))
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.data.copies import COPY_OF
 from shapley_core.data.outcome import target_in
-from shapley_core.errors import quoted
 from shapley_core.explanation import SCORE, Assessment, Explanation
 from shapley_core.limits import MAX_BUDGET
-from shapley_core.request import Notice, Remedy, Request, as_notices
+from shapley_core.presentation.cautions import to_leave_out
+from shapley_core.request import Notice, Request, as_notices
 from shapley_core.support.words import counted
 from shapley_core.theory.scores import CoalitionScores
 
@@ -38,9 +38,9 @@ def with_warnings(result: Explanation, *, ranks_classes: bool) -> Explanation:
 def without_score(result: Explanation) -> Explanation:
     """Withdraw the score of a run whose scored rows all have the same target, and say why."""
     why = (
-        f'There is no score: every row that was tested has the same "{result.target}", so there '
-        "is no variation to account for. The values show what the models did, unchecked. "
-        "Test on other rows, or on more."
+        "There is no score: every row that was tested has the same "
+        f"{result.request.source.quoted(result.target)}, so there is no variation to account for. "
+        "The values show what the models did, unchecked. Test on other rows, or on more."
     )
     return replace(
         result,
@@ -70,14 +70,14 @@ def _far_predictions(result: Explanation) -> list[Notice]:
         return []
     row = int(ranges_beyond.argmax())
     names = _most_extreme_column(result, row) or result.columns_of(int(values[row].argmax()))
+    named = result.request.source.quoted
     text = (
-        f'Predictions for {counted(count, "row")} fall far outside the range of "{result.target}", '
-        f"which distorts the averages and scores. The worst is row {result.row_ids[row]}; look at "
-        f"its {quoted(names)}. Correct that cell, leave the column out, or choose the forest, "
-        "which stays within the range."
+        f"Predictions for {counted(count, 'row')} fall far outside the range of "
+        f"{named(result.target)}, which distorts the averages and scores. The worst is row "
+        f"{result.row_ids[row]}; look at its {named(*names)}. Correct that cell, leave the column "
+        "out, or choose the forest, which stays within the range."
     )
-    remedy = Remedy(f"Leave out {quoted(names, 3)}", ticks=dict.fromkeys(names, False))
-    return [Notice("far predictions", text, names, [remedy] * (len(names) < len(settings.columns)))]
+    return [to_leave_out(result.request, "far predictions", text, names)]
 
 
 def _most_extreme_column(result: Explanation, row: int) -> list[str]:
@@ -113,7 +113,7 @@ def _why_below_zero(request: Request) -> str:
     elif request.settings.time or request.settings.series:
         unlike = "at one time does not hold at another"
     elif len(groups := request.settings.hold_out_by) == 1 and groups != [COPY_OF]:
-        unlike = f"does not hold for a new {quoted(groups)}"
+        unlike = f"does not hold for a new {request.source.quoted(*groups)}"
     return f"A score below zero means that what it learnt {unlike}. "
 
 

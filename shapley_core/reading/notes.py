@@ -48,6 +48,10 @@ class Notes:
         self.chose("zone", column, zone)
         self.add(f'"{column}": kept the time on the clock, and dropped its offset from UTC.')
 
+    def moved_to_zone(self, column: str, zone: str) -> None:
+        self.chose("zone", column, zone)
+        self.add(f'"{column}" was brought to the time zone of the training table.')
+
     def left_out(self, names: list[str]) -> None:
         if names:
             self.doubt(f"Left out {quoted(names)}, whose cells are not numbers, dates or text.")

@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from pathlib import Path
 from typing import IO, Any
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 
 from shapley_core import limits
 from shapley_core.errors import ShapleyError
-from shapley_core.reading.formats.archives import RUN_MANIFEST
 from shapley_core.reading.formats.catalogue import format_of, list_sheets, read_contents
 from shapley_core.reading.frame import read_frame
 from shapley_core.reading.grid import Grid
@@ -120,18 +118,6 @@ def sheet_names(source: File) -> list[str]:
     """The sheets of a workbook, or the files in a zip file of several. Any other file has none."""
     data = _load(source)
     return within_memory_limit(list_sheets, data) if format_of(data) else []
-
-
-def is_run_file(source: File) -> bool:
-    """Whether a file is a saved run, not a zipped table. An open file is left at its start."""
-    try:
-        with ZipFile(source) as archive:
-            return RUN_MANIFEST in archive.namelist()
-    except Exception:  # whatever is wrong with the file, reading it will say so
-        return False
-    finally:
-        if not isinstance(source, str | os.PathLike):
-            source.seek(0)
 
 
 def read_grid(data: bytes) -> Grid | None:

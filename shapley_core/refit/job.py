@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data import roles
-from shapley_core.data.cautions import dominance_warnings, training_warnings
 from shapley_core.data.columns import Encoder
-from shapley_core.data.other_rows import encoded_like, novelty_warnings, repeated_rows
+from shapley_core.data.other_rows import encoded_like, repeated_rows
 from shapley_core.data.outcome import learnt_target, target_in, weights_in
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_VALUES
+from shapley_core.presentation.cautions import (
+    dominance_warnings,
+    novelty_warnings,
+    training_warnings,
+)
 from shapley_core.refit import holdout
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import make_model
@@ -100,15 +104,14 @@ class Job:
     @cached_property
     def cautions(self) -> list[Notice]:
         request, problem, scored = self.request, self.problem, self.queried[self.scorer.rows]
-        features = request.table[request.settings.columns].iloc[self.trained]
         groups = None if self.rows.groups is None else self.rows.groups[scored]
         weights = self.rows.weights[self.trained], self.scorer.weights
         sources = filter(None, (request.source, request.rows_source))
         return [
             *request.notices,
             *as_notices("other rows", novelty_warnings(request, has_classes=problem.has_classes)),
-            *training_warnings(features, problem.target, list(problem.output_names)),
-            *as_notices("few rows", dominance_warnings(request.settings, groups, *weights)),
+            *training_warnings(request, self.trained, problem.target, problem.output_names),
+            *as_notices("few rows", dominance_warnings(request, groups, *weights)),
             *as_notices("model", self.model.warnings),
             *as_notices("reading", [doubt for source in sources for doubt in source.doubts]),
         ]

@@ -5,12 +5,14 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from shapley_core.data.association import group_name
-from shapley_core.data.defaults import Decisions
+from shapley_core.data.checks import grouped, names_in
+from shapley_core.data.defaults import ROLES, UNSTATED, decide
 from shapley_core.data.inspection import Inspection
-from shapley_core.data.intake import ROLES, UNSTATED, decisions, grouped, request_of
 from shapley_core.errors import ShapleyError
+from shapley_core.intake import request_of
+from shapley_core.presentation.notes import notes_of
 from shapley_core.refit.models.catalogue import MODELS
-from shapley_core.request import AUTO, Remedy, Request, Settings, Source
+from shapley_core.request import AUTO, Notice, Remedy, Request, Settings
 
 DEFAULTS = {
     name: value
@@ -72,36 +74,37 @@ class Choices:
         """The controls in force. One that is unticked is a control again once it is ticked."""
         return [name for name in self.setting("controls") if self.picked.get(name, True)]
 
-    def decisions(self, found: Inspection) -> Decisions:
-        """Decide what was left open. Raises ShapleyError if the choices contradict each other."""
-        stated: dict[str, Any] = self.with_target(found.target).settings | {
-            "controls": self.controls
-        }
-        for role in (role for role in ROLES if stated.get(role) and stated[role] != AUTO):
-            names = _listed(stated[role])
-            if role in QUESTIONS and found.target in names:
+    def stated(self, found: Inspection) -> dict[str, Any]:
+        """The settings that apply to this table, as `explain` takes them."""
+        stated = DEFAULTS | self.with_target(found.target).settings | {"controls": self.controls}
+        for role in (role for role in ROLES if stated[role] and stated[role] != AUTO):
+            # Nothing on the page could take out another sheet's column, nor, but for a question's
+            # answer, the target.
+            names = filter(found.has, names_in(stated[role]))
+            kept = [name for name in names if name != found.target or role in QUESTIONS]
+            stated[role] = kept or DEFAULTS[role]
+        return stated
+
+    def decided(self, found: Inspection) -> tuple[Settings, list[Notice]]:
+        """The settings, and notes on what was left open. Raises ShapleyError if choices clash."""
+        stated = self.stated(found)
+        for role, question in QUESTIONS.items():
+            if isinstance(stated[role], list) and found.target in stated[role]:
                 raise ShapleyError(
-                    f'"{found.target}" is the target, so it cannot also answer "{QUESTIONS[role]}" '
+                    f'"{found.target}" is the target, so it cannot also answer "{question}" '
                     "Change that under About the rows."
                 )
-            # Nothing on the page could take the target out here, or another sheet's column.
-            names = [name for name in names if found.has(name) and name != found.target]
-            stated[role] = names or DEFAULTS[role]
-        return decisions(found, stated, self.picked, proposing=True)
+        settings = decide(found, stated, self.picked)
+        return settings, notes_of(found, settings, stated, self.picked)
 
-    def features_in(self, offered: Iterable[str], proposed: Iterable[str]) -> list[str]:
-        by_default, controls = set(proposed), self.controls
-        return [c for c in offered if c not in controls and self.picked.get(c, c in by_default)]
-
-    def request(
-        self, found: Inspection, decided: Decisions, features: list[str], source: Source
-    ) -> Request:
+    def request(self, found: Inspection) -> Request:
         """Make the request. Raises ShapleyError if the choices cannot run."""
-        players = grouped(features, self.groups_of(features))
+        settings, notes = self.decided(found)
+        players = grouped(settings.lone_columns, self.groups_of(settings.lone_columns))
         stage_of = {name: self.stages.get(columns[0]) for name, columns in players.items()}
         numbers = sorted(set(filter(None, stage_of.values())))
         order = [[name for name in players if stage_of[name] == n] for n in numbers]
-        return request_of(found, decided, list(players.items()), order, source)
+        return request_of(found, settings, players, order, notes)
 
     def groups_of(self, features: list[str]) -> dict[str, str]:
         """Each column's group. A suggested group is named after the columns that it has now."""
@@ -165,7 +168,7 @@ class Choices:
         settings = dict(remedy.settings)
         for column in settings.pop("controls", []):
             self = self.with_control(column)
-        roles = (_listed(settings.get(role)) for role in ROLES)
+        roles = (names_in(settings.get(role)) for role in ROLES)
         spoken_for = [names[0] for names in roles if len(names) == 1]
         picked = {name: used for name, used in self.picked.items() if name not in spoken_for}
         return replace(self.with_settings(**settings), picked=picked | remedy.ticks)
@@ -186,7 +189,3 @@ class Choices:
     def _grouped_with(self, column: str) -> list[str]:
         group = self.groups.get(column)
         return [c for c, name in self.groups.items() if name == group] or [column]
-
-
-def _listed(columns: str | list[str] | None) -> list[str]:
-    return [columns] if isinstance(columns, str) else columns or []

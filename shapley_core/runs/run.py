@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from shapley_core.errors import quoted
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.model_quality import leading_score
+from shapley_core.presentation.traits import traits_of
 from shapley_core.refit.pace import Pace
 from shapley_core.request import Request
 
@@ -38,16 +39,18 @@ class Summary:
     first: str | None
     score: float | None
     score_name: str
-    columns: list[str] = field(default_factory=list)  # these three are absent from older files
-    traits: list[str] = field(default_factory=list)
-    is_fitted: bool = False
+    columns: list[str]
+    traits: list[str]
+    is_fitted: bool = False  # absent from older files
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (State.QUEUED, State.RUNNING)
 
     def differences(self, others: list["Summary"]) -> list[str]:
         """What it has or lacks, beside the other runs on the same target of the same file."""
         alike = [run for run in others if (run.file, run.target) == (self.file, self.target)]
         found = [f"{self.model} model"] if any(run.model != self.model for run in alike) else []
-        if not self.columns:
-            return found
         # A column that has a role or is a control is already named by a trait.
         anywhere = dict.fromkeys(name for run in alike for name in run.columns)
         lacked = [
@@ -109,7 +112,7 @@ class Run:
             score=score if result and result.has_score else None,
             score_name=measure,
             columns=request.settings.columns,
-            traits=["SHAP values"] if is_fitted else _traits(request),
+            traits=["SHAP values"] if is_fitted else traits_of(request),
             is_fitted=is_fitted,
         )
 
@@ -118,34 +121,3 @@ class Run:
         tables = [table for table in (self.request.table, self.request.rows) if table is not None]
         values = self.result.values.nbytes * (2 - self.result.exact) if self.result else 0
         return 3 * sum(int(table.memory_usage().sum()) for table in tables) + values
-
-
-def _traits(request: Request) -> list[str]:
-    """A few words for each choice that is not the usual one."""
-    s, reading = request.settings, dict(request.source.options)
-    groups = [name for name, columns in s.players.items() if columns != [name]]
-    types, markers = reading.pop("types", {}), reading.pop("missing", [])
-    phrases = [
-        (s.scale == "log", "in percentages"),
-        (s.per, f'per "{s.per}"'),
-        (s.order, f"first {', then '.join(quoted(stage, 2) for stage in s.order)}"),
-        (s.controls, f"allowing for {quoted(s.controls, 2)}"),
-        (groups, f"grouped: {quoted(groups, 2)}"),
-        (s.hold_out_by, f"held out by {quoted(s.hold_out_by, 2)}"),
-        (s.time, f'from earlier "{s.time}"'),
-        (s.weights, f'weighted by "{s.weights}"'),
-        (s.task != "auto", "in steps" if s.steps else s.task),
-        (s.evaluation == "in-sample", "in-sample"),
-        (s.evaluation == "split", f"{s.test_fraction:.0%} test split"),
-        (s.method != "auto", f"{s.method} method"),
-        (s.budget, f"up to {s.budget or 0:,} coalitions"),
-        (s.effort, f"effort {s.effort or 0:,.4g}"),
-        (s.seed, f"seed {s.seed}"),
-        (s.blanks, f"codes as blanks in {quoted(s.blanks, 2)}"),
-        (markers, f"{quoted(markers, 2)} as missing"),
-    ]
-    return [
-        *(phrase for applies, phrase in phrases if applies),
-        *(f'"{name}" as a {kind}' for name, kind in types.items() if name in request.table),
-        *(f'{name.replace("_", " ")} "{value}"' for name, value in reading.items()),
-    ]

@@ -10,7 +10,7 @@ from sklearn.preprocessing import OneHotEncoder
 from shapley_core import ShapleyError, explain, followups, load
 from shapley_core.data.calendar import calendar_columns
 from shapley_core.data.columns import levels_of
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 
 WEEKDAY = "day: weekday"
 

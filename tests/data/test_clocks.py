@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from shapley_core import read_table
-from shapley_core.data.intake import make_request, with_rows
+from shapley_core.intake import make_request, with_rows
 
 LOS_ANGELES = "America/Los_Angeles"
 FRIDAYS = pd.date_range("2025-01-03 19:00", periods=52, freq="7D")

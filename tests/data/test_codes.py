@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from shapley_core import ShapleyError, explain
+from shapley_core.presentation.notes import column_notes
 from shapley_core.runs.choices import Choices
 from shapley_core.runs.draft import Draft
 
@@ -17,8 +18,7 @@ KEY = ESTATE * 1_000_000 + STRIP
 
 def proposed(table):
     draft = Draft("plots.csv", table.to_csv(index=False).encode(), Choices(target="yield"))
-    table = draft.read().table
-    return draft.features(table), draft.reasons(table)
+    return draft.read().settings.lone_columns, column_notes(draft.inspection, draft.settings)
 
 
 @pytest.mark.parametrize(

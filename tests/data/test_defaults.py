@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from benchmarks.cases import TARGETS
 from shapley_core import ShapleyError, explain, followups, load, plots, read_table
 from shapley_core.cli.commands import shapley
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.presentation import findings
 from shapley_core.runs.choices import Choices
 from shapley_core.runs.draft import Draft
@@ -66,7 +66,7 @@ def test_the_three_ways_in_and_the_script_give_the_same_run(case, tmp_path, monk
     flags = ["explain", str(file), "--target", target, "--out", str(tmp_path / "run.zip")]
     said = CliRunner().invoke(shapley, flags).stderr
     draft = Draft(file.name, file.read_bytes(), Choices(target=target))
-    on_page = draft.job(draft.read().table, on_cluster=False).request
+    on_page = draft.read().job().request
     for request in (load(tmp_path / "run.zip").request, on_page):
         assert asdict(request.settings) == asdict(by_api.request.settings)
         assert (request.notes, request.notices) == (by_api.request.notes, by_api.request.notices)
@@ -78,16 +78,15 @@ def test_the_three_ways_in_and_the_script_give_the_same_run(case, tmp_path, monk
     assert scope["result"].notes == []  # as nothing was left to decide
     np.testing.assert_array_equal(scope["result"].values, by_api.values)
     kept = Draft.of(by_api.request)
-    assert kept.job(kept.read().table, on_cluster=False).request.settings == by_api.request.settings
+    assert kept.read().job().request.settings == by_api.request.settings
 
 
 def test_each_note_is_undone_by_its_first_remedy_and_no_other_is(case):
     file, target = case
     draft = Draft(file.name, file.read_bytes(), Choices(target=target))
-    table = draft.read().table
-    for note in (notes := draft.decisions(table).notes):
+    for note in (notes := draft.read().notes):
         draft.choices = Choices(target=target).with_remedy(note.remedies[0])
-        left = draft.job(table, on_cluster=False).request.notes
+        left = draft.job().request.notes
         assert note not in left
         assert {other.kind for other in notes if other.kind != note.kind} <= {n.kind for n in left}
 

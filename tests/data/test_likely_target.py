@@ -27,7 +27,7 @@ USUAL_TARGETS = {
 @pytest.mark.parametrize("name", [*USUAL_TARGETS, "swiss.csv"])
 def test_a_real_table_opens_ready_to_run_on_its_usual_target(real_table, name):
     draft = Draft(name, real_table(name).read_bytes())
-    target = draft.job(draft.read().table, on_cluster=False).request.settings.target
+    target = draft.read().job().request.settings.target
     # Nothing in swiss.csv sets the textbook's target, Fertility, above its last column.
     assert target == USUAL_TARGETS.get(name, "Infant.Mortality")
 

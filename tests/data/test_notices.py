@@ -4,7 +4,7 @@ import pytest
 
 from shapley_core import explain, load, read_table
 from shapley_core.data.association import overlapping
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.job import Job
 from tests.data.test_defaults import example
 from tests.support import QUICK, houses, numbers, policies

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from shapley_core import ShapleyError, explain, followups, load
-from shapley_core.data.intake import make_request
 from shapley_core.data.likely_units import likely_exposure, suggests_log
+from shapley_core.intake import make_request
 from tests.support import MODELS, policies
 
 FEATURES = ["age", "town", "power"]

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import streamlit as st
 
@@ -220,3 +221,23 @@ def test_a_name_is_kept_with_a_run_only_if_it_is_chosen_as_the_label(session, tm
     assert "name" not in session.explain(target="y").saved_run().request.table
     session.go("Data").choose("Label rows with", "name")
     assert session.explain().title("waterfall") == "Row 1 (Ann 0)"
+
+
+def test_a_variable_label_stands_beside_its_columns_name(session, tmp_path):
+    table = surveyed().assign(x3=lambda table: table["y"] / 5)
+    labels = {"y": "Sale price", "x0": "Floor area", "x3": "Tax", "dweight": "Design weight"}
+    pyreadstat.write_sav(table, path := tmp_path / "t.sav", column_labels=labels)
+    session.open().upload(path).choose("Target", "Sale price (y)")
+    assert session.columns("title")["x0"] == "Floor area (x0)"
+    assert 'Left out "Tax (x3)": it gives the target away' in session.text()
+    assert '"Tax (x3)" alone gives the target away' in session.press("Use anyway").text()
+    assert "x3" not in session.press('Leave out "Tax (x3)"').ticked()
+    session.press('Weight the rows by "Design weight (dweight)"')
+    assert session.widget("count more", "selectbox").value == "dweight"
+
+
+def test_a_role_that_clashes_with_the_evaluation_can_be_taken_out(session, tmp_path):
+    open_table(session, tmp_path, customers()).choose("Target", "spend").add("one person", "age")
+    assert "In-sample holds no rows out" in session.choose("Evaluation", "in-sample").text()
+    assert session.chosen("one person") == ["customer", "age"]
+    assert not session.remove("one person", "age").remove("one person", "customer").app.error

@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading.table import is_run_file, read_table
+from shapley_core.reading.formats.archives import is_run_file
+from shapley_core.reading.table import read_table
 
 
 @pytest.mark.parametrize(
@@ -28,7 +29,8 @@ from shapley_core.reading.table import is_run_file, read_table
         (b"ID3\x04\0\0\0\0\x81", "a sound recording"),
         (b"7z\xbc\xaf\x27\x1c\0\x04", r"\.7z archive"),
         (b"SQLite format 3\0\x10\0\x01\x01", "an SQLite database"),
-        (bytes(range(7, 256)) * 3 + b"\x81", "binary data"),
+        (bytes(range(128)) * 3, "not text, or a table of another"),
+        (bytes(range(7, 256)) * 3 + b"\x81", "not text in the encoding"),
         (gzip.compress(b"X\n\0\0\0\x03\0\x04", mtime=0), "a data file of R"),
         (gzip.compress(gzip.compress(b"a,b\n1,2\n", mtime=0), mtime=0), "within an archive"),
         (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], "compressed file is damaged"),
@@ -54,8 +56,7 @@ def test_a_zip_file_without_a_table_is_refused_as_what_it_is(member, message, re
     data = zipped({member: "%PDF-1.7"})
     with pytest.raises(ShapleyError, match=message):
         read(data)
-    assert is_run_file(file := io.BytesIO(data)) == (member == "run.json")
-    assert file.read() == data
+    assert is_run_file(data) == (member == "run.json")
 
 
 def test_files_cut_short_are_called_damaged(read, xlsx, parquet):

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 
 AMOUNTS = [1000 + 37 * n for n in range(20)]
 AGES, SCALE = list(range(18, 90, 3)), [1, 2, 3, 4, 5] * 6

@@ -141,3 +141,8 @@ def test_a_column_set_to_date_reads_short_forms_and_excel_day_counts(cell, read_
 def test_a_wrong_override_names_the_mend(options, message, read):
     with pytest.raises(ShapleyError, match=message):
         read("town,people\nKöln,1\nBonn,2\n", **options)
+
+
+def test_a_control_code_can_be_the_separator(read):
+    table = read("a\x01b\n" + "1\x01x\n" * 20, separator="\x01")
+    assert (list(table), len(table)) == (["a", "b"], 20)

@@ -10,7 +10,7 @@ import pyreadstat
 import pytest
 
 from shapley_core import explain, load, read_table
-from shapley_core.data.intake import read_new_rows
+from shapley_core.data.source import read_new_rows
 
 WEIGHTS = [f"{number} kg" for number in range(20)]
 CASES = {

@@ -22,7 +22,7 @@ def draft_of(table, **choices):
 
 def settings_of(draft, change=lambda choices: choices):
     draft.choices = change(draft.choices)
-    return draft.job(draft.read().table, on_cluster=False).request.settings
+    return draft.read().job().request.settings
 
 
 def test_dropped_and_added_columns_outlive_every_other_change():
@@ -96,11 +96,11 @@ def test_an_impossible_type_is_undone_and_the_earlier_ones_stay():
     draft = draft_of(numbers(), reading={"types": {"x0": "category", "gone": "date"}})
     before = draft.read().table
     draft.choices = draft.choices.with_type("x0", "date").with_type("x1", "date")
-    reading = draft.read()
-    assert [refusal[:4] for refusal in reading.refused_types] == ['"x0"', '"x1"']
-    assert reading.table.equals(before) and before["x0"].dtype == "category"
+    table = draft.read().table
+    assert [refusal[:4] for refusal in draft.refused_types] == ['"x0"', '"x1"']
+    assert table.equals(before) and before["x0"].dtype == "category"
     assert draft.choices.reading["types"] == {"x0": "category", "gone": "date"}
-    assert draft.read() is reading
+    assert draft.read().table is table
 
 
 def test_only_markers_that_match_nothing_are_idle():
@@ -109,9 +109,9 @@ def test_only_markers_that_match_nothing_are_idle():
     draft.read()
     for marker in ["not measured", "nope", "-200.0", "unclear", "-7"]:
         draft.choices = draft.choices.with_marker(marker)
-        reading = draft.read()
-    assert reading.idle_markers == ["nope", "-7"]
-    assert reading.table["district"].isna().equals(houses()["district"].isna())
+        draft.read()
+    assert draft.idle_markers == ["nope", "-7"]
+    assert draft.table["district"].isna().equals(houses()["district"].isna())
 
 
 def test_an_option_changed_during_a_reading_is_not_taken_as_read(monkeypatch):
@@ -135,7 +135,7 @@ def test_hidden_details_go_with_the_choice_that_they_were_made_for():
 def test_asking_twice_gives_one_run_unless_it_was_cut_short(tmp_path):
     gate, draft = [], draft_of(numbers(30, 2))
     queue = RunQueue(tmp_path / "runs", tmp_path / "cache", is_ready=lambda _: bool(gate))
-    job = draft.job(draft.read().table, on_cluster=False)
+    job = draft.read().job()
     cancelled = draft.start(job, queue)
     assert draft.start(job, queue) is cancelled
     queue.stop(cancelled)
@@ -179,7 +179,7 @@ def test_a_suggested_group_is_named_after_the_columns_that_it_has():
 def test_a_file_sent_again_is_read_as_its_run_read_it():
     table = numbers().assign(floor=np.arange(120) % 4, unused=1)
     first = draft_of(table, reading={"types": {"floor": "category"}})
-    request = first.job(first.read().table, on_cluster=False).request
+    request = first.read().job().request
     again = draft_of(table).as_read_for(request)
     assert "unused" in again.read().table and settings_of(again) == request.settings
     assert draft_of(table.assign(x0=0)).as_read_for(request) is None

@@ -9,8 +9,8 @@ import pytest
 from distributed import LocalCluster
 
 from shapley_core import explain
-from shapley_core.data.intake import make_request
 from shapley_core.export.run_file import write_request
+from shapley_core.intake import make_request
 from shapley_core.runs.queue import RunQueue
 from shapley_core.runs.run import Run, State
 from tests.runs.test_queue import ended, until

@@ -5,10 +5,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from pages.ui.shared import browser, drafts, text
+from shapley_core.presentation.notes import column_notes
 from shapley_core.runs.choices import Choices
 from shapley_core.runs.draft import Draft
 
@@ -16,12 +16,13 @@ STYLE = Path(__file__).with_name("columns.css").read_text("utf-8")
 CONTROL = "control"
 
 
-def show(draft: Draft, table: pd.DataFrame) -> None:
+def show(draft: Draft) -> None:
     choices, key = draft.choices, drafts.key("columns")
-    features, notes = draft.features(table), draft.reasons(table)
+    found, features = draft.inspection, draft.settings.lone_columns
+    notes = column_notes(found, draft.settings)
     group_of = choices.groups_of(features)
     groups = {choices.groups[column]: name for column, name in group_of.items()}
-    taken = {*choices.groups.values(), *table}
+    taken = {*choices.groups.values(), *draft.table}
     new_group = next(name for n in count(1) if (name := f"group {n}") not in taken)
     stages = {name: str(choices.stages[name]) for name in features if name in choices.stages}
     n_stages = max(map(int, stages.values()), default=0)
@@ -37,12 +38,13 @@ def show(draft: Draft, table: pd.DataFrame) -> None:
     columns = [
         {
             "name": name,
+            "title": draft.titled(name),
             "note": notes.get(name, ""),
             "used": name in features or name in stages,
             "group": choices.groups.get(name, "") if name in features else "",
             "stage": stages.get(name, ""),
         }
-        for name in draft.offered(table)
+        for name in found.offered([*features, *choices.setting("controls")])
     ]
     data = {"columns": columns, "options": options, "heard": _last_applied(key)}
     browser.script("columns", style=STYLE)(

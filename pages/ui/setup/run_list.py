@@ -58,7 +58,7 @@ def show_runs() -> None:
     if own:
         st.subheader("Your runs", anchor=False)
     _show_list(list(own), "older run", lambda token: _show_run(token, own[token], listed))
-    if any(summary.state in (State.QUEUED, State.RUNNING) for summary in listed):
+    if any(summary.is_active for summary in listed):
         browser.script("ticker")(key="unseen-ticker", on_tick_change=lambda: None)
 
 

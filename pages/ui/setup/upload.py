@@ -15,7 +15,6 @@ from shapley_core.presentation.clock import written
 from shapley_core.reading.options import COLUMN_TYPES, DATE_ORDERS
 from shapley_core.runs.choices import Choices
 from shapley_core.runs.draft import Draft
-from shapley_core.runs.upload import Reading
 
 PREVIEW_ROWS = 200
 SEPARATORS = {",": "comma", ";": "semicolon", "tab": "tab", "|": "vertical bar", "space": "space"}
@@ -91,7 +90,8 @@ def reading_options(draft: Draft) -> None:
     )
 
 
-def show_table(draft: Draft, reading: Reading, table: pd.DataFrame) -> None:
+def show_table(draft: Draft) -> None:
+    table = draft.table
     notes = [note for note in table.attrs["notes"] if note not in table.attrs["doubts"]]
     rows, columns = st.tabs(["Rows", "Column types"])
     with rows:
@@ -101,8 +101,8 @@ def show_table(draft: Draft, reading: Reading, table: pd.DataFrame) -> None:
             head[name] = head[name].map(partial(written, clock=form), na_action="ignore")
         show_frame(head, 388, column_config=column_formats(head))
     with columns:
-        _edit_types(draft, table)
-        for refusal in reading.refused_types:
+        _edit_types(draft)
+        for refusal in draft.refused_types:
             text.fail(refusal)
     if notes:
         with st.container(height=150 if len(notes) > 5 else "content", border=False, gap=None):
@@ -119,9 +119,9 @@ def _clocks(table: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
+def _edit_types(draft: Draft) -> None:
     """An editor of the columns' types, made anew after each edit to show how they came out."""
-    edits = st.session_state.get("type_edits", 0)
+    table, edits = draft.table, st.session_state.get("type_edits", 0)
     key = drafts.key(f"types-{edits}")
 
     def on_change() -> None:
@@ -132,7 +132,7 @@ def _edit_types(draft: Draft, table: pd.DataFrame) -> None:
 
     clocks = _clocks(table)
     kinds = [clocks.get(name) or kind_of(table[name]) for name in table]
-    summary = {"column": table.columns, "type": kinds}
+    summary = {"column": table.columns.map(draft.titled), "type": kinds}
     st.data_editor(
         pd.DataFrame(summary | {"missing": table.isna().sum().to_numpy()}),
         key=key,

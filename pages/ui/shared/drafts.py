@@ -12,6 +12,8 @@ from shapley_core.runs.draft import Draft
 from shapley_core.runs.draft_store import Drafts
 from shapley_core.runs.run import Run
 
+WAND = ":material/auto_fix_high:"
+
 
 @st.cache_resource(show_spinner=False)
 def on_server() -> Drafts:
@@ -107,13 +109,9 @@ def control(name: str, value: Any, edit: Callable[[Choices, Any], Choices]) -> d
     return {"key": widget, "on_change": on_change}
 
 
-def offer(label: str, edit: Callable[[Choices], Choices], about: str = "") -> None:
+def offer(
+    label: str, edit: Callable[[Choices], Choices], about: str = "", icon: str | None = WAND
+) -> None:
     """A suggestion that one click takes. `about` tells two with the same label apart."""
-    st.button(
-        text.literal(label),
-        key=key(f"{label} {about}"),
-        on_click=change,
-        args=(edit,),
-        icon=":material/auto_fix_high:",
-        wrap=True,
-    )
+    name = key(f"{label} {about}")
+    st.button(text.literal(label), name, on_click=change, args=(edit,), icon=icon, wrap=True)

@@ -47,6 +47,11 @@ def zip_names(data: bytes) -> list[str]:
     return []
 
 
+def is_run_file(data: bytes) -> bool:
+    """Whether a file is a saved run, and not a zipped table."""
+    return RUN_MANIFEST in zip_names(data)
+
+
 def members(data: bytes) -> list[str]:
     names = zip_names(data)
     if not names and data.startswith(RUN_MANIFEST.encode(), 30):  # the first member's name

@@ -7,7 +7,6 @@ import re
 import charset_normalizer
 
 from shapley_core.errors import ShapleyError
-from shapley_core.reading.formats.foreign import CONTROL_BYTES, refusal
 from shapley_core.reading.notes import Notes, shown
 
 HEAD_CHARACTERS = 200_000
@@ -17,7 +16,7 @@ NOT_WESTERN = re.compile(r"[^\0-\x7f]{3}|[£¥³¹][a-zó]|[a-z][£¥¹¿Ÿ]|Ã[
 
 
 def recognised(data: bytes) -> str:
-    """The encoding. Unicode wins if it fits, as the library takes many accents for garble."""
+    """The encoding. Unicode wins if it fits, as the library's best guess garbles "½" or "ÄÖÜ"."""
     found = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf
     )
@@ -27,9 +26,6 @@ def recognised(data: bytes) -> str:
 
 def decoded(data: bytes, encoding: str | None, notes: Notes) -> str:
     used = encoding or recognised(data)
-    controls = CONTROL_BYTES.findall(data[:1_000].replace(b"\0", b""))
-    if not encoding and used != "utf_16" and len(controls) > 10:
-        raise refusal("binary data of an unknown kind")
     try:
         text = io.TextIOWrapper(io.BytesIO(data), used).read().lstrip("\ufeff").rstrip("\x1a")
     except UnicodeError:
