@@ -244,10 +244,10 @@ class Source:
     path: str | None = None  # so that nothing is saved over it; no run file holds it
 
     def titled(self, name: str) -> str:
-        """A column's name behind any variable label, as in "Monthly fee (q2)"."""
+        """A column's name with any variable label, as in "q2 (Monthly fee)"."""
         if name not in self.labels:
             return name
-        return f"{shortened(self.labels[name].removesuffix(f' ({name})'), 60)} ({name})"
+        return f"{name} ({shortened(self.labels[name].removesuffix(f' ({name})'), 60)})"
 
     def quoted(self, *names: str, most: int = 8) -> str:
         """Columns for a note or a warning, which is shown beside both names and labels."""

@@ -349,3 +349,11 @@ def test_of_the_public_tables_only_two_series_and_two_with_copies_are_not_held_o
         "bike_day.csv": ["stretch of dteday"],
         "SeoulBikeData.csv": ["stretch of Date"],
     }
+
+
+def test_of_too_many_columns_those_least_like_the_target_are_left_out():
+    table = numbers(100, 205).assign(y=lambda t: t["x204"] + t["y"])
+    request = make_request(table, "y")
+    weakest = table.corr("spearman")["y"].abs().nsmallest(5).index
+    assert set(table) - set(request.table) == set(weakest)
+    assert "not among the 200 columns closest to the target" in request.notes[0].text

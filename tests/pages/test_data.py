@@ -227,12 +227,12 @@ def test_a_variable_label_stands_beside_its_columns_name(session, tmp_path):
     table = surveyed().assign(x3=lambda table: table["y"] / 5)
     labels = {"y": "Sale price", "x0": "Floor area", "x3": "Tax", "dweight": "Design weight"}
     pyreadstat.write_sav(table, path := tmp_path / "t.sav", column_labels=labels)
-    session.open().upload(path).choose("Target", "Sale price (y)")
-    assert session.columns("title")["x0"] == "Floor area (x0)"
-    assert 'Left out "Tax (x3)": it gives the target away' in session.text()
-    assert '"Tax (x3)" alone gives the target away' in session.press("Use anyway").text()
-    assert "x3" not in session.press('Leave out "Tax (x3)"').ticked()
-    session.press('Weight the rows by "Design weight (dweight)"')
+    session.open().upload(path).choose("Target", "y (Sale price)")
+    assert session.columns("title")["x0"] == "x0 (Floor area)"
+    assert 'Left out "x3 (Tax)": it gives the target away' in session.text()
+    assert '"x3 (Tax)" alone gives the target away' in session.press("Use anyway").text()
+    assert "x3" not in session.press('Leave out "x3 (Tax)"').ticked()
+    session.press('Weight the rows by "dweight (Design weight)"')
     assert session.widget("count more", "selectbox").value == "dweight"
 
 
