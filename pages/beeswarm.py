@@ -27,7 +27,7 @@ def show() -> None:
             most = MOST_FEATURES
     with left:
         figure = plots.beeswarm(part.result, output, row=part.place_of(row), max_display=most)
-        charts.draw(figure, "beeswarm", selects_row=True, zoom=True, rows=part.rows)
+        charts.draw(figure, "beeswarm", rows=part.rows)
 
 
 shell.serve(show)

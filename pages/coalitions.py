@@ -45,11 +45,7 @@ def show_derivation(result: Explanation) -> None:
         if name not in result.request.settings.players:
             text.inform(f"{reading} Choose another feature to see its coalitions.")
             return
-        text.say(
-            f"A coalition is a set of features, with a model of its own. Here is what "
-            f"{findings.feature_label(result, row, feature)} adds to each one's prediction. "
-            + reading
-        )
+        text.say(f"{coalitions.introduction(result, row, feature)} {reading}")
         players = list(map(result.request.shown, terms.players))
         before, after = units.addable(terms.before), units.addable(terms.after)
         shown = replace(terms, players=players, before=before, after=after)
@@ -64,10 +60,8 @@ def show_derivation(result: Explanation) -> None:
         st.markdown(f"**{text.literal(coalitions.of_sum(result, row, output, terms))}**")
         derivation.show_terms(shown, empty)
         if game and game.n_players <= MOST_TYPED_PLAYERS and st.button("Open this row as a game"):
-            story = f"Coalitions are worth their prediction of {units.addable_name}."
-            game_state.add(
-                findings.row_name(result, row), Description(story, TYPED, sheet_of(game))
-            )
+            described = Description(coalitions.of_game(units), TYPED, sheet_of(game))
+            game_state.add(findings.row_name(result, row), described)
             st.switch_page(shell.page_named("games"))
 
 

@@ -4,14 +4,14 @@ import streamlit as st
 
 from pages.ui.exploring import segment
 from pages.ui.shared import charts, progress, results, shell, state, text
-from pages.ui.shared.widgets import kept_among, showing
+from pages.ui.shared.widgets import kept_among, kept_option, showing
 from shapley_core import followups, plots
 from shapley_core.explanation import Explanation
 from shapley_core.followups.pairs import pairs_in_model
 from shapley_core.followups.replay import is_outdated
 from shapley_core.followups.reversals import reversal_of
 from shapley_core.plots.value_axis import can_be_logarithmic, is_skewed
-from shapley_core.presentation import dependence
+from shapley_core.presentation import dependence, pairs
 from shapley_core.presentation.units import Units
 from shapley_core.presentation.warnings import OUTDATED
 
@@ -30,13 +30,12 @@ def show() -> None:
 
 def choose_axis(result: Explanation, feature: int) -> tuple[str, bool]:
     """The column to draw, and whether on a log axis, which is the default for a skewed one."""
-    columns = result.columns_of(feature)
+    columns, shown, log = result.columns_of(feature), result.request.shown, False
     name = kept_among(columns, "column")
-    column, log = result.request.table[name], False
+    column = result.request.table[name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(columns) > 1:
-            chosen = showing("column", name, lambda new: state.keep("column", new))
-            st.selectbox("Column of the group", columns, width=280, **chosen)
+            kept_option("Column of the group", columns, "column", format_func=shown, width=280)
         if can_be_logarithmic(column):
             log = state.kept("log") == name or (state.kept("linear") != name and is_skewed(column))
 
@@ -75,21 +74,14 @@ def show_dots(
     )
     if reversal := progress.run_quick(lambda: reversal_of(result, feature, output)):
         figure.layout.title.subtitle.text += "; it reverses with other columns held equal"
-    charts.draw(figure, "dependence", selects_row=True, zoom=True, rows=part.rows)
+    charts.draw(figure, "dependence", rows=part.rows)
     text.say(f"{dependence.of_dots(result, feature, column)} Click one to select it.")
     if pair and partner and not colour:
-        text.say(f"The colours show {partner}, which it works together with. {pair.sentence}")
+        text.say(pairs.of_colours(pair, result.request.shown(partner)))
     if reversal:
         text.warn(reversal)
-    st.selectbox(
-        "Colour by",
-        colours,
-        None,
-        format_func=result.request.shown,
-        placeholder="The most telling feature",
-        width=280,
-        **showing("colour", colour, lambda chosen: state.keep("colour", chosen or "")),
-    )
+    look = {"placeholder": "The most telling feature", "width": 280}
+    kept_option("Colour by", colours, "colour", format_func=result.request.shown, **look)
 
 
 def show_curve(

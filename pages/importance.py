@@ -13,7 +13,8 @@ from shapley_core.followups.pairs import pairs_in_model, strongest_pairs
 from shapley_core.followups.replay import remembered
 from shapley_core.followups.trends import level_markers
 from shapley_core.plots.pair import pair_lines
-from shapley_core.presentation import findings, numbers, pairs
+from shapley_core.presentation import findings, numbers, pairs, stages
+from shapley_core.presentation.run import measure_name
 from shapley_core.presentation.units import Units
 
 USUAL_BARS = 20
@@ -36,8 +37,7 @@ def show() -> None:
             offer_groups(result, "pairs")
             charts.draw(plots.interactions(result), "interactions")
             text.say(findings.of_overlap(result))
-            if result.lineup.order:
-                st.caption("Only features of the same stage are compared, beside all earlier ones.")
+            text.caption(stages.of_pairs(result))
         return
     with subsets if subsets.open else overall:
         main = st.container()
@@ -57,7 +57,7 @@ def show_bars(result: Explanation) -> None:
     left, right = st.container(key="halves").columns([2, 1] if is_alone else 2, gap="large")
     with left:
         charts.draw(plots.bar(part.result, output, max_display=most), "importance")
-        markers = findings.of_markers(level_markers(result))
+        markers = findings.of_markers(result, level_markers(result))
         text.say(f"{findings.of_importance(part.result, output)} {markers}")
     if is_alone:
         return
@@ -65,8 +65,7 @@ def show_bars(result: Explanation) -> None:
         if part.is_all:
             charts.draw(plots.performance(result, max_display=most), "performance")
             text.say(f"{findings.of_performance(result)} {findings.of_leaders(result)}")
-            if measure := findings.of_measure(result):
-                st.caption(measure)
+            text.caption(findings.of_measure(result))
         else:
             everyone = plots.bar(result, output, max_display=most)
             charts.draw(everyone.update_layout(title_text="All rows, to compare"), "all-rows")
@@ -90,7 +89,7 @@ def offer_groups(result: Explanation, place: str) -> None:
     if result.is_fitted or not (groups := _overlaps(result)):
         return
     with st.container(border=True):
-        text.say(findings.of_overlaps(groups))
+        text.say(findings.of_overlaps(groups, result.request.shown))
         if st.button("Run again with these as groups", key=f"group-{place}"):
             results.start(result.request.grouping(groups), same_rows=True)
 
@@ -105,21 +104,15 @@ def show_subsets(result: Explanation) -> None:
     with left:
         charts.draw(plots.best_subsets(result), "best-subsets")
         text.say(findings.of_subsets(result))
-        st.caption(
-            "Picking the best of many sets flatters its score. Expect a little less on new data. "
-            + findings.of_measure(result)
-        )
-        if result.lineup.order:
-            st.caption("Only sets that hold all earlier stages were tried.")
+        text.caption(findings.of_search_for_subsets(result))
         kept = findings.enough_features(result)
         if 0 < len(kept) < len(result.feature_names) and st.button("Run again with only these"):
             results.start(result.request.keeping(kept), same_rows=True)
     with right:
-        measure = "Brier skill" if result.has_classes else "R²"
         table = result.scores.best_table(result.shown_names)
         shown = {
             "size": table["size"],
-            measure: [numbers.rounded(score, 3) for score in table["score"]],
+            measure_name(result): [numbers.rounded(score, 3) for score in table["score"]],
             "best set": table["best set"].map(text.literal),
         }
         st.table(shown, hide_index=True, height=480 if len(table) > 7 else "content")

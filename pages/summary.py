@@ -25,7 +25,7 @@ from shapley_core.support.words import shortened
 def show() -> None:
     result = results.finished_run("Summary")
     output = state.output(result)
-    with st.container(width=1_100):
+    with st.container(width=1_280):
         for warning in results.other_warnings(result):
             results.warn(result, warning)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -33,7 +33,7 @@ def show() -> None:
             downloads.offer(result, ".html", "Download the report")
         results.find_verdicts(result)
         drivers = show_priorities(result, output)
-        with drivers:
+        with drivers, st.container(gap="xsmall"):
             st.html(drivers_html(result, output))
             offer_stages(result, output)
             side_links.offer(result, output)
@@ -52,7 +52,7 @@ def show() -> None:
 
 
 def show_priorities(result: Explanation, output: int) -> DeltaGenerator:
-    """Ratings open on what to fix first. Returns the place for the drivers."""
+    """Shows what to fix first, if the features are ratings. Returns the place for the drivers."""
     if not (found := Priorities.of(result, output)):
         return st.container()
     first, drivers = st.tabs(["What to fix first", "The drivers"])

@@ -280,7 +280,7 @@ class Explanation:
 
     @cached_property
     def exposure_unit(self) -> int:
-        """Rates are shown for this much. It goes by the table, so every view of a run agrees."""
+        """The exposure that rates are shown for, such as 100. It is the same for every subset."""
         return exposure_unit(self.request.table, self.request.settings)
 
     def average(self, by_row: Floats) -> Floats:
@@ -298,6 +298,10 @@ class Explanation:
     def ranking(self, output: int) -> list[int]:
         """Features from the most important down."""
         return np.argsort(-self.importances[:, output], kind="stable").tolist()
+
+    def ranked_columns(self, output: int) -> list[str]:
+        """The features' columns, from the most important feature's down."""
+        return [name for feature in self.ranking(output) for name in self.columns_of(feature)]
 
     @property
     def is_noise(self) -> Mask:
@@ -320,7 +324,7 @@ class Explanation:
 
     @cached_property
     def truth(self) -> Floats:
-        """The same for every output, as (rows, outputs)."""
+        """The target on the predictions' scale, as (rows, outputs)."""
         return target_in(self.data, self.request.settings, self.output_names)
 
     def subset(self, mask: ArrayLike) -> Self:

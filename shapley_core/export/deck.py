@@ -31,7 +31,7 @@ FOOTER, NUMBER = (0.6, 6.95, 10.5, 0.35), (11.7, 6.95, 1.0, 0.35)
 COVER, TEXT, BESIDE_CHART = "Title Slide", "Title and Content", "Content with Caption"
 PALETTE = {
     "dk1": theme.INK,
-    "dk2": "#667085",
+    "dk2": theme.QUIET,
     "accent1": theme.ACCENT,
     "accent2": "#c4bdf6",
     "accent3": theme.MUTED,
@@ -45,7 +45,7 @@ SMALLEST_TYPE = 10  # points
 
 
 class Categories(CategoryChartData):
-    """The library would write a name such as "=1+1" into the chart's own workbook as a formula."""
+    """A chart's data, whose names stay text. The library would write "=1+1" as a formula."""
 
     @property
     def xlsx_blob(self) -> bytes:
@@ -84,7 +84,8 @@ class Deck:
             paint(slide.background, STRONG)
             for shape in (heading, body):
                 _colour(shape.text_frame.paragraphs, MSO_THEME_COLOR.BACKGROUND_1)
-        for shape in template.placeholders if layout != COVER else ():
+            return slide
+        for shape in template.placeholders:
             kind = shape.placeholder_format.type
             if kind in (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER):
                 body.element.addnext(copy := deepcopy(shape.element))
@@ -100,7 +101,7 @@ class Deck:
 
 
 def plain(text: str) -> str:
-    """XML holds no control characters."""
+    """The text on one line and without control characters, which XML cannot hold."""
     return left_to_right(one_line(text.replace("\u200e", "")))
 
 
@@ -155,7 +156,7 @@ def add_bars(
 
 
 def _keep_every_label(axis: Any, size: int) -> None:
-    """Left alone, a program drops every other name of a crowded axis."""
+    """Stops programs from dropping every other name of a crowded axis."""
     axis.tick_labels.font.size = Pt(size)
     axis._element.xpath("c:txPr/a:bodyPr")[0].set("rot", "0")
     (skip := OxmlElement("c:tickLblSkip")).set("val", "1")
@@ -168,7 +169,7 @@ def paint(look: Any, colour: Any) -> None:
 
 
 def write(frame: Any, text: str, size: int) -> None:
-    """A chart's title or label."""
+    """Writes a chart's title or label."""
     run = frame.paragraphs[0].add_run()
     run.text, run.font.size, run.font.bold = plain(text), Pt(size), False
     run.font.color.theme_color = QUIET

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
@@ -22,22 +23,22 @@ def _run_file(result: Explanation) -> bytes:
     return buffer.getvalue()
 
 
-def _workbook(result: Explanation, output: Choice, comparisons: Sequence[Comparison]) -> bytes:
+def _workbook(*findings: Any, **additions: Any) -> bytes:
     from shapley_core.export.workbook import workbook  # the two libraries are slow to import
 
-    return workbook(result, output, comparisons)
+    return workbook(*findings, **additions)
 
 
-def _slides(result: Explanation, output: Choice, comparisons: Sequence[Comparison]) -> bytes:
+def _slides(*findings: Any, **additions: Any) -> bytes:
     from shapley_core.export.slides import slides
 
-    return slides(result, output, comparisons)
+    return slides(*findings, **additions)
 
 
 # Each takes a result, the class that is being looked at, and any comparisons of two sides.
-FORMATS: dict[str, Callable[[Explanation, Choice, Sequence[Comparison]], bytes]] = {
+FORMATS: dict[str, Callable[..., bytes]] = {
     ".csv": lambda result, *_: to_csv_file(values_table(result)),
-    ".html": lambda *findings: report(*findings).encode(),
+    ".html": lambda *findings, **additions: report(*findings, **additions).encode(),
     ".xlsx": _workbook,
     ".pptx": _slides,
     ".py": lambda result, *_: script(result).encode(),

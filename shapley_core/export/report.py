@@ -11,7 +11,6 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from shapley_core import plots
-from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation, Position
 from shapley_core.export.browser_figures import at_both_widths
 from shapley_core.export.row_browser import (
@@ -22,7 +21,6 @@ from shapley_core.export.row_browser import (
     view_of,
 )
 from shapley_core.export.summary import TEMPLATES, drivers_html, priorities_html, quality_html
-from shapley_core.followups.assessment import verdicts
 from shapley_core.plots import theme
 from shapley_core.plots.decomposition import figures_of
 from shapley_core.plots.narrow import FULL_WIDTH, spec_of
@@ -45,19 +43,17 @@ def report(
     result: Explanation, output: Choice = None, comparisons: Sequence[Comparison] = ()
 ) -> str:
     """The report's HTML. It opens on the class `output`, and offers the commonest others."""
-    if result.gap:
-        raise ShapleyError("A gap has no report. Draw it with plots.waterfall.")
-    verdicts(result)
     first = result.output_index(output)
     commonest = dict.fromkeys([first, *np.argsort(-result.base_values, kind="stable").tolist()])
     outputs = sorted(map(Position, list(commonest)[:MOST_CLASSES]))
+    summaries = [_summary(result, output) for output in outputs]
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_WATERFALLS // len(outputs)))
     return TEMPLATES.get_template("report.html").render(
         result=result,
         target=target_name(result),
         about=run.about(result),
         held_out=run.how_held_out(result),
-        summaries=[_summary(result, output) for output in outputs],
+        summaries=summaries,
         comparisons=[(c, list(map(_for_browser, figures_of(c).values()))) for c in comparisons],
         settings=run.settings_of(result),
         not_causal=run.NOT_CAUSAL,
@@ -65,6 +61,7 @@ def report(
         classes=[result.output_names[output] for output in outputs],
         first=outputs.index(first),
         views=[_view(result, rows, output) for output in outputs],
+        quiet=theme.QUIET,
         config=theme.CONFIG,
         zoom_config=theme.ZOOM_CONFIG,
         full_width=FULL_WIDTH,
@@ -76,10 +73,10 @@ def report(
 
 
 def _summary(result: Explanation, output: Position) -> dict[str, str]:
-    found = Priorities.of(result, output)
+    drivers, found = drivers_html(result, output), Priorities.of(result, output)
     return {
+        "drivers": drivers,
         "priorities": priorities_html(found) if found else "",
-        "drivers": drivers_html(result, output),
         "quality": quality_html(result, output),
     }
 

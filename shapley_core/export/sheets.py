@@ -31,7 +31,7 @@ PERCENT = "0.0%"
 LOOKS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 15},
     "text": {},
-    "quiet": {"font_color": "#667085"},
+    "quiet": {"font_color": theme.QUIET},
     "warning": {"bg_color": "#fff6dd"},
     "heading": {"bold": True, "font_color": "white", "bg_color": theme.ACCENT},
 }
@@ -100,7 +100,7 @@ class Sheet:
         self.page.fit_to_pages(1, 0)
 
     def set_widths(self, widths: Iterable[float]) -> None:
-        """Before any line of text, whose height depends on them."""
+        """Sets the columns' widths. Call it first, as the heights of lines depend on them."""
         self.widths = dict(enumerate(widths))
         self.page.hide_gridlines(2)
         for column, width in self.widths.items():
@@ -120,7 +120,7 @@ class Sheet:
         self.row += 1
 
     def table(self, frame: pd.DataFrame, codes: Mapping[str, str | list[str]] = {}) -> None:
-        """A table in columns of set widths wraps its texts. Any other is the whole sheet.
+        """Writes a table: wrapped into the widths if they are set, or else as the whole sheet.
 
         `codes` are number formats by column: one for all of its rows, or one for each.
         """
@@ -173,7 +173,7 @@ class Sheet:
 
 
 def _height(cells: Iterable[object], widths: list[float]) -> float:
-    """Of a row of wrapped texts, in points. Not every program works that out as it opens a file."""
+    """The height of a row of wrapped texts, in points, which not every program works out."""
     texts = (shortened(cell, 4_000) if isinstance(cell, str) else "" for cell in cells)
     lines = (len(wrap(text, int(width) - 2)) for text, width in zip(texts, widths, strict=False))
     return min(LINE * max(1, *lines) + 4, TALLEST)

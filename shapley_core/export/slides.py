@@ -9,7 +9,6 @@ from pptx.chart.data import XyChartData
 from pptx.enum.chart import XL_CHART_TYPE, XL_LABEL_POSITION, XL_LEGEND_POSITION, XL_MARKER_STYLE
 from pptx.util import Pt
 
-from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.export import deck
 from shapley_core.export.deck import BESIDE_CHART, COVER, GREY, LIGHT, STRONG, TEXT, Deck
@@ -18,8 +17,8 @@ from shapley_core.export.summary import MOST_DRIVERS
 from shapley_core.followups.summaries import Findings, findings_of
 from shapley_core.plots.priorities import labels_of, ranges_of
 from shapley_core.presentation import run
-from shapley_core.presentation.drivers import Driver, headline_of, of_unpictured
-from shapley_core.presentation.model_quality import CheckedRows, has_quality, quality_lines
+from shapley_core.presentation.drivers import Driver, headline_of
+from shapley_core.presentation.model_quality import CheckedRows, has_quality, measures_of
 from shapley_core.presentation.numbers import round_ticks
 from shapley_core.presentation.priorities import Priorities
 from shapley_core.presentation.ranking import SHARE
@@ -27,7 +26,7 @@ from shapley_core.presentation.sides import SAME_MAKE_UP, of_decomposition, roun
 from shapley_core.presentation.two_sides import Comparison
 from shapley_core.presentation.units import Units
 from shapley_core.support.arrays import fold_tail
-from shapley_core.support.words import counted, in_sentence, listed, shortened
+from shapley_core.support.words import counted, shortened
 
 MOST_BARS, LONGEST_NAME = 10, 48
 PAGE_OF_TEXT, LONGEST_PARAGRAPH = 1_500, 600  # characters
@@ -43,19 +42,17 @@ SIDES = {
 def slides(
     result: Explanation, output: Choice = None, comparisons: Sequence[Comparison] = ()
 ) -> bytes:
-    if result.gap:
-        raise ShapleyError("A gap has no slides. Save the run that it came from.")
-    output = result.output_index(output)
     found = findings_of(result, output, MOST_DRIVERS)
-    subject = f"What drives {found.observed.units}"
-    show = Deck(subject, f"{subject} · {run.about(result)}")
-    show.slide(COVER, _main_finding(found), [f"{run.about(result)}.", run.how_held_out(result)])
+    about = run.about(result)
+    show = Deck(found.title, f"{found.title} · {about}")
+    main_finding = f"{found.observed.overall}, and {found.ranking.of_main_drivers}"
+    show.slide(COVER, main_finding, [f"{about}.", run.how_held_out(result)])
     if count := len(result.warnings):
         _text(show, f"{counted(count, 'thing')} could make these findings mislead", result.warnings)
     if found.drivers:
         _ranking(show, found)
-    if priorities := Priorities.of(result, output):
-        _priorities(show, priorities)
+    if found.priorities:
+        _priorities(show, found.priorities)
     for driver in found.drivers:
         _driver(show, found, driver)
     for comparison in comparisons:
@@ -64,15 +61,6 @@ def slides(
         _quality(show, found)
     _text(show, "These findings show associations, not causes", _method(result))
     return show.content()
-
-
-def _main_finding(found: Findings) -> str:
-    request = found.observed.result.request
-    names = [in_sentence(request.shown(name), 60) for name in found.ranking.drivers[:3]]
-    if not names:
-        return f"{found.observed.overall}, and no column is shown to drive it"
-    are = "driver is" if len(names) == 1 else "drivers are"
-    return f"{found.observed.overall}, and its main {are} {listed(names)}"
 
 
 def _method(result: Explanation) -> list[str]:
@@ -94,14 +82,11 @@ def _text(show: Deck, title: str, paragraphs: list[str]) -> None:
 
 
 def _ranking(show: Deck, found: Findings) -> None:
-    ranking, shown = found.ranking, found.observed.result.request.shown
+    ranking, shown = found.ranking, found.result.request.shown
     first, leaders = ranking.drivers[:MOST_BARS], ranking.drivers[:MOST_DRIVERS]
-    name, share = in_sentence(shown(first[0])), ranking.written(first[:1])
-    title = f"{name} leads with {share} of what moves the predictions"
-    if len(ranking.drivers) > len(leaders):
-        title += f", and the top {len(leaders)} have {ranking.written(leaders)} together"
     rest = [f"{t.heading}: {ranking.written(t.names)}" for t in ranking.after(len(first))]
     words = ["The rest, to make 100%:", *rest] if rest else ["The shares add up to 100%."]
+    title = ranking.headline(len(leaders))
     slide = show.slide(BESIDE_CHART, title, words, [ranking.meaning, ranking.of_markers])
     shares = np.array([ranking.percents[name] for name in first]) / 100
     deck.add_bars(
@@ -122,7 +107,7 @@ def _driver(show: Deck, found: Findings, driver: Driver) -> None:
         return
     if len(shape.quoted) > 2 or not driver.has_pattern:  # else the title has said it
         words.insert(0, driver.happened)
-    slide = show.slide(BESIDE_CHART, headline_of(observed, driver), words, [of_unpictured(shape)])
+    slide = show.slide(BESIDE_CHART, headline_of(observed, driver), words, [driver.unpictured])
     bands = shape.pictured
     labels = [shortened(shape.labels[band], LONGEST_NAME) for band in bands]
     counts = [*shape.counts[bands].tolist(), observed.count]
@@ -222,13 +207,12 @@ def _differences(
 
 
 def _quality(show: Deck, found: Findings) -> None:
-    result, output, units = found.observed.result, found.observed.output, found.observed.units
-    lines = {name: (value, meaning) for name, value, meaning in quality_lines(result, output)}
-    _, title = lines.pop(
-        next(name for name in ("Lift", "Typical error", "Accuracy") if name in lines)
-    )
-    words = [f"{name}: {value}. {meaning}" for name, (value, meaning) in lines.items()]
-    slide = show.slide(BESIDE_CHART, title.removesuffix("."), words, [run.how_held_out(result)])
+    result, output, units = found.result, found.observed.output, found.observed.units
+    measures = measures_of(result, output)
+    lead = next(name for name in ("Lift", "Typical error", "Accuracy") if name in measures)
+    title = measures.pop(lead).meaning.removesuffix(".")
+    words = [f"{name}: {each.text}. {each.meaning}" for name, each in measures.items()]
+    slide = show.slide(BESIDE_CHART, title, words, [run.how_held_out(result)])
     data = deck.Categories()
     both = Amounts.of_levels(units, CheckedRows.of(result).calibration(output)[:2])
     data.categories = [str(group + 1) for group in range(both.values.shape[1])]

@@ -19,6 +19,7 @@ FORMULA = re.compile(
 )
 
 
+@np.errstate(over="ignore")
 def values_table(result: Explanation, outputs: Sequence[int] = ()) -> pd.DataFrame:
     """One line per row, or per row and class. Prefixes keep users' names apart from ours."""
     data, settings = result.data.reset_index(drop=True), result.request.settings
@@ -38,7 +39,7 @@ def values_table(result: Explanation, outputs: Sequence[int] = ()) -> pd.DataFra
             },
         }
         parts.append(pd.DataFrame({k: v for k, v in columns.items() if v is not None}))
-    return pd.concat(parts).sort_index(kind="stable")
+    return _finite(pd.concat(parts).sort_index(kind="stable"))
 
 
 def value_prefix(result: Explanation) -> str:
@@ -78,15 +79,19 @@ def _on_scale(name: str, per: str | None, is_log: bool = False) -> str:
     return f"{name} ({', '.join(notes)})" if notes else name
 
 
+def _finite(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with blanks for numbers too large to hold, such as a wild row's exponential."""
+    return table.replace([np.inf, -np.inf], np.nan)
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """The table as CSV, with an apostrophe before any text that would pass for a formula."""
     texts = [name for name in table if kind_of(table[name]) == "category"]
     safe = {name: table[name].astype("str").str.replace(FORMULA, "'", regex=True) for name in texts}
-    # Only the characters of the line end get a cell quoted, and a bare \r would start a new row.
     names = [FORMULA.sub("'", name) for name in table]
-    pieces = (
-        table.assign(**safe).to_csv(index=False, header=names, lineterminator="\r\n").split('"')
-    )
+    # Only the characters of the line end get a cell quoted, and a bare \r would start a new row.
+    text = _finite(table).assign(**safe).to_csv(index=False, header=names, lineterminator="\r\n")
+    pieces = text.split('"')
     pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
     return '"'.join(pieces)
 

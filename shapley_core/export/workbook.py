@@ -6,19 +6,20 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.export.sheets import PERCENT, Amounts, Book, Sheet, format_of
 from shapley_core.export.spreadsheet import value_prefix, values_table
 from shapley_core.followups.summaries import Findings, findings_of
 from shapley_core.presentation import run
-from shapley_core.presentation.model_quality import has_quality, quality_lines, quality_of
+from shapley_core.presentation.model_quality import has_quality, measures_of
 from shapley_core.presentation.observed import Observed
 from shapley_core.presentation.priorities import Priorities
-from shapley_core.presentation.ranked_rows import IDENTITIES, list_table, ranked
+from shapley_core.presentation.proposals import ASSOCIATIONS, Proposals
+from shapley_core.presentation.ranked_rows import Shortlist, ranked
 from shapley_core.presentation.shapes import Shape
 from shapley_core.presentation.two_sides import Comparison
 from shapley_core.presentation.units import Ratio, Units
+from shapley_core.presentation.warnings import OUTDATED
 from shapley_core.request import Request
 from shapley_core.support.version import VERSION
 from shapley_core.support.words import counted
@@ -27,37 +28,43 @@ MOST_LISTED = 10_000  # rows
 MOST_VALUES = 1_500_000  # cells, which take about fifteen seconds to write
 MOST_ROWS = 1_000_000
 COUNT = "#,##0"
+MEASURES = {"R²": "0.00", "AUC": "0.00", "Accuracy": PERCENT, "Lift": '0.0"×"'}  # their formats
 
 
 def workbook(
-    result: Explanation, output: Choice = None, comparisons: Sequence[Comparison] = ()
+    result: Explanation,
+    output: Choice = None,
+    comparisons: Sequence[Comparison] = (),
+    proposals: Proposals | None = None,
+    worth: str | None = None,
 ) -> bytes:
-    if result.gap:
-        raise ShapleyError("A gap has no workbook. Save the run that it came from.")
-    output, file = result.output_index(output), BytesIO()
-    found = findings_of(result, output)
+    """The file's bytes. With `proposals`, the shortlist goes by their gain, times any `worth`."""
+    found, file = findings_of(result, output), BytesIO()
+    output = found.observed.output
     with Book(file) as book:
-        book.set_properties({"title": f"What drives {found.observed.units}"})
+        book.set_properties({"title": found.title})
         _summary(Sheet(book, "Summary"), found)
         if found.drivers:
             _drivers(Sheet(book, "Drivers"), found)
-        if priorities := Priorities.of(result, output):
-            _priorities(Sheet(book, "Priorities"), priorities)
+        if found.priorities:
+            _priorities(Sheet(book, "Priorities"), found.priorities)
         for number, comparison in enumerate(comparisons, 1):
-            _comparison(
-                Sheet(book, "Comparison" + f" {number}" * (number > 1)), result.request, comparison
-            )
+            name = "Comparison" + f" {number}" * (number > 1)
+            _comparison(Sheet(book, name), result.request, comparison)
         if has_quality(result):
             _quality(Sheet(book, "Model"), result, output)
-        cuts = [_shortlist(book, result, output), _values(book, result, output)]
-        _notes(Sheet(book, "Settings and notes"), found.observed, cuts)
+        notes = {
+            "Shortlist": _shortlist(book, result, output, proposals, worth),
+            "Left out": [_values(book, result, output)],
+        }
+        _notes(Sheet(book, "Settings and notes"), found.observed, notes)
     return file.getvalue()
 
 
 def _summary(sheet: Sheet, found: Findings) -> None:
-    observed, ranking, result = found.observed, found.ranking, found.observed.result
+    observed, ranking, result = found.observed, found.ranking, found.result
     sheet.set_widths([30, 14, 22, 100])
-    sheet.say(f"What drives {observed.units}", "title")
+    sheet.say(found.title, "title")
     sheet.say(f"{run.about(result)}. {run.how_held_out(result)}", "quiet")
     for warning in result.warnings:
         sheet.say(warning, "warning")
@@ -74,26 +81,18 @@ def _summary(sheet: Sheet, found: Findings) -> None:
 
 
 def _quality(sheet: Sheet, result: Explanation, output: int) -> None:
-    measures, units = quality_of(result, output), Units.of(result, output)
-    error = Amounts.of_effects(units, np.array([measures.get("typical error", np.nan)]))
-    cells = {
-        "R²": (measures.get("R²"), "0.00"),
-        "Typical error": (error.values[0], error.code.rpartition(";")[2]),
-        "AUC": (measures.get("AUC"), "0.00"),
-        "Accuracy": (measures.get("accuracy"), PERCENT),
-        "Lift": (measures.get("lift"), '0.0"×"'),
-        "Calibration": (100 * measures.get("calibration error", np.nan), '0.0 "points"'),
-    }
-    lines = quality_lines(result, output)
-    frame = pd.DataFrame(
-        [(name, cells[name][0], meaning) for name, _, meaning in lines],
-        columns=["measure", "value", "meaning"],
-    )
+    lines, codes = [], []
+    for name, (value, _, meaning) in measures_of(result, output).items():
+        if not (code := MEASURES.get(name)):  # an error, in the target's units
+            error = Amounts.of_effects(Units.of(result, output), np.array([value]))
+            value, code = error.values[0], error.code.rpartition(";")[2]
+        lines.append((name, value, meaning))
+        codes.append(code)
     sheet.set_widths([18, 14, 110])
     sheet.say("How good is the model?", "title")
     sheet.say(run.how_held_out(result), "quiet")
     sheet.skip()
-    sheet.table(frame, {"value": [cells[name][1] for name, *_ in lines]})
+    sheet.table(pd.DataFrame(lines, columns=["measure", "value", "meaning"]), {"value": codes})
 
 
 def _drivers(sheet: Sheet, found: Findings) -> None:
@@ -166,21 +165,31 @@ def _comparison(sheet: Sheet, request: Request, comparison: Comparison) -> None:
         sheet.table(table.assign(**{names: table[names].map(request.shown)}), codes)
 
 
-def _shortlist(book: Book, result: Explanation, output: int) -> str:
-    """Writes the sheet, and returns a sentence if it lacks rows."""
-    units, rows = Units.of(result, output), ranked(result, output, "highest")[:MOST_LISTED]
-    table = list_table(result, output, rows)
-    table.insert(0, "rank", np.arange(1, len(rows) + 1))
-    code = "0.0" if result.has_classes else Amounts.of_levels(units, result.predictions[:, 0]).code
-    amounts = table.select_dtypes("number").columns.difference(IDENTITIES)
-    is_cut = len(rows) < len(result.data)
-    sheet = Sheet(book, "Shortlist" + f" (top {len(rows):,})" * is_cut)
-    sheet.table(table, dict.fromkeys(amounts, code))
-    return f"The shortlist has the {len(rows):,} highest predictions." * is_cut
+def _shortlist(
+    book: Book, result: Explanation, output: int, proposals: Proposals | None, worth: str | None
+) -> list[str]:
+    """Writes the sheet, and returns the notes on it."""
+    order, notes = "lowest" if proposals and not proposals.lower else "highest", []
+    source = proposals.result if proposals else result
+    rows = ranked(source, output, order)
+    if proposals:
+        rows = proposals.ranked(rows, worth)
+        notes = [f"{proposals.title(worth)}.", f"{proposals.overview(rows)} {ASSOCIATIONS}"]
+        notes += [] if source is result else [OUTDATED]
+    if is_cut := len(rows) > MOST_LISTED:
+        first = "rows with most to gain" if proposals else "highest predictions"
+        notes.append(f"The shortlist has the {MOST_LISTED:,} {first}.")
+    listed = Shortlist(source, output, rows[:MOST_LISTED], order, proposals, worth)
+    look, table = listed.look, listed.frame(listed.rows)
+    codes = {
+        name: format_of(table[name], look.units[name], look.clocks[name]) for name in look.decimals
+    }
+    Sheet(book, "Shortlist" + f" (top {MOST_LISTED:,})" * is_cut).table(table, codes)
+    return notes
 
 
 def _values(book: Book, result: Explanation, output: int) -> str:
-    """Likewise."""
+    """Writes the sheet, and returns a sentence if it lacks rows."""
     width = values_table(result.of_rows(np.arange(1)), [output]).shape[1]
     count = min(len(result.data), MOST_VALUES // width, MOST_ROWS)
     table = values_table(result.of_rows(np.arange(count)), [output])
@@ -192,7 +201,7 @@ def _values(book: Book, result: Explanation, output: int) -> str:
 
 
 def _format_of(result: Explanation, name: str, column: pd.Series) -> str:
-    """For a column of `values_table`, whose names say what they hold."""
+    """The number format of a column of `values_table`, whose name says what it holds."""
     request, (kind, _, own) = result.request, name.partition(": ")
     if column.dtype.kind not in "iuf" or kind in ("row", "label"):
         return ""
@@ -209,7 +218,7 @@ def _format_of(result: Explanation, name: str, column: pd.Series) -> str:
     return format_of(column, units.measure, units.clock)
 
 
-def _notes(sheet: Sheet, observed: Observed, cuts: list[str]) -> None:
+def _notes(sheet: Sheet, observed: Observed, of_sheets: dict[str, list[str]]) -> None:
     result, request = observed.result, observed.result.request
     sheet.set_widths([24, 130])
     lines = [*run.settings_of(result).items(), ("Release", f"Shapley Dashboard {VERSION}")]
@@ -225,7 +234,7 @@ def _notes(sheet: Sheet, observed: Observed, cuts: list[str]) -> None:
         "Reading the file": [
             n for s in (request.source, request.rows_source) if s for n in s.notes
         ],
-        "Left out": cuts,
+        **of_sheets,
         "Reading the sheets": [
             "A share is a column's mean absolute effect, over the sum of those of all columns.",
             "On Drivers, the amount credited to a column is its mean effect in the level's rows.",

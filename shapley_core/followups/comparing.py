@@ -27,12 +27,12 @@ MOST_GAPS = 4
 
 
 def compare(result: Explanation, choice: SideChoice, table: pd.DataFrame) -> Comparison:
-    """`table` has the columns that set the sides, which the run itself need not keep."""
+    """Compare the chosen sides. `table` has the columns that set them, which the run may lack."""
     if not choice.these:
         return _compare(result, choice, None, ("A", "B"))
     masks = tuple(mask.tobytes() for mask in choice.masks(result, table))
     found = _compare(result, choice, masks, choice.side_names(table))
-    notes = [f"Only where {choice.shared}."] if choice.shared else []
+    notes = [f"Only where {choice.shared.in_words(result.request.shown)}."] if choice.shared else []
     notes.append(beside_verdict(result, choice.defining_columns(result), found))
     return replace(found, notes=tuple(filter(None, notes)))
 

@@ -1,6 +1,7 @@
 """A run as findings: what drives the target, how good the model is, and whom to look at first."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 
 import pandas as pd
@@ -14,6 +15,7 @@ from shapley_core.followups.trends import level_markers
 from shapley_core.presentation.drivers import Driver
 from shapley_core.presentation.model_quality import quality_of
 from shapley_core.presentation.observed import Observed, Scale
+from shapley_core.presentation.priorities import Priorities
 from shapley_core.presentation.ranked_rows import ORDERS, ranked, reasons_of
 from shapley_core.presentation.ranking import Ranking
 from shapley_core.presentation.units import Units
@@ -26,18 +28,38 @@ class Findings:
     observed: Observed
     ranking: Ranking
     drivers: list[Driver]
+    priorities: Priorities | None
 
     @property
+    def result(self) -> Explanation:
+        return self.observed.result
+
+    @property
+    def title(self) -> str:
+        return f"What drives {self.observed.units}"
+
+    @cached_property
     def scale(self) -> Scale:
-        """One for all drivers, so that a small gap looks small."""
+        """The axis of the drivers' bars: one for all, so that a small gap looks small."""
         shapes = [driver.shape for driver in self.drivers if driver.is_pictured]
         return Scale.of(self.observed, [mean for s in shapes for mean in s.means[s.pictured]])
 
 
-def findings_of(result: Explanation, output: int, most: int | None = None) -> Findings:
+def findings_of(result: Explanation, output: Choice, most: int | None = None) -> Findings:
+    """The findings about one class, with sentences for at `most` that many drivers."""
+    if result.gap:
+        raise ShapleyError(
+            "A gap has no report, workbook or slides. Draw it with plots.waterfall, or save the "
+            "run that it came from."
+        )
     verdicts(result)
-    ranking = Ranking.of(result, output, level_markers(result))
-    return Findings(Observed.of(result, output), ranking, checked_drivers(result, output, most))
+    output = result.output_index(output)
+    return Findings(
+        Observed.of(result, output),
+        Ranking.of(result, output, level_markers(result)),
+        checked_drivers(result, output, most),
+        Priorities.of(result, output),
+    )
 
 
 def drivers(result: Explanation, output: Choice = None) -> pd.DataFrame:

@@ -72,9 +72,11 @@ class Description:
         return fraction * sum(self.votes() or [])
 
     def notes(self) -> str:
-        """How any number that is not a plain one was read."""
+        """How any number or coalition that is not a plain one was read."""
         columns = [self.table[name] for name in self.table.columns[1:]]
         notes = list(map(note_on, columns))
+        if self.rule == TYPED:
+            notes.append(sheet.note_on_coalitions(self.table["coalition"]))
         if (votes := self.votes()) and self.quota_fraction():
             needed, total = in_full(self.votes_needed()), in_full(sum(votes))
             notes.append(f"Read {self.quota} as a share: at least {needed} of the {total} votes.")

@@ -11,7 +11,7 @@ from shapley_core.errors import ShapleyError
 from shapley_core.export.spreadsheet import to_csv_file
 from shapley_core.games.amounts import amounts_in
 from shapley_core.games.description import COLUMNS, COST, TYPED, VOTING, Description
-from shapley_core.games.sheet import MOST_TYPED_PLAYERS, filled_lines, names_in, spelt_out
+from shapley_core.games.sheet import MOST_TYPED_PLAYERS, coalitions_in, filled_lines
 from shapley_core.limits import MEGABYTE
 from shapley_core.reading.layout.footer import REMARK
 from shapley_core.reading.table import read_grid, read_table
@@ -35,10 +35,8 @@ def read_game(file: IO[bytes], story: str = "") -> Description:
     lines = _lines(file)
     headings = [cell.casefold() for cell in lines[0]]
     rule = RULE_OF.get(tuple(name for name in headings if name != "quota"), TYPED)
-    if rule == TYPED:
-        lines, story = _with_plus_signs(lines, story)
-        if listed := _listed_players(lines, story):
-            return listed
+    if rule == TYPED and (listed := _listed_players(lines, story)):
+        return listed
     names = ["coalition", "value"] if rule == TYPED else headings
     if (widest := max(map(len, lines))) > len(names):
         raise ShapleyError(
@@ -58,15 +56,6 @@ def read_game(file: IO[bytes], story: str = "") -> Description:
     return Description(story, rule, table, "".join(quotas))
 
 
-def _with_plus_signs(lines: list[list[str]], story: str) -> tuple[list[list[str]], str]:
-    start = 0 if _is_amount(lines[0][1]) else 1
-    body = lines[start:]
-    pairs = list(zip(body, spelt_out([line[0] for line in body]), strict=True))
-    if changed := next(((line[0], new) for line, new in pairs if new != line[0]), None):
-        story += " {} is read as the coalition {}.".format(*changed)
-    return lines[:start] + [[new, *line[1:]] for line, new in pairs], story
-
-
 def _listed_players(lines: list[list[str]], story: str) -> Description | None:
     """Reads a file such as Party,Seats: a number for each player, under its own headings."""
     if len(lines) < 3 or any(len(line) != 2 for line in lines):
@@ -74,7 +63,7 @@ def _listed_players(lines: list[list[str]], story: str) -> Description | None:
     (first, heading), *body = lines
     if _is_amount(heading) or OF_COALITIONS.search(f"{first} {heading}"):
         return None
-    groups = [names_in(name) for name, _ in body]
+    groups = coalitions_in(name for name, _ in body)
     alone = {group[0] for group in groups if len(group) == 1}
     # A name may have a comma or a plus in it; a coalition is of players who are also listed alone.
     joins_players = any(len(group) > 1 and alone & set(group) for group in groups)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import pandas as pd
@@ -27,32 +27,43 @@ def names_in(text: object) -> list[str]:
     return [part for part in parts if part]
 
 
-def spelt_out(cells: list[str]) -> list[str]:
-    """Puts + between the players of coalitions that are written like AB, or Ann & Bob.
+def coalitions_in(cells: Iterable[object]) -> list[list[str]]:
+    """Each cell's players, also where they are written like AB, or Ann & Bob.
 
-    Only if most of the players are in one: the last of North, East and North East may be a
-    coalition, but not if South and West are listed too.
+    Such a name is a coalition only if most of the players are in one: the last of North, East and
+    North East may be, but not if South and West are listed too.
     """
-    named = {cell: names_in(cell) for cell in cells}
-    if any(len(names) > 1 for names in named.values()):
-        return cells
-    players: list[str] = []
-    joined: dict[str, list[str]] = {}
-    for cell in sorted(filter(named.get, named), key=lambda cell: len(named[cell][0])):
-        if members := _members(named[cell][0], players):
-            joined[cell] = members
-        elif len(players := [*players, *named[cell]]) > MOST_TYPED_PLAYERS:
-            return cells
-    if 2 * len(set().union(*joined.values())) <= len(players):
-        return cells
-    return [" + ".join(joined.get(cell, [cell])) for cell in cells]
+    groups = [names_in(cell) for cell in cells]
+    in_company = dict.fromkeys(name for group in groups if len(group) > 1 for name in group)
+    lone = dict.fromkeys(g[0] for g in groups if len(g) == 1 and g[0] not in in_company)
+    players = list(in_company)
+    spelt_out: dict[tuple[str, ...], list[str]] = {}
+    for name in sorted(lone, key=len):
+        if len(players) > MOST_TYPED_PLAYERS:
+            return groups
+        if members := _members(name, players):
+            spelt_out[(name,)] = members
+        else:
+            players.append(name)
+    if 2 * len(set(in_company).union(*spelt_out.values())) <= len(players):
+        return groups
+    return [spelt_out.get(tuple(group), group) for group in groups]
 
 
 def _members(name: str, players: list[str]) -> list[str]:
-    """The two or more players that a name consists of, if any. `players` is shortest first."""
-    pieces = re.findall("|".join([" and ", *map(re.escape, players[::-1]), "[ &/∪-]"]), name)
+    """The two or more players that a name consists of, if any."""
+    longest_first = map(re.escape, sorted(players, key=len, reverse=True))
+    pieces = re.findall("|".join([" and ", *longest_first, "[ &/∪-]"]), name)
     members = [piece for piece in pieces if piece in players]
     return members if "".join(pieces) == name and 1 < len(members) == len(set(members)) else []
+
+
+def note_on_coalitions(cells: pd.Series) -> str:
+    """How the first coalition without plus signs was read; empty if there is none."""
+    for cell, group in zip(cells, coalitions_in(cells), strict=True):
+        if group != names_in(cell):
+            return f"{cell} is read as the coalition {' + '.join(group)}."
+    return ""
 
 
 def renames(before: Sequence[str], after: Sequence[str]) -> dict[str, str]:
@@ -79,8 +90,8 @@ def filled_lines(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def values_in(sheet: pd.DataFrame) -> Values:
-    lines = filled_lines(sheet).fillna("").itertuples(index=False)
-    return {frozenset(names_in(coalition)): value for coalition, value in lines}
+    lines = filled_lines(sheet).fillna("")
+    return dict(zip(map(frozenset, coalitions_in(lines["coalition"])), lines["value"], strict=True))
 
 
 def sheet_for(players: list[str], values: Values | None = None) -> pd.DataFrame:
@@ -111,13 +122,13 @@ def sheet_of(game: TableGame) -> pd.DataFrame:
 
 def game_of(players: list[str], sheet: pd.DataFrame) -> TableGame:
     lines = filled_lines(sheet)
-    entries = zip(map(names_in, lines["coalition"]), amounts_in(lines["value"]), strict=True)
+    entries = zip(coalitions_in(lines["coalition"]), amounts_in(lines["value"]), strict=True)
     return TableGame(players, listed_worth(checked_players(players), entries))
 
 
 def players_of(sheet: pd.DataFrame) -> list[str]:
     """The players named more than once. Any other is a slip, unless the table is barely begun."""
-    groups = [names_in(cell) for cell in sheet["coalition"]]
+    groups = coalitions_in(sheet["coalition"])
     mentions = Counter(name for group in groups for name in group)
     alone = [group[0] for group in groups if len(group) == 1]
     repeated = [name for name in mentions if mentions[name] > 1]

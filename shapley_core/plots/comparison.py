@@ -57,20 +57,9 @@ def comparison(
     )
     series = ("retrained models", theme.ACCENT), ("SHAP, one fixed model", theme.SECOND)
     for lengths, (name, colour) in zip(both[:, top], series, strict=True):
-        figure.add_bar(
-            orientation="h",
-            x=lengths.tolist(),
-            y=list(range(len(top))),
-            name=name,
-            marker={"color": colour, "cornerradius": 2},
-            text=[
-                (units.effect if single else units.size)(length, short=True) for length in lengths
-            ],
-            textposition="outside",
-            textfont={"size": 11},
-            constraintext="none",
-            cliponaxis=False,
-            hoverinfo="name+text",
+        texts = [(units.effect if single else units.size)(length, short=True) for length in lengths]
+        figure.add_trace(
+            theme.bars(lengths, texts, colour, name=name, textfont_size=11, hoverinfo="name+text")
         )
     theme.guide(figure, x=0)
     return figure

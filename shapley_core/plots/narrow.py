@@ -49,7 +49,7 @@ def changes_for_width(figure: Spec, width: int) -> Spec:
         changes["data"] |= {at: {"visible": False} for at in wide}
         if any(trace["type"] == "heatmap" for trace in figure["data"]):
             _shrink_heatmap(figure, changes)
-            subtitle += ". Orange: stand-ins. Green: partners."
+            subtitle += ". Orange: stand-ins."
         elif "ticklabelstandoff" in layout["yaxis"]:  # labels, not numbers
             _put_labels_above(figure, changes)
         elif "ticklabelstandoff" in xaxis and len(xaxis["ticktext"]) > 3:

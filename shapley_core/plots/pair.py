@@ -14,19 +14,21 @@ LOW_TO_HIGH = [colour for _, colour in theme.LOW_TO_HIGH]
 
 def pair_lines(pair: Pair, units: Units) -> go.Figure:
     along, lines = pair.along, pair.lines
-    labels = [theme.wrapped(label, 12, 2) for label in along.labels]
+    labels = [
+        theme.wrapped(label.removeprefix("from " * along.is_ordered), 12, 2)
+        for label in along.labels
+    ]
     figure = theme.new_figure(
         pair.title,
         "what actually happened, with nothing held equal",
         HEIGHT,
-        xaxis=theme.label_axis(labels, down=False) | {"title": theme.wrapped(along.column, 52, 1)},
+        xaxis=theme.label_axis(labels, down=False) | {"title": theme.wrapped(along.name, 52, 1)},
         yaxis=theme.units_axis(units, "", pair.means, (0.1, 0.1), effects=False),
         showlegend=True,
     )
     figure.layout.yaxis.title.text = theme.wrapped(outcome_name(units).removeprefix("the "), 30, 2)
     figure.update_layout(legend_title_text=theme.wrapped(lines.name, 40, 1))
-    is_range = len(lines.labels) == 3 and lines.labels[-1].startswith(("over", "after"))
-    colours = LOW_TO_HIGH if is_range else theme.CATEGORIES
+    colours = LOW_TO_HIGH if lines.is_ordered and len(lines.labels) == 3 else theme.CATEGORIES
     for label, means, counts, colour in zip(
         lines.labels, pair.means, pair.counts, colours, strict=False
     ):

@@ -25,7 +25,8 @@ def ranked_bars(
     units: Units | None = None,
     floor: float = -np.inf,  # that no length can lie below
 ) -> go.Figure:
-    labels, places = [theme.wrapped(name) for name in names], np.arange(len(names))
+    """A figure of bars, with whiskers for an estimate's `errors` or bands for their `spans`."""
+    labels = [theme.wrapped(name) for name in names]
     reach = 0 if errors is None else NORMAL_95 * errors
     ends = np.concatenate(
         [np.maximum(lengths - reach, floor), lengths + reach, [0], *(spans or ())]
@@ -39,20 +40,9 @@ def ranked_bars(
         xaxis=theme.units_axis(units, axis_title, ends, padding) if units else axis,
         yaxis=theme.label_axis(labels),
     )
-    figure.add_bar(
-        orientation="h",
-        x=lengths.tolist(),
-        y=places.tolist(),
-        width=0.66,
-        marker={"color": colours, "cornerradius": 2},
-        text=list(texts),
-        textposition="none" if spans else "outside",
-        constraintext="none",
-        cliponaxis=False,
-        hovertext=[f"{label}: {text}" for label, text in zip(labels, texts, strict=True)],
-        hoverinfo="text",
-        showlegend=False,
-    )
+    hover = [f"{label}: {text}" for label, text in zip(labels, texts, strict=True)]
+    bars = theme.bars(lengths, texts, colours, width=0.66, hovertext=hover, hoverinfo="text")
+    figure.add_trace(bars.update(showlegend=False, textposition="none" if spans else "outside"))
     if spans:
         figure.add_traces([theme.bands(*spans), theme.labels_at(np.fmax(spans[1], 0), texts)])
         figure.update_layout(showlegend=True, legend_itemclick=False)

@@ -19,7 +19,7 @@ ACCENT, SECOND, MUTED = "#6c5ce7", "#00a896", "#8b93a3"
 FAINT, GRID = "rgba(139,147,163,0.35)", "rgba(139,147,163,0.16)"
 SPAN = "rgba(242,170,43,0.75)"
 WHISKERS = "; whiskers: the estimate's own error"
-INK = "#2b3040"
+INK, QUIET = "#2b3040", "#667085"  # for text on white
 LOW_TO_HIGH = [[0, LOWERS], [0.5, "#9b3bc9"], [1, RAISES]]
 CATEGORIES = ["#00a896", "#f28e2b", "#e79ad0", "#a9713f", "#b5c900"]
 SELECTED_MARKER = {
@@ -116,6 +116,21 @@ def label_axis(labels: Sequence[str], *, down: bool = True) -> dict[str, Any]:
         "fixedrange": True,
         "ticklabelstandoff": 6,
     }
+
+
+def bars(lengths: Floats, texts: Sequence[str], colours: Sequence[str] | str, **own: Any) -> go.Bar:
+    """Horizontal bars along a `label_axis`, each with its text at its end."""
+    drawn = go.Bar(
+        orientation="h",
+        x=lengths.tolist(),
+        y=list(range(len(lengths))),
+        marker={"color": colours, "cornerradius": 2},
+        text=list(texts),
+        textposition="outside",
+        constraintext="none",
+        cliponaxis=False,
+    )
+    return drawn.update(own)
 
 
 def whiskers(ends: Floats, errors: Floats, floor: float = -np.inf) -> dict[str, Any]:

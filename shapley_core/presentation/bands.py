@@ -1,6 +1,7 @@
-"""A column's rows in bands that are large enough to compare: its levels, or ranges of a number."""
+"""A column's rows in bands: its levels, or ranges of a number or a date, with their names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil, log10
 
 import numpy as np
@@ -16,10 +17,61 @@ from shapley_core.support.words import shortened
 MOST_NAMED, LONGEST_LEVEL = 4, 60
 LEEWAY = 0.15  # of a band's rows, by which a cut may move to be a round number
 OTHERS = "all others"
+WHOLE_DAYS = 3  # the span of dates, from which their times of day are ignored
+
+
+class Ranges:
+    """A column of numbers or dates, to cut into ranges. A range includes its top.
+
+    Only the `used` rows count. Any other row, and a blank, has the code -1.
+    """
+
+    def __init__(self, request: Request, column: pd.Series, used: Mask | bool = True) -> None:
+        values, clock = np.where(used, to_numbers(column), np.nan), request.clock_of(column.name)
+        self.known, self._is_date = ~np.isnan(values), kind_of(column) == "date"
+        if self._is_date and self.known.any() and np.ptp(values[self.known]) >= WHOLE_DAYS:
+            values = np.floor(values)
+        self.values, self.distinct = values, np.unique(values[self.known])
+        self._is_time, self._unit = self._is_date or bool(clock), request.unit_of(column.name)
+        self._beyond = "after" if self._is_date or clock == "time of day" else "over"
+        self._are_whole = not clock and bool((self.distinct % 1 == 0).all())
+        self._cell = cells_of(request, column.name)
+
+    def roundest(self, low: float, high: float, near: Sequence[float]) -> float:
+        """The cut from `low` to `high` with the fewest digits, by rounding one of `near`."""
+        if self._is_time or low >= high:
+            return near[0]
+        coarsest = -ceil(log10(max(abs(low), abs(high))))
+        tried = (round(x, digits) for digits in range(coarsest, coarsest + 17) for x in near)
+        return next((cut + 0.0 for cut in tried if low <= cut <= high), near[0])
+
+    def codes(self, cuts: Floats) -> Ints:
+        return np.where(self.known, np.searchsorted(cuts, self.values), -1)
+
+    def labels(self, cuts: Floats) -> list[str]:
+        ends = [-np.inf, *cuts, np.inf] if len(self.distinct) else []
+        return [self.label(below, top) for below, top in pairwise(ends)]
+
+    def label(self, below: float, top: float) -> str:
+        """The name of a range, such as "up to 5", "from 6 to 15", "over 15", or its one value."""
+        held = self.distinct[(self.distinct > below) & (self.distinct <= top)]
+        if len(held) == 1:
+            return self._written(held[0])
+        if len(held) == len(self.distinct):
+            return f"not {MISSING}"
+        if below == -np.inf:
+            return f"up to {self._written(top)}"
+        if top == np.inf:
+            return f"{self._beyond} {self._written(below)}"
+        start = self._written(below + self._are_whole).removesuffix(f" {self._unit}")
+        return f"from {start} to {self._written(top)}"
+
+    def _written(self, value: float) -> str:
+        return self._cell((EPOCH + value * DAY).round("s") if self._is_date else value)
 
 
 class Bands:
-    """Each band has `fewest` rows in each of `sides`, which are (sides, rows).
+    """Bands that are large enough to compare: `fewest` rows on each of `sides` (sides, rows).
 
     A number has about `count` ranges, equally full on the last side. Rare levels share a band, and
     blanks have one. Rows that are too few even for that have the code `len(labels)`.
@@ -29,27 +81,22 @@ class Bands:
         self, request: Request, column: pd.Series, sides: Mask, fewest: int, count: int
     ) -> None:
         self._sides, self._fewest = sides, fewest
-        self._ends: list[tuple[float, float]] = []  # of each range: the cut below it, and its top
+        self.n_ordered = 0  # how many of the bands, from the first, are ranges
         if kind_of(column) == "category":
             codes, self.labels = self._levels(column)
         else:
-            codes = self._ranges(request, column, count)
-            self.labels = [self._span(at, at) for at in range(len(self._ends))]
+            self._ranges = Ranges(request, column)
+            codes, self.labels = self._even_ranges(count)
         if self._has_enough(blank := column.isna().to_numpy()):
             codes[blank] = len(self.labels)
             self.labels.append(MISSING)
         self.codes: Ints = np.where(codes < 0, len(self.labels), codes)
 
-    @property
-    def n_ordered(self) -> int:
-        """How many of the bands, from the first, are ranges."""
-        return len(self._ends)
-
     def label(self, bands: Sequence[int]) -> str:
         """The name of several bands together. Neighbouring ranges join."""
         ranges = np.array(sorted(band for band in bands if band < self.n_ordered), int)
         runs = np.split(ranges, 1 + np.flatnonzero(np.diff(ranges) > 1)) if len(ranges) else []
-        parts = [self._span(run[0], run[-1]) for run in runs]
+        parts = [self._ranges.label(self._ends[run[0]], self._ends[run[-1] + 1]) for run in runs]
         parts += [self.labels[band] for band in bands if band >= self.n_ordered]
         if len(parts) > MOST_NAMED:
             parts[MOST_NAMED - 1 :] = [f"{len(parts) - MOST_NAMED + 1} more"]
@@ -74,58 +121,31 @@ class Bands:
             labels.append(OTHERS)
         return found, labels
 
-    def _ranges(self, request: Request, column: pd.Series, count: int) -> Ints:
-        self._is_date = kind_of(column) == "date"
-        self._say: Callable[[float], str] = (
-            _day if self._is_date else cells_of(request, column.name)
-        )
-        values = np.floor(to_numbers(column)) if self._is_date else to_numbers(column)
-        known = ~np.isnan(values)
-        if not self._has_enough(known):
-            return np.full(len(values), -1)
-        self._distinct = distinct = np.unique(values[known])
-        cuts = distinct[:-1]
-        if len(distinct) > count + 1:
-            rounds = not (self._is_date or request.clock_of(column.name))
-            cuts = _cuts(np.sort(values[known & self._sides[-1]]), distinct, count, rounds)
-        counts = self._counts(np.where(known, cuts.searchsorted(values), -1), len(cuts) + 1)
+    def _even_ranges(self, count: int) -> tuple[Ints, list[str]]:
+        ranges = self._ranges
+        if not self._has_enough(ranges.known):
+            return np.full(len(ranges.known), -1), []
+        cuts = ranges.distinct[:-1]
+        if len(cuts) > count:
+            cuts = _quantile_cuts(ranges, self._sides[-1], count)
+        counts = self._counts(ranges.codes(cuts), len(cuts) + 1)
         kept, since, left = [], 0 * counts[0], counts.sum(axis=0)
         for cut, own in zip(cuts, counts, strict=False):  # a thin range joins the next
             since, left = since + own, left - own
             if min(since.min(), left.min()) >= self._fewest:
                 kept.append(cut)
                 since = 0 * since
-        self._ends = list(zip([-np.inf, *kept], [*kept, np.inf], strict=True))
-        return np.where(known, np.searchsorted(kept, values), -1)
-
-    def _span(self, first: int, last: int) -> str:
-        (below, _), (_, top), distinct = self._ends[first], self._ends[last], self._distinct
-        held = distinct[(distinct > below) & (distinct <= top)]
-        say = self._say
-        if len(held) == 1 or len(held) == len(distinct):
-            return say(held[0]) if len(held) == 1 else f"not {MISSING}"
-        if below == -np.inf:
-            return f"up to {say(top)}"
-        if top == np.inf:
-            return f"{'after' if self._is_date else 'over'} {say(below)}"
-        are_counts = self._is_date or ((distinct % 1 == 0).all() and abs(top) < 3_000)
-        return f"from {say(below + are_counts)} to {say(top)}"
+        self._ends, self.n_ordered = np.array([-np.inf, *kept, np.inf]), len(kept) + 1
+        return ranges.codes(self._ends[1:-1]), ranges.labels(self._ends[1:-1])
 
 
-def _day(days: float) -> str:
-    return str((EPOCH + days * DAY).date())
-
-
-def _cuts(ordered: Floats, distinct: Floats, count: int, rounds: bool) -> Floats:
-    """Cuts near the quantiles. A value that fills a band by itself is cut off on both sides."""
+def _quantile_cuts(ranges: Ranges, rows: Mask, count: int) -> Floats:
+    """Cuts near the rows' quantiles. A value that fills a band by itself is cut off both ways."""
+    ordered = np.sort(ranges.values[ranges.known & rows])
     places = (np.arange(1, count)[:, None] + [-LEEWAY, 0, LEEWAY]) * len(ordered) // count
     cuts = []
     for low, middle, high in ordered[places.astype(int)].tolist():
-        if low < high and rounds:
-            coarsest = -ceil(log10(max(abs(low), abs(high))))
-            tried = (round(middle, digits) + 0.0 for digits in range(coarsest, coarsest + 17))
-            middle = next((cut for cut in tried if low <= cut <= high), middle)
-        cuts.append(middle)
-        if np.count_nonzero(ordered == middle) > len(ordered) / count:
-            cuts += distinct[distinct < middle][-1:].tolist()
+        cuts.append(cut := ranges.roundest(low, high, [middle]))
+        if np.count_nonzero(ordered == cut) > len(ordered) / count:
+            cuts += ranges.distinct[ranges.distinct < cut][-1:].tolist()
     return np.unique(cuts)

@@ -43,7 +43,7 @@ def cells_of(request: Request, column: object) -> Callable[[object], str]:
 
 
 def span(days: float, digits: int = 3) -> str:
-    """A difference, such as "12.5 s" or "1 h 30 min". Beside 4:57, 4.95 min would mislead."""
+    """A difference, such as "12.5 s" or "1 h 30 min". Minutes and hours get no decimals."""
     unit = "h" if 1 <= abs(days) <= LONGEST else _unit(days, 1)
     if unit in ("days", "s") or not isfinite(days):
         return f"{numbers.plain(days * DAY / SPANS[unit], digits)} {unit}" if days else "0"

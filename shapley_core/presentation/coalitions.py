@@ -3,11 +3,23 @@
 import numpy as np
 
 from shapley_core.explanation import Explanation
+from shapley_core.presentation.findings import feature_label
 from shapley_core.presentation.units import Units
 from shapley_core.support.words import left_to_right
 from shapley_core.theory.contributions import Contributions
 
 NEGLIGIBLE = 0.05  # of the largest effect
+
+
+def introduction(result: Explanation, row: int, feature: int) -> str:
+    return (
+        "A coalition is a set of features, with a model of its own. Here is what "
+        f"{feature_label(result, row, feature)} adds to each one's prediction."
+    )
+
+
+def of_game(units: Units) -> str:
+    return f"Coalitions are worth their prediction of {units.addable_name}."
 
 
 def of_contributions(

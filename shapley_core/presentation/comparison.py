@@ -64,7 +64,7 @@ def of_comparison(result: Explanation, fixed: Explanation, output: int) -> str:
 
 
 def _other_rows(refit: Explanation, fixed: Explanation, output: int, difference: float) -> str:
-    """If the two sets of values must add up to amounts that lie far apart."""
+    """A sentence if the two explain predictions that lie far apart, or else blank."""
     units, sums = Units.of(refit, output), (refit.values - fixed.values)[:, :, output].sum(axis=1)
     ours, theirs = refit.base_values[output], fixed.base_values[output]
     apart = float(refit.average(np.abs(refit.predictions - fixed.predictions)[:, output]))
@@ -81,7 +81,7 @@ def _other_rows(refit: Explanation, fixed: Explanation, output: int, difference:
 
 
 def _traded_credit(refit: Explanation, fixed: Explanation, output: int, feature: int) -> str:
-    """If a related feature loses, row by row, what this one gains."""
+    """A sentence if a related feature loses, row by row, what this one gains, or else blank."""
     differences = (refit.values - fixed.values)[:, :, output]
     differences = differences - differences.mean(axis=0)
     lengths, strengths = np.linalg.norm(differences, axis=0), related_features(refit)[feature]

@@ -37,6 +37,23 @@ class Driver:
     def full_sentence(self) -> str:
         return " ".join(filter(None, [self.happened, self.credit, self.reversal]))
 
+    @property
+    def unpictured(self) -> str:
+        """A count of the levels that its picture lacks. Blanks get a sentence of their own."""
+        shape = self.shape
+        n_levels = len(shape.labels) - shape.has_blanks
+        rare = n_levels - len(shape.along)
+        middling = len(np.setdiff1d(shape.along, shape.pictured))
+        parts = [f"{middling:,} in between"] if middling else []
+        if rare:
+            parts.append(f"{rare:,} with too few rows")
+        total = f"{n_levels:,} {'values' if shape.is_ordered else 'levels'}"
+        found = f"Of {total}, not shown: {' and '.join(parts)}." if parts else ""
+        if shape.has_blanks and n_levels not in shape.pictured:
+            blanks = counted(int(shape.counts[-1]), "row")
+            found += f" {'Also not' if parts else 'Not'} shown: {blanks} where it is missing."
+        return found.strip()
+
 
 def drivers_of(result: Explanation, output: int, most: int | None = None) -> list[Driver]:
     """The features from the strongest down, without noise or controls."""
@@ -52,7 +69,7 @@ def _driver(observed: Observed, feature: int) -> Driver:
     result, output, units = observed.result, observed.output, observed.units
     effects, size = result.values[:, feature, output], float(result.importances[feature, output])
     columns = (result.data[name] for name in result.columns_of(feature))
-    shapes = [shape_of(column, effects, observed, result.request) for column in columns]
+    shapes = [shape_of(column, effects, observed) for column in columns]
     mean = observed.average(effects)
 
     def explained(shape: Shape) -> float:
@@ -145,19 +162,3 @@ def of_reversal(
         f"{shape.named(high)} goes with about {units.effect(held_equal)} against "
         f"{shape.labels[low]}."
     )
-
-
-def of_unpictured(shape: Shape) -> str:
-    """Counts the levels that a driver's picture lacks. Blanks get a sentence of their own."""
-    n_levels = len(shape.labels) - shape.has_blanks
-    rare = n_levels - len(shape.along)
-    middling = len(np.setdiff1d(shape.along, shape.pictured))
-    parts = [f"{middling:,} in between"] if middling else []
-    if rare:
-        parts.append(f"{rare:,} with too few rows")
-    total = f"{n_levels:,} {'values' if shape.is_ordered else 'levels'}"
-    found = f"Of {total}, not shown: {' and '.join(parts)}." if parts else ""
-    if shape.has_blanks and n_levels not in shape.pictured:
-        blanks = counted(int(shape.counts[-1]), "row")
-        found += f" {'Also not' if parts else 'Not'} shown: {blanks} where it is missing."
-    return found.strip()

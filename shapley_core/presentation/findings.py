@@ -1,6 +1,6 @@
 """One plain sentence for each view, as text that a page or a report must still escape."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -117,8 +117,10 @@ def of_importance(result: Explanation, output: int) -> str:
     top = result.ranking(output)[0]
     if not result.importances[top, output]:
         return "No feature moves the prediction."
-    swing = Units.of(result, output).swing(result.importances[top, output])
-    sentence = left_to_right(f"{result.shown_names[top]} moves the prediction most, by {swing}.")
+    swing = Units.of(result, output).size(result.importances[top, output])
+    sentence = left_to_right(
+        f"{result.shown_names[top]} moves the prediction most, by {swing} on average, up or down."
+    )
     if result.real is None:
         return sentence
     if result.is_fitted:
@@ -133,12 +135,13 @@ def of_importance(result: Explanation, output: int) -> str:
     )
 
 
-def of_markers(names: list[str]) -> str:
+def of_markers(result: Explanation, names: list[str]) -> str:
     if not names:
         return ""
     verb, why = ("marks", "it changes") if len(names) == 1 else ("mark", "they change")
+    shown = quoted(map(result.request.shown, names), 6)
     return (
-        f"{quoted(names, 6)} {verb} when the level moved. That helps to predict, but {why} too "
+        f"{shown} {verb} when the level moved. That helps to predict, but {why} too "
         "seldom to be told from anything else that happened then."
     )
 
@@ -238,6 +241,12 @@ def of_subsets(result: Explanation) -> str:
     return f"{start}{against}. All of them together score {rounded(result.score, 3)}."
 
 
+def of_search_for_subsets(result: Explanation) -> str:
+    flatters = "Picking the best of many sets flatters its score. Expect a little less on new data."
+    tried = "Only sets that hold all earlier stages were tried." if result.lineup.order else ""
+    return " ".join(filter(None, [flatters, of_measure(result), tried]))
+
+
 def overlaps(result: Explanation) -> Floats:
     """Each pair's interaction index of the score, if below zero and they are related; else zero.
 
@@ -274,8 +283,8 @@ def related_features(result: Explanation) -> Floats:
     return np.where(strengths >= max(RELATED, BEYOND_CHANCE / len(data) ** 0.5), strengths, 0)
 
 
-def of_overlaps(groups: dict[str, list[str]]) -> str:
-    listed = "; ".join(quoted(columns, 5) for columns in groups.values())
+def of_overlaps(groups: dict[str, list[str]], shown: Callable[[str], str] = str) -> str:
+    listed = "; ".join(quoted(map(shown, columns), 5) for columns in groups.values())
     return (
         f"Some columns stand in for each other: {listed}. They split any credit, so each can look "
         "weaker than it is. A group counts as one feature."

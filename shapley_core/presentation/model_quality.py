@@ -1,6 +1,7 @@
 """How good a run's model is, over the explained rows whose target is known."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,8 @@ ROWS_PER_BIN, MOST_BINS = 30, 10
 
 @dataclass(frozen=True, eq=False)
 class CheckedRows:
+    """The explained rows that have a target and a weight, less any copies of training rows."""
+
     rows: Ints
     truth: Floats  # (rows, outputs)
     predicted: Floats  # likewise
@@ -61,7 +64,7 @@ class CheckedRows:
 
 
 def has_quality(result: Explanation) -> bool:
-    """Whether the predictions can be checked. Those of SHAP's one model are of its own rows."""
+    """Whether the predictions can be checked. SHAP's one model has learnt the rows, so cannot."""
     return (result.is_fitted or not result.fixed_model) and CheckedRows.exists(result)
 
 
@@ -125,56 +128,78 @@ def headline(result: Explanation, output: int) -> tuple[str, str]:
     return name, numbers.score(value)
 
 
-def quality_lines(result: Explanation, output: int) -> list[tuple[str, str, str]]:
-    """Each measure's name, its value, and what that means."""
+def of_range(measure: str) -> str:
+    """What the ends of the headline's measure mean."""
+    coin, guess = "0.5 is no better than a coin", "0 is no better than guessing"
+    return f"1 is perfect, and {coin if 'AUC' in measure else guess}."
+
+
+class Measure(NamedTuple):
+    value: float
+    text: str
+    meaning: str
+
+
+def measures_of(result: Explanation, output: int) -> dict[str, Measure]:
+    """The measures of quality that people are shown, by name."""
     found, units = quality_of(result, output), Units.of(result, output)
-    if not result.has_classes:
-        error, guessing = (units.size(found[f"typical error{of}"]) for of in ("", " of guessing"))
-        whose = "the training rows'" if _against_training_mean(result) else "the"
-        average = f"{whose} {units.average}"
-        typical = (
-            "Typical error",
-            units.size(found["typical error"], short=True),
-            f"A prediction is off by {error} on average. Always guessing {average} "
-            f"would be off by {guessing}.",
+    return (_of_class if result.has_classes else _of_quantity)(result, found, units)
+
+
+def _of_quantity(result: Explanation, found: pd.Series, units: Units) -> dict[str, Measure]:
+    score, error = found["R²"], found["typical error"]
+    is_split = _against_training_mean(result)
+    average = ("the training rows' " if is_split else "the ") + units.average
+    meaning = f"The model does no better than always guessing {average} of {units}"
+    if score > 0:
+        meaning = (
+            f"The model accounts for {percent(score)} of the variation of {units.addable_name}"
         )
-        if np.isnan(found["R²"]):
-            return [("R²", "undefined", f"All these rows have the same {units}."), typical]
-        meaning = f"The model does no better than always guessing {average} of {units}"
-        if found["R²"] > 0:
-            part = percent(found["R²"])
-            meaning = f"The model accounts for {part} of the variation of {units.addable_name}"
-            meaning += f" around {average}" if _against_training_mean(result) else ""
-        return [("R²", numbers.score(found["R²"]), f"{meaning}. 1 would be perfect."), typical]
+        meaning += f" around {average}" if is_split else ""
+    meaning += ". 1 would be perfect."
+    if np.isnan(score):
+        meaning = f"All these rows have the same {units}."
+    return {
+        "R²": Measure(score, numbers.score(score), meaning),
+        "Typical error": Measure(
+            error,
+            units.size(error, short=True),
+            f"A prediction is off by {units.size(error)} on average. Always guessing {average} "
+            f"would be off by {units.size(found['typical error of guessing'])}.",
+        ),
+    }
+
+
+def _of_class(result: Explanation, found: pd.Series, units: Units) -> dict[str, Measure]:
+    auc, right, off, lift = found[["AUC", "accuracy", "calibration error", "lift"]]
     known = CheckedRows.of(result)
     commonest = result.output_names[int((known.weights @ known.truth).argmax())]
-    accuracy, guessing = (percent(found[f"accuracy{of}"]) for of in ("", " of guessing"))
-    right = (
-        "Accuracy",
-        accuracy,
-        f"The likeliest class is right for {accuracy} of the rows. Always guessing {commonest} "
-        f"is right for {guessing}.",
-    )
-    if np.isnan(found["AUC"]):
-        return [right]
-    off, top = found["calibration error"], percent(found["share in the top tenth"])
-    return [
-        (
-            "AUC",
-            numbers.score(found["AUC"]),
-            f"A row with {units.name} gets a higher chance than one without {percent(found['AUC'])}"
-            " of the time. A coin would manage 50%.",
-        ),
+    accuracy = Measure(
         right,
-        (
-            "Lift",
-            f"{found['lift']:.1f}×",
+        percent(right),
+        f"The likeliest class is right for {percent(right)} of the rows. Always guessing "
+        f"{commonest} is right for {percent(found['accuracy of guessing'])}.",
+    )
+    if np.isnan(auc):
+        return {"Accuracy": accuracy}
+    top = percent(found["share in the top tenth"])
+    return {
+        "AUC": Measure(
+            auc,
+            numbers.score(auc),
+            f"A row with {units.name} gets a higher chance than one without {percent(auc)} of the "
+            "time. A coin would manage 50%.",
+        ),
+        "Accuracy": accuracy,
+        "Lift": Measure(
+            lift,
+            f"{lift:.1f}×",
             f"The tenth with the highest chances holds {top} of all rows with {units.name}.",
         ),
-        (
-            "Calibration",
+        "Calibration": Measure(
+            off,
             units.size(off, short=True),
             f"Among rows with like chances, the share with {units.name} differs from the chance "
             f"by {units.size(off)} on average.",
         ),
-    ]
+    }

@@ -53,8 +53,8 @@ def effect(value: float, largest: float) -> str:
 
 
 def rounded(value: float, decimals: int) -> str:
-    """Write fixed decimals, for scores, which all lie on one scale."""
-    return f"{value:z.{decimals}f}".replace("-", MINUS)
+    """Write fixed decimals, for numbers that are compared with each other."""
+    return f"{value:z,.{decimals}f}".replace("-", MINUS)
 
 
 def score(value: float) -> str:

@@ -19,6 +19,8 @@ FLAT = 0.2  # of the highest level: a spread that bars from zero would not show
 
 @dataclass(frozen=True, eq=False)
 class Observed:
+    """One output's value in each row, with the words for its means."""
+
     result: Explanation
     output: int
     values: Floats  # on the predictions' scale; zero where the weight is
@@ -66,7 +68,7 @@ class Observed:
 
     @property
     def name(self) -> str:
-        """For a heading or an axis, such as "rate of churn = yes" or "average price"."""
+        """What a mean of it is called, such as "rate of churn = yes" or "average price"."""
         weighted, units = "weighted " * self.is_weighted, self.units
         if self.is_share:
             return f"{weighted}rate of {units.name}"
@@ -124,7 +126,7 @@ class Scale:
 
     @classmethod
     def of(cls, observed: Observed, means: list[float]) -> Self:
-        """Bars start at zero or a scale's first step, or at the mean if they would look alike."""
+        """The axis: from zero or a scale's first step, or the mean if bars would look alike."""
         units = observed.units
         levels = units.levels(np.array([*means, observed.mean]))
         origin = -np.inf if isinstance(units, Ratio) else float(bool(units.steps))
@@ -135,5 +137,5 @@ class Scale:
         return cls(units, origin, float(ends.min()), float(ends.max()))
 
     def place(self, mean: float) -> float:
-        """From 0 to 1."""
+        """A mean's place along the axis, from 0 to 1."""
         return float(self.units.levels(np.array(mean)) - self.low) / (self.high - self.low or 1)

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, to_numbers
+from shapley_core.data.columns import kind_of
 from shapley_core.explanation import Explanation
-from shapley_core.presentation.clock import cell
-from shapley_core.presentation.numbers import percent
+from shapley_core.presentation.bands import OTHERS, Bands
+from shapley_core.presentation.numbers import MISSING, percent
+from shapley_core.presentation.shapes import FEW_FRACTION, FEW_ROWS
 from shapley_core.presentation.units import Chance, Units
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import left_to_right, shortened
 
-FEW_ROWS, FEW_FRACTION = 5, 0.005  # a cell with less is not shown
 ROWS_PER_BAND = 100
 MOST_ALONG, MOST_LINES = 6, 3  # bands of a number; a category may have two more
 MUCH = 0.4  # of a row's largest effect
@@ -23,13 +23,14 @@ LONGEST_NAME = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Bands:
-    """A column cut into a few bands of values, or its commonest levels."""
+class Axis:
+    """One column of a pair, in a few ranges or its commonest levels."""
 
     column: str
     name: str  # for a sentence
     labels: list[str]
     codes: Ints  # of each row; -1 for the rest
+    is_ordered: bool
 
     def named(self, band: int) -> str:
         return f"{self.name} is {self.labels[band]}"
@@ -37,8 +38,8 @@ class Bands:
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    along: Bands
-    lines: Bands
+    along: Axis
+    lines: Axis
     means: Floats  # (lines, along): the actual outcome; NaN where there are too few rows
     counts: Ints  # likewise
     effects: Floats  # by row: what the two add together, beyond their separate effects
@@ -61,10 +62,10 @@ class Pair:
 def pair_of(
     result: Explanation, output: int, names: tuple[str, str], effects: Floats
 ) -> Pair | None:
-    """Tabulate and word a pair. None if the rows are too few to show it."""
+    """Tabulate and word a pair. None if these rows do not show it."""
     first, second = sorted(names, key=lambda name: _suits_the_axis(result.data[name]), reverse=True)
     most = int(np.clip(len(result.data) // ROWS_PER_BAND, 3, MOST_ALONG))
-    along, lines = _bands(result, first, most), _bands(result, second, MOST_LINES)
+    along, lines = _axis(result, first, most), _axis(result, second, MOST_LINES)
     actual, shape = result.actual(output), (len(lines.labels), len(along.labels))
     weights = result.weights_or_ones
     known = (along.codes >= 0) & (lines.codes >= 0) & ~np.isnan(actual) & (weights > 0)
@@ -75,7 +76,8 @@ def pair_of(
     )
     sizes = np.where(counts >= max(FEW_ROWS, FEW_FRACTION * len(cells)), sizes, np.nan)
     means = of_actual / sizes
-    if not (corners := _telling_corners(means, of_effects / sizes, counts)):
+    noise = pd.Series(actual[known] - means.ravel()[cells]).std()  # of a row, within its cell
+    if not (corners := _telling_corners(means, of_effects / sizes, counts, noise)):
         return None
     sentence = _sentence(along, lines, means, corners, Units.of(result, output))
     return Pair(along, lines, means, counts.astype(int), effects, sentence)
@@ -91,6 +93,11 @@ def of_search(count: int, *, is_in_model: bool) -> str:
     found = "One pair does" if count == 1 else f"These {count} pairs, from the strongest down, do"
     caveat = "" if is_in_model else " That is in the table: this run's model may not see it."
     return f"{start} {found} so clearly, also on rows that were held out.{caveat}"
+
+
+def of_colours(pair: Pair, partner: str) -> str:
+    """Why a feature's dots have the colours of its `partner`."""
+    return f"The colours show {partner}, which it works together with. {pair.sentence}"
 
 
 def of_row(result: Explanation, row: int, output: int, pairs: list[Pair]) -> str:
@@ -122,49 +129,23 @@ def _suits_the_axis(column: pd.Series) -> tuple[bool, int]:
     return kind_of(column) != "category" and column.nunique() > 2, column.nunique()
 
 
-def _bands(result: Explanation, name: str, most: int) -> Bands:
-    column, clock = result.data[name], result.request.clock_of(name)
-    if kind_of(column) == "category":
-        levels = in_order(column).cat
-        codes = levels.codes.to_numpy(np.int64)
-        sizes = np.bincount(codes[codes >= 0], minlength=len(levels.categories))
-        kept = np.sort(np.argsort(-sizes, kind="stable")[: min(most + 2, (sizes > 0).sum())])
-        labels = [shortened(levels.categories[code], LONGEST_NAME) for code in kept]
-        return Bands(name, _short_name(result, name), labels, pd.Index(kept).get_indexer(codes))
-    values, is_date = to_numbers(column), kind_of(column) == "date"
-    unit = result.request.unit_of(name)
-    tops = distinct = np.unique(known := values[~np.isnan(values)])
-    if len(distinct) > most + 1:
-        below = np.sort(known).searchsorted(distinct[:-1], "right") / len(known)
-        cuts = distinct[np.abs(below - np.linspace(0, 1, most + 1)[1:-1, None]).argmin(axis=1)]
-        if not (is_date or clock):
-            cuts = cuts.round(1 - int(np.floor(np.log10(known.std()))))
-        inside = (distinct[0] <= cuts) & (cuts < distinct[-1])
-        tops = np.union1d(cuts[inside] if inside.any() else distinct[-2], distinct[-1])
-
-    def said(value: float) -> str:
-        return cell((EPOCH + value * DAY).floor("D") if is_date else value, clock, unit)
-
-    labels = []
-    for low, high in pairwise([-np.inf, *tops.tolist()]):
-        if len(held := distinct[(distinct > low) & (distinct <= high)]) == 1:
-            labels.append(said(held[0]))
-        elif high == tops[-1]:
-            labels.append(f"{'after' if is_date else 'over'} {said(low)}")
-        else:
-            labels.append(
-                f"up to {said(high)}" if low < distinct[0] else f"{said(low)} to {said(high)}"
-            )
-    return Bands(
-        name,
-        _short_name(result, name),
-        labels,
-        np.where(np.isnan(values), -1, tops.searchsorted(values)),
-    )
+def _axis(result: Explanation, name: str, count: int) -> Axis:
+    everyone = np.ones((1, len(result.data)), bool)
+    bands = Bands(result.request, result.data[name], everyone, FEW_ROWS, count)
+    sizes = np.bincount(bands.codes, minlength=len(bands.labels))
+    own = [at for at, label in enumerate(bands.labels) if label not in (OTHERS, MISSING)]
+    kept = sorted(sorted(own, key=lambda band: -sizes[band])[: count + 2])
+    labels = [shortened(bands.labels[band], LONGEST_NAME) for band in kept]
+    codes = pd.Index(kept).get_indexer(bands.codes)
+    return Axis(name, _short_name(result, name), labels, codes, bands.n_ordered > 0)
 
 
-def _telling_corners(means: Floats, effects: Floats, counts: np.ndarray) -> tuple[int, ...]:
-    """Two lines and two places along them: where the pair's effect is largest, and shows."""
+def _telling_corners(
+    means: Floats, effects: Floats, counts: np.ndarray, noise: float
+) -> tuple[int, ...]:
+    """Two lines and two places along them: where the pair's effect is largest, and shows by more
+    than its standard error.
+    """
     best = 0.0
     corners: tuple[int, ...] = ()
     for rows, places in product(*(combinations(range(size), 2) for size in means.shape)):
@@ -172,13 +153,14 @@ def _telling_corners(means: Floats, effects: Floats, counts: np.ndarray) -> tupl
         actual, fitted = (np.diff(np.diff(each[cells]), axis=0).item() for each in (means, effects))
         # Going by the actual outcome would pick out its noise. Thin cells are less sure.
         telling = min(2 * abs(actual), abs(fitted)) * counts[cells].min() ** 0.25
-        if actual * fitted > 0 and telling > best:
+        shows = actual * fitted > 0 and abs(actual) > noise * (1 / counts[cells]).sum() ** 0.5
+        if shows and telling > best:
             best, corners = telling, (*rows, *places)
     return corners
 
 
 def _sentence(
-    along: Bands, lines: Bands, means: Floats, corners: tuple[int, ...], units: Units
+    along: Axis, lines: Axis, means: Floats, corners: tuple[int, ...], units: Units
 ) -> str:
     start, end = corners[2:]
     steps = means[:, end] - means[:, start]

@@ -54,7 +54,7 @@ def _strongest(result: Explanation, output: int, rows: Ints, order: str) -> Ints
 
 
 def reasons_of(
-    result: Explanation, output: int, rows: Ints, count: int, order: str = "highest"
+    result: Explanation, output: int, rows: Ints, count: int, order: str
 ) -> dict[str, Any]:
     """A column for each row's strongest push, one for its second, and so on; perhaps blank."""
     units, strongest = Units.of(result, output), _strongest(result, output, rows, order)[:, :count]
@@ -75,10 +75,8 @@ def of_reasons(order: str) -> str:
     return f"A reason is what {push.get(order, 'pushes a prediction the wrong way')} most."
 
 
-def list_table(
-    result: Explanation, output: int, rows: Ints, count: int = REASONS, order: str = "highest"
-) -> pd.DataFrame:
-    """The shortlist as a table, with each row's number and ID. A chance is in percent."""
+def list_table(result: Explanation, output: int, rows: Ints) -> pd.DataFrame:
+    """Each row's number, ID, prediction and actual value. A chance is in percent."""
     settings, data = result.request.settings, result.data.iloc[rows]
     columns = {"row": result.row_ids[rows].to_numpy()}
     groups = settings.hold_out_by if len(settings.hold_out_by) == 1 else []
@@ -97,7 +95,7 @@ def list_table(
     elif (actual := data.get(result.target)) is not None and actual.notna().any():
         named = actual.astype(object).map(level_name, na_action="ignore")
         columns["actual"] = (named if result.has_classes else actual).to_numpy()
-    return pd.DataFrame(columns | reasons_of(result, output, rows, count, order), rows)
+    return pd.DataFrame(columns, rows)
 
 
 class Shortlist:
@@ -116,7 +114,7 @@ class Shortlist:
         worth: str | None = None,
     ) -> None:
         self.result, self.output, self.rows, self.order = result, output, rows, order
-        self.facts = list_table(result, output, rows, 0)
+        self.facts = list_table(result, output, rows)
         if proposals:
             facts = self.facts.drop(columns="predicted", errors="ignore")
             last = {"actual": facts.pop("actual")} if "actual" in facts else {}
@@ -124,17 +122,14 @@ class Shortlist:
         self.facts.insert(0, RANK, np.arange(1, len(rows) + 1))
         units = Units.of(result, output)
         amounts = list(self.facts.select_dtypes("number").columns.difference(IDENTITIES))
-        decimals = 1 if result.has_classes else decimals_for(units.levels(result.predictions))
-        clocks, measures = (dict.fromkeys(amounts, each) for each in (units.clock, units.measure))
-        own_decimals = {}
+        usual = 1 if result.has_classes else decimals_for(units.levels(result.predictions))
+        decimals, clocks = dict.fromkeys(amounts, usual), dict.fromkeys(amounts, units.clock)
+        measures = dict.fromkeys(amounts, units.measure) | {GAIN: units.step_measure}
         if proposals and worth:
             name, unit = proposals.name_of(worth), result.request.unit_of(worth)
+            decimals[name] = decimals_for(self.facts[name])
             clocks[name], measures[name] = "", unit * result.has_classes
-            own_decimals[name] = decimals_for(self.facts[name])
-        measures[GAIN] = units.step_measure
-        self.look = RowsTable(
-            self.facts, amounts, decimals, IDENTITIES, clocks, measures, own_decimals
-        )
+        self.look = RowsTable(self.facts, decimals, IDENTITIES, clocks, measures)
         self.names = list(self.frame(rows[:1]))
 
     def frame(self, rows: Ints) -> pd.DataFrame:
@@ -145,7 +140,7 @@ class Shortlist:
         return replace(self.look, frame=self.frame(rows))
 
     def sorted_by(self, name: str, *, descending: bool) -> Ints:
-        """Ties keep their ranks' order. A reason goes by its feature's name, then by its value."""
+        """The rows by a column, with ties by rank. A reason goes by its name, then its value."""
         if name in self.facts:
             return self.rows[sorted_rows(self.facts[name], descending=descending)]
         place = self.names.index(name) - self.facts.shape[1]

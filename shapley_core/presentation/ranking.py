@@ -11,7 +11,7 @@ from shapley_core.explanation import Explanation
 from shapley_core.presentation import findings, numbers, stages
 from shapley_core.request import CONTROLS
 from shapley_core.support.arrays import Floats
-from shapley_core.support.words import counted
+from shapley_core.support.words import counted, in_sentence, listed
 
 SHARE = "share of what moves the predictions"
 NEGLIGIBLE = 1e-6  # of the largest mean effect
@@ -60,7 +60,7 @@ class Ranking:
 
     @property
     def decimals(self) -> int:
-        """Of a share in percent."""
+        """How many decimals a share in percent has."""
         return int(len(self.shares) > MOST_WHOLE)
 
     @cached_property
@@ -75,7 +75,7 @@ class Ranking:
         return f"{sum(self.percents[name] for name in names):z.{self.decimals}f}%"
 
     def after(self, n_listed: int) -> list[Tier]:
-        """All features but the first drivers."""
+        """The lines for all features but the first `n_listed` drivers."""
         request, smaller = self.result.request, self.drivers[n_listed:]
         controls = request.settings.controls
         headings = {
@@ -89,6 +89,22 @@ class Ranking:
             for heading, own in headings.items()
             if own
         ]
+
+    def headline(self, n_leaders: int) -> str:
+        """The first driver's share, and that of the leaders if they are not all the drivers."""
+        name = in_sentence(self.result.request.shown(self.drivers[0]))
+        line = f"{name} leads with {self.written(self.drivers[:1])} of what moves the predictions"
+        if len(self.drivers) <= n_leaders:
+            return line
+        together = self.written(self.drivers[:n_leaders])
+        return f"{line}, and the top {n_leaders} have {together} together"
+
+    @property
+    def of_main_drivers(self) -> str:
+        """A clause that follows one about the target."""
+        names = [in_sentence(self.result.request.shown(name), 60) for name in self.drivers[:3]]
+        are = "driver is" if len(names) == 1 else "drivers are"
+        return f"its main {are} {listed(names)}" if names else "no column is shown to drive it"
 
     @property
     def idle(self) -> str:
@@ -122,4 +138,4 @@ class Ranking:
 
     @property
     def of_markers(self) -> str:
-        return findings.of_markers(list(map(self.result.request.shown, self.markers)))
+        return findings.of_markers(self.result, self.markers)

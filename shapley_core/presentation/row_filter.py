@@ -1,6 +1,7 @@
 """Which of a result's rows to look at, as plain data that an address can hold."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Self
@@ -38,7 +39,8 @@ class Condition:
         """False while only the column is chosen."""
         return bool(self.levels) or self.has_range or self.blank
 
-    def __str__(self) -> str:
+    def in_words(self, shown: Callable[[str], str] = str) -> str:
+        """Such as "age is 30 or more". `shown` gives what people call a column."""
         low, high = (cell(end, self.clock or "") for end in (self.low, self.high))
         choices = list(self.levels[:MOST_NAMED])
         if (rest := len(self.levels) - MOST_NAMED) > 0:
@@ -51,7 +53,7 @@ class Condition:
             choices.append(f"{high} or {'earlier' if isinstance(self.high, str) else 'less'}")
         if self.blank:
             choices = [*choices, "blank"]
-        return f"{self.column} is {' or '.join(choices) or 'anything'}"
+        return f"{shown(self.column)} is {' or '.join(choices) or 'anything'}"
 
     def holds_in(self, column: pd.Series) -> Mask:
         found = column.isna().to_numpy() & self.blank
@@ -85,7 +87,10 @@ class RowFilter:
         return any(self.conditions)
 
     def __str__(self) -> str:
-        return " and ".join(map(str, filter(None, self.conditions))) or "all rows"
+        return self.in_words()
+
+    def in_words(self, shown: Callable[[str], str] = str) -> str:
+        return " and ".join(each.in_words(shown) for each in self.conditions if each) or "all rows"
 
     def mask(self, result: Explanation, output: Choice = None) -> Mask:
         """Which explained rows pass. The class matters only to a condition on the error."""
@@ -114,23 +119,23 @@ class RowFilter:
     @classmethod
     def from_text(cls, text: str) -> Self:
         try:
-            return cls(tuple(_read(name, **own) for name, own in json.loads(text or "{}").items()))
+            return cls(
+                tuple(
+                    _checked(Condition(name, **own))
+                    for name, own in json.loads(text or "{}").items()
+                )
+            )
         except (ValueError, TypeError, AttributeError, OverflowError):
             raise ShapleyError("The filter in this address is damaged.") from None
 
 
-def _read(
-    column: str,
-    levels: tuple[str, ...] = (),
-    low: End = None,
-    high: End = None,
-    blank: bool = False,
-    clock: str | None = None,
-) -> Condition:
-    def checked(end: End) -> End:
-        if isinstance(end, str):
-            return date.fromisoformat(end).isoformat()
-        return None if end is None else float(end)
+def _checked(read: Condition) -> Condition:
+    """A condition from JSON, with each field in its proper type."""
 
-    ends = checked(low), checked(high)
-    return Condition(column, tuple(map(str, levels)), *ends, bool(blank), clock and str(clock))
+    def end(value: End) -> End:
+        if isinstance(value, str):
+            return date.fromisoformat(value).isoformat()
+        return None if value is None else float(value)
+
+    levels, clock = tuple(map(str, read.levels)), read.clock and str(read.clock)
+    return Condition(read.column, levels, end(read.low), end(read.high), bool(read.blank), clock)

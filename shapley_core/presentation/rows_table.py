@@ -1,6 +1,6 @@
 """The table of explained rows, as the Explore page and the report show it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from shapley_core.data.columns import kind_of, level_name, levels_of, to_numbers
 from shapley_core.errors import unknown
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.clock import cell, written
-from shapley_core.presentation.numbers import MINUS, decimals_for, in_percent, in_unit
+from shapley_core.presentation.numbers import decimals_for, in_percent, in_unit, rounded
 from shapley_core.presentation.units import Units, actual_levels
 from shapley_core.support.arrays import Ints
 from shapley_core.support.words import left_to_right
@@ -21,12 +21,10 @@ LONGEST_NUMBER = 1e15  # a larger one is written with an exponent
 @dataclass(frozen=True)
 class RowsTable:
     frame: pd.DataFrame  # indexed by position
-    computed: list[str]  # the columns in the predictions' units
-    decimals: int  # that those need
+    decimals: dict[str, int]  # of the columns that were worked out, such as the predictions
     identities: list[str]  # the columns that name a row, whose numbers are no amounts
-    clocks: dict[str, str] = field(default_factory=dict)  # how columns of times are written
-    units: dict[str, str] = field(default_factory=dict)  # currency signs and the like, by column
-    own_decimals: dict[str, int] = field(default_factory=dict)  # of computed ones in other units
+    clocks: dict[str, str]  # how columns of times are written
+    units: dict[str, str]  # currency signs and the like, by column
 
     def of_rows(self, rows: Ints) -> Self:
         return replace(self, frame=self.frame.iloc[rows])
@@ -43,11 +41,12 @@ class RowsTable:
         if pd.isna(value):
             return ""
         if clock := self.clocks.get(name):
-            return written(value, clock, 10.0**-self.decimals * (name in self.computed))
+            return written(
+                value, clock, 10.0 ** -self.decimals[name] if name in self.decimals else 0
+            )
         unit = self.units.get(name, "")
-        if name in self.computed and abs(value) < LONGEST_NUMBER:
-            decimals = self.own_decimals.get(name, self.decimals)
-            return in_unit(f"{value:z,.{decimals}f}".replace("-", MINUS), unit)
+        if name in self.decimals and abs(value) < LONGEST_NUMBER:
+            return in_unit(rounded(value, self.decimals[name]), unit)
         is_whole = isinstance(value, int | float) and value % 1 == 0
         return left_to_right(
             level_name(value) if is_whole and name in self.identities else cell(value, unit=unit)
@@ -77,19 +76,19 @@ def rows_table(result: Explanation, output: int) -> RowsTable:
     if result.target in data:
         missed = result.predictions[:, output] - result.actual(output)
         computed[own("% error" if settings.scale == "log" else "error")] = units.effects(missed)
-    names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
+    names = result.ranked_columns(output)
     names += [*settings.dates, *([result.target] if settings.per else []), *settings.role_columns]
     features = {name: data[name] for name in names if name in data}
     present = {name: column for name, column in columns.items() if column is not None}
     frame = pd.DataFrame(present | computed | features, copy=False)
-    decimals = 1 if result.has_classes else decimals_for(predicted)
+    decimals = dict.fromkeys(computed, 1 if result.has_classes else decimals_for(predicted))
     clocks = {name: result.request.clock_of(name) for name in features}
     measures = {name: result.request.unit_of(name) for name in features}
     for name in computed:  # an error is a duration, or else a percentage
         is_error = name.strip().endswith("error")
         clocks[name] = "" if is_error and settings.scale == "log" else units.clock
         measures[name] = units.measure and units.on_axis(effects=is_error)
-    return RowsTable(frame, list(computed), decimals, list(filter(None, present)), clocks, measures)
+    return RowsTable(frame, decimals, list(filter(None, present)), clocks, measures)
 
 
 def column_named(result: Explanation, output: int, name: str) -> pd.Series:

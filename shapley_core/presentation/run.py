@@ -23,17 +23,13 @@ def basis_of(result: Explanation) -> str:
     """How far to trust the values, in the words that every chart carries."""
     if result.fixed_model and result.exact:
         return "SHAP values of your model" if result.is_fitted else "SHAP on one fixed model"
-    precision = _precision_of(result)
-    return precision.replace("estimated", "SHAP values") if result.is_fitted else precision
-
-
-def _precision_of(result: Explanation) -> str:
     # "Within" means what a chart's whiskers do.
     if result.plan.exact or not (margin := NORMAL_95 * result.relative_error):
         return basis_of_plan(result.plan)
+    start = "SHAP values" if result.is_fitted else "estimated"
     if margin >= 0.995:
-        return "estimated, with errors as large as a typical value"
-    within = f"estimated, within about {plain(100 * margin, 1 if margin < 0.1 else 2)}%"
+        return f"{start}, with errors as large as a typical value"
+    within = f"{start}, within about {plain(100 * margin, 1 if margin < 0.1 else 2)}%"
     # Beside effects in percent or points, a bare 4% would pass for four of them.
     in_percent = result.has_classes or result.request.settings.scale == "log"
     return f"{within} of a typical bar" if in_percent else within
@@ -43,14 +39,18 @@ def basis_of_plan(plan: Plan) -> str:
     return f"exact, from all {plan.n_coalitions:,} coalitions" if plan.exact else "estimated"
 
 
+def measure_name(result: Explanation) -> str:
+    return "Brier skill" if result.has_classes else "R²"
+
+
 def score_name(result: Explanation) -> str:
     request, evaluation = result.request, result.request.settings.evaluation
     if result.is_fitted:
-        return f"{'Brier skill' if result.has_classes else 'R²'} on these rows"
+        return f"{measure_name(result)} on these rows"
     rows = "test" if evaluation == "split" else evaluation
     if request.rows is not None:
         rows = "new rows'" if request.rows_scored else f"training table's {rows}"
-    return f"{rows} {'Brier skill' if result.has_classes else 'R²'}"
+    return f"{rows} {measure_name(result)}"
 
 
 def settings_of(result: Explanation) -> dict[str, str]:
@@ -78,7 +78,8 @@ def about(result: Explanation) -> str:
     """Say which rows of which file a result holds."""
     request = result.request
     rows = f"{counted(len(result.data), 'row')} of {(request.rows_source or request.source).name}"
-    return f"{rows}, with {quoted(result.changed)} changed" if result.changed else rows
+    changed = quoted(map(request.shown, result.changed))
+    return f"{rows}, with {changed} changed" if changed else rows
 
 
 def how_held_out(result: Explanation) -> str:

@@ -1,6 +1,7 @@
 """Finds the rows of a table that have what someone typed."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -16,13 +17,13 @@ QUOTED = re.compile(r'["“„]([^"”“]+)["”“]')
 BLANK = (MISSING, "blank")
 
 
-def searched(table: RowsTable, text: str) -> Mask:
+def searched(table: RowsTable, text: str, heading: Callable[[str], str] = str) -> Mask:
     """The rows that have the text in one cell or, if none does, each of its words in some cell.
 
-    A word after a column's name, as in "row 7" or "age = missing", is looked for only there.
+    A word after a column's heading, as in "row 7" or "age = missing", is looked for only there.
     """
-    shown = table.frame.round(dict.fromkeys(table.computed, table.decimals))
-    shown.columns = pd.Index([name.strip().casefold() for name in shown])
+    shown = table.frame.round(table.decimals)
+    shown.columns = pd.Index([heading(name).strip().casefold() for name in shown])
     text = text.strip().casefold()
     if (found := _in_a_cell(shown, text)).any():
         return found

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from math import ceil, log10
+from math import nextafter
 
 import numpy as np
 import pandas as pd
 
-from shapley_core.data.columns import DAY, EPOCH, in_order, kind_of, steps_of, to_numbers
+from shapley_core.data.columns import in_order, kind_of, steps_of
 from shapley_core.presentation import numbers
-from shapley_core.presentation.clock import cell
+from shapley_core.presentation.bands import Ranges
 from shapley_core.presentation.observed import Observed
-from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.words import in_sentence
 
@@ -83,7 +82,7 @@ class Shape:
 
     @property
     def gap(self) -> float:
-        """Between what was observed in the first two quoted bands."""
+        """The difference between the means of the first two quoted bands."""
         high, low = self.means[self.quoted[:2]]
         return float(high - low) if high - low > ROUNDING * abs(high) else 0.0
 
@@ -125,10 +124,11 @@ class Shape:
         return "rises" if up > down else "falls"
 
 
-def shape_of(column: pd.Series, effects: Floats, observed: Observed, request: Request) -> Shape:
+def shape_of(column: pd.Series, effects: Floats, observed: Observed) -> Shape:
+    request = observed.result.request
     weights, is_ordered = observed.weights, kind_of(column) != "category"
     if is_ordered:
-        codes, labels = _bands(column, effects, weights, request)
+        codes, labels = _bands(Ranges(request, column, weights > 0), effects, weights)
     else:
         levels = in_order(column).cat
         codes, labels = levels.codes.to_numpy(np.int64), list(levels.categories)
@@ -150,54 +150,23 @@ def shape_of(column: pd.Series, effects: Floats, observed: Observed, request: Re
     )
 
 
-def _bands(
-    column: pd.Series,
-    effects: Floats,
-    weights: Floats,
-    request: Request,
-) -> tuple[Ints, list[str]]:
-    """Cut a number into bands at round values where its effect changes. A blank is -1."""
-    values, is_date = to_numbers(column), kind_of(column) == "date"
-    clock, unit = request.clock_of(column.name), request.unit_of(column.name)
-    known = ~np.isnan(values) & (weights > 0)
-    tops = distinct = np.unique(values[known])
-    if len(distinct) > MOST_VALUES:
-        cuts = _round_cuts(np.sort(values[known]), distinct, is_date or bool(clock))
-        slices = np.searchsorted(cuts, values[known])
-        tops = np.append(cuts[_best_cuts(slices, effects[known], weights[known])], distinct[-1])
-
-    def said(value: float) -> str:
-        return cell((EPOCH + value * DAY).round("s") if is_date else value, clock, unit)
-
-    labels, counting = [], not (is_date or clock) and _are_counts(distinct)
-    for below, top in zip(np.append(-np.inf, tops), tops, strict=False):
-        held = distinct[(distinct > below) & (distinct <= top)]
-        if len(held) == 1:
-            labels.append(said(held[0]))
-        elif below == -np.inf:
-            labels.append(f"up to {said(top)}")
-        elif top == tops[-1]:
-            labels.append(
-                f"{'after' if is_date or clock == 'time of day' else 'over'} {said(below)}"
-            )
-        else:
-            labels.append(f"from {said(below + counting).removesuffix(f' {unit}')} to {said(top)}")
-    return np.where(known, np.searchsorted(tops, values), -1), labels
+def _bands(ranges: Ranges, effects: Floats, weights: Floats) -> tuple[Ints, list[str]]:
+    """Cut a number into bands at round values where its effect changes."""
+    cuts, known = ranges.distinct[:-1], ranges.known
+    if len(ranges.distinct) > MOST_VALUES:
+        cuts = _round_cuts(ranges)
+        cuts = cuts[_best_cuts(ranges.codes(cuts)[known], effects[known], weights[known])]
+    return ranges.codes(cuts), ranges.labels(cuts)
 
 
-def _round_cuts(ordered: Floats, distinct: Floats, is_time: bool) -> Floats:
+def _round_cuts(ranges: Ranges) -> Floats:
     """The roundest number between each two neighbouring values, or percentiles if they are many."""
-    edges = distinct
-    if len(distinct) > MOST_CUTS:
+    edges = ranges.distinct
+    if len(edges) > MOST_CUTS:
+        ordered = np.sort(ranges.values[ranges.known])
         edges = np.unique(ordered[np.arange(MOST_CUTS + 1) * (len(ordered) - 1) // MOST_CUTS])
-    if is_time:
-        return edges[:-1]
-    cuts = []
-    for low, high in pairwise(edges.tolist()):
-        coarsest = -ceil(log10(max(abs(low), abs(high))))
-        tried = (round(end, d) for d in range(coarsest, coarsest + 17) for end in (low, high))
-        cuts.append(next((cut + 0.0 for cut in tried if low <= cut < high), low))
-    return np.array(cuts)
+    gaps = pairwise(edges.tolist())
+    return np.array([ranges.roundest(a, nextafter(b, a), near=(a, b)) for a, b in gaps])
 
 
 def _best_cuts(slices: Ints, effects: Floats, weights: Floats) -> Ints:
@@ -226,8 +195,3 @@ def _best_cuts(slices: Ints, effects: Floats, weights: Floats) -> Ints:
     for start in reversed(starts[:n_cuts]):
         ends.append(start[ends[-1]])
     return np.array(ends[:0:-1], np.int64) - 1
-
-
-def _are_counts(distinct: Floats) -> bool:
-    """Small whole numbers and years, which need no rounding."""
-    return bool((distinct % 1 == 0).all() and np.abs(distinct).max(initial=0) < 3_000)

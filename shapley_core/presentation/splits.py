@@ -48,7 +48,7 @@ def can_split(column: pd.Series) -> bool:
 
 
 def by_value(column: pd.Series, shown_name: str) -> Split:
-    """It starts with the latest two of a time, or else the commonest two with any "yes" second."""
+    """A split by values: at first a time's latest two, or the commonest two, any "yes" second."""
     name, counts = str(column.name), column.value_counts()
     values, sizes = {level_name(value): value for value in counts.index}, counts.rename(level_name)
     levels = [level for level in levels_of(column) if sizes[level] >= FEWEST_ROWS]
@@ -66,7 +66,7 @@ def by_value(column: pd.Series, shown_name: str) -> Split:
 
 
 def period_lengths(column: pd.Series) -> list[str]:
-    """Those of which the dates span two or more. The usual one is first."""
+    """The lengths of period of which the dates span two or more. The usual one is first."""
     days = column.dropna().dt.normalize().value_counts()
     counts = {
         length: days.groupby(days.index.to_period(code)).sum()
@@ -77,7 +77,7 @@ def period_lengths(column: pd.Series) -> list[str]:
 
 
 def by_period(column: pd.Series, length: str) -> Split:
-    """It starts with the last two whole periods. One that the dates only partly cover says so."""
+    """A split by periods, at first the last two whole ones. One only partly covered says so."""
     code, form = PERIODS[length]
     days = pd.DatetimeIndex(np.unique(column.dropna().dt.normalize()))
     periods = days.to_period(code)

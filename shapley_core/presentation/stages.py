@@ -27,8 +27,19 @@ def marked(result: Explanation, feature: int, label: str) -> str:
     return f"{_numeral(stage)} {label}" if are_shown(result) and stage >= 0 else label
 
 
+def named(result: Explanation, name: str) -> str:
+    """A feature's stage, such as "stage 2". Blank if there are none to show."""
+    stage = result.lineup.stage_of(result.feature_index(name))
+    return f"stage {stage + 1}" if are_shown(result) else ""
+
+
 def key_to_marks(result: Explanation) -> str:
     return " · ① is credited before ②" if are_shown(result) else ""
+
+
+def of_pairs(result: Explanation) -> str:
+    sentence = "Only features of the same stage are compared, beside all earlier ones."
+    return sentence if are_shown(result) else ""
 
 
 def of_stages(settings: Settings) -> str:

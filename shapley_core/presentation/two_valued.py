@@ -11,8 +11,7 @@ TRUST = "Trust such a gap if you meant to look at it beforehand, as in a trial."
 
 def two_valued(result: Explanation, output: int) -> list[str]:
     """The columns that are a feature by themselves and have two values, the strongest first."""
-    lone = result.request.settings.lone_columns
-    ranked = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
+    lone, ranked = result.request.settings.lone_columns, result.ranked_columns(output)
     return [name for name in ranked if name in lone and result.data[name].nunique() == 2]
 
 
@@ -23,7 +22,7 @@ def unproven(result: Explanation, columns: Sequence[str]) -> list[str]:
 
 
 def of_clear_gaps(result: Explanation, gaps: dict[str, str]) -> str:
-    """For Summary. `gaps` words the gap of each such column whose two averages clearly differ."""
+    """Summary's note on unproven columns whose two averages clearly differ, by these `gaps`."""
     listed = " and by ".join(f"{result.request.shown(name)} ({gap})" for name, gap in gaps.items())
     return (
         "Not shown to matter is a strict test, as it searches all the columns. Asked one at a "
@@ -32,7 +31,7 @@ def of_clear_gaps(result: Explanation, gaps: dict[str, str]) -> str:
 
 
 def beside_verdict(result: Explanation, columns: Sequence[str], comparison: Comparison) -> str:
-    """For sides that differ, though Summary passes over the `columns` that set them."""
+    """A note on sides that differ, though Summary passes over the `columns` that set them."""
     sides, rest = comparison.sides, comparison.parts.iloc[-1]
     gap = sides.means[1] - sides.means[0] + sides.gap_shift
     differ = abs(gap) > sides.gap_margin or rest["low"] * rest["high"] > 0

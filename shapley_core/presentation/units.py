@@ -18,7 +18,7 @@ LONGEST_STEP = 30
 
 @dataclass(frozen=True)
 class Units:
-    """A quantity, in its own units. Subclasses word other kinds of prediction."""
+    """A quantity or a rate, in its own units. Subclasses word other kinds of prediction."""
 
     name: str  # "price", "claims per 100 holders", or "churn = yes"
     scale: int = 1  # 100 for a chance in percent, and for a rate per 100
@@ -48,7 +48,7 @@ class Units:
             return Ratio(name, scale, clock=form, measure=measure)
         if form:
             return Time(name, clock=form)
-        return (Units if scale == 1 else Rate)(name, scale, measure=measure)
+        return Units(name, scale, measure=measure)
 
     def stored(self) -> list[str]:
         """These units as plain data, for `restored`."""
@@ -85,7 +85,7 @@ class Units:
     @property
     def of_working(self) -> str:
         """What the `addable` numbers are, where that is not plain."""
-        return ""
+        return f"Predictions are {self}." if self.scale > 1 else ""
 
     def __str__(self) -> str:
         """What is predicted."""
@@ -106,7 +106,7 @@ class Units:
         return (self.unit or self.step_measure) if effects else self.measure
 
     def mean_level(self, level: str) -> str:
-        """A level that is a mean, where the sentence has not said what kind."""
+        """A mean's level, with any word for its kind of mean."""
         return level
 
     def on_average(self, level: str) -> str:
@@ -119,10 +119,6 @@ class Units:
         """A difference, without a plus sign. A short one fits beside a bar."""
         size = self.scale * value
         return numbers.in_unit(numbers.figure(size), self.step_measure, size)
-
-    def swing(self, size: float) -> str:
-        """A mean absolute difference."""
-        return f"{self.size(size)} on average, up or down"
 
     def margin(self, value: float, reach: float) -> str:
         """What follows an effect that is uncertain by this much."""
@@ -142,43 +138,29 @@ class Units:
 
     def decimals(self, largest: float) -> int:
         """How many decimals the stored numbers need, in figures that must visibly add up."""
-        return max(2 - floor(log10(largest)), 0) if largest > 0 else 2
+        return max(2 - floor(log10(largest)) if largest > 0 else 2, self._zeros)
 
     def fixed_level(self, value: float, decimals: int) -> str:
-        return numbers.in_unit(f"{value:z,.{decimals}f}".replace("-", numbers.MINUS), self.measure)
+        """A level, with those `decimals` of the stored number."""
+        return numbers.in_unit(self._fixed(value, decimals), self.measure)
 
     def fixed_effect(
         self, value: float, decimals: int, margin: float = 0, *, short: bool = False
     ) -> str:
         """Write an effect as "+35.9 ± 1.8". A margin that is not known is left off."""
-        return _plus_minus(value, margin, decimals, self.step_measure)
+        sign = "+" if round(value, decimals) > 0 else ""
+        text = numbers.in_unit(sign + self._fixed(value, decimals), self.step_measure)
+        reach = self._fixed(max(margin, 10.0**-decimals), decimals)
+        return f"{text} ± {numbers.in_unit(reach, self.step_measure)}" if margin > 0 else text
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
         """An axis's labels by position, where the stored numbers would not do."""
-        return {}
-
-
-class Rate(Units):
-    """A small rate, shown for 100 or more of its exposure."""
-
-    @property
-    def of_working(self) -> str:
-        return f"Predictions are {self}."
-
-    def decimals(self, largest: float) -> int:
-        return max(super().decimals(largest), self._zeros)
-
-    def fixed_level(self, value: float, decimals: int) -> str:
-        return super().fixed_level(self.scale * value, decimals - self._zeros)
-
-    def fixed_effect(
-        self, value: float, decimals: int, margin: float = 0, *, short: bool = False
-    ) -> str:
-        value, margin = self.scale * value, self.scale * margin
-        return _plus_minus(value, margin, decimals - self._zeros, self.step_measure)
-
-    def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
+        if self.scale == 1:
+            return {}
         return {tick: numbers.plain(self.scale * tick) for tick in numbers.round_ticks(low, high)}
+
+    def _fixed(self, value: float, decimals: int) -> str:
+        return numbers.rounded(self.scale * value, decimals - self._zeros)
 
     @property
     def _zeros(self) -> int:
@@ -300,7 +282,7 @@ class Ratio(Units):
         return self.mean_level(level)
 
     def size(self, value: float, *, short: bool = False) -> str:
-        """The rise. A large one is a factor, as the fall that undoes it is a far smaller part."""
+        """A difference as a rise. A large one is a factor, as +100% is undone by only −50%."""
         if short or value < log(1.5):
             return self.effect(value).removeprefix("+")
         return f"a factor of {numbers.figure(_factor(value), 2)}"
@@ -395,19 +377,17 @@ class Chance(Units):
         return max(super().decimals(largest) - 1, 3)
 
     def fixed_level(self, value: float, decimals: int) -> str:
-        return f"{super().fixed_level(100 * value, decimals - 2)}%"
+        return f"{super().fixed_level(value, decimals)}%"
 
     def fixed_effect(
         self, value: float, decimals: int, margin: float = 0, *, short: bool = False
     ) -> str:
-        text = _plus_minus(100 * value, 100 * margin, decimals - 2)
+        text = super().fixed_effect(value, decimals, margin)
         return f"{text} {self.short_unit if short else self.unit}"
 
     def ticks(self, low: float, high: float, *, effects: bool) -> dict[float, str]:
-        ticks = numbers.round_ticks(low, high)
-        if effects:
-            return {tick: numbers.plain(100 * tick) for tick in ticks}
-        return {tick: f"{numbers.plain(100 * tick)}%" for tick in ticks if 0 <= tick <= 1}
+        ticks = super().ticks(low, high, effects=effects)
+        return ticks if effects else {at: f"{text}%" for at, text in ticks.items() if 0 <= at <= 1}
 
 
 def target_name(result: Explanation) -> str:
@@ -424,12 +404,3 @@ def actual_levels(result: Explanation) -> Floats:
     """A quantity's target for a table. It does not pass through the logarithm, so stays exact."""
     settings = replace(result.request.settings, scale="linear")
     return result.exposure_unit * target_in(result.data, settings, result.output_names)[:, 0]
-
-
-def _plus_minus(value: float, margin: float, decimals: int, unit: str = "") -> str:
-    text = f"{value:+z,.{decimals}f}".replace("-", numbers.MINUS)
-    if not round(value, decimals):
-        text = text.removeprefix("+")
-    text = numbers.in_unit(text, unit)
-    reach = numbers.in_unit(f"{max(margin, 10.0**-decimals):,.{decimals}f}", unit)
-    return f"{text} ± {reach}" if margin > 0 else text

@@ -5,6 +5,8 @@ import tomllib
 from urllib.parse import quote
 from zipfile import ZipFile
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -72,6 +74,17 @@ def test_the_findings_fit_a_phone(visitor, server):
     for page in ("summary", "segments"):
         visitor.open(f"{page}?run={token}&filter={HARBOUR}")
         assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_a_tall_summary_keeps_its_links_above_the_fold(visitor, server):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(0, [20] * 4 + [5] * 2 + [2], (600, 7))).add_prefix("x")
+    price = table @ [3, 3, 3, 3, 9, 4, 0] + random.normal(size=600)
+    table = table.astype(dict.fromkeys(table.columns[:4], "category")).assign(price=price)
+    result = explain(table, "price", list(table)[:-1], model="linear")
+    visitor.resize(1440, 950).open(f"summary?run={server.store(result)}")
+    link = visitor.page.get_by_role("button", name="x6").bounding_box()
+    assert link["y"] + link["height"] <= 950
 
 
 def test_a_run_file_may_be_larger_than_a_table_and_have_any_name(visitor, tmp_path):

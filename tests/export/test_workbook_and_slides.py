@@ -194,7 +194,7 @@ def test_a_long_table_is_cut_where_the_sheets_name_says_so(prices, monkeypatch):
 def test_a_gap_has_neither_file(prices, tmp_path):
     gap = followups.gap(prices, prices.data["garden"], ~prices.data["garden"])
     for name in ("gap.xlsx", "gap.pptx"):
-        with pytest.raises(ShapleyError, match="Save the run that it came from"):
+        with pytest.raises(ShapleyError, match="save the run that it came from"):
             gap.save(tmp_path / name)
 
 

@@ -138,7 +138,21 @@ def test_coalitions_need_no_plus_signs(headings, players, joint):
     lines = [f"{joint.join(group)},{value}" for value, group in enumerate(groups, 1)]
     described = read_game(BytesIO((headings + "\n".join(lines)).encode()))
     assert (described.game().players, list(described.game().worth)) == ([a, b, c], list(range(8)))
-    assert f"{a}{joint}{b} is read as the coalition {a} + {b}." in described.story
+    assert f"{a}{joint}{b} is read as the coalition {a} + {b}." in described.notes()
+
+
+@pytest.mark.parametrize("typed", ["A B AB C AC BC ABC", "A B AB C A+C B+C A+B+C"])
+def test_typed_coalitions_need_no_plus_signs_either(typed):
+    table = pd.DataFrame({"coalition": typed.split(), "value": list("1234567")}, dtype="str")
+    described = replace(COLLEAGUES, table=table)
+    assert (described.game().players, list(described.game().worth)) == ([*"ABC"], list(range(8)))
+    assert described.notes() == "AB is read as the coalition A + B."
+    assert described.with_players(["A", "B"]).table["value"].tolist() == ["1", "2", "3"]
+
+
+def test_a_player_may_be_named_as_two_others_together():
+    described = COLLEAGUES.with_players(["A", "B", "AB"])
+    assert (described.game().players, described.notes()) == (["A", "B", "AB"], "")
 
 
 @pytest.mark.parametrize(

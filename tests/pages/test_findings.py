@@ -13,7 +13,7 @@ from pptx import Presentation
 
 from shapley_core import explain, followups, read_table
 from tests.pages.session import text_of
-from tests.support import HOUSE_FEATURES, QUICK, customers, houses, numbers, survey
+from tests.support import HOUSE_FEATURES, QUICK, customers, houses, numbers, subscribers, survey
 
 HARBOUR = quote(json.dumps({"district": {"levels": ["harbour"]}}))
 
@@ -188,3 +188,28 @@ def test_dependence_speaks_only_of_a_dot_that_is_drawn(session, store):
     shown = session.open(f"{address}&filter={others}").text()
     assert "Its dot" not in shown
     assert "over all 90 rows that it learnt from" in shown
+
+
+def test_the_workbook_lists_the_changes_that_shortlist_proposes(session, store):
+    result = explain(subscribers(), "risk", model="linear", cache=False)
+    session.open(f"shortlist?run={store(result)}").add("What can you change?", "plan")
+    session.choose("Multiply the gain by", "bill").press("Raise it").go("Export")
+    book = load_workbook(BytesIO(session.download("Download .xlsx")))
+    names, *rows = book["Shortlist"].values
+    listed = pd.DataFrame(rows, columns=names)
+    found = followups.actions(result, ["plan"], lower=False)
+    worth = ((found["then"] - found["prediction"]) * result.data["bill"]).dropna()
+    assert listed["gain × bill"].dropna().tolist() == pytest.approx(sorted(worth, reverse=True))
+    assert listed["best change"].unique().tolist() == ["plan → monthly", "none"]
+    assert "not known effects" in str(list(book["Settings and notes"].values))
+
+
+def test_pages_call_a_column_by_its_label(session, store):
+    table = numbers(60, 3).assign(x2=lambda t: t["x0"] + t["x2"] / 20)
+    table.attrs["labels"] = {"x0": "Floor area", "x1": "Monthly fee", "x2": "Living area"}
+    run = store(explain(table, "y", model="linear", cache=False))
+    session.open(f'importance?run={run}&filter={{"x0":{{"low":0}}}}')
+    assert session.widget("Floor area is 0 or more", "button")
+    assert 'each other: "Floor area", "Living area"' in session.text()
+    session.open(f"explore?run={run}&view=what-if").enter("Monthly fee", 0.5)
+    assert "Changed: Monthly fee" in session.text()

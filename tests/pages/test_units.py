@@ -43,6 +43,11 @@ def test_a_wild_cell_in_percentages_breaks_no_page_and_blunts_no_other_row(
     table.loc[3, "power"] = wild
     result = explain(table, "cost", ["age", "town", "power"], scale="log", model="linear")
     result.save(tmp_path / "report.html")
+    result.save(tmp_path / "values.csv")
+    values = pd.read_csv(tmp_path / "values.csv")
+    assert not np.isinf(values.select_dtypes("number")).any(axis=None)
+    assert values["prediction"].isna().sum() == (wild > 0)
+    assert values["prediction (log)"][3] == pytest.approx(result.predictions[3, 0])
     texts = rows_table(result, 0).texts()
     assert float(texts[0][1]) == pytest.approx(table.loc[0, "cost"], abs=0.0051)
     assert max(map(len, texts[3])) < 20

@@ -22,6 +22,7 @@ PEOPLE = pd.DataFrame(
         "day": pd.to_datetime(["2011-03-04", "2011-11-04", None, "2012-03-04"]),
     }
 )
+LISTED = RowsTable(PEOPLE, {"predicted": 3}, ["row"], {}, {})
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +125,12 @@ def test_a_filter_that_does_not_fit_says_why(result, text, message):
     ],
 )
 def test_search_finds_words_numbers_and_dates(text, rows):
-    assert list(PEOPLE["row"][searched(RowsTable(PEOPLE, ["predicted"], 3, ["row"]), text)]) == rows
+    assert list(PEOPLE["row"][searched(LISTED, text)]) == rows
+
+
+def test_search_knows_a_column_by_its_heading():
+    found = searched(LISTED, "ticket price = 2", lambda name: name.replace("fare", "Ticket price"))
+    assert list(found) == list(PEOPLE["fare"] == 2)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Buttons that make a run's file only once they are pressed."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -12,7 +13,6 @@ from pages.ui.shared import state
 from shapley_core.explanation import Explanation
 from shapley_core.export.formats import FORMATS
 from shapley_core.export.spreadsheet import to_csv_file
-from shapley_core.followups.assessment import verdicts
 
 WITH_FINDINGS = ".html", ".xlsx", ".pptx"
 
@@ -24,16 +24,9 @@ def offer_table(
 
 
 def offer(result: Explanation, ending: str, label: str) -> None:
-    queue, output = state.queue(), state.output(result)
-    comparisons = added.comparisons(result)
-
-    def content() -> bytes:
-        if ending in WITH_FINDINGS:  # these list no noise, and finding that out trains models
-            with queue.turn(lambda _: None, quick=True):
-                verdicts(result)
-        return FORMATS[ending](result, output, comparisons())
-
-    _button(result, f"shapley{ending}", label, content)
+    write = partial(FORMATS[ending], result, state.output(result))
+    additions = added.additions(result, ending) if ending in WITH_FINDINGS else dict
+    _button(result, f"shapley{ending}", label, lambda: write(**additions()))
 
 
 def _button(

@@ -1,6 +1,5 @@
 """Editing a row filter, which the address holds."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -10,17 +9,14 @@ import pandas as pd
 import streamlit as st
 
 from pages.ui.shared import state, text
-from pages.ui.shared.widgets import showing
+from pages.ui.shared.widgets import edit_cell, showing
 from shapley_core import ShapleyError
-from shapley_core.data.clocks import days_of
 from shapley_core.data.columns import kind_of, levels_of
 from shapley_core.explanation import Explanation
 from shapley_core.presentation import rows_table as rows
-from shapley_core.presentation.clock import cell
 from shapley_core.presentation.row_filter import Condition, RowFilter
 
 MOST_LEVELS = 1_000
-FIRST_DAY, LAST_DAY = "1000-01-01", "2999-12-31"
 
 
 def edit_filter(
@@ -36,11 +32,8 @@ def edit_filter(
         key=own,
     ):
         conditions = {condition.column: condition for condition in row_filter.conditions}
-        names = list(
-            dict.fromkeys([*conditions, *(table := rows.rows_table(result, output)).frame])
-        )
-        shown = result.request.shown
-        names.sort(key=lambda name: shown(name).casefold())
+        table, shown = rows.rows_table(result, output), result.request.shown
+        names = sorted(conditions | dict.fromkeys(table.frame), key=lambda n: shown(n).casefold())
         name = st.selectbox("Column", names, None, shown, key=f"{own}-column", width=300)
         if name is not None:
             column = rows.column_named(result, output, name)
@@ -52,12 +45,12 @@ def edit_filter(
 
 def show_conditions(row_filter: RowFilter, key: str = "filter") -> None:
     """Each condition in words, as a button that removes it."""
-    if not row_filter:
+    if not (row_filter and (run := state.current_run())):
         return
     with st.container(horizontal=True, gap="xsmall", width="content"):
         for condition in row_filter.conditions:
             st.button(
-                text.literal(condition),
+                text.literal(condition.in_words(run.request.shown)),
                 key=f"{key}-remove-{condition.column}",
                 icon=":material/close:",
                 icon_position="right",
@@ -84,33 +77,22 @@ def _change(key: str, condition: Condition) -> None:
 
 
 def _edit(condition: Condition, column: pd.Series, key: str, own: str) -> None:
-    def field(name: str, shown: Any, stored: Callable[[Any], Any]) -> dict[str, Any]:
-        def on_change(value: Any) -> None:
-            nonlocal condition  # two fields can change in one go
-            new: dict[str, Any] = {name: None if value is None else stored(value)}
-            condition = replace(condition, **new)
-            _change(key, condition)
+    def change(field: str, value: Any) -> None:
+        nonlocal condition  # two fields can change in one go
+        value = tuple(value) if field == "levels" else value
+        new: dict[str, Any] = {field: str(value) if isinstance(value, date) else value}
+        condition = replace(condition, **new)
+        _change(key, condition)
 
-        return showing(f"{own}-{name}", shown, on_change)
-
-    if (kind := kind_of(column)) == "category":
+    if kind_of(column) == "category":
         levels = list(dict.fromkeys([*levels_of(column)[:MOST_LEVELS], *condition.levels]))
-        st.multiselect(
-            "Is one of", levels, width=300, **field("levels", list(condition.levels), tuple)
-        )
-    elif clock := condition.clock:
-        for label, name, end in (("From", "low", condition.low), ("To", "high", condition.high)):
-            typed = "" if end is None else cell(end, clock)
-            st.text_input(label, placeholder=clock, **field(name, typed, partial(days_of, clock)))
+        chosen = showing(f"{own}-levels", list(condition.levels), partial(change, "levels"))
+        st.multiselect("Is one of", levels, width=300, **chosen)
     else:
-        ask: Any = partial(st.number_input, format="%.10g")
-        if kind == "date":
-            ask = partial(st.date_input, min_value=FIRST_DAY, max_value=LAST_DAY)
-        for label, name, end in (("From", "low", condition.low), ("To", "high", condition.high)):
-            shown = date.fromisoformat(end) if isinstance(end, str) else end
-            ask(label, value=None, **field(name, shown, str if kind == "date" else float))
+        for label, field, end in (("From", "low", condition.low), ("To", "high", condition.high)):
+            value = date.fromisoformat(end) if isinstance(end, str) else end
+            on_change, clock = partial(change, field), condition.clock
+            edit_cell(label, f"{own}-{field}", value, on_change, column=column, clock=clock)
     if column.hasnans or condition.blank:
-        others = replace(condition, blank=False)
-        st.checkbox(
-            "Or is blank" if others else "Is blank", **field("blank", condition.blank, bool)
-        )
+        label = "Or is blank" if replace(condition, blank=False) else "Is blank"
+        st.checkbox(label, **showing(f"{own}-blank", condition.blank, partial(change, "blank")))

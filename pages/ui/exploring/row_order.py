@@ -33,10 +33,7 @@ def sort(
 ) -> tuple[str, bool]:
     """The column to sort by, if any, and whether its largest values come first."""
     asked, is_down = state.kept(key) or state.kept(f"{key}-down"), bool(state.kept(f"{key}-down"))
-    chances = [
-        text for name in result.output_names for text in (rows.chance_of(name), f"P({name})")
-    ]
-    if result.has_classes and asked in chances and asked not in names:
+    if asked not in names and asked in map(rows.chance_of, result.output_names):
         asked = rows.chance_of(result.output_names[output])  # a table has one class's at a time
     return (asked, is_down) if asked in names else ("", False)
 
@@ -77,7 +74,7 @@ def _listed(
 ) -> np.ndarray:
     table, kept = table_of(result, output), row_filter.mask(result, output)
     if search:
-        kept &= searched(table, search)
+        kept &= searched(table, search, result.request.shown)
     if not name:
         return np.flatnonzero(kept)
     order = rows.sorted_rows(table.frame[name], descending=descending)

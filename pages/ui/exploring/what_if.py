@@ -7,18 +7,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.ui.exploring.filter_editor import FIRST_DAY, LAST_DAY
 from pages.ui.shared import charts, progress, results, state, text
-from pages.ui.shared.widgets import showing
+from pages.ui.shared.widgets import edit_cell, showing
 from shapley_core import followups, plots
 from shapley_core.data.calendar import with_days
-from shapley_core.data.clocks import days_of
 from shapley_core.data.columns import kind_of, level_name, levels_of
 from shapley_core.data.intake import read_new_rows, with_rows
 from shapley_core.explanation import Explanation
 from shapley_core.followups.best_change import combinations_of
 from shapley_core.plots.waterfall import share_axis
-from shapley_core.presentation import clock, findings, numbers
+from shapley_core.presentation import clock, findings
 from shapley_core.presentation.proposals import of_clashes
 from shapley_core.presentation.units import Units
 from shapley_core.refit.job import Job
@@ -34,18 +32,13 @@ def is_open() -> bool:
 
 
 def offer_what_if() -> None:
-    st.toggle(
-        "What if",
-        **showing(
-            "what-if-switch", is_open(), lambda on: state.keep("view", "what-if" if on else "")
-        ),
-    )
+    switch = showing("what-if-switch", is_open(), lambda on: state.keep("view", "what-if" * on))
+    st.toggle("What if", **switch)
 
 
 def show_what_if(result: Explanation, row: int, output: int) -> None:
-    names = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
-    names += [name for name in result.request.settings.dates if name in result.data]
-    names = list(dict.fromkeys(names))
+    dates = [name for name in result.request.settings.dates if name in result.data]
+    names = list(dict.fromkeys([*result.ranked_columns(output), *dates]))
     changes = {
         name: _as_input(value, kind_of(result.request.table[name]))
         for name, value in _changes(row).items()
@@ -60,7 +53,7 @@ def show_what_if(result: Explanation, row: int, output: int) -> None:
             on_click=lambda: _keep_changes(row, {}),
         )
         if changes:
-            text.caption(f"Changed: {', '.join(changes)}")
+            text.caption(f"Changed: {', '.join(map(result.request.shown, changes))}")
     calendar = result.request.settings.calendar
     cells = with_days(result.data.iloc[[row]], changes, calendar)
     _show_inputs(result, row, cells[names[:IN_SIGHT]])
@@ -144,25 +137,23 @@ def _show_input(request: Request, name: str, cell: Any, row: int) -> None:
         label += f" :violet-badge[was {text.literal(before)}]"
 
     def on_change(value: Any) -> None:
-        value = days_of(form, value) if form else value
         others = {other: kept for other, kept in _changes(row).items() if other != name}
         written = str(value) if isinstance(value, date) else value
         _keep_changes(row, others if value == was else others | {name: written})
 
-    if form:
-        now = "" if now is None else clock.cell(now, form)
-    own = showing(f"what-if-{state.token()}-{row}-{name}", now, on_change)
-    own["width"] = INPUT_WIDTH
+    key = f"what-if-{state.token()}-{row}-{name}"
     if kind == "category":
-        levels = list(dict.fromkeys([*levels_of(column), was, now, None]))
-        own["placeholder"] = blank = f"({numbers.MISSING})"
-        st.selectbox(label, levels, format_func=lambda v: blank if v is None else v, **own)
-    elif form:
-        st.text_input(label, placeholder=form, **own)
-    elif kind == "date":
-        st.date_input(label, None, FIRST_DAY, LAST_DAY, **own)
+        levels, blank = list(dict.fromkeys([*levels_of(column), was, now, None])), "(missing)"
+        st.selectbox(
+            label,
+            levels,
+            format_func=lambda level: blank if level is None else level,
+            placeholder=blank,
+            width=INPUT_WIDTH,
+            **showing(key, now, on_change),
+        )
     else:
-        st.number_input(label, value=None, step=_step(column), format="%.10g", **own)
+        edit_cell(label, key, now, on_change, column=column, clock=form, width=INPUT_WIDTH)
 
 
 def _as_input(cell: Any, kind: str) -> Any:
@@ -175,9 +166,3 @@ def _as_input(cell: Any, kind: str) -> Any:
         return pd.Timestamp(cell).date() if kind == "date" else float(cell)
     except (ValueError, TypeError):
         return None
-
-
-def _step(column: pd.Series) -> float:
-    some = column.iloc[:1000].dropna().astype(float)
-    step = 10.0 ** (int(f"{some.std(ddof=0) or 1:e}".partition("e")[2] or 0) - 1)
-    return max(step, 1.0) if (some % 1 == 0).all() else step

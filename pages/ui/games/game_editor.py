@@ -39,8 +39,7 @@ def edit_game() -> Description:
     )
     game_state.keep_edit(described := replace(described, table=table))
     with st.container(), suppress(ShapleyError):  # which is shown in place of the results
-        if notes := described.notes():
-            text.caption(notes)
+        text.caption(described.notes())
     with st.container(horizontal=True):
         _offer_files(described)
         if game_state.is_changed_preset():

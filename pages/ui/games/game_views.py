@@ -131,8 +131,7 @@ def _choose_split(game: TableGame, votes: list[float] | None) -> Split:
         return split
     st.caption("Double-click an amount to change it.")
     typed = _typed_column("own split", table.assign(amount=as_texts(table["amount"])))
-    if note := note_on(typed):
-        text.caption(note)
+    text.caption(note_on(typed))
     return dict(zip(game.players, amounts_in(typed), strict=True))
 
 

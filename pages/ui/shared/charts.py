@@ -22,18 +22,16 @@ def draw(
     figure: go.Figure,
     name: str,
     *,
-    selects_row: bool = False,
-    zoom: bool = False,
     width: int | None = None,
     rows: np.ndarray | None = None,
     unfolds: bool = False,
 ) -> None:
-    """Draws the figure. A click on a mark selects its row, or unfolds a folded tail.
+    """Draws the figure. If it `unfolds`, a click on its folded tail opens that.
 
-    `width` is for a caller that has already asked the browser. If the figure is of a segment,
-    `rows` says where its rows stand among all.
+    `width` is for a caller that has already asked the browser. A figure with a dot for each of
+    `rows`, which are positions in the whole run, can be zoomed, and a click selects the dot's row.
     """
-    kind = st.session_state.get("image_format", "PNG").lower()
+    kind, zoom = st.session_state.get("image_format", "PNG").lower(), rows is not None
     image = {"format": kind, "filename": name, "scale": 2 if kind == "png" else 1}
     config = (ZOOM_CONFIG if zoom else CONFIG) | {"toImageButtonOptions": image}
     described = figure.layout.title.text
@@ -47,10 +45,10 @@ def draw(
                 position = int(data[0] if isinstance(data, list) else data)
                 if position == FOLDED:
                     state.keep("bars", "all")
-                elif selects_row:
-                    state.select("row", position if rows is None else rows[position])
+                elif rows is not None:
+                    state.select("row", rows[position])
 
-    on_select: Any = on_click if selects_row or unfolds else "ignore"
+    on_select: Any = on_click if zoom or unfolds else "ignore"
     st.plotly_chart(
         figure, key=name, config=config, alt=described, on_select=on_select, selection_mode="points"
     )

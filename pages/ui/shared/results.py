@@ -12,7 +12,7 @@ from pages.ui.shared.widgets import showing
 from shapley_core.explanation import NO_MODEL, SCORE, Explanation
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.replay import is_outdated, remembered, up_to_date
-from shapley_core.presentation.model_quality import headline
+from shapley_core.presentation.model_quality import headline, of_range
 from shapley_core.presentation.run import how_held_out
 from shapley_core.presentation.units import target_name
 from shapley_core.presentation.warnings import OUTDATED
@@ -103,11 +103,12 @@ def other_warnings(result: Explanation) -> list[Notice]:
     return [notice for notice in result.notices if notice.kind != SCORE]
 
 
-def show_warnings(result: Explanation, most: int = 1) -> None:
+def show_warnings(result: Explanation) -> None:
+    """Shows the first warning, and the others behind a button."""
     warnings = other_warnings(result)
-    for warning in warnings[:most]:
+    for warning in warnings[:1]:
         warn(result, warning)
-    if rest := warnings[most:]:
+    if rest := warnings[1:]:
         with st.popover(f"{len(rest)} more to know", type="tertiary", icon=":material/warning:"):
             for warning in rest:
                 warn(result, warning)
@@ -155,9 +156,6 @@ def _heading(title: str, result: Explanation, first: str | None, row: bool, feat
     if other := result.request.rows_source:
         source = f"{other.name}, trained on {source}"
     measure, value = _headline(result, state.output(result))
-    guessing = (
-        "0.5 is no better than a coin" if "AUC" in measure else "0 is no better than guessing"
-    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None, key="heading"):
             st.header(title, anchor=False)
@@ -170,7 +168,7 @@ def _heading(title: str, result: Explanation, first: str | None, row: bool, feat
             else:
                 st.markdown(
                     f"{about} :gray[· {text.literal(measure)}] **{value}**",
-                    help=f"1 is perfect, and {guessing}. Summary says more.",
+                    help=f"{of_range(measure)} Summary says more.",
                 )
             text.caption(how_held_out(result))
         if first:

@@ -32,7 +32,8 @@ def say(text: str) -> None:
 
 
 def caption(text: str) -> None:
-    st.caption(literal(text))
+    if text:
+        st.caption(literal(text))
 
 
 def warn(text: str) -> None:

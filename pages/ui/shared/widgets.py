@@ -1,17 +1,22 @@
 """Widgets whose values the page owns, since Streamlit forgets a widget that leaves the page."""
 
+import json
 from collections.abc import Callable, Collection, Sequence
+from datetime import date
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from pages.ui.shared import state
+from shapley_core.data.clocks import days_of
 from shapley_core.data.columns import kind_of
+from shapley_core.presentation.clock import cell
 from shapley_core.presentation.numbers import decimals_for
 
 MOST_LINES_IN_SIGHT = 20
 WIDEST_NAME = 26
+FIRST_DAY, LAST_DAY = "1000-01-01", "2999-12-31"
 
 
 def showing(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -46,11 +51,58 @@ def kept_among(options: Collection[str], key: str) -> str:
     return state.kept(key) if state.kept(key) in options else next(iter(options))
 
 
+def kept_option(label: str, options: list[str], key: str, **look: Any) -> str | None:
+    """A menu whose choice the address holds. With a `placeholder`, it starts with none."""
+    first = None if "placeholder" in look else 0
+    usual = None if first is None else options[first]
+    chosen = state.kept(key) if state.kept(key) in options else usual
+    st.selectbox(
+        label, options, first, **look, **showing(key, chosen, lambda new: state.keep(key, new))
+    )
+    return chosen
+
+
+def kept_names(options: Collection[str], key: str) -> list[str]:
+    """The options that the address lists under `key`, as JSON."""
+    try:
+        return [name for name in dict.fromkeys(json.loads(state.kept(key))) if name in options]
+    except (ValueError, TypeError):  # there are none, or the address is damaged
+        return []
+
+
 def kept_switch(label: str, key: str) -> bool:
     """A switch that the address holds under `key`."""
     on = bool(state.kept(key))
     st.toggle(label, **showing(key, on, lambda on: state.keep(key, "yes" if on else "")))
     return on
+
+
+def edit_cell(
+    label: str,
+    key: str,
+    value: float | date | None,
+    on_change: Callable[[Any], object],
+    *,
+    column: pd.Series,
+    clock: str | None,
+    **look: Any,
+) -> None:
+    """A box for one of a column's numbers, days or times."""
+    if clock:
+        typed = "" if value is None else cell(value, clock)
+        own = showing(key, typed, lambda new: on_change(days_of(clock, new)))
+        st.text_input(label, placeholder=clock, **own, **look)
+    elif kind_of(column) == "date":
+        st.date_input(label, None, FIRST_DAY, LAST_DAY, **showing(key, value, on_change), **look)
+    else:
+        own = showing(key, value, on_change)
+        st.number_input(label, value=None, step=_step(column), format="%.10g", **own, **look)
+
+
+def _step(column: pd.Series) -> float:
+    some = column.iloc[:1000].dropna().astype(float)
+    step = 10.0 ** (int(f"{some.std(ddof=0) or 1:e}".partition("e")[2] or 0) - 1)
+    return max(step, 1.0) if (some % 1 == 0).all() else step
 
 
 def edit_table(key: str, table: pd.DataFrame, **options: Any) -> pd.DataFrame:
