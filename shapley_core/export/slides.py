@@ -223,6 +223,8 @@ def _quality(show: Deck, found: Findings) -> None:
     chart.plots[0].gap_width, ticks = 70, chart.value_axis.tick_labels
     ticks.number_format = "0%" if result.has_classes else deck.plain(both.code)
     ticks.number_format_is_linked = False
+    if result.has_classes and both.values.max() > 0.8:  # or the axis could run on to 120%
+        chart.value_axis.maximum_scale = 1
     for series, colour in zip(chart.plots[0].series, (LIGHT, STRONG), strict=True):
         series.invert_if_negative = False
         deck.paint(series.format, colour)

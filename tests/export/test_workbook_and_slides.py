@@ -104,6 +104,11 @@ def test_each_slide_has_a_finding_over_a_chart_that_holds_its_own_numbers(prices
         assert all(shape.text for shape in slide.placeholders)
 
 
+def test_an_axis_of_rates_ends_at_all_rows():
+    result = explain(numbers().assign(y=lambda t: t["x0"] > 0), "y", **LINEAR)
+    assert chart_of(titled(slides_of(result), "highest chances")).value_axis.maximum_scale == 1
+
+
 def test_a_class_has_its_rates_in_both_files():
     result = explain(houses(300), "band", HOUSE_FEATURES, **LINEAR)
     harbour = (result.data["band"] == "low")[result.data["district"] == "harbour"]
