@@ -105,7 +105,7 @@ def test_each_slide_has_a_finding_over_a_chart_that_holds_its_own_numbers(prices
 
 
 def test_an_axis_of_rates_ends_at_all_rows():
-    result = explain(numbers().assign(y=lambda t: t["x0"] > 0), "y", **LINEAR)
+    result = explain(numbers().assign(y=lambda t: t["x0"] > 0), "y", ["x0"], **LINEAR)
     assert chart_of(titled(slides_of(result), "highest chances")).value_axis.maximum_scale == 1
 
 
