@@ -19,6 +19,7 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.smooth.fit import SmoothFit
 from shapley_core.refit.models.smooth.model import Smooth
 from shapley_core.refit.models.smooth.training import chunks
+from shapley_core.refit.scoring import is_clear
 from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints, Mask
 
@@ -86,7 +87,7 @@ def _confirmed(job: Job, fit: SmoothFit) -> Findings | None:
     while len(chosen) < MOST_PAIRS:
         before = held_out.losses(np.isin(pair_of_product, chosen))
         gains = {p: before - held_out.losses(np.isin(pair_of_product, [*chosen, p])) for p in apart}
-        clear = [pair for pair, by_unit in gains.items() if _is_clear(by_unit)]
+        clear = [pair for pair in gains if is_clear(gains[pair], LEAST_GAIN, STANDARD_ERRORS)]
         if not clear:
             break
         chosen.append(max(clear, key=lambda pair: gains[pair].sum()))
@@ -97,11 +98,6 @@ def _confirmed(job: Job, fit: SmoothFit) -> Findings | None:
     own = [held_out.pure[-1][:, is_used] * (pair_of_product[is_used] == pair) for pair in chosen]
     names = [(problem.columns[a].name, problem.columns[b].name) for a, b in candidates.T[chosen]]
     return Findings(job, fit, names, np.array(own) @ slopes)
-
-
-def _is_clear(gains: Floats) -> bool:
-    error = gains.std() * len(gains) / np.sqrt(max(len(gains) - 1, 1))
-    return bool(gains.sum() > max(LEAST_GAIN, STANDARD_ERRORS * error))
 
 
 class HeldOut:

@@ -15,7 +15,7 @@ from cachetools import LRUCache
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Explanation
 from shapley_core.presentation.warnings import OUTDATED
-from shapley_core.refit.game import RefitGame, Resources, full_predictions
+from shapley_core.refit.game import RefitGame, Resources, full_predictions, tune
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.base import Model
 from shapley_core.refit.models.catalogue import MODELS
@@ -134,8 +134,7 @@ def _full_model(request: Request) -> FixedModel:
 
 def tuned_model(result: Explanation) -> Model:
     """The run's own model, with the choices that it made for all coalitions."""
-    model, resources = job_of(result).model, resources_for(result, None)
-    model.tune(lambda part: full_predictions(part, resources))
+    tune(model := job_of(result).model, resources_for(result, None))
     return model
 
 

@@ -61,7 +61,7 @@ class RefitGame:
 
     def __init__(self, model: Model, resources: Resources, expected: int) -> None:
         self.n_players, self.shape = model.problem.n_players, model.problem.shape
-        model.tune(lambda part: full_predictions(part, resources, expected))
+        tune(model, resources, expected)
         self.parts = model.parts()
         first, *others = (part.model for part in self.parts)
         self.trainers = [Trainer(first, resources, expected)]
@@ -93,6 +93,12 @@ class RefitGame:
 
     def heartbeat(self) -> None:
         self.trainers[0].heartbeat()
+
+
+def tune(model: Model, resources: Resources, expected: int = 1) -> None:
+    """Let a model make the choices that serve all coalitions, through the cache."""
+    n_cores = count_workers(resources.n_jobs)
+    model.tune(lambda part: full_predictions(part, resources, expected), n_cores)
 
 
 def full_predictions(model: Model, resources: Resources, expected: int = 1) -> Floats:

@@ -100,6 +100,12 @@ class Scorer:
         return csr_array((self.weights, (cells, np.arange(len(cells)))), shape)
 
 
+def is_clear(gains: np.ndarray, least: float, standard_errors: float) -> bool:
+    """Whether the gains of independent units add up to more than `least`, and than chance."""
+    error = gains.std() * len(gains) / np.sqrt(max(len(gains) - 1, 1))
+    return bool(gains.sum() > max(least, standard_errors * error))
+
+
 def blocks_of(n_rows: int, groups: Ints | None, times: Floats | None) -> Ints:
     """Sets of rows that another sample could hold or lack as a whole, as (2, rows)."""
     by_group, by_time = np.zeros((2, n_rows), np.int64)

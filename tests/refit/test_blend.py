@@ -197,7 +197,7 @@ def test_a_wild_cell_and_many_random_levels_do_little_harm():
     assert (sizes := result.to_frame().abs().mean())["code"] < 0.15 * sizes["x0"]
 
 
-def test_coalitions_aredraw_coalitionsn_with_their_shapley_weights():
+def test_coalitions_are_drawn_with_their_shapley_weights():
     random, seen = np.random.default_rng(0), np.zeros(8)
     for _ in range(1_500):
         coalitions, weights = draw_coalitions(3, 5, random)

@@ -87,7 +87,7 @@ class Model(ABC):
         """The sampler of branches, for a model whose Shapley values can be estimated that way."""
         return None
 
-    def tune(self, predict_full: Callable[["Model"], Floats]) -> None:  # noqa: B027
+    def tune(self, predict_full: Callable[["Model"], Floats], n_cores: int = 1) -> None:  # noqa: B027
         """Make the choices that serve all coalitions. `predict_full` trains on all features."""
 
     def parts(self) -> list[Part]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Real
 from threading import Event
 from typing import Any
@@ -15,10 +15,12 @@ from shapley_core.refit.models.base import Model, Part, weighted_sum
 from shapley_core.refit.models.fixed import FixedModel
 from shapley_core.refit.models.forest.grower import TreeSettings
 from shapley_core.refit.models.forest.model import Forest, default_settings
+from shapley_core.refit.models.smooth.grids import find_grids
 from shapley_core.refit.models.smooth.model import OPTIONS as SMOOTH_OPTIONS
 from shapley_core.refit.models.smooth.model import Smooth
 from shapley_core.refit.models.walker import Walker
 from shapley_core.refit.problem import Problem
+from shapley_core.refit.scoring import is_clear
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 WEIGHT_STEP = 0.05  # finer would gain nothing, and a part with less is not worth training
@@ -26,9 +28,10 @@ MOST_FOR_CHANCES = 0.95  # a forest alone can say 0% or 100%
 FOR_SMOOTH = 0.4, 0.05  # its time over the forest's, as the forest's weight goes from 0 to 1
 MOST_SMOOTH_SECONDS = 10  # more rows make trees dearer, but need no more coalitions for the curves
 LONG_FROM_ROWS, NARROW_UP_TO_COLUMNS = 5_000, 16
-FINER_GAIN = 0.01  # of the held-out score, for which finer trees are worth their time and noise
-PROMISING_GAIN, PROMISING_SCORES = 0.003, (0.35, 0.96)  # of the usual trees, to try finer ones
-FEWEST_TREES = 30
+GRID_GAIN, FINER_GAIN = 0.005, 0.01  # of the held-out score, to be worth their time and noise
+PROMISING_GAIN = 0.003  # of the usual trees over the curves, to look for finer structure
+PROMISING_SCORES = 0.15, 0.97
+FEWEST_TREES, FINER_DEPTH = 30, 24
 OWN_OPTIONS = "forest_weight", "choose_trees"
 
 
@@ -43,24 +46,22 @@ def forest_settings(problem: Problem) -> TreeSettings:
     return replace(usual, n_estimators=trees, max_depth=14, min_samples_leaf=leaf)
 
 
-def halved(usual: TreeSettings) -> TreeSettings:
-    return replace(usual, n_estimators=max(usual.n_estimators // 2, FEWEST_TREES))
-
-
 def finer(usual: TreeSettings, problem: Problem) -> TreeSettings:
     """Trees for a table with little noise. Leaves of one row would be too dear on a wide one."""
-    leaf = max(1 + (len(problem.columns) > 10), len(problem.target) // 2_500)
-    damping = 1.25 * usual.damping  # or their many small splits would lengthen the bars of noise
-    return replace(
-        halved(usual), max_depth=usual.max_depth + 2, min_samples_leaf=leaf, damping=damping
+    return TreeSettings(
+        n_estimators=max(usual.n_estimators // 2, FEWEST_TREES),
+        max_depth=FINER_DEPTH,
+        min_samples_leaf=max(1 + (len(problem.columns) > 10), -(-len(problem.target) // 7_000)),
+        damping=1.25 * usual.damping,  # or their many small splits would lengthen the bars of noise
     )
 
 
 @dataclass(frozen=True, eq=False)
 class Mix:
-    """A forest and its weight in each period."""
+    """The two parts, and the forest's weight in each period."""
 
     forest: Forest
+    smooth: Smooth
     weights: list[float]
 
 
@@ -82,7 +83,7 @@ class Blend(Model):
         is_open = not {*defaults, "forest_weight"} & {*options}
         self.own = {"choose_trees": is_open} | {k: options[k] for k in OWN_OPTIONS if k in options}
         weights = _checked_weights(options.get("forest_weight"))
-        self.mix = Mix(self.forest, weights) if weights else None
+        self.mix = Mix(self.forest, self.smooth, weights) if weights else None
         self._usual, self._default = Forest(problem, {}), Forest(problem, defaults)
 
     @property
@@ -98,13 +99,13 @@ class Blend(Model):
     def walker(self) -> Walker:
         return self.forest.walker
 
-    def tune(self, predict_full: Callable[[Model], Floats]) -> None:
-        self.mix = self.mix or self._best_mix(predict_full)
+    def tune(self, predict_full: Callable[[Model], Floats], n_cores: int = 1) -> None:
+        self.mix = self.mix or self._best_mix(predict_full, n_cores)
 
     def parts(self) -> list[Part]:
         self.tune(Model.predict_full)
         assert self.mix
-        forest, heaviest = self.mix.forest, max(self.mix.weights)
+        forest, smooth, heaviest = self.mix.forest, self.mix.smooth, max(self.mix.weights)
         weights = np.take(self.mix.weights, self.problem.evaluation.query_periods - 1, mode="clip")
         # On a wide table, the effort goes where the weight is.
         effort = self.walker.default_effort()
@@ -113,9 +114,9 @@ class Blend(Model):
         parts = (
             Part(forest, weights, heaviest**0.6 * per_tree),
             Part(
-                self.smooth,
+                smooth,
                 1 - weights,
-                self.smooth.walker.effort_for(min(seconds, MOST_SMOOTH_SECONDS)) / effort,
+                smooth.walker.effort_for(min(seconds, MOST_SMOOTH_SECONDS)) / effort,
             ),
         )
         return [part for part in parts if part.weights.any()]
@@ -124,7 +125,10 @@ class Blend(Model):
         other = Blend(problem, self.options)
         other.smooth = self.smooth.for_problem(problem)
         if self.mix:
-            other.mix = Mix(self.mix.forest.for_problem(problem), self.mix.weights)
+            forest, smooth = self.mix.forest, self.mix.smooth
+            other.mix = Mix(
+                forest.for_problem(problem), smooth.for_problem(problem), self.mix.weights
+            )
         return other
 
     def of_stage(self, stage: int) -> Model:
@@ -133,43 +137,47 @@ class Blend(Model):
         is_last = stage == len(self.problem.lineup.stages) - 1
         if is_last and isinstance(model, Blend) and model.mix and self.mix:
             model.mix.forest.known_full = self.mix.forest.known_full
-            model.smooth.known_full = self.smooth.known_full
+            model.mix.smooth.known_full = self.mix.smooth.known_full
         return model
 
-    def _best_mix(self, predict_full: Callable[[Model], Floats]) -> Mix:
-        """Choose the trees and their weight by the training rows' held-out residuals."""
+    def _best_mix(self, predict_full: Callable[[Model], Floats], n_cores: int) -> Mix:
+        """Choose the parts and their weight by the training rows' held-out residuals."""
         problem, usual, (rows, checked) = self.problem, self.forest.settings, self._held_out
         if not len(rows):
-            return Mix(self.forest, [0.5])
+            return Mix(self.forest, self.smooth, [0.5])
 
+        @cache
         def held_out(model: Model) -> Floats:
             if checked is not problem:
                 return predict_full(model.for_problem(checked))
             model.known_full = predict_full(model)
             return model.known_full
 
-        of_smooth = held_out(self.smooth)
+        def tried(forest: Forest, smooth: Smooth) -> tuple[Mix, Floats]:
+            weights, losses = self._stacked(held_out(smooth), held_out(forest))
+            return Mix(forest, smooth, weights), losses
 
-        def tried(forest: Forest) -> tuple[Mix, Floats]:
-            weights, losses = self._stacked(of_smooth, held_out(forest))
-            return Mix(forest, weights), losses
+        def better(other: tuple[Mix, Floats], least_gain: float) -> tuple[Mix, Floats]:
+            gains = np.bincount(problem.evaluation.units, losses - other[1]) / total
+            return other if is_clear(gains, least_gain, 1) else (mix, losses)
 
         if not self.own["choose_trees"] or problem.evaluation.periods.any():  # that would peek
-            return tried(self.forest)[0]
-        mix, losses = tried(Forest(problem, asdict(halved(usual))))
-        total, fine = self._losses(problem.base).sum() or 1, finer(usual, problem)
-        score, gain = 1 - losses.sum() / total, (self._losses(of_smooth) - losses).sum() / total
-        is_promising = (
-            gain >= PROMISING_GAIN and PROMISING_SCORES[0] <= score <= PROMISING_SCORES[1]
-        )
-        if is_promising and 2 * fine.min_samples_leaf <= usual.min_samples_leaf:
-            other, finer_losses = tried(Forest(problem, asdict(fine)))
-            gains = (losses - finer_losses) / total
-            if gains.sum() >= max(FINER_GAIN, gains.std() * len(gains) ** 0.5):
-                return other
+            return tried(self.forest, self.smooth)[0]
+        few = Forest(problem, asdict(replace(usual, n_estimators=FEWEST_TREES)))
+        (mix, losses), total = tried(few, self.smooth), self._losses(problem.base).sum() or 1
+        score = 1 - losses.sum() / total
+        gain = (self._losses(held_out(self.smooth)) - losses).sum() / total
+        if gain >= PROMISING_GAIN and PROMISING_SCORES[0] <= score <= PROMISING_SCORES[1]:
+            if self.smooth.has_pairs and (grids := find_grids(problem, held_out(self.smooth))):
+                mix, losses = better(tried(few, self.smooth.with_grids(grids, n_cores)), GRID_GAIN)
+            fine = Forest(problem, asdict(finer(usual, problem)))
+            mix, losses = better(tried(fine, mix.smooth), FINER_GAIN)
         # Fewer trees will do if, at their weight, they add no more noise than a whole forest.
-        are_enough = mix.weights[0] ** 2 * usual.n_estimators <= mix.forest.settings.n_estimators
-        return mix if are_enough else Mix(self.forest, mix.weights)
+        settings, enough = mix.forest.settings, mix.weights[0] ** 2 * usual.n_estimators
+        most = usual.n_estimators if mix.forest is few else settings.n_estimators
+        if (count := min(max(round(enough), FEWEST_TREES), most)) == settings.n_estimators:
+            return mix
+        return replace(mix, forest=Forest(problem, asdict(replace(settings, n_estimators=count))))
 
     def _stacked(self, of_smooth: Floats, of_forest: Floats) -> tuple[list[float], Floats]:
         """The forest's weight by least squares on earlier periods, and the rows' losses at last."""
@@ -217,7 +225,7 @@ class Blend(Model):
     def full_model(self) -> "FittedBlend":
         self.tune(Model.predict_full)
         assert self.mix
-        both = (weight := self.mix.weights[-1], self.mix.forest), (1 - weight, self.smooth)
+        both = (weight := self.mix.weights[-1], self.mix.forest), (1 - weight, self.mix.smooth)
         return FittedBlend(self.problem, [(w, model.full_model()) for w, model in both if w])
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from shapley_core.refit.game import RefitGame, Resources, full_predictions
+from shapley_core.refit.game import RefitGame, Resources, tune
 from shapley_core.refit.job import Job
 from shapley_core.refit.plan import SMALL_STAGE
 from shapley_core.refit.shares import ScoreSheet
@@ -24,7 +24,7 @@ def solve(
 ) -> Iterator[Solution]:
     """Solve the stages. Each gives a first solution before any goes on, for a whole preview."""
     plans, lineup = job.plan.stages, job.problem.lineup
-    job.model.tune(lambda part: full_predictions(part, resources, STEPS))
+    tune(job.model, resources, STEPS)
     seconds, done = np.array([plan.seconds + 1e-9 for plan in plans]), np.zeros(len(plans))
     small = [
         at for at, p in enumerate(plans) if p.method == "exact" and p.n_coalitions <= SMALL_STAGE

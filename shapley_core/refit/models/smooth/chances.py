@@ -4,6 +4,8 @@ Each coalition gets its own intercept and slope, from its own training fits. The
 ridge's penalty, or else it would undo the ridge's shrinkage.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import expit
 
@@ -28,55 +30,69 @@ def case_control_sample(classes: Ints, weights: Floats) -> tuple[Ints, Floats]:
     return rows, weights[rows] * whole[classes[rows]] / kept[classes[rows]]
 
 
-def logistic_curves(fits: Floats, inside: Floats, weights: Floats, penalties: Floats) -> Floats:
-    """Fit one class's intercepts and slopes, as (2, coalitions).
+class Binned(NamedTuple):
+    """The rows that many curves are fitted to, as (..., nodes)."""
 
-    `fits` are centred, as (coalitions, rows), and `inside` is 1 for the class's rows.
-    """
-    n_inside, total = inside @ weights, weights.sum()
-    low = fits.min(axis=1, keepdims=True)
-    spacing = np.maximum(fits.max(axis=1, keepdims=True) - low, 1e-12) / (NODES - 1)
+    fits: Floats
+    mass: Floats  # the weight of all rows
+    hits: Floats  # and of the class's
+    penalties: Floats  # (...): the ridge's, at its coefficients
+
+
+def binned(fits: Floats, inside: Floats, weights: Floats, penalties: Floats) -> Binned:
+    """Bin centred fits, as (coalitions, outputs, rows). `inside` is 1 for an output's own rows."""
+    low = fits.min(axis=2, keepdims=True)
+    spacing = np.maximum(fits.max(axis=2, keepdims=True) - low, 1e-12) / (NODES - 1)
     place = (fits - low) / spacing
-    cells = place.astype(np.int64)
+    cells, size = place.astype(np.int64), 2 * low.size * (NODES + 1)
     place -= cells
     place *= weights
-    cells += (2 * np.arange(len(fits))[:, None] + inside.astype(np.int64)) * (NODES + 1)
+    cells += np.arange(0, size, 2 * (NODES + 1)).reshape(low.shape)
+    cells += inside.astype(np.int64) * (NODES + 1)
     whole, upper = (
-        np.bincount(cells.ravel(), each.ravel(), 2 * len(fits) * (NODES + 1))
+        np.bincount(cells.ravel(), each.ravel(), size)
         for each in (np.broadcast_to(weights, fits.shape), place)
     )
-    mass = (whole - upper + np.roll(upper, 1)).reshape(len(fits), 2, NODES + 1)
-    nodes = low + spacing * np.arange(NODES + 1)
+    mass = (whole - upper + np.roll(upper, 1)).reshape(*fits.shape[:2], 2, NODES + 1)
 
     # Like Platt's, the targets lie a little inside 0 and 1, so that a curve is finite. Both sides
     # give up the same weight, or else a rare class would gain.
-    n_outside = max(total - n_inside, 0)
-    moved = max(n_inside / (n_inside + 2) * n_outside / (n_outside + 2), LEAST_MOVED)
-    hits = mass[:, 0] * moved / max(n_outside, 2 * moved) + mass[:, 1] * (
-        1 - moved / max(n_inside, 2 * moved)
-    )
-    mass = mass.sum(axis=1)
-    usual = hits.sum(axis=1) / total
-    penalties = SLOPE_PENALTY * penalties * usual * (1 - usual) + 1e-9
+    n_inside = inside @ weights[:, None]
+    n_outside = np.maximum(weights.sum() - n_inside, 0)
+    moved = np.maximum(n_inside / (n_inside + 2) * n_outside / (n_outside + 2), LEAST_MOVED)
+    hits = mass[:, :, 0] * moved / np.maximum(n_outside, 2 * moved)
+    hits += mass[:, :, 1] * (1 - moved / np.maximum(n_inside, 2 * moved))
+    nodes = low + spacing * np.arange(NODES + 1)
+    return Binned(nodes, mass.sum(axis=2), hits, np.broadcast_to(penalties, fits.shape[:2]))
+
+
+def logistic_curves(seen: Binned) -> Floats:
+    """Fit the intercepts and slopes, as (2, ...)."""
+    nodes, mass, hits = (each.reshape(-1, NODES + 1) for each in seen[:3])
+    total, n_hits = mass.sum(axis=1), hits.sum(axis=1)
+    usual = n_hits / total
+    penalties = SLOPE_PENALTY * seen.penalties.ravel() * usual * (1 - usual) + 1e-9
     # Newton's method starts from the linear discriminant, which is close unless classes are apart.
     cross, squares = np.vecdot(hits, nodes), np.vecdot(mass * nodes, nodes)
     within = np.maximum(usual * (1 - usual) * squares - cross**2 / total, squares / 50)
-    intercept, slope = np.log(usual / (1 - usual)), cross / (within + penalties)
+    curves = np.array([np.log(usual / (1 - usual)), cross / (within + penalties)])
+    moments = np.array([n_hits, cross, np.vecdot(hits * nodes, nodes)])
+    moving = np.arange(len(nodes))
     for _ in range(STEPS):
-        chances = expit(intercept[:, None] + slope[:, None] * nodes)
-        missed, curvature = hits - mass * chances, mass * chances * (1 - chances)
-        a, b = curvature.sum(axis=1), np.vecdot(curvature, nodes)
-        c = np.vecdot(curvature * nodes, nodes) + penalties
-        g, h = missed.sum(axis=1), np.vecdot(missed, nodes) - penalties * slope
-        up, steeper = (c * g - b * h) / (a * c - b * b), (a * h - b * g) / (a * c - b * b)
+        (intercept, slope), at, penalty = curves[:, moving], nodes[moving], penalties[moving]
+        chances = expit(intercept[:, None] + slope[:, None] * at)
+        expected, (count, first, second) = mass[moving] * chances, moments[:, moving]
+        curvature = expected * (1 - chances)
+        a, b = curvature.sum(axis=1), np.vecdot(curvature, at)
+        c = np.vecdot(curvature * at, at) + penalty
+        g, h = count - expected.sum(axis=1), first - np.vecdot(expected, at) - penalty * slope
+        up, steeper = step = np.array([c * g - b * h, a * h - b * g]) / (a * c - b * b)
         # From far away a whole step can overshoot, most of all for a rare class.
-        shift = np.sqrt(np.vecdot(hits, np.square(up[:, None] + steeper[:, None] * nodes)))
-        shift /= np.sqrt(hits.sum(axis=1))
-        intercept += up / np.maximum(shift / 2, 1)
-        slope += steeper / np.maximum(shift / 2, 1)
-        if shift.max() < 1e-5:  # the next step would be its square
+        shift = np.sqrt(np.abs(up**2 + (2 * up * steeper * first + steeper**2 * second) / count))
+        curves[:, moving] += step / np.maximum(shift / 2, 1)
+        if not len(moving := moving[shift > 1e-5]):  # the next step would be its square
             break
-    return np.array([intercept, slope])
+    return curves.reshape(2, *seen.penalties.shape)
 
 
 def chances_of(fits: Floats, curves: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """The smooth model, as the refit game sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from numbers import Integral
 from threading import Event
@@ -13,6 +15,8 @@ from shapley_core.refit.models.base import Model, Stopped
 from shapley_core.refit.models.smooth.basis import MOST_TERMS, count_terms, terms_each
 from shapley_core.refit.models.smooth.chances import MOST_ROWS
 from shapley_core.refit.models.smooth.fit import FittedSmooth, SmoothFit
+from shapley_core.refit.models.smooth.grids import Grid
+from shapley_core.refit.models.smooth.training import Map
 from shapley_core.refit.models.smooth.walker import SmoothWalker
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
@@ -20,6 +24,7 @@ from shapley_core.support.threads import one_thread
 
 TERMS_IN_ALL = 200, 1_300  # half the rows, within these; past that, every column gets fewer
 TASK_COALITIONS = 512
+FEW_CELLS = 150_000  # rows x terms, for which threads would only wait for each other
 OPTIONS = "max_terms", "pairs"
 
 
@@ -36,15 +41,16 @@ class Smooth(Model):
             raise ShapleyError(f"pairs must be True or False, not {pairs!r}.")
         self.most_terms, self.has_pairs = int(most), pairs
         self.n_terms = count_terms(problem.columns, self.most_terms)
+        self.n_cells = 0  # of its grids, which only a blend adds
         self.whole = self  # the model that chooses the pairs, and whose training this one shares
         self._trained: dict[int, SmoothFit] = {}  # by a period's number of training rows
 
     @property
     def fingerprint(self) -> str:
-        """The options and, if there are pairs, all the columns among which they were chosen."""
-        has_products = any(len(fit.products) for _, fit in self.fits)
-        among = sorted(column.rank for column in self.whole.problem.columns if has_products)
-        return f"smooth {self.most_terms} {among}"
+        """The options, and all the columns among which any pairs or grids were chosen."""
+        has_chosen = any(fit.n_terms > fit.basis.size for _, fit in self.fits)
+        among = sorted(column.rank for column in self.whole.problem.columns if has_chosen)
+        return f"smooth {self.most_terms} {self.has_pairs} {self.whole.n_cells} {among}"
 
     @property
     def options(self) -> dict[str, Any]:
@@ -53,6 +59,16 @@ class Smooth(Model):
     def for_problem(self, problem: Problem) -> "Smooth":
         model = Smooth(problem, self.options)
         model.whole = self.whole
+        model.n_terms += self.whole.n_cells
+        return model
+
+    def with_grids(self, grids: list[Grid], n_cores: int = 1) -> "Smooth":
+        """This model with further terms. Its problem must have no time."""
+        model, n_rows = Smooth(self.problem, self.options), len(self.problem.target)
+        model.n_cells = sum(map(len, grids))
+        model.n_terms += model.n_cells
+        with model._folds_side_by_side(n_cores) as each:
+            model._trained[n_rows] = self.whole.trained(n_rows).with_grids(grids, each)
         return model
 
     @cached_property
@@ -63,14 +79,25 @@ class Smooth(Model):
             for rows, own in self.problem.of_periods()
         ]
 
-    def trained(self, n_rows: int) -> SmoothFit:
+    def trained(self, n_rows: int, n_cores: int = 1) -> SmoothFit:
         """The fit to the earliest periods, which together have this many training rows."""
         if n_rows not in self._trained:
-            with one_thread("blas"):  # so that no number of cores can tip a pair's test
-                self._trained[n_rows] = SmoothFit.trained(
-                    self.problem.of_earliest(n_rows), self.most_terms, pairs=self.has_pairs
-                )
+            problem = self.problem.of_earliest(n_rows)
+            with self._folds_side_by_side(n_cores) as each:
+                fit = SmoothFit.trained(problem, self.most_terms, pairs=self.has_pairs, each=each)
+            self._trained[n_rows] = fit
         return self._trained[n_rows]
+
+    @contextmanager
+    def _folds_side_by_side(self, n_cores: int) -> Iterator[Map]:
+        """Each has BLAS on one thread, so that no number of cores can tip a pair's test."""
+        is_large = len(self.problem.target) * self.n_terms > FEW_CELLS
+        with one_thread("blas"), ThreadPoolExecutor(n_cores) as pool:
+            yield pool.map if is_large and n_cores > 1 else map
+
+    def tune(self, predict_full: Callable[[Model], Floats], n_cores: int = 1) -> None:
+        for train, _ in self.problem.evaluation.by_period:
+            self.whole.trained(len(train), n_cores)
 
     def prepare(self) -> None:
         self.fits  # noqa: B018

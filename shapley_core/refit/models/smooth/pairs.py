@@ -5,14 +5,17 @@ clear ones join the regression. That is repeated for as long as it helps the hel
 takes all that pass, so that a column and its copy get the same pairs.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import or_
 
 import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import chdtri
 
-from shapley_core.refit.models.smooth.chances import chances_of, logistic_curves
-from shapley_core.refit.models.smooth.training import Ridge, TrainingRows, chunks
+from shapley_core.refit.models.smooth.chances import binned, chances_of, logistic_curves
+from shapley_core.refit.models.smooth.training import Map, Ridge, TrainingRows, chunks
 from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 
 MOST_ROWS, MOST_CELLS = 6_000, 6_000_000  # that are searched
@@ -23,76 +26,98 @@ ROUNDS, PER_ROUND = 5, 12
 LEAST_GAIN = 0.004  # of the held-out squared error, for a round to count
 SAME_FACTOR = 0.98  # a correlation
 SHRINK = 2.0
+TIE = 1e-4  # relative; wide enough for single precision
 CANDIDATES, PROMISING = 48, 0.15
+CACHED_CELLS = 100_000  # rows x products that stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
 class Products:
-    """The terms that pairs add. Each multiplies two factors, which are linear in the main terms."""
+    """The terms that pairs add. Each multiplies two factors, which are linear in the main terms.
+
+    A term belongs to the same two columns in every fold, but each fold has its own factors.
+    """
 
     columns: Ints  # (2, products)
-    loadings: Floats  # (folds, 2, main terms, products); zero in a fold that did not choose it
+    factors: Ints  # (folds, 2, products); the first factor is zero, for a term that a fold lacks
+    loadings: Floats  # (folds, factors, main terms)
+
+    @classmethod
+    def none(cls, n_folds: int, n_terms: int) -> "Products":
+        factors = np.zeros((n_folds, 2, 0), np.int64)
+        return cls(factors[0], factors, np.zeros((n_folds, 1, n_terms)))
 
     def __len__(self) -> int:
         return self.columns.shape[1]
 
     def terms(self, fold: int, centred: Floats) -> Floats:
         """Turn a fold's centred main terms into (rows, products)."""
-        first, second = _clipped(centred @ self.loadings[fold])
-        return first * second
+        factors, (first, second) = _clipped(self.loadings[fold] @ centred.T), self.factors[fold]
+        return (factors[first] * factors[second]).T
 
 
-def with_pairs(rows: TrainingRows, ridges: list[Ridge]) -> tuple[Products, list[Ridge]]:
+def with_pairs(rows: TrainingRows, ridges: list[Ridge], each: Map) -> tuple[Products, list[Ridge]]:
     """The products that help, and the regressions with them as their last terms."""
-    searches = _searches(rows, ridges) if len(ridges) > 1 and len(rows.basis.parts) > 1 else []
-    chosen = sorted({pair for search in searches for pair in search.penalties})
-    if not chosen:
-        return no_products(rows, ridges), ridges
-    factors = np.array(chosen).T
-    loadings = [
-        search.loadings[:, factors].swapaxes(0, 1) * [pair in search.penalties for pair in chosen]
-        for search in searches
-    ]
-    products = Products(searches[0].columns[factors], np.array(loadings))
+    can_search = len(ridges) > 1 and len(rows.basis.parts) > 1
+    searches = _searches(rows, ridges, each) if can_search else []
+    if not any(search.penalties for search in searches):
+        return Products.none(len(ridges), rows.basis.size), ridges
+    products, penalties = _laid_out(searches)
     weights = [rows.weights_in(ridge) for ridge in ridges]
-    sums = np.zeros(
-        (len(ridges), len(chosen), rows.basis.size + len(chosen) + 1 + len(rows.target.T))
-    )
-    for part in chunks(np.arange(len(rows.rows)), rows.basis.size):
+
+    def inner_products(part: Ints) -> Floats:
         main, rest = rows.terms(part), np.column_stack([rows.target[part], np.ones(len(part))])
+        by_fold = []
         for fold, ridge in enumerate(ridges):
             new = products.terms(fold, main - ridge.means)
             weighted = new.T * weights[fold][part]
-            sums[fold] += np.hstack([weighted @ main, weighted @ new, weighted @ rest])
-    return products, [
-        ridge.extended(own, weight.sum(), np.array([search.penalties.get(p, 1) for p in chosen]))
-        for ridge, own, weight, search in zip(ridges, sums, weights, searches, strict=True)
-    ]
+            by_fold.append(np.hstack([weighted @ main, weighted @ new, weighted @ rest]))
+        return np.array(by_fold)
+
+    parts = chunks(np.arange(len(rows.rows)), len(products), CACHED_CELLS)
+    sums = reduce(np.add, each(inner_products, parts))
+    return products, list(map(Ridge.extended, ridges, sums, map(np.sum, weights), penalties))
 
 
-def no_products(rows: TrainingRows, ridges: list[Ridge]) -> Products:
-    return Products(np.zeros((2, 0), np.int64), np.zeros((len(ridges), 2, rows.basis.size, 0)))
+def _laid_out(searches: list["Search"]) -> tuple[Products, Floats]:
+    """The searches' products, and their penalties as (folds, products).
+
+    Two columns get as many terms as they have in any one fold.
+    """
+    owners = searches[0].columns
+    counts = [Counter((owners[a], owners[b]) for a, b in search.penalties) for search in searches]
+    pairs = sorted(reduce(or_, counts).elements())
+    used = np.unique([factors for search in searches for factors in search.penalties])
+    factors, penalties = np.zeros((len(searches), 2, len(pairs)), np.int64), []
+    for search, own in zip(searches, factors, strict=True):
+        penalties.append(np.ones(len(pairs)))
+        for (a, b), penalty in search.penalties.items():
+            first = pairs.index((owners[a], owners[b]))
+            free = first + own[0, first:].argmin()
+            own[:, free], penalties[-1][free] = 1 + used.searchsorted([a, b]), penalty
+    loadings = [np.pad(search.loadings.T[used], ((1, 0), (0, 0))) for search in searches]
+    return Products(np.transpose(pairs), factors, np.array(loadings)), np.array(penalties)
 
 
-def _searches(rows: TrainingRows, ridges: list[Ridge]) -> list["Search"]:
+def _searches(rows: TrainingRows, ridges: list[Ridge], each: Map) -> list["Search"]:
     """Each regression's search, after the last round that helped; none if the first did not."""
     most = min(MOST_ROWS, MOST_CELLS // rows.basis.size // len(rows.target.T))
     if len(rows.rows) > most:
         rows = TrainingRows(rows.problem, rows.basis, some_rows(len(rows.rows), most))
-        if len(sampled := rows.ridges()) < len(ridges):  # a fold of a few rows was missed
+        if len(sampled := rows.ridges(each)) < len(ridges):  # a fold of a few rows was missed
             return []
         ridges = sampled
-    terms = rows.terms(slice(None))
-    searches, n_rounds = [Search.start(rows, terms, ridge) for ridge in ridges[:-1]], 0
+    start = partial(Search.start, rows, rows.terms(slice(None)))
+    searches, n_rounds = list(each(start, ridges[:-1])), 0
     while n_rounds < ROUNDS:
-        further = [search.further() for search in searches]
-        before, after = (sum(search.loss for search in each) for each in (searches, further))
+        further = list(each(Search.further, searches))
+        before, after = (sum(search.loss for search in own) for own in (searches, further))
         if after >= (1 - LEAST_GAIN) * before:
             break
         searches, n_rounds = further, n_rounds + 1
     if not n_rounds:
         return []
-    whole = Search.start(rows, terms, ridges[-1])
+    whole = start(ridges[-1])
     for _ in range(n_rounds):
         whole = whole.further()
     return [*searches, whole]
@@ -103,12 +128,11 @@ class Search:
     """One fold's search. Arrays have all the rows, of which those left out weigh nothing."""
 
     rows: TrainingRows
-    main: Floats  # (rows, main terms)
-    added: Floats  # (rows, products)
+    terms: Floats  # (rows, main terms and then products)
     ridge: Ridge
     columns: Ints  # (factors,)
     loadings: Floats  # (main terms, factors)
-    factors: Floats  # (rows, factors)
+    factors: Floats  # (factors, rows)
     penalties: dict[tuple[int, int], float]  # of the products so far, by their factors
     residuals: Floats  # (rows, outputs)
 
@@ -119,11 +143,10 @@ class Search:
         own, factors = [], []
         for part, place in zip(rows.basis.parts, rows.basis.places, strict=True):
             own.append(_factors(part.factors(), coefficients[place], covariances[place, place]))
-            factors.append(main[:, place] @ own[-1] - ridge.means[place] @ own[-1])
+            factors.append(own[-1].T @ (main[:, place] - ridge.means[place]).T)
         columns = np.repeat(np.arange(len(own)), [each.shape[1] for each in own])
-        none, clipped = main[:, :0], _clipped(np.hstack(factors))
-        residuals = _residuals(rows, main, none, ridge, coefficients)
-        return cls(rows, main, none, ridge, columns, block_diag(*own), clipped, {}, residuals)
+        clipped, residuals = _clipped(np.vstack(factors)), _residuals(rows, main, ridge)
+        return cls(rows, main, ridge, columns, block_diag(*own), clipped, {}, residuals)
 
     @property
     def loss(self) -> float:
@@ -136,62 +159,63 @@ class Search:
         weights = self.rows.weights_in(self.ridge)
         pulls = weights[:, None] * self.residuals
         spreads = np.sqrt(np.square(pulls).mean(axis=1))
-        first, second, prices = self._candidates(pulls[weights > 0], spreads[weights > 0])
-        new = self.factors[:, first] * self.factors[:, second]
+        first, second, prices = self._candidates(pulls, spreads)
+        new = (self.factors[first] * self.factors[second]).T
         unexplained = self._unexplained(new, weights)
         variances = np.maximum(np.square(spreads) @ np.square(unexplained), 1e-300)
         statistics = np.square(unexplained.T @ pulls).sum(axis=1) / variances
-        if not (best := _largest(statistics - prices, PER_ROUND) & (statistics > prices)).any():
+        if not (best := largest(statistics - prices, PER_ROUND) & (statistics > prices)).any():
             return self
         # The prior's variance is the square of the coefficient that the product would get alone.
         penalties = SHRINK * (weights @ np.square(unexplained[:, best])) / statistics[best]
         penalties *= pulls.shape[1]
-        others = self.main, self.added, new[:, best], self.rows.target, np.ones((len(new), 1))
-        sums = np.hstack([(new.T[best] * weights) @ each for each in others])
-        ridge, added = self.ridge.extended(sums, weights.sum(), penalties), np.hstack(others[1:3])
+        terms, weighted = np.vstack([self.terms.T, new.T[best]]).T, new.T[best] * weights
+        sums = np.column_stack([weighted @ terms, weighted @ self.rows.target, weighted.sum(1)])
+        ridge = self.ridge.extended(sums, weights.sum(), penalties)
         pairs = zip(first[best].tolist(), second[best].tolist(), strict=True)
         return replace(
             self,
-            added=added,
+            terms=terms,
             ridge=ridge,
             penalties=self.penalties | dict(zip(pairs, penalties, strict=True)),
-            residuals=_residuals(self.rows, self.main, added, ridge, ridge.coefficients),
+            residuals=_residuals(self.rows, terms, ridge),
         )
 
     def _candidates(self, pulls: Floats, spreads: Floats) -> tuple[Ints, Ints, Floats]:
         """The two factors of each product that is worth a closer test, and what it must reach."""
-        factors, columns = self.factors[self.rows.folds != self.ridge.fold], self.columns
-        squared_scores = sum(np.square((factors.T * pull) @ factors) for pull in pulls.T)
-        squares = np.square(factors) * spreads[:, None]
-        statistics = squared_scores / np.maximum(squares.T @ squares, 1e-300)
+        # Single precision will do for a first sifting, once the target's unit is taken out.
+        factors, columns, unit = self.factors.astype(np.float32), self.columns, spreads.max() or 1
+        by_output = (pulls.T / unit).astype(np.float32)
+        squared_scores = sum(np.square((factors * pull) @ factors.T) for pull in by_output)
+        squares = np.square(factors) * (spreads / unit).astype(np.float32)
+        statistics = squared_scores / np.maximum(squares @ squares.T, 1e-30)
         is_open, is_known = columns[:, None] < columns, np.zeros((columns[-1] + 1,) * 2, bool)
         price = chdtri(len(pulls.T), min(FALSE_ALARMS / is_open.sum(), IN_A_PAIR))
         for a, b in self.penalties:
             is_open[a, b], is_known[columns[a], columns[b]] = False, True
         prices = np.where(is_known[columns][:, columns], chdtri(len(pulls.T), IN_A_PAIR), price)
         promise = np.where(is_open, statistics / prices, 0)
-        first, second = np.nonzero(_largest(promise, CANDIDATES) & (promise > PROMISING))
+        first, second = np.nonzero(largest(promise, CANDIDATES) & (promise > PROMISING))
         return first, second, prices[first, second]
 
     def _unexplained(self, new: Floats, weights: Floats) -> Floats:
         """What is left of new terms, once they are regressed on those that the model has."""
-        new = new - weights @ new / weights.sum()
-        weighted = new * weights[:, None]
-        slopes = np.linalg.solve(
-            self.ridge.gram, np.vstack([self.main.T @ weighted, self.added.T @ weighted])
-        )
-        return new - _fitted(self.main, self.added, self.ridge, slopes)
+        left = new - weights @ new / weights.sum()
+        slopes = self.ridge.solve(self.terms.T @ (left * weights[:, None]))
+        left -= _fitted(self.terms, self.ridge, slopes)
+        return left
 
 
-def _largest(amounts: Floats, count: int) -> Mask:
+def largest(amounts: Floats, count: int) -> Mask:
     """Mark the `count` largest, and any that tie with the last of them."""
     cut = np.sort(amounts, axis=None)[-count:].min(initial=np.inf)
-    return amounts >= cut - 1e-9 * abs(cut) if amounts.size else amounts > 0
+    return amounts >= cut - TIE * abs(cut) if amounts.size else amounts > 0
 
 
-def _fitted(main: Floats, added: Floats, ridge: Ridge, coefficients: Floats) -> Floats:
-    of_main, of_added = np.split(coefficients, [main.shape[1]])
-    return main @ of_main + added @ of_added - ridge.means @ coefficients
+def _fitted(terms: Floats, ridge: Ridge, coefficients: Floats) -> Floats:
+    fits = (coefficients.T @ terms.T).T  # laid out by column, as the terms are
+    fits -= ridge.means @ coefficients
+    return fits
 
 
 def _factors(usual: Floats, coefficients: Floats, covariances: Floats) -> Floats:
@@ -209,21 +233,13 @@ def _factors(usual: Floats, coefficients: Floats, covariances: Floats) -> Floats
     return loadings if len(loadings) > 2 else loadings[:, :1]
 
 
-def _residuals(
-    rows: TrainingRows, main: Floats, added: Floats, ridge: Ridge, coefficients: Floats
-) -> Floats:
-    fits = _fitted(main, added, ridge, coefficients)
+def _residuals(rows: TrainingRows, terms: Floats, ridge: Ridge) -> Floats:
+    fits = _fitted(terms, ridge, coefficients := ridge.coefficients)
     if not rows.problem.has_classes:
         return rows.target - ridge.intercept - fits
-    weights, penalties = (
-        rows.weights_in(ridge),
-        np.vecdot(coefficients.T @ ridge.penalty, coefficients.T),
-    )
-    curves = [
-        logistic_curves(fit[None], inside, weights, penalty)[:, 0]
-        for fit, inside, penalty in zip(fits.T, rows.target.T, penalties, strict=True)
-    ]
-    return rows.target - chances_of(fits[None], np.transpose(curves)[None])[0]
+    penalties = np.vecdot(coefficients.T @ ridge.penalty, coefficients.T)
+    seen = binned(fits.T[None], rows.target.T, rows.weights_in(ridge), penalties)
+    return rows.target - chances_of(fits[None], logistic_curves(seen).swapaxes(0, 1))[0]
 
 
 def _clipped(factors: Floats) -> Floats:

@@ -1,10 +1,12 @@
 """One period's training rows, reduced to a ridge regression's equations for each fold."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, cho_solve
 
 from shapley_core.refit.evaluation import NO_UNIT
 from shapley_core.refit.models.smooth.basis import Basis
@@ -12,6 +14,8 @@ from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, effective_rows
 
 CHUNK_CELLS = 2_000_000  # rows x terms that are laid out at one time
+
+Map = Callable[..., Iterator[Any]]  # `map`, or a thread pool's
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +32,15 @@ class Ridge:
 
     @property
     def coefficients(self) -> Floats:
-        return np.asarray(np.linalg.solve(self.gram, self.cross), float)
+        return self.solve(self.cross)
+
+    def solve(self, inner_products: Floats) -> Floats:
+        """The coefficients for any columns in the target's place, from (terms, columns)."""
+        return cho_solve((self._cholesky.T, False), inner_products, check_finite=False)
+
+    @cached_property
+    def _cholesky(self) -> np.ndarray:
+        return np.linalg.cholesky(self.gram)
 
     def of_terms(self, terms: Ints) -> "Ridge":
         """The regression on only these terms."""
@@ -70,12 +82,14 @@ class TrainingRows:
         """Each row's weight in a regression; zero for those that it leaves out."""
         return self.weights * ridge.weight_unit * (self.folds != ridge.fold)
 
-    def ridges(self) -> list[Ridge]:
+    def ridges(self, each: Map = map) -> list[Ridge]:
         """The additive regression without each fold in turn, and last that on all rows."""
         centre, size = self.target.mean(axis=0), self.basis.size
-        by_fold = {int(fold): self._inner_products(fold, centre) for fold in np.unique(self.folds)}
-        whole, found = np.sum(list(by_fold.values()), axis=0), []
-        for fold in [*(by_fold if len(by_fold) > 1 else ()), NO_UNIT]:
+        folds = np.unique(self.folds).tolist()
+        by_fold = dict(zip(folds, each(self._inner_products, folds), strict=True))
+        whole = sum(by_fold.values())
+
+        def without(fold: int) -> Ridge:
             weights = self.weights[self.folds != fold]
             unit = (total := effective_rows(weights)) / weights.sum()
             products = (whole - by_fold.get(fold, 0)) * unit
@@ -83,13 +97,13 @@ class TrainingRows:
             centred = products[:-1, :-1] - np.outer(sums, means)
             penalty = self.basis.penalty(sums, centred, total)
             gram, cross = centred[:size, :size] + penalty, centred[:size, size:]
-            found.append(
-                Ridge(fold, unit, means[:size], means[size:] + centre, gram, cross, penalty)
-            )
-        return found
+            return Ridge(fold, unit, means[:size], means[size:] + centre, gram, cross, penalty)
 
-    def _inner_products(self, fold: int, centre: Floats) -> Floats:
-        """One fold's weighted inner products of the terms, the target and a constant."""
+        return list(each(without, [*(folds if len(folds) > 1 else ()), NO_UNIT]))
+
+    def _inner_products(self, fold: int) -> Floats:
+        """One fold's weighted inner products of the terms, the centred target and a constant."""
+        centre = self.target.mean(axis=0)
         products = np.zeros((self.basis.size + len(centre) + 1,) * 2)
         for rows in chunks(np.flatnonzero(self.folds == fold), self.basis.size):
             table = np.vstack([self.terms(rows).T, (self.target[rows] - centre).T, rows * 0 + 1])
@@ -98,6 +112,6 @@ class TrainingRows:
         return products
 
 
-def chunks(rows: Ints, n_terms: int) -> Iterator[Ints]:
-    step = max(CHUNK_CELLS // n_terms, 1)
+def chunks(rows: Ints, n_terms: int, cells: int = CHUNK_CELLS) -> Iterator[Ints]:
+    step = max(cells // n_terms, 1)
     return (rows[start : start + step] for start in range(0, len(rows), step))
