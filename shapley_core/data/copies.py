@@ -119,14 +119,13 @@ def _has_mixtures(points: Floats, rounding: float) -> bool:
 def _between(points: Floats, neighbours: Floats, rounding: float) -> Mask:
     """Whether each point lies within `rounding` of a line that joins two of its neighbours."""
     offsets = neighbours - points[:, None]
-    products = offsets @ offsets.swapaxes(1, 2)
     squares = np.square(offsets).sum(axis=2)
-    a, b = squares[:, :, None], squares[:, None, :]
     # Rows that differ in one column alone are always in line.
     far = (squares > (20 * rounding) ** 2) & ((offsets != 0).sum(axis=2) >= FEWEST_MEASURES)
-    apart = far[:, :, None] & far[:, None, :]
-    on_line = a * b - products**2 < rounding**2 * (a + b - 2 * products)
-    return (apart & on_line & (products < 0)).any(axis=(1, 2))
+    # With offsets a and b and a margin r, that is when r² - a·b > sqrt((a² - r²) (b² - r²)).
+    scales = np.where(far, squares - rounding**2, np.inf)[:, :, None] ** -0.5
+    first, second = (np.dstack([sign * offsets * scales, rounding * scales]) for sign in (1, -1))
+    return (first @ second.mT).max(axis=(1, 2)) > 1
 
 
 def _near_copies(features: pd.DataFrame, target: Floats) -> Ints | None:

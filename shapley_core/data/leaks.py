@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from shapley_core.data.columns import Encoder, kind_of
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, correlation, ranks
 
 SAMPLE_ROWS = 3_000
 # The fraction of the target's variance that one column explains. An honest predictor of a quantity
@@ -60,10 +60,10 @@ def _variance_explained(column: Floats, target: Floats) -> float:
     # A steady rise shows sooner than that in few rows, or in a long tail.
     if target.shape[1] > 2 or np.isnan(column).mean() > 0.1 or not np.nanstd(column):
         return float(by_neighbours)
-    pair = pd.DataFrame({"column": column, "target": target[:, 0]})
-    by_rank, by_line = (pair.corr(kind).iloc[0, 1] ** 2 for kind in ("spearman", "pearson"))
+    pair = np.array([column, target[:, 0]])[:, ~np.isnan(column)]
+    by_rank, by_line = correlation(*map(ranks, pair)) ** 2, correlation(*pair) ** 2
     # One giant row puts any two columns in line.
-    return float(np.nanmax([by_neighbours, by_rank, by_line * (by_rank > 0.9)]))
+    return float(max(by_neighbours, by_rank, by_line * (by_rank > 0.9)))
 
 
 def _terms(table: Floats, target: Floats) -> dict[int, float]:

@@ -9,7 +9,7 @@ from shapley_core.data.columns import kind_of, to_numbers
 from shapley_core.data.roles import times_of
 from shapley_core.errors import ShapleyError
 from shapley_core.reading.cells.dates import BIRTH
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, correlation, ranks
 from shapley_core.support.words import words_in
 
 ROW_ORDER = "the table"  # in place of a column, where only the order of the rows tells the time
@@ -60,8 +60,8 @@ def persistence(times: Floats, values: Floats) -> float:
 
 
 def autocorrelation(values: Floats) -> float:
-    ranks = pd.Series(values).dropna().rank()
-    return float(np.nan_to_num(ranks.autocorr())) if ranks.iloc[1:-1].nunique() > 1 else 0.0
+    ranked = ranks(values[~np.isnan(values)])
+    return correlation(ranked[:-1], ranked[1:]) if len(np.unique(ranked[1:-1])) > 1 else 0.0
 
 
 def clock(table: pd.DataFrame, time: str) -> Floats:

@@ -28,3 +28,14 @@ def fold_tail(amounts: Floats, most: int) -> tuple[Ints, Ints]:
 def effective_rows(weights: Floats) -> float:
     """Kish's effective sample size: how many equal rows would give as precise a mean."""
     return float(weights.sum() * (weights.sum() / (weights @ weights)))
+
+
+def ranks(values: Floats) -> Floats:
+    """Ranks from 1, of which ties get their mean. scipy.stats would take a second to import."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[places]
+
+
+def correlation(a: Floats, b: Floats) -> float:
+    """Pearson's, or zero if either does not vary."""
+    return float(np.corrcoef(a, b)[0, 1]) if a.std() and b.std() else 0.0

@@ -30,7 +30,7 @@ MOST_SMOOTH_SECONDS = 10  # more rows make trees dearer, but need no more coalit
 LONG_FROM_ROWS, NARROW_UP_TO_COLUMNS = 5_000, 16
 GRID_GAIN, FINER_GAIN = 0.005, 0.01  # of the held-out score, to be worth their time and noise
 PROMISING_GAIN = 0.003  # of the usual trees over the curves, to look for finer structure
-PROMISING_SCORES = 0.15, 0.97
+PROMISING_SCORES, PROMISING_ROWS = (0.15, 0.97), 200
 FEWEST_TREES, FINER_DEPTH = 30, 24
 OWN_OPTIONS = "forest_weight", "choose_trees"
 
@@ -167,7 +167,8 @@ class Blend(Model):
         (mix, losses), total = tried(few, self.smooth), self._losses(problem.base).sum() or 1
         score = 1 - losses.sum() / total
         gain = (self._losses(held_out(self.smooth)) - losses).sum() / total
-        if gain >= PROMISING_GAIN and PROMISING_SCORES[0] <= score <= PROMISING_SCORES[1]:
+        is_promising = gain >= PROMISING_GAIN and len(rows) >= PROMISING_ROWS
+        if is_promising and PROMISING_SCORES[0] <= score <= PROMISING_SCORES[1]:
             if self.smooth.has_pairs and (grids := find_grids(problem, held_out(self.smooth))):
                 mix, losses = better(tried(few, self.smooth.with_grids(grids, n_cores)), GRID_GAIN)
             fine = Forest(problem, asdict(finer(usual, problem)))
