@@ -97,5 +97,6 @@ def logistic_curves(seen: Binned) -> Floats:
 
 def chances_of(fits: Floats, curves: Floats) -> Floats:
     """Pass centred (coalitions, rows, outputs) through curves, as (coalitions, 2, outputs)."""
-    chances = expit((fits * curves[:, 1:] + curves[:, :1]).clip(-LARGEST_LOGIT, LARGEST_LOGIT))
+    logits = (fits * curves[:, 1:] + curves[:, :1]).clip(-LARGEST_LOGIT, LARGEST_LOGIT)
+    chances = 1 / (1 + np.exp(-logits))  # three times as fast as `expit`
     return chances if chances.shape[2] == 1 else chances / chances.sum(axis=2, keepdims=True)

@@ -129,11 +129,18 @@ class Smooth(Model):
             5e-5 + self.n_fits * solving + self.predicting_seconds
         )
 
+    def player_order(self) -> Ints:
+        """The players, those with most terms last, as their equations take longest to solve."""
+        lineup, owners = self.problem.lineup, self.fits[-1][1].equations.owners
+        widths = np.bincount(owners.ravel(), minlength=len(lineup.features))
+        return np.argsort(widths[lineup.player_slice], kind="stable")
+
     def tasks(self, coalitions: Mask, n_workers: int) -> list[Ints]:
         """Batch like coalitions together, in a way that the number of workers cannot change."""
         count = max(2, -(-len(coalitions) // TASK_COALITIONS))
         count = max(count, int(len(coalitions) * self.predicting_seconds))
-        return np.array_split(np.lexsort(coalitions.T), min(count, len(coalitions)))
+        order = np.lexsort(coalitions[:, self.player_order()].T)
+        return np.array_split(order, min(count, len(coalitions)))
 
     def fit_predict(self, coalitions: Mask, stop: Event) -> Floats:
         problem = self.problem

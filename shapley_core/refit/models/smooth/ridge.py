@@ -6,7 +6,8 @@ import numpy as np
 
 from shapley_core.support.arrays import Floats, Ints, Mask
 
-MOST_CELLS = 4_000_000  # of the equations that are open at one time
+MOST_CELLS = 400_000  # of the equations that one step works on
+MANY_TERMS = 100  # of a feature, for which coalitions with it and without it are solved apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,55 +22,26 @@ class NormalEquations:
         return coalitions[..., self.owners[0]] & coalitions[..., self.owners[1]]
 
     def solve(self, coalitions: Mask) -> Floats:
-        varying = (coalitions != coalitions[0]).sum(axis=0) > 0
-        if len(coalitions) > 1 and 2 ** int(varying.sum()) <= 16 * len(coalitions):
-            return self._eliminate(coalitions, varying)
+        varying = (coalitions != coalitions[0]).any(axis=0)
+        terms = np.flatnonzero(self.held_terms(coalitions).any(axis=0))
+        widths = np.bincount(self.owners[:, terms].ravel(), minlength=len(varying)) / 2
         coefficients = np.zeros((len(coalitions), *self.cross.shape))
-        for found, coalition in zip(coefficients, coalitions, strict=True):
-            used = np.flatnonzero(self.held_terms(coalition))
-            found[:, used] = np.linalg.solve(self._among(used), self.cross[:, used])
-        return coefficients
-
-    def _eliminate(self, coalitions: Mask, varying: Mask) -> Floats:
-        """Gauss-Jordan elimination by feature, done once for coalitions that agree so far.
-
-        A pair's terms go with the later of its two features.
-        """
-        order = np.lexsort((-np.bincount(self.owners[0], minlength=len(varying)), varying))
-        held = self.held_terms(coalitions)
-        turns = np.argsort(order)[self.owners].max(axis=0)
-        terms = np.argsort(turns, kind="stable")
-        terms = terms[held[:, terms].any(axis=0)]
-        widths, (n_folds, _, n_outputs) = (
-            np.bincount(turns[terms], None, len(order)),
-            self.cross.shape,
-        )
-        n_open = np.minimum(2 ** varying[order].cumsum(), len(coalitions))
-        cells = n_open * n_folds * len(terms) * (len(terms) - widths.cumsum() + n_outputs)
-        coefficients = np.zeros((len(coalitions), *self.cross.shape))
-        if varying.any() and cells.max() > MOST_CELLS:
-            holds = coalitions[:, order[varying[order]][0]]
+        if not varying.any():
+            coefficients[:, :, terms] = np.linalg.solve(self._among(terms), self.cross[:, terms])
+        elif 2 ** int(varying.sum()) > 16 * len(coalitions):  # they have too little in common
+            coefficients[:] = [self.solve(coalition[None])[0] for coalition in coalitions]
+        elif (widths * varying).max() > MANY_TERMS:
+            holds = coalitions[:, (widths * varying).argmax()]
             for half in (holds, ~holds):
                 coefficients[half] = self.solve(coalitions[half])
-            return coefficients
-
-        equations = np.concatenate([self._among(terms), self.cross[:, terms]], axis=2)[None]
-        node, start = np.zeros(len(coalitions), np.int64), 0
-        for feature, width in zip(order[widths > 0], widths[widths > 0], strict=True):
-            own, n_nodes = slice(start, start := start + width), len(equations)
-            reached, examples, node = np.unique(
-                coalitions[:, feature] * n_nodes + node, return_index=True, return_inverse=True
-            )
-            lacking = int(np.searchsorted(reached, n_nodes))
-            # A pair whose other feature is lacking gets a column that solves to zero.
-            is_held = held[examples[lacking:, None], terms[own]][:, None, None]
-            pivots = equations[reached[lacking:] - n_nodes, :, :, :width] * is_held
-            equations = equations[reached % n_nodes, :, :, width:]
-            blocks = np.where(is_held.mT & is_held, pivots[:, :, own], np.eye(width))
-            solved = np.linalg.solve(blocks, equations[lacking:, :, own] * is_held.mT)
-            equations[lacking:] -= pivots @ solved
-            equations[lacking:, :, own], equations[:lacking, :, own] = solved, 0
-        coefficients[:, :, terms] = equations[node]
+        else:
+            # Features that all hold go first, and a pair's terms with the later of its two.
+            places = np.argsort(np.lexsort((-widths, varying))) * varying + varying
+            turns = places[self.owners[:, terms]].max(axis=0)
+            terms, turns = terms[np.argsort(turns, kind="stable")], np.sort(turns)
+            equations = np.concatenate([self._among(terms), self.cross[:, terms]], axis=2)[None]
+            held, node = self.held_terms(coalitions)[:, terms], np.zeros(len(coalitions), np.int64)
+            coefficients[:, :, terms] = _eliminate(equations, node, held, turns)
         return coefficients
 
     def marginals(self, coalition: Mask) -> tuple[Floats, Floats]:
@@ -81,7 +53,8 @@ class NormalEquations:
         used = self.held_terms(coalition)
         members, place = np.flatnonzero(used), used.cumsum() - 1
         with_members = self.gram.take(members, axis=1)  # (folds, members, terms)
-        inverse = np.linalg.inv(with_members.take(members, axis=2))
+        root = _triangular_inverse(np.linalg.cholesky(with_members.take(members, axis=2)))
+        inverse = root.mT @ root
         # Row j says how the members' coefficients move with term j.
         moves = -(with_members.mT @ inverse)
         moves[:, members] = inverse
@@ -110,3 +83,48 @@ class NormalEquations:
 
     def _among(self, terms: Ints) -> Floats:
         return self.gram.take(terms, axis=1).take(terms, axis=2)
+
+
+def _eliminate(equations: Floats, node: Ints, held: Mask, turns: Ints) -> Floats:
+    """Gauss-Jordan elimination, a turn's terms at a time, once for coalitions that agree so far.
+
+    `equations` are (nodes, folds, terms, terms still to go + outputs), and each coalition is at one
+    `node` of them. `held` is (coalitions, terms), and `turns` are those of the terms still to go.
+    """
+    if not len(turns):
+        return equations[node]
+    width, start = int((turns == turns[0]).sum()), held.shape[1] - len(turns)
+    own = slice(start, start + width)
+    # A node has a child without the turn's feature and one with it, and the former come first.
+    keys = held[:, own].any(axis=1) * len(equations) + node
+    _, examples, children = np.unique(keys, return_index=True, return_inverse=True)
+    if len(equations) > 1 and len(examples) * equations[0].size > MOST_CELLS:
+        middle = len(equations) // 2
+        found = np.empty((len(node), *equations.shape[1:3], equations.shape[3] - len(turns)))
+        for first, half in ((0, node < middle), (middle, node >= middle)):
+            nodes = equations[first:] if first else equations[:middle]
+            found[half] = _eliminate(nodes, node[half] - first, held[half], turns)
+        return found
+    lacking, parents = int((keys[examples] < len(equations)).sum()), node[examples]
+    # A pair whose other feature is lacking gets a column that solves to zero.
+    is_held = held[examples[lacking:], own][:, None, None]
+    pivots = equations[parents[lacking:], :, :, :width] * is_held
+    equations = equations[parents, :, :, width:]
+    blocks = np.where(is_held.mT & is_held, pivots[:, :, own], np.eye(width))
+    solved = np.linalg.solve(blocks, equations[lacking:, :, own] * is_held.mT)
+    equations[lacking:] -= pivots @ solved
+    equations[lacking:, :, own], equations[:lacking, :, own] = solved, 0
+    return _eliminate(equations, children, held, turns[width:])
+
+
+def _triangular_inverse(lower: np.ndarray) -> Floats:
+    """The inverses of lower triangles, by halves. That takes a third of the time of `inv`."""
+    if (size := lower.shape[1]) <= 48:
+        return np.asarray(np.linalg.inv(lower), float)
+    inverse, first, last = np.zeros_like(lower), slice(size // 2), slice(size // 2, None)
+    for half in (first, last):
+        inverse[:, half, half] = _triangular_inverse(lower[:, half, half])
+    inverse[:, last, first] = (
+        -inverse[:, last, last] @ lower[:, last, first] @ inverse[:, first, first]
+    )
+    return inverse
