@@ -28,7 +28,7 @@ MOST_FOR_CHANCES = 0.95  # a forest alone can say 0% or 100%
 FOR_SMOOTH = 0.4, 0.05  # its time over the forest's, as the forest's weight goes from 0 to 1
 MOST_SMOOTH_SECONDS = 10  # more rows make trees dearer, but need no more coalitions for the curves
 LONG_FROM_ROWS, NARROW_UP_TO_COLUMNS = 5_000, 16
-GRID_GAIN, FINER_GAIN = 0.005, 0.01  # of the held-out score, to be worth their time and noise
+FINER_GAIN, STANDARD_ERRORS = 0.01, 1.5  # of the held-out score, for grids or finer trees to pay
 PROMISING_GAIN = 0.003  # of the usual trees over the curves, to look for finer structure
 PROMISING_SCORES, PROMISING_ROWS = (0.15, 0.97), 200
 FEWEST_TREES, FINER_DEPTH = 30, 24
@@ -46,10 +46,14 @@ def forest_settings(problem: Problem) -> TreeSettings:
     return replace(usual, n_estimators=trees, max_depth=14, min_samples_leaf=leaf)
 
 
+def halved(usual: TreeSettings) -> TreeSettings:
+    return replace(usual, n_estimators=max(usual.n_estimators // 2, FEWEST_TREES))
+
+
 def finer(usual: TreeSettings, problem: Problem) -> TreeSettings:
     """Trees for a table with little noise. Leaves of one row would be too dear on a wide one."""
-    return TreeSettings(
-        n_estimators=max(usual.n_estimators // 2, FEWEST_TREES),
+    return replace(
+        halved(usual),
         max_depth=FINER_DEPTH,
         min_samples_leaf=max(1 + (len(problem.columns) > 10), -(-len(problem.target) // 7_000)),
         damping=1.25 * usual.damping,  # or their many small splits would lengthen the bars of noise
@@ -157,26 +161,28 @@ class Blend(Model):
             weights, losses = self._stacked(held_out(smooth), held_out(forest))
             return Mix(forest, smooth, weights), losses
 
-        def better(other: tuple[Mix, Floats], least_gain: float) -> tuple[Mix, Floats]:
+        def better(other: tuple[Mix, Floats]) -> tuple[Mix, Floats]:
             gains = np.bincount(problem.evaluation.units, losses - other[1]) / total
-            return other if is_clear(gains, least_gain, 1) else (mix, losses)
+            return other if is_clear(gains, FINER_GAIN, STANDARD_ERRORS) else (mix, losses)
 
         if not self.own["choose_trees"] or problem.evaluation.periods.any():  # that would peek
             return tried(self.forest, self.smooth)[0]
-        few = Forest(problem, asdict(replace(usual, n_estimators=FEWEST_TREES)))
+        few = Forest(problem, asdict(halved(usual)))
         (mix, losses), total = tried(few, self.smooth), self._losses(problem.base).sum() or 1
         score = 1 - losses.sum() / total
         gain = (self._losses(held_out(self.smooth)) - losses).sum() / total
         is_promising = gain >= PROMISING_GAIN and len(rows) >= PROMISING_ROWS
         if is_promising and PROMISING_SCORES[0] <= score <= PROMISING_SCORES[1]:
             if self.smooth.has_pairs and (grids := find_grids(problem, held_out(self.smooth))):
-                mix, losses = better(tried(few, self.smooth.with_grids(grids, n_cores)), GRID_GAIN)
+                mix, losses = better(tried(few, self.smooth.with_grids(grids, n_cores)))
             fine = Forest(problem, asdict(finer(usual, problem)))
-            mix, losses = better(tried(fine, mix.smooth), FINER_GAIN)
-        # Fewer trees will do if, at their weight, they add no more noise than a whole forest.
-        settings, enough = mix.forest.settings, mix.weights[0] ** 2 * usual.n_estimators
-        most = usual.n_estimators if mix.forest is few else settings.n_estimators
-        if (count := min(max(round(enough), FEWEST_TREES), most)) == settings.n_estimators:
+            mix, losses = better(tried(fine, mix.smooth))
+        # The more weight the forest has, the more its trees' noise counts.
+        settings, wanted = mix.forest.settings, round(mix.weights[0] ** 1.25 * usual.n_estimators)
+        count = max(
+            wanted if mix.forest is few else min(wanted, settings.n_estimators), FEWEST_TREES
+        )
+        if abs(count - settings.n_estimators) < 0.2 * count:
             return mix
         return replace(mix, forest=Forest(problem, asdict(replace(settings, n_estimators=count))))
 
