@@ -100,7 +100,7 @@ def places_in(column: pd.Series, levels: Sequence[str]) -> Ints:
 
 def coded_levels(column: pd.Series) -> list[str]:
     """The levels in the order of their codes in training."""
-    return [level_name(level) for level in column.dropna().drop_duplicates().sort_values()]
+    return [level_name(level) for level in pd.factorize(column, sort=True)[1].tolist()]
 
 
 def levels_of(column: pd.Series) -> list[str]:

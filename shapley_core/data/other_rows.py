@@ -8,6 +8,7 @@ from shapley_core.data.columns import (
     Encoder,
     coded_levels,
     kind_of,
+    level_name,
     level_names,
     to_numbers,
 )
@@ -49,8 +50,9 @@ def encoded_like(column: pd.Series, known: pd.Series, encoder: Encoder) -> Float
     """Encode a column as `known` was, with the levels that it lacks as UNSEEN."""
     if encoder.kind != "category":
         return encoder(column)
-    codes = encoder(without_unknown(column, known))
-    return np.where(np.isnan(codes) & column.notna().to_numpy(), UNSEEN, codes)
+    places, levels = pd.factorize(column)
+    codes = [encoder.codes.get(level_name(level), UNSEEN) for level in levels.tolist()]
+    return np.array([*codes, np.nan])[places]
 
 
 def repeated_rows(rows: pd.DataFrame, request: Request) -> Mask:

@@ -47,7 +47,7 @@ class PermutationTest:
         self.stretches = groups if request.settings.series else None
         if times is not None:
             self.stretches = time_bands(times)
-        self.terms = cache(self._terms)
+        self.terms, self.lines = cache(self._terms), cache(self._lines)
 
     def p_values(self, players: Ints, top: Ints, stage: int) -> list[float]:
         """Test some players of a stage, of which `top` are the strongest."""
@@ -68,12 +68,12 @@ class PermutationTest:
         for player in players:
             feature = self.lineup.feature_of(player)
             rivals = tuple(self.lineup.feature_of(other) for other in top if other != player)
-            joined, lines = beside(rivals), self._lines(feature)
+            joined, lines = beside(rivals), self.lines(feature)
             statistics = [each.statistic(each.unexplained(lines)) for each in (alone, joined)]
             shapes = self._shapes(feature)
             statistics += [each.statistic(shapes) for each in (alone, joined) if shapes.size]
             if rivals and not self.is_linear:
-                of_rivals = np.hstack([self._lines(rival) for rival in rivals])
+                of_rivals = np.hstack([self.lines(rival) for rival in rivals])
                 products = (lines[:, :, None] * of_rivals[:, None]).reshape(len(lines), -1)
                 statistics.append(joined.statistic(joined.unexplained(products)))
             found.append(tail_p_value(np.array(statistics)))

@@ -48,8 +48,10 @@ class Series:
         places = np.unique(times, return_inverse=True)[1]
         used = places // RUN % (1 + places.max() // MOST_TIMES) == 0
 
+        _, places, counts = np.unique(places[used], return_inverse=True, return_counts=True)
+
         def averaged(values: Floats) -> Floats:
-            return pd.DataFrame(values[used]).groupby(places[used]).mean().to_numpy()
+            return np.column_stack([np.bincount(places, own) / counts for own in values[used].T])
 
         by_feature = [[_terms(table[name]) for name in own] for own in settings.features.values()]
         wanders = [any(_wanders(times, terms) for terms in own) for own in by_feature]
@@ -81,8 +83,8 @@ def _terms(column: pd.Series) -> Floats:
     """A line and a bend, or a marker for each common level."""
     if kind_of(column) == "category":
         return np.eye(MOST_LEVELS + 1)[coarse(column, MOST_LEVELS)]
-    values = pd.Series(to_numbers(column))
-    values = (values - values.median()).fillna(0).to_numpy()
+    values = to_numbers(column)
+    values = np.nan_to_num(values - pd.Series(values).median())
     return np.column_stack([values, np.abs(values)])
 
 

@@ -266,3 +266,9 @@ def test_tiny_and_degenerate_tables_run(model):
 def test_a_wrong_option_is_named(options, message):
     with pytest.raises(ShapleyError, match=message):
         run("blend", model_options=options)
+
+
+def test_a_large_triangle_is_inverted_by_halves():
+    terms = np.random.default_rng(0).normal(size=(2, 131, 200))
+    lower = np.linalg.cholesky(terms @ terms.mT)
+    np.testing.assert_allclose(ridge._triangular_inverse(lower), np.linalg.inv(lower), atol=1e-12)
