@@ -40,7 +40,7 @@ def _risk(table: pd.DataFrame) -> Floats:
     return np.asarray(table["age"] + table["plan"].map(PLANS) + 0.3 * price - 0.8 * coached, float)
 
 
-def _table(kind: str, seed: int) -> pd.DataFrame:
+def made_up(kind: str, seed: int) -> pd.DataFrame:
     random, group = np.random.default_rng(seed), np.arange(ROWS) // 5
 
     def draw() -> Floats:
@@ -70,7 +70,7 @@ def _expected(kind: str, table: pd.DataFrame) -> Floats:
 
 
 def _checked(kind: str, seed: int) -> dict[str, float]:
-    table = _table(kind, seed)
+    table = made_up(kind, seed)
     settings: dict[str, Any] = {"hold_out_by": None, "weights": None, "cache": False, **KINDS[kind]}
     # Only the full model proposes changes, so the values may be rough.
     result = explain(table, "y", FEATURES, seed=seed, effort=1, budget=2, **settings)

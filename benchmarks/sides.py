@@ -26,6 +26,7 @@ COLUMNS = ["occupation", "experience", "age", "hours", "commute", "noise"]
 SETTINGS: dict[str, dict[str, Any]] = KINDS | {
     "percentages": {"scale": "log"},
     "a rate": {"per": "w"},
+    "yes/no in groups": KINDS["groups of 5"],
 }
 # Kinds in which both sides follow one rule, so that the true remainder is zero.
 ONE_RULE = [
@@ -65,6 +66,7 @@ def staff(seed: int, n: int, kind: str) -> pd.DataFrame:
         "percentages": lambda: np.exp(table["y"] / 4),
         "a price that multiplies": lambda: np.exp(pay / 3 + 0.15 * error),
         "yes/no": lambda: random.random(n) < expit(1.5 * (pay - 3)),
+        "yes/no in groups": lambda: pay > 3,
         "a product": lambda: pay + level * experience + error,
         "240 stores": lambda: pay + error,
         "a rate": lambda: random.poisson(table["w"] * np.exp(pay / 4) / 2),
@@ -89,11 +91,17 @@ def decomposition(_: Path) -> Iterator[Line]:
         in_all = [
             abs(f["amount"].iloc[:-1].sum() - make_up) <= f.attrs["make_up_margin"] for f in found
         ]
+        joint = [
+            abs(part["amount"] - truth[part["features"]].sum()) <= part["margin"]
+            for frame in found
+            for part in frame.attrs["joint_parts"]
+        ]
         rests = pd.Series([frame["amount"].iloc[-1] for frame in found])
         yield {
             "table": kind,
             "columns": f"{covered[COLUMNS].min():.1%} to {covered[COLUMNS].max():.1%}",
             "in combination": f"{covered[COMBINED]:.1%}" if COMBINED in covered else "",
+            "taken as one": f"{sum(joint)} of {len(joint)}",
             "make-up": f"{np.mean(in_all):.1%}",
             "remainder": f"{covered.iloc[-1]:.1%}",
             "its mean": f"{rests.mean():.3f} ± {1.96 * rests.sem():.3f}, of {truth.iloc[-1]:.3f}",
@@ -101,17 +109,22 @@ def decomposition(_: Path) -> Iterator[Line]:
 
 
 def few_events(_: Path) -> Iterator[Line]:
-    """A small side against 1,000 rows at 11%. The one column is noise."""
-    for size, chance in ((20, 0.11), (20, 0.02), (20, 0.5), (50, 0.03), (200, 0.11)):
-        second, covered = np.arange(1_000 + size) >= 1_000, []
+    """A small side against 1,000 rows at 11%. The one column is noise. A group shares its fate."""
+    alone = [(20, 0.11), (20, 0.02), (20, 0.5), (50, 0.03), (200, 0.11)]
+    cases = [(*case, 1) for case in alone] + [(50, 0.11, 5), (100, 0.11, 5), (200, 0.03, 5)]
+    for size, chance, alike in cases:
+        rows, covered = np.arange(1_000 + size), []
+        second, kind = rows >= 1_000, "yes/no" if alike == 1 else "yes/no in groups"
         for seed in _seeds(TABLES):
             noise, luck = np.random.default_rng(seed).random((2, len(second)))
-            table = pd.DataFrame({"noise": noise, "y": luck < np.where(second, chance, 0.11)})
-            frame = followups.decompose(_run(table, ["noise"], "yes/no"), ~second, second, "True")
+            events = luck[rows // alike] < np.where(second, chance, 0.11)
+            table = pd.DataFrame({"noise": noise, "y": events, "group": rows // alike})
+            frame = followups.decompose(_run(table, ["noise"], kind), ~second, second, "True")
             about, (low, high) = frame.attrs, frame.iloc[-1, 1:]
             missed = abs(frame["amount"].sum() + about["gap_shift"] - (chance - 0.11))
             covered.append([missed <= about["gap_margin"], low <= chance - 0.11 <= high])
-        yield _rates(f"{size} rows at {chance:.0%}", covered, ["the gap", "remainder"])
+        name = f"{size} rows at {chance:.0%}" + f", in groups of {alike}" * (alike > 1)
+        yield _rates(name, covered, ["the gap", "remainder"])
 
 
 def invented_subgroups(_: Path) -> Iterator[Line]:
@@ -278,7 +291,8 @@ def _covered(frame: pd.DataFrame, second: pd.DataFrame, is_weighted: bool) -> li
     profile = Subgroups.of(frame).profiles[0]
     column, weights = second[profile.column], second["w"] ** is_weighted
     if column.dtype.kind == "f":
-        bands = np.cumsum(profile.rows).searchsorted(column.rank()).clip(max=len(profile.rows) - 1)
+        ends = np.cumsum(profile.rows, axis=0)[:, 1]
+        bands = ends.searchsorted(column.rank()).clip(max=len(ends) - 1)
     else:
         bands = pd.Index(profile.labels).get_indexer(column)
     each = [bands == band for band in range(len(profile.labels))]

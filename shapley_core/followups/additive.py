@@ -5,7 +5,6 @@ without each block at next to no cost.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,11 +12,9 @@ import pandas as pd
 
 from shapley_core.data.columns import Encoder
 from shapley_core.data.other_rows import encoded_like
-from shapley_core.data.outcome import target_in, weights_in
 from shapley_core.refit.models.design import Style, Terms
 from shapley_core.refit.models.smooth.basis import Basis, terms_each
 from shapley_core.refit.problem import Column
-from shapley_core.request import Settings
 from shapley_core.support.arrays import Floats, Ints, Mask
 
 BLOCKS, WIDE_BLOCKS, WIDE_FROM_TERMS = 64, 32, 201
@@ -28,22 +25,11 @@ JITTER = 1e-9  # per row, so that a term which the others explain entirely adds 
 CHUNK_ROWS, KEPT_CELLS = 5_000, 10_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class RowMoments:
-    """Means and centred inner products of some rows, whose weights have a mean of one."""
-
-    size: float
-    means: Floats  # (terms,)
-    target: Floats  # (outputs,): its mean
-    gram: Floats  # (terms, terms)
-    cross: Floats  # (terms, outputs)
-
-
 class Additive:
     """Smooth curves, or with `straight` least squares, for the rows of `data`.
 
-    `features` are the columns of each, which are encoded as in `table`. `truth` is (rows, outputs).
-    The terms suit all the rows, and the penalty those that it `learns_from`.
+    `features` lists each feature's columns, which are encoded as in `table`. The terms suit all the
+    rows, and the penalty those that it `learns_from`.
     """
 
     def __init__(
@@ -58,7 +44,7 @@ class Additive:
         learns_from: Mask | None = None,
     ) -> None:
         self.table, self.weights = table, weights / np.average(weights, weights=learns_from)
-        self.truth = truth - truth.mean(axis=0)
+        self.truth = truth - truth.mean()
         self.encoders = {name: Encoder.of(self.table[name]) for own in features for name in own}
         self.values = self.encode(data)
         self.owners = [feature for feature, own in enumerate(features) for _ in own]
@@ -75,7 +61,10 @@ class Additive:
             self.basis = Basis.of(columns, terms_each(columns, TERMS_IN_ALL), for_classes=False)
         self.columns = np.repeat(np.arange(len(columns)), [part.size for part in self.basis.parts])
         self.features = np.array(self.owners, int)[self.columns]  # both by term
-        self.learnt = self.products(self.weights * (True if learns_from is None else learns_from))
+        self.membership = np.eye(len(features))[self.features]  # (terms, features)
+        own = self.weights if learns_from is None else self.weights * learns_from
+        self.learnt = self.products(own, self.truth[:, None])
+        self.gram = self.moments(self.learnt)[:-1, :-1]
         of_levels = np.array([bool(column.levels) for column in columns], bool)[self.columns]
         self.penalty = self.penalty_for(self.learnt, np.where(of_levels, OF_LEVELS, OF_CURVES))
 
@@ -88,7 +77,7 @@ class Additive:
 
     @property
     def n_blocks(self) -> int:
-        """For a jackknife: fewer, if each refit is slow."""
+        """The number of blocks for a jackknife, which is smaller if each refit is slow."""
         return BLOCKS if self.basis.size < WIDE_FROM_TERMS else WIDE_BLOCKS
 
     def terms(self, rows: Ints) -> Floats:
@@ -107,10 +96,9 @@ class Additive:
         for start in range(0, len(rows), CHUNK_ROWS):
             yield (some := rows[start : start + CHUNK_ROWS]), self.terms(some)
 
-    def products(self, weights: Floats, truth: Floats | None = None) -> Floats:
-        """Weighted inner products of the terms, the target or another `truth`, and a constant."""
-        truth = self.truth if truth is None else truth
-        products = np.zeros((self.basis.size + truth.shape[1] + 1,) * 2)
+    def products(self, weights: Floats, truth: Floats) -> Floats:
+        """Weighted inner products of the terms, a target as (rows, 1), and a constant."""
+        products = np.zeros((self.basis.size + 2,) * 2)
         for rows, terms in self.chunks(weights > 0):
             table = np.column_stack([terms, truth[rows], np.ones(len(rows))])
             table *= np.sqrt(weights[rows, None])
@@ -122,9 +110,8 @@ class Additive:
         penalty = JITTER * len(self.weights) * np.eye(self.basis.size)
         if not isinstance(self.basis, Basis):
             return penalty
-        sums, size = products[-1, :-1], products[-1, -1]
-        centred = products[:-1, :-1] - np.outer(sums, sums / size)
-        return penalty + factors * self.basis.penalty(sums, centred, max(round(size), 2))
+        sums, size = products[-1, :-1], max(round(products[-1, -1]), 2)
+        return penalty + factors * self.basis.penalty(sums, self.moments(products), size)
 
     def fitted(self, coefficients: Floats) -> Floats:
         """Each row's terms times the coefficients, without an intercept."""
@@ -137,16 +124,16 @@ class Additive:
         terms = self.basis.parts[column].terms(self.values[column, firsts])
         return (terms @ coefficients[self.columns == column])[places]
 
-    def moments(self, products: Floats) -> RowMoments:
-        n, size = self.basis.size, products[-1, -1]
-        means = products[-1, :-1] / size
-        centred = products[:n, :-1] - np.outer(products[-1, :n], means)
-        return RowMoments(size, means[:n], means[n:], centred[:, :n], centred[:, n:])
+    @staticmethod
+    def moments(products: Floats) -> Floats:
+        """The centred inner products of the terms and, last, the target."""
+        sums, size = products[-1, :-1], products[-1, -1]
+        return products[:-1, :-1] - np.outer(sums, sums / size)
 
-    def coefficients(self, moments: RowMoments, penalty: Floats | None = None) -> Floats:
-        """The ridge solution, as (terms, outputs)."""
-        gram = moments.gram + (self.penalty if penalty is None else penalty)
-        return np.asarray(np.linalg.solve(gram, moments.cross), float)
+    @staticmethod
+    def coefficients(moments: Floats, penalty: Floats) -> Floats:
+        """The ridge solution, as (terms, 1)."""
+        return np.asarray(np.linalg.solve(moments[:-1, :-1] + penalty, moments[:-1, -1:]), float)
 
 
 class Lines:
@@ -160,11 +147,6 @@ class Lines:
         """Expand (columns, rows) into (rows, terms)."""
         parts = (part.terms(values) for part, values in zip(self.parts, columns, strict=True))
         return np.hstack([np.zeros((columns.shape[1], 0)), *parts])
-
-
-def with_target(data: pd.DataFrame, settings: Settings, outputs: list[str]) -> Mask:
-    truth = target_in(data, settings, outputs)
-    return ~np.isnan(truth[:, 0]) & (weights_in(data, settings) > 0)
 
 
 def in_blocks(clusters: Ints, most: int = BLOCKS) -> Ints:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from shapley_core.data.calendar import date_of
 from shapley_core.data.columns import UNSEEN
 from shapley_core.data.combinations import BLANK, Combinations
 from shapley_core.errors import ShapleyError, unknown
@@ -19,6 +18,7 @@ from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.change_noise import ChangeNoise
+from shapley_core.followups.changes import calendar_of
 from shapley_core.presentation.proposals import TIED, WITHIN_NOISE, Proposals
 from shapley_core.presentation.units import Units
 from shapley_core.refit.game import Resources
@@ -27,7 +27,7 @@ from shapley_core.request import Request
 from shapley_core.support.arrays import Floats, Ints
 
 FEW_ROWS = 0.1  # of all, with any new value open to them, under which a column is tied to others
-DOUBT = 0.01  # nominally, that a column without an effect gets any proposal
+DOUBT = 0.01  # at most, that a column without an effect gets any proposal
 MOST_CONTRASTS = 10  # of a number; neighbouring ones err together
 CERTAIN = 1e-3  # a chance is kept this far from 0 and 1
 LEAST_CHANCE = 0.005  # that is worth a change
@@ -78,9 +78,7 @@ def actions(
 def changeable(result: Explanation, features: Iterable[str] | str) -> tuple[str, ...]:
     """The columns that these names stand for."""
     settings = result.request.settings
-    parts = [name for name in settings.calendar if name in settings.columns]
-    known = {date: [p for p in parts if date_of(p) == date] for date in settings.dates}
-    known = {date: own for date, own in known.items() if own}
+    known = {date: own for date in settings.dates if (own := calendar_of(result, [date]))}
     known |= settings.features | {name: [name] for name in settings.columns}
     is_one = isinstance(features, str) or not isinstance(features, Iterable)
     names = [str(name) for name in ([features] if is_one else features)]
@@ -147,6 +145,8 @@ _noise_of = replay.remembered(ChangeNoise)
 
 
 class _Search:
+    """Tries new values in all the rows. `sign` is 1 if a higher prediction is better."""
+
     def __init__(self, result: Explanation, output: int, sign: int) -> None:
         self.result, self.output, self.sign = result, output, sign
         self.model, self.table = replay.full_model(result), combinations_of(result.request)
@@ -183,9 +183,8 @@ class _Search:
 
     def gains(self, column: int, options: dict[int, Ints]) -> Iterator[tuple[int, Ints, Floats]]:
         """Yield each option with the rows that gain from it beyond noise, and their predictions."""
-        table, calendar = self.table, self.result.request.settings.calendar
-        parts = (n for n in table.names if n in calendar and date_of(n) == table.names[column])
-        moved = [column, *map(table.names.index, parts)]
+        table = self.table
+        moved = [column, *map(table.names.index, calendar_of(self.result, [table.names[column]]))]
         contrasts = max(len(options) * (len(options) - 1) // 2, 1)
         if table.is_continuous[column]:
             contrasts = min(contrasts, MOST_CONTRASTS)

@@ -3,13 +3,14 @@
 import numpy as np
 import scipy
 
-from shapley_core.followups.segments import clusters_of
+from shapley_core.followups.clusters import clusters_of
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.smooth.model import Smooth
 from shapley_core.refit.models.smooth.training import chunks
 from shapley_core.support.arrays import Floats
 
 MOST_BLOCKS = 500
+PRODUCTS_PER_PAIR = 9  # about as many are tried: three factors of each column
 
 
 class ChangeNoise:
@@ -21,7 +22,7 @@ class ChangeNoise:
 
     def __init__(self, job: Job, output: int) -> None:
         problem, count = job.problem, len(job.problem.target)
-        self.fit = fit = Smooth(problem, {}).trained(count)
+        self.fit = fit = _smooth_model(job).trained(count)
         ridge, target = fit.ridges[-1], problem.target[:, output]
         self.slopes = problem.outputs.values(ridge.coefficients)[:, output]
         mean = problem.outputs.predictions(ridge.intercept)[output]
@@ -47,15 +48,34 @@ class ChangeNoise:
             self.covariances.append((factor * moves.T @ moves, between))
 
     def contrast(self, before: Floats, after: Floats, chance: float) -> tuple[Floats, Floats]:
-        """Each row's fitted change, and the margin that noise exceeds with this chance."""
-        changes, margins = np.zeros((2, len(before)))
+        """Each row's fitted change, and the margin that noise exceeds with this chance.
+
+        A product of two columns is in the model because it looked best among many, on these very
+        rows. So a change that needs one to stand out shares its chance among all that were tried.
+        """
+        n_tried = PRODUCTS_PER_PAIR * max(len(self.fit.problem.columns) - 1, 1)
+        (changes, margins), n_main = np.zeros((2, len(before))), self.fit.basis.size
         for rows in chunks(np.arange(len(before)), self.fit.n_terms):
             steps = self.fit.terms(-1, after[rows].T) - self.fit.terms(-1, before[rows].T)
-            changes[rows] = steps @ self.slopes
-            moved = np.flatnonzero(steps.any(axis=0))
-            for covariance, freedom in self.covariances:
-                own = steps[:, moved]
-                variances = np.vecdot(own @ covariance[np.ix_(moved, moved)], own).clip(0)
-                reach = scipy.special.stdtrit(freedom, 1 - chance) * np.sqrt(variances)
-                margins[rows] = np.maximum(margins[rows], reach)
+            changes[rows], main = steps @ self.slopes, steps[:, :n_main]
+            is_clear_alone = np.abs(main @ self.slopes[:n_main]) > self._margins(main, chance)
+            needs_product = steps[:, n_main:].any(axis=1) & ~is_clear_alone
+            for some, own in ((needs_product, chance / n_tried), (~needs_product, chance)):
+                margins[rows[some]] = self._margins(steps[some], own)
         return changes, margins
+
+    def _margins(self, steps: Floats, chance: float) -> Floats:
+        """The margins of changes in the terms, as (rows, terms)."""
+        moved, found = np.flatnonzero(steps.any(axis=0)), []
+        own = steps[:, moved]
+        for covariance, freedom in self.covariances:
+            variances = np.vecdot(own @ covariance[np.ix_(moved, moved)], own).clip(0)
+            found.append(scipy.special.stdtrit(freedom, 1 - chance) * np.sqrt(variances))
+        return np.max(found, axis=0)
+
+
+def _smooth_model(job: Job) -> Smooth:
+    """The smooth model with its usual options: the run's own, which is trained, if it has one."""
+    usual = Smooth(job.problem, {})
+    own = (part.model for part in job.model.parts() if part.model.options == usual.options)
+    return next((model for model in own if isinstance(model, Smooth)), usual)

@@ -1,6 +1,6 @@
 """What if one row were different."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
@@ -59,9 +59,7 @@ def _what_if(
 ) -> Explanation:
     before = result.of_rows(np.array([row]))
     cells = dict(changes)
-    settings = result.request.settings
-    calendar = [name for name in settings.calendar if name in settings.columns]
-    following = [name for name in calendar if date_of(name) in cells and name not in cells]
+    following = [name for name in calendar_of(result, cells) if name not in cells]
     changed = tuple(dict.fromkeys([*result.changed, *cells, *following]))
     after = replace(before, data=_edited(before, cells, following), kind=WhatIf(changed))
     if result.fixed_model:
@@ -81,6 +79,12 @@ def _what_if(
         standard_errors=before.standard_errors if found.errors is None else found.errors[1:],
         predictions=before.predictions if np.array_equal(*found.full) else found.full[1:],
     )
+
+
+def calendar_of(result: Explanation, dates: Container[str]) -> list[str]:
+    """The run's weekday, month and hour columns that come from these dates."""
+    settings = result.request.settings
+    return [n for n in settings.calendar if n in settings.columns and date_of(n) in dates]
 
 
 def _edited(one_row: Explanation, changes: dict[str, Any], following: list[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ one regression on the first side. So a column that did not move gets nothing.
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from numpy.typing import ArrayLike
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
-from shapley_core.followups.additive import CHUNK_ROWS, Additive
+from shapley_core.followups.additive import CHUNK_ROWS
+from shapley_core.followups.joint_parts import joint_parts
 from shapley_core.followups.overlap import Overlap, columns_named
 from shapley_core.followups.reference import Reference
 from shapley_core.followups.refits import Refits, ratio, without_each
@@ -31,11 +33,12 @@ from shapley_core.presentation.sides import (
     averages_of,
     label_of_sizes,
     of_opposed_total,
+    with_partners,
 )
 from shapley_core.presentation.units import Units
 from shapley_core.refit.models.catalogue import is_least_squares
 from shapley_core.request import CONTROLS
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, Ints
 from shapley_core.support.threads import one_thread
 from shapley_core.theory.intervals import COVERAGE, jackknife_margins
 
@@ -67,7 +70,8 @@ def decompose(
     -------
     A frame by feature, then a row for the columns in combination (but for least squares), and a
     last for what differs at the same make-up. Each `amount` has the 95% interval `low` to `high`.
-    `attrs` holds the two `means` (or sums), `counts`, `left_out` and `warnings`.
+    `attrs` holds the two `means` (or sums), `counts`, `left_out`, `warnings`, and the
+    `joint_parts` of features that go too closely together to be read one by one.
 
     Examples
     --------
@@ -108,10 +112,10 @@ def of_target(reference: Reference, *, total: bool) -> pd.DataFrame:
     kinds, is_corrected = sides.is_second + reference.novelties, bool(features) and not is_classic
     fits, found = [], []
     for at, clusters in enumerate(sides.clusters):
-        truth, weights = model.truth[:, 0], model.weights
+        truth, weights = model.truth, model.weights
         fits.append(fit := Refits.of(model, clusters, truth, weights * sides.masks[0]))
         sums, sizes = fit.residual_sums(truth, weights, [kinds])[0]
-        residuals, parts = ratio(sums, sizes), _parts(fit, sides, len(features))
+        residuals, parts = ratio(sums, sizes), _parts(overlap, fit)
         novel = ratio(sizes[:, 2:], sizes[:, 1:].sum(axis=1, keepdims=True))
         parts[:, : novel.shape[1]] += novel * (residuals[:, 2:] - residuals[:, 1:2])
         steps = [parts, rest := residuals[:, 1] - residuals[:, 0]]
@@ -137,17 +141,15 @@ def of_predictions(sides: TwoSides, without: Iterable[str]) -> pd.DataFrame:
     overlap = Overlap(sides.with_target(), columns_named(sides.settings, without))
     model, fits, found = overlap.regression(pooled=True), [], []
     for clusters in sides.clusters:
-        truth = model.truth[:, 0]
-        fits.append(fit := Refits.of(model, clusters, truth, model.weights))
-        residuals = ratio(*fit.residual_sums(truth, model.weights, [1 * sides.is_second])[0])
-        found.append(np.hstack([_parts(fit, sides, len(overlap.features)), np.diff(residuals)]))
+        fits.append(fit := Refits.of(model, clusters, model.truth, model.weights))
+        residuals = ratio(*fit.residual_sums(model.truth, model.weights, [1 * sides.is_second])[0])
+        found.append(np.hstack([_parts(overlap, fit), np.diff(residuals)]))
     return _frame(overlap, fits, found, [*overlap.features, COMBINED], PREDICTIONS)
 
 
-def _parts(fit: Refits, sides: TwoSides, n_features: int) -> Floats:
+def _parts(overlap: Overlap, fit: Refits) -> Floats:
     """Each feature's part of the gap, as (refits, features)."""
-    first, second = map(fit.term_means, sides.shares)
-    return (second - first) * fit.coefficients @ np.eye(n_features)[fit.model.features]
+    return overlap.moves(fit) * fit.coefficients @ fit.model.membership
 
 
 def _frame(
@@ -156,25 +158,31 @@ def _frame(
     """The result, from the steps between two means: (refits, lines) for each clustering."""
     sides, units = overlap.sides, Units.of(overlap.sides.result, overlap.sides.output)
     ends, sizes, scale = sides.shares @ sides.truth, sides.masks @ sides.weights, 1.0
-    labels, margins = _labels(overlap, fits[0].model, fits[0].coefficients[0]), []
+    labels = _labels(overlap, fits[0])
     if kind == TOTALS:
         ends, scale, lines = ends * sizes, sizes[1], [N_ROWS, *lines]
         labels[N_ROWS] = label_of_sizes(sides.result, sizes)
         units = Units.of(replace(sides.result, request=sides.result.request.changed(per=None)), 0)
-    for fit, refits in zip(fits, steps, strict=True):
-        refits = scale * np.column_stack([refits, refits[:, :-1].sum(axis=1)])
-        if kind == TOTALS:
-            own = sides.shares[0] * np.array([sides.truth, np.ones(len(sides.truth))])
-            sums = without_each(np.column_stack([np.bincount(fit.blocks, each) for each in own]))
-            refits = np.column_stack([np.diff(sizes) * ratio(*sums.T), refits])
-        freedom = sides.freedom(fit.blocks)
-        margins.append(jackknife_margins(refits[1:], freedom or np.nan, COVERAGE))
-    amounts, reach = refits[0, :-1], np.max(margins, axis=0)
+        steps = [
+            np.column_stack([np.diff(sizes) * _reference_means(sides, fit.blocks), scale * own])
+            for fit, own in zip(fits, steps, strict=True)
+        ]
+    freedoms = [sides.freedom(fit.blocks) or np.nan for fit in fits]
+
+    def margin_of(places: Iterable[int]) -> float:
+        """The margin of some lines' sum, by the clustering that gives the widest."""
+        sums = (own[1:, list(places)].sum(axis=1) for own in steps)
+        return float(np.max([*map(jackknife_margins, sums, freedoms, repeat(COVERAGE))]))
+
+    first, amounts = int(kind == TOTALS), steps[0][0]
     amounts[-1] = ends[1] - ends[0] - amounts[:-1].sum()  # to the last digit
+    margins = np.array([margin_of([at]) for at in range(len(lines))])
+    parts = amounts[first : first + len(overlap.features)]
+    joint = joint_parts(overlap, fits[0], parts, lambda at: margin_of(np.add(at, first)))
     (whole, shift), shifts = sides.gap_range(), np.zeros(len(amounts))
     if kind == AVERAGES:
-        shifts[-1], reach[-2] = shift, np.hypot(reach[-2], sides.allowance[1])
-    low, high = amounts + shifts - reach[:-1], amounts + shifts + reach[:-1]
+        shifts[-1], margins[-1] = shift, np.hypot(margins[-1], sides.allowance[1])
+    low, high = amounts + shifts - margins, amounts + shifts + margins
     frame = pd.DataFrame({"amount": amounts, "low": low, "high": high}, lines)
     is_clear = kind == AVERAGES and abs(ends[1] - ends[0]) > whole
     other_way = _total_goes_other_way(overlap, ends) if is_clear else []
@@ -185,15 +193,22 @@ def _frame(
         counts=sides.counts,
         units=units.stored(),
         features=list(overlap.features),
-        labels=labels,
+        labels=with_partners(labels, joint),
         gap_margin=float(scale * whole),
         gap_shift=shift,
-        make_up_margin=float(reach[-1]),
+        make_up_margin=margin_of(range(first, len(lines) - 1)),
+        joint_parts=joint,
         left_out=[*overlap.left_out, *overlap.implied],
         warnings=[] if kind == PREDICTIONS else [*overlap.warnings, *other_way],
     )
     frame.attrs = asdict(about)
     return frame
+
+
+def _reference_means(sides: TwoSides, blocks: Ints) -> Floats:
+    """The first side's mean target in each refit."""
+    by_block = (np.bincount(blocks, sides.shares[0] * each) for each in (sides.truth, 1))
+    return ratio(*map(without_each, by_block))
 
 
 def _total_goes_other_way(overlap: Overlap, means: Floats) -> list[str]:
@@ -207,13 +222,13 @@ def _total_goes_other_way(overlap: Overlap, means: Floats) -> list[str]:
     return [of_opposed_total(second / first - 1)] if is_opposed and not sides.settings.per else []
 
 
-def _labels(overlap: Overlap, model: Additive, coefficients: Floats) -> dict[str, str]:
+def _labels(overlap: Overlap, fit: Refits) -> dict[str, str]:
     """Each feature's name and, if it has one column, that column's average on both sides."""
     sides, request, labels = overlap.sides, overlap.sides.result.request, {}
     for feature, (name, (column, *more)) in enumerate(overlap.features.items()):
         labels[name] = request.shown(column if name == CONTROLS and not more else name)
         if not more:
-            effects = model.effects_of(feature, coefficients)
+            effects = fit.model.effects_of(feature, fit.coefficients[0])
             form = request.clock_of(column), request.unit_of(column)
             labels[name] += averages_of(sides.data[column], sides.shares, effects, *form)
     return labels

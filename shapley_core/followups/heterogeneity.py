@@ -108,7 +108,7 @@ def _varying(columns: list[Banded], missed: Floats) -> list[Remainders]:
 
 
 def _remainders(columns: list[Banded], missed: Floats) -> list[Remainders]:
-    """Of columns that share a fit, in one pass over the rows."""
+    """The remainders of columns that share a fit, from one pass over the rows."""
     fit, cells, found = columns[0].fit, [column.cells for column in columns], []
     sums = [each.residual_sums(missed, fit.weights, cells) for each in fit.refits]
     for column, *own in zip(columns, *sums, strict=True):

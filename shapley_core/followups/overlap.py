@@ -75,13 +75,13 @@ class Overlap:
         }
 
     def regression(self, *, straight: bool = False, pooled: bool = False) -> Additive:
-        """The target's, which learns from the first side or from both."""
+        """A regression of the target, which learns from the first side or from both."""
         sides, features = self.sides, list(self.features.values())
         weights = np.array(sides.counts) @ sides.shares
         return Additive(
             sides.data,
             sides.data,
-            sides.truth[:, None],
+            sides.truth,
             weights,
             features,
             straight=straight,
@@ -133,7 +133,7 @@ class Overlap:
         return Refits.by_block(self.model, folds, side, self.model.weights, self.side_penalty)
 
     def exceeds(self, fraction: float, limit: float) -> bool:
-        """With an allowance for what a small side lacks by chance."""
+        """Whether a fraction passes a limit by more than small sides could by chance."""
         first, second = self.sides.counts
         return fraction > limit + 4 / first + 1 / second
 
@@ -147,15 +147,16 @@ class Overlap:
         far = (name for name, fraction in self.outside.items() if self.exceeds(fraction, POOR))
         return next(far, self.most_telling if self.is_poor else None)
 
-    @cached_property
-    def _shifts(self) -> Floats:
-        first, second = (self._of_side.term_means(shares)[0] for shares in self.sides.shares)
+    def moves(self, fit: Refits) -> Floats:
+        """Each term's mean on the second side less that on the first, as (refits, terms)."""
+        first, second = map(fit.term_means, self.sides.shares)
         return second - first
 
     @property
     def most_telling(self) -> str:
         """The column that does most to tell the sides apart."""
-        parts = np.bincount(self.model.columns, self._shifts * self._of_side.coefficients[0])
+        by_term = self.moves(self._of_side) * self._of_side.coefficients
+        parts = np.bincount(self.model.columns, by_term[0])
         return list(self.model.encoders)[parts.argmax()]
 
     @cached_property
@@ -164,15 +165,15 @@ class Overlap:
 
         Such is a price by a list that has changed. No row shows what it does at the same others.
         """
-        model, moments = self.model, self.model.moments(self.model.learnt)
+        model = self.model
         numbers = [at for at, encoder in enumerate(model.encoders.values()) if not encoder.levels]
-        if not numbers or moments.size < 2 * model.basis.size:
+        if not numbers or self.sides.counts[0] < 2 * model.basis.size:
             return None
         lines = model.columns.searchsorted(numbers)  # a number's first term
-        spreads = moments.gram[lines, lines]
-        at = int(np.argmax(np.square(self._shifts[lines]) / (spreads + 1)))
+        spreads = model.gram[lines, lines]
+        at = int(np.argmax(np.square(self.moves(self._of_side)[0, lines]) / (spreads + 1)))
         others = model.columns != numbers[at]
-        cross, gram = moments.gram[others, lines[at]], (moments.gram + model.penalty)[others]
+        cross, gram = model.gram[others, lines[at]], (model.gram + model.penalty)[others]
         explained = cross @ np.linalg.solve(gram[:, others], cross)
         return list(model.encoders)[numbers[at]] if explained > IMPLIED * spreads[at] else None
 

@@ -95,7 +95,7 @@ class Reference:
         """The target, less what a model that is more than a sum of curves predicts."""
         truth, weights = self.sides.truth, self.model.weights[self.sample]
         if not self.overlap.features or len(self.sample) < FEWEST_FOR_SHAPE:
-            return self.model.truth[:, 0]
+            return self.model.truth
         fits, known = [self._smooth()], truth[self.sample]
         is_amount = weights @ known > 0 and np.mean(known < 0) < NEGATIVE
         if is_amount and not self.sides.result.has_classes:

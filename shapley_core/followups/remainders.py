@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from shapley_core.followups.clusters import design_effects
 from shapley_core.followups.reference import Weighted
 from shapley_core.followups.refits import ratio
 from shapley_core.presentation.bands import Bands
@@ -15,7 +16,7 @@ from shapley_core.theory.intervals import COVERAGE, jackknife_margins, p_value_o
 
 FEWEST_BLOCKS = 3  # in a band, on each side
 NOTABLE = 0.1  # of the residuals' deviation: the least difference that is worth naming
-PRIOR_ROWS = 2  # of ordinary noise in each band, so that one without events still has a range
+PRIOR_ROWS = 2  # independent ones of ordinary noise, so that a band without events has a range
 
 
 class Banded:
@@ -24,16 +25,14 @@ class Banded:
     def __init__(self, fit: Weighted, name: str, bands: Bands, used: Ints | None = None) -> None:
         self.fit, self.name, self.bands = fit, name, bands
         weights, counts, noise = fit.weights, fit.weights > 0, fit.residuals
-        self.n_cells, self.cells = (
-            2 * (len(bands.labels) + 1),
-            2 * bands.codes + fit.sides.is_second,
-        )
+        self.cells = 2 * bands.codes + fit.sides.is_second  # a cell is one side of a band
+        self.n_cells = 2 * (len(bands.labels) + 1)
         sizes, rows = self._sums(weights), self._sums(counts)
         effective = ratio(np.square(sizes), self._sums(np.square(weights)))
         blocks = np.array([self._n_blocks(each.blocks, counts) for each in fit.refits])
         if used is None:
             used = np.flatnonzero(np.minimum(blocks, effective).min(axis=(0, 2)) >= FEWEST_BLOCKS)
-        self.used, self.rows = used, rows[used, 1].astype(int)
+        self.used, self.rows = used, rows[used].astype(int)  # the latter as (bands, sides)
         self.sizes = self._sums(fit.sides.weights * counts)[used, 1]
         blocks = np.minimum(blocks, np.maximum(effective, FEWEST_BLOCKS))
         self.freedom = blocks.min(axis=2)[:, used] - 1  # (clusterings, bands)
@@ -42,11 +41,16 @@ class Banded:
         means = np.append(ratio(self._sums(weights * noise), sizes), [0, 0])
         scatter = self._sums(np.square(noise - means[self.cells]) * counts).sum(axis=1)
         self.noise = scatter.sum() / max(rows.sum(), 1)
-        pooled = (scatter + PRIOR_ROWS * self.noise) / np.maximum(rows.sum(axis=1), 1)
-        self.least_variances = pooled[used] * (1 / np.maximum(effective[used], 1)).sum(axis=1)
+        effects = np.ones_like(effective)
+        if fit.sides.result.has_classes:  # a band without events shows nothing of its clusters
+            by_cell = design_effects(noise, weights, self.cells, self.n_cells, fit.sides.clusters)
+            effects = by_cell.reshape(-1, 2)[:-1]
+        prior = PRIOR_ROWS * effects.mean(axis=1) * self.noise
+        pooled = (scatter + prior) / np.maximum(rows.sum(axis=1), 1)
+        self.least_variances = (pooled * (1 / np.maximum(effective / effects, 1)).sum(axis=1))[used]
 
     def _sums(self, by_row: np.ndarray) -> Floats:
-        """As (bands, sides)."""
+        """Add rows up, into (bands, sides)."""
         return np.bincount(self.cells, by_row, self.n_cells).reshape(-1, 2)[:-1].astype(float)
 
     def _n_blocks(self, blocks: Ints, counts: Mask) -> Ints:
@@ -78,7 +82,7 @@ class Remainders:
 
     @cached_property
     def _least_variances(self) -> Floats:
-        """Of each band's distance from the mean of all."""
+        """The least variance of each band's distance from the mean of all."""
         own = self.column.least_variances
         return own * (1 - 2 * self.shares) + own @ np.square(self.shares)
 
@@ -134,19 +138,13 @@ class Remainders:
         return float(self.shares @ (errors * densities))
 
     def line(self, bands: Mask, selection_bias: float) -> list[object]:
-        """A line of the frame."""
+        """Some bands together, as a line of the frame of subgroups."""
         column, (amount, margin) = self.column, self.of(bands)
         margin += selection_bias / float(bands @ self.shares)
         order = np.arange(len(bands)) if bands.sum() < 5 else np.argsort(-np.abs(self.amounts))
         label = column.bands.label(column.used[order[bands[order]]].tolist())
-        return [
-            column.name,
-            label,
-            column.rows[bands].sum(),
-            amount,
-            amount - margin,
-            amount + margin,
-        ]
+        rows = column.rows[bands, 1].sum()
+        return [column.name, label, rows, amount, amount - margin, amount + margin]
 
     def profile(self, inside: Mask) -> Profile:
         column = self.column

@@ -5,7 +5,8 @@ and with the rest unless it simply rises or falls. The column behind a flip is t
 terms differ most between the two bands, as in Gelbach's decomposition.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,13 @@ import pandas as pd
 from shapley_core.data.outcome import target_in, weights_in
 from shapley_core.explanation import Explanation
 from shapley_core.followups import replay
-from shapley_core.followups.additive import Additive, in_blocks, with_target
-from shapley_core.followups.segments import clusters_of
+from shapley_core.followups.additive import Additive
+from shapley_core.followups.clusters import clusters_of
+from shapley_core.followups.refits import Refits
 from shapley_core.presentation.drivers import Driver, driver_of, drivers_of, of_reversal
 from shapley_core.presentation.units import Units
-from shapley_core.refit.models.smooth.training import chunks
 from shapley_core.request import Request
-from shapley_core.support.arrays import Floats, some_rows
+from shapley_core.support.arrays import Floats, Ints, some_rows
 from shapley_core.support.threads import one_thread
 from shapley_core.theory.intervals import jackknife_margins
 
@@ -28,11 +29,23 @@ DOUBT = 0.01
 NOTABLE = 0.1  # of the difference between the driver's extreme effects
 
 
-@dataclass(frozen=True, eq=False)
 class HeldEqual:
-    model: Additive
-    coefficients: Floats  # (terms, outputs)
-    refits: list[Floats]  # for each way to cluster the rows: (blocks, terms, outputs)
+    """The regression of one output on all the columns."""
+
+    def __init__(self, model: Additive, clusterings: list[Ints]) -> None:
+        self.model, self.clusterings = model, clusterings
+        self.coefficients = model.coefficients(model.moments(model.learnt), model.penalty)[:, 0]
+
+    @cached_property
+    def _refits(self) -> list[Floats]:
+        model = self.model
+        fits = (Refits.of(model, each, model.truth, model.weights) for each in self.clusterings)
+        return [fit.coefficients[1:] for fit in fits]
+
+    def margin(self, contrast: Floats, coverage: float) -> float:
+        """The margin of a weighted sum of the coefficients."""
+        each = [jackknife_margins(own @ contrast, len(own) - 1, coverage) for own in self._refits]
+        return float(max(each))
 
 
 def checked_drivers(result: Explanation, output: int, most: int | None = None) -> list[Driver]:
@@ -49,8 +62,8 @@ def reversal_of(result: Explanation, feature: int, output: int) -> str:
 def _checked(
     result: Explanation, output: int, drivers: list[Driver], *, as_observed: bool = False
 ) -> list[Driver]:
-    """`as_observed` passes over bands whose own averages already stand the other way round."""
-    if not any(driver.has_pattern for driver in drivers) or not (fit := _fit_for(result)):
+    """Add any reversals. `as_observed` passes over bands whose averages are already reversed."""
+    if not any(driver.has_pattern for driver in drivers) or not (fit := _fit_for(result, output)):
         return drivers
     rows = some_rows(len(result.data), min(MOST_ROWS, MOST_CELLS // fit.model.basis.size))
     terms = fit.model.basis.terms(fit.model.encode(result.data.iloc[rows]))
@@ -82,15 +95,11 @@ def _with_reversal(
     """Test two bands for a flip. `shift` is the terms' mean in the higher less in the lower."""
     shape, features = driver.shape, fit.model.features
     high, low = shape.extremes
-    by_feature = np.bincount(features, shift * fit.coefficients[:, output])
+    by_feature = np.bincount(features, shift * fit.coefficients)
     feature = result.feature_names.index(driver.feature)
-    contrast = shift * (features == feature)
-    margin = max(
-        jackknife_margins(refits[:, :, output] @ contrast, len(refits) - 1, coverage)
-        for refits in fit.refits
-    )
-    stated = shape.effects[high] - shape.effects[low]
-    if not -by_feature[feature] > max(margin, NOTABLE * stated) or by_feature.max() <= 0:
+    flip, stated = -by_feature[feature], shape.effects[high] - shape.effects[low]
+    is_notable = flip > NOTABLE * stated and by_feature.max() > 0
+    if not (is_notable and flip > fit.margin(shift * (features == feature), coverage)):
         return driver
     behind = result.feature_names[by_feature.argmax()]
     units, shown = Units.of(result, output), result.request.shown(behind)
@@ -99,43 +108,31 @@ def _with_reversal(
     return replace(driver, reversal=reversal, put_first="" if comes_first else behind)
 
 
-def _fit_for(result: Explanation) -> HeldEqual | None:
+def _fit_for(result: Explanation, output: int) -> HeldEqual | None:
     """The regression on a result's own rows, as a direction can differ between segments."""
     if result.is_fitted:  # its values are the model's own use of a column, not that of stand-ins
         return None
     if result.rows is None:
-        return _fit_of_table(result.request, tuple(result.output_names))
-    return _fit(result.request, result.data, result.output_names)
+        return _fit_of_table(result.request, tuple(result.output_names), output)
+    return _fit(result.request, result.data, result.output_names, output)
 
 
 @replay.remembered
-def _fit_of_table(request: Request, outputs: tuple[str, ...]) -> HeldEqual | None:
-    return _fit(request, request.table, list(outputs))
+def _fit_of_table(request: Request, outputs: tuple[str, ...], output: int) -> HeldEqual | None:
+    return _fit(request, request.table, list(outputs), output)
 
 
-def _fit(request: Request, data: pd.DataFrame, outputs: list[str]) -> HeldEqual | None:
-    rows = np.flatnonzero(with_target(data, request.settings, outputs))
-    features = request.settings.features
-    if len(rows) < FEWEST_ROWS or len(features) < 2:
+def _fit(request: Request, data: pd.DataFrame, outputs: list[str], output: int) -> HeldEqual | None:
+    settings = request.settings
+    truth, weights = target_in(data, settings, outputs)[:, output], weights_in(data, settings)
+    rows = np.flatnonzero(~np.isnan(truth) & (weights > 0))
+    if len(rows) < FEWEST_ROWS or len(settings.features) < 2:
         return None
-    data = data.iloc[rows[some_rows(len(rows), MOST_ROWS)]]
-    truth, weights = target_in(data, request.settings, outputs), weights_in(data, request.settings)
-    model = Additive(request.table, data, truth, weights, list(features.values()))
-    clusterings = [in_blocks(c, model.n_blocks) for c in clusters_of(data, request.settings)]
-    if not all(blocks.any() for blocks in clusterings):  # one block shows no spread
+    rows = rows[some_rows(len(rows), MOST_ROWS)]
+    data, features = data.iloc[rows], list(settings.features.values())
+    clusterings = clusters_of(data, settings)
+    if not all(map(np.ptp, clusterings)):  # one cluster shows no spread
         return None
-    moments = model.moments(model.learnt)
-    coefficients, n_terms = model.coefficients(moments), model.basis.size
-    pulls = [np.zeros((blocks.max() + 1, *coefficients.shape)) for blocks in clusterings]
-    for rows in chunks(np.arange(len(data)), n_terms):
-        terms = model.basis.terms(model.values[:, rows]) - moments.means
-        residuals = model.truth[rows] - moments.target - terms @ coefficients
-        for sums, blocks in zip(pulls, clusterings, strict=True):
-            in_block = np.eye(len(sums))[blocks[rows]].T * model.weights[rows]
-            sums += ((in_block * residuals.T[:, None]) @ terms).transpose(1, 2, 0)
-    # One Newton step stands for the refit without a block. Residuals understate the noise.
-    inverse = np.linalg.inv(moments.gram + model.penalty)
-    n_fitted = n_terms - np.vdot(inverse, model.penalty)
-    inverse *= len(data) / max(len(data) - n_fitted, 1)
-    refits = [coefficients - inverse @ sums * len(sums) / (len(sums) - 1) for sums in pulls]
-    return HeldEqual(model, coefficients, refits)
+    return HeldEqual(
+        Additive(request.table, data, truth[rows], weights[rows], features), clusterings
+    )

@@ -23,7 +23,7 @@ STRICTER = 1.15  # turns a 95% margin into one of 97.5%, as the bias is a second
 
 
 def score_change(sides: TwoSides) -> ScoreChange | None:
-    """None if the new rows have no score, or the run's model cannot be trained again."""
+    """Both scores and a verdict; None without a target, or a model that can be trained again."""
     if not sides.result.request.rows_scored or sides.settings.model not in MODELS:
         return None
     result = replay.up_to_date(sides.result)

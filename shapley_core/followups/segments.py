@@ -3,18 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from shapley_core.data import roles
-from shapley_core.data.columns import to_numbers
 from shapley_core.explanation import Explanation
+from shapley_core.followups.clusters import clusters_of, effective_shares, few_events_allowance
 from shapley_core.presentation.sides import averages_of
-from shapley_core.refit.scoring import blocks_of
-from shapley_core.request import Settings
 from shapley_core.result_kinds import Gap
-from shapley_core.support.arrays import Ints
-from shapley_core.theory.intervals import NORMAL_95, agresti_caffo, margin_of_gap
+from shapley_core.theory.intervals import NORMAL_95, margin_of_gap
 
 
 def gap(
@@ -50,13 +45,15 @@ def gap(
     truth, clusters = np.nan_to_num(result.truth), clusters_of(result.data, result.request.settings)
     actual, predicted = known @ truth, known @ result.predictions
     actual_margin = margin_of_gap(truth, known, clusters)
-    error_margin = margin_of_gap(truth - result.predictions, known, clusters)
-    shift = np.zeros_like(actual_margin)
-    if result.has_classes:
-        shift, extra = agresti_caffo(actual, known)
-        actual_margin = np.hypot(actual_margin, extra)
-        variances = np.square(known[1] - known[0]) @ (result.predictions * (1 - result.predictions))
-        error_margin = np.maximum(error_margin, NORMAL_95 * np.sqrt(np.maximum(variances, 0)))
+    missed = truth - result.predictions
+    error_margin, shift = margin_of_gap(missed, known, clusters), np.zeros_like(actual_margin)
+    for output, chances in enumerate(result.predictions.T if result.has_classes else ()):
+        shift[output], extra = few_events_allowance(truth[:, output], known, clusters)
+        actual_margin[output] = np.hypot(actual_margin[output], extra)
+        # Few events can all be missing by chance, so the error has at least the predicted variance.
+        first, second = effective_shares(missed[:, output], known, clusters)
+        variance = np.square(second - first) @ np.maximum(chances * (1 - chances), 0)
+        error_margin[output] = np.maximum(error_margin[output], NORMAL_95 * np.sqrt(variance))
     columns = list(map(result.column_of, range(len(result.feature_names))))
     names_of = [getattr(column, "name", None) for column in columns]
     forms = [(result.request.clock_of(name), result.request.unit_of(name)) for name in names_of]
@@ -79,13 +76,3 @@ def gap(
         rows=None,
         kind=Gap(result.kind, names, actual, predicted, labels, actual_margin, shift, error_margin),
     )
-
-
-def clusters_of(data: pd.DataFrame, settings: Settings) -> list[Ints]:
-    """How rows come and go together in another sample: by group, by time, or alone."""
-    found = []
-    if settings.hold_out_by and set(settings.hold_out_by) <= set(data):
-        found.append(roles.group_codes([[data[name]] for name in settings.hold_out_by]))
-    if settings.time in data:
-        found.append(blocks_of(len(data), None, to_numbers(data[settings.time]))[1])
-    return found or [np.arange(len(data))]

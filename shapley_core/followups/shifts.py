@@ -78,7 +78,7 @@ class Shift:
         )
 
     def p_value(self) -> float:
-        """Of the shares of all bands and, for a number, also of its mean rank."""
+        """Test for a change in the bands' shares and, for a number, also in its mean rank."""
         if not self.bands.labels:
             return 1.0
         inverse_sizes, n_ordered = np.square(self.sides.shares).sum(axis=1), self.bands.n_ordered

@@ -14,11 +14,12 @@ from shapley_core.data.times import ROW_ORDER, STRETCH, clock
 from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
+from shapley_core.followups.clusters import few_events_allowance
 from shapley_core.presentation.side_choice import file_names, table_behind
 from shapley_core.refit.scoring import blocks_of
 from shapley_core.request import Settings
 from shapley_core.support.arrays import Floats, Ints, Mask
-from shapley_core.theory.intervals import agresti_caffo, margin_of_gap
+from shapley_core.theory.intervals import margin_of_gap
 
 FEWEST_ROWS = 3
 NAMES = "A", "B"
@@ -26,7 +27,7 @@ NAMES = "A", "B"
 
 @dataclass(frozen=True, eq=False)
 class TwoSides:
-    """Arrays are by row of `data`. A row that is on both sides is there twice, in one cluster."""
+    """Both sides' rows, with arrays by row. A row on both is there twice, in one cluster."""
 
     result: Explanation
     output: int
@@ -83,7 +84,7 @@ class TwoSides:
         )
 
     def with_target(self) -> "TwoSides":
-        """The rows that have one, of which each side needs a few."""
+        """The rows whose target is known. Raises unless each side has a few."""
         known = self.among(~np.isnan(self.truth))
         for name, count in zip(self.names, known.counts, strict=True):
             if count < FEWEST_ROWS:
@@ -132,15 +133,15 @@ class TwoSides:
         shift, extra = self.allowance
         return float(np.hypot(margin, extra)), shift
 
-    @property
+    @cached_property
     def allowance(self) -> tuple[float, float]:
         """For a class, the shift and the added margin that give a side at 0% a range."""
         if not (self.result.has_classes and np.isin(self.truth, (0, 1)).all()):  # or predictions
             return 0.0, 0.0
-        (shift,), (extra,) = agresti_caffo((self.shares @ self.truth)[:, None], self.shares)
-        return float(shift), float(extra)
+        return few_events_allowance(self.truth, self.shares, self.clusters)
 
     def freedom(self, blocks: Ints) -> int:
+        """The degrees of freedom of the side that has fewer blocks."""
         return min(len(np.unique(blocks[side])) for side in self.masks) - 1
 
     def _stretches(self, times: np.ndarray) -> Ints:

@@ -11,7 +11,7 @@ from shapley_core.plots import theme
 from shapley_core.plots.drift import drift
 from shapley_core.plots.subgroups import subgroups
 from shapley_core.plots.waterfall import FOLDED, MOST_BARS, Waterfall
-from shapley_core.presentation.drift import MOST_LISTED
+from shapley_core.presentation.drift import listed_shifts
 from shapley_core.presentation.sides import (
     COMBINED,
     N_ROWS,
@@ -112,7 +112,7 @@ def figures_of(comparison: Comparison) -> dict[str, go.Figure]:
         for at, profile in enumerate(Subgroups.of(found).profiles):
             figures[f"subgroups-{at}"] = subgroups(found, profile.column)
     if (shifts := comparison.drift) is not None:
-        for at, name in enumerate(shifts.index[shifts["shifted"]][:MOST_LISTED]):
+        for at, name in enumerate(listed_shifts(shifts).index):
             figures[f"shift-{at}"] = drift(shifts, name)
     return figures
 

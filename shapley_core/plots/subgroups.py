@@ -6,9 +6,8 @@ import plotly.graph_objects as go
 
 from shapley_core.errors import ShapleyError, unknown
 from shapley_core.plots import theme
-from shapley_core.presentation.subgroups import Profile, Subgroups, with_range
+from shapley_core.presentation.subgroups import Profile, Subgroups
 from shapley_core.support.arrays import Ints
-from shapley_core.support.words import counted
 
 MOST_LEVELS = 12
 
@@ -37,10 +36,8 @@ def subgroups(frame: pd.DataFrame, feature: str | None = None) -> go.Figure:
     amounts, margins = np.array(profile.amounts)[bands], np.array(profile.margins)[bands]
     lows, highs = amounts - margins, amounts + margins
     names = [theme.wrapped(profile.labels[band], 28, 2) for band in bands]
-    labels = [
-        f"{name} ({counted(profile.rows[band], 'row')})"
-        for name, band in zip(names, bands, strict=True)
-    ]
+    counts = ["{1:,} against {0:,} rows".format(*profile.rows[band]) for band in bands]
+    labels = list(map("{} ({})".format, names, counts))
     subtitle = "{1} against {0}".format(*about.names)
     if is_alike := not any(profile.stands_out):
         subtitle += "; none clearly differs from their average (dotted)"
@@ -56,7 +53,7 @@ def subgroups(frame: pd.DataFrame, feature: str | None = None) -> go.Figure:
         yaxis=theme.label_axis(labels),
         showlegend=True,
     )
-    ranges = [with_range(rounding, *each) for each in zip(amounts, lows, highs, strict=True)]
+    ranges = map(rounding.with_range, amounts, lows, highs)
     colours = [
         theme.by_sign(amount) if profile.stands_out[band] else theme.MUTED
         for amount, band in zip(amounts, bands, strict=True)

@@ -107,15 +107,20 @@ def verdict_of(frame: pd.DataFrame) -> tuple[str, str]:
     return title, f"{words} Train it again with the new rows before you rely on it."
 
 
-def of_shifts(frame: pd.DataFrame, n_listed: int) -> tuple[str, str]:
-    """How many columns shifted, and what to add after the first `n_listed` of them."""
+def listed_shifts(frame: pd.DataFrame) -> pd.Series:
+    """The sentences about the largest shifts, by column."""
+    return frame["sentence"][frame["shifted"]].iloc[:MOST_LISTED]
+
+
+def of_shifts(frame: pd.DataFrame) -> tuple[str, str]:
+    """How many columns shifted, and what to add after the listed ones."""
     about, shifted = Drift.of(frame), frame.index[frame["shifted"]]
     if not len(shifted):
         few = f" With only {counted(min(about.counts), 'row')}, a shift would have to be large."
         alike = "All lie within what another sample of the same rows could give."
         return "No column has clearly shifted", alike + few * (min(about.counts) < 10 * FEWEST_ROWS)
     title = f"{len(shifted):,} of {counted(len(frame), 'column')} shifted"
-    smaller = [about.histograms[name].shown for name in shifted[n_listed:]]
+    smaller = [about.histograms[name].shown for name in shifted[MOST_LISTED:]]
     sentences = [f"Smaller shifts: {quoted(smaller, 12)}."] if smaller else []
     if rest := len(frame) - len(shifted):
         sentences.append(

@@ -52,7 +52,7 @@ class Proposals:
         return f"Rows where one change {verb} {units} most{times}"
 
     def texts(self, rows: Ints) -> np.ndarray:
-        """Such as "plan → yearly", or "price down to $70"."""
+        """Each row's change in words, such as "plan → yearly" or "price down to $70"."""
         request, found = self.result.request, np.full(len(rows), NO_CHANGE, object)
         for number, (name, value) in enumerate(self.changes):
             places = np.flatnonzero(self.chosen[rows] == number)

@@ -57,7 +57,7 @@ class SideChoice:
             raise ShapleyError("The comparison in this address is damaged.") from None
 
     def checked(self, result: Explanation, table: pd.DataFrame) -> Self:
-        """Itself, unless it is about a class, a file or a column that is not there."""
+        """Return the choice, or raise if it needs a class, a file or a column that is missing."""
         if self.output not in range(len(result.output_names)) or not (
             self.these or result.request.rows is not None
         ):
@@ -72,7 +72,7 @@ class SideChoice:
     def masks(
         self, result: Explanation, table: pd.DataFrame, *, explained_only: bool = False
     ) -> tuple[Mask, Mask]:
-        """The reference, then the other side. `table` has the rows of `table_behind`.
+        """The reference's rows, then the other side's. `table` has those of `table_behind`.
 
         They cover the whole table, unless a condition is on a prediction.
         """
@@ -92,7 +92,7 @@ class SideChoice:
         return (these, those) if self.swapped else (those, these)
 
     def side_names(self, table: pd.DataFrame) -> tuple[str, str]:
-        """The reference's first. A side that is one value of a column is called by it."""
+        """The two names, the reference's first. A side that is one value is called by that."""
 
         def name(row_filter: RowFilter, *, inside: bool) -> str:
             condition, *more = row_filter.conditions

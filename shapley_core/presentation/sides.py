@@ -1,6 +1,7 @@
 """Two sides of a table in words, with figures that visibly add up."""
 
 from dataclasses import dataclass, fields
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from shapley_core.presentation.numbers import (
 )
 from shapley_core.presentation.units import Ratio, Units
 from shapley_core.support.arrays import Floats
+from shapley_core.support.words import in_sentence, listed
 from shapley_core.theory.intervals import NORMAL_95
 
 # What is compared, and the lines of a decomposition that are no feature.
@@ -30,6 +32,16 @@ NOT_PROOF = (
     "It is the effect of the side itself only if the sides were assigned at random, or nothing "
     "that matters is missing."
 )
+
+
+class JointPart(TypedDict):
+    """The part of some features that go so closely together that they must be read as one."""
+
+    features: list[str]
+    shown: list[str]  # the features, as people call them
+    amount: float
+    margin: float
+    is_offset: bool  # whether their own parts go opposite ways
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,7 @@ class Sides:
     gap_margin: float
     gap_shift: float  # to the middle of its range from the gap, and likewise from the last amount
     make_up_margin: float
+    joint_parts: list[JointPart]
     left_out: list[str]  # columns
     warnings: list[str]
 
@@ -82,7 +95,7 @@ class Rounding:
         return levels.round(self.decimals)
 
     def parts(self, steps: Floats, total: float | None = None) -> Floats:
-        """Rounded to add up to `total`, or to the whole way."""
+        """Round the steps so that they add up to `total`, or to the whole way."""
         return apportioned(steps, self.end - self.start if total is None else total, self.decimals)
 
     def level(self, value: float) -> str:
@@ -91,12 +104,16 @@ class Rounding:
     def effect(
         self, value: float, margin: float = 0, shift: float = 0, *, short: bool = False
     ) -> str:
-        """A range whose middle lies `shift` away, as for chances, is given by its ends."""
+        """Write an amount ± its margin, or with a range whose middle lies `shift` away."""
         if not (margin > 0 and round(shift, self.decimals)):
             return self.units.fixed_effect(value, self.decimals, margin, short=short)
         ends = np.clip(value + shift + np.array([-margin, margin]), min(value, -1), max(value, 1))
-        low, high = (self.effect(end).removesuffix(f" {self.units.unit}") for end in ends)
-        return f"{self.effect(value, short=short)} ({low} to {high})"
+        return self.with_range(value, *ends, short=short)
+
+    def with_range(self, value: float, low: float, high: float, *, short: bool = False) -> str:
+        """Write "+33.0 points (+28.1 to +37.9)"."""
+        ends = (self.effect(end).removesuffix(f" {self.units.unit}") for end in (low, high))
+        return "{} ({} to {})".format(self.effect(value, short=short), *ends)
 
     def between(
         self, levels: Floats, names: tuple[str, str], margin: float = 0, shift: float = 0
@@ -189,7 +206,7 @@ def label_of_sizes(result: Explanation, sizes: Floats) -> str:
 
 
 def rounded_split(frame: pd.DataFrame) -> tuple[Rounding, float, float, float]:
-    """With the parts of the gap due to the number of rows, to their make-up, and to the rest."""
+    """The rounding, and the rounded parts of the number of rows, their make-up and the rest."""
     sides, amounts = Sides.of(frame), frame["amount"].to_numpy()
     rounding = Rounding(Units.restored(*sides.units), sides.means[0], amounts)
     first, last = sides.of_features.start, len(amounts) - (sides.kind != PREDICTIONS)
@@ -222,14 +239,14 @@ def of_decomposition(frame: pd.DataFrame) -> dict[str, str]:
         between = rounding.between(ends, (first, second), sides.gap_margin, sides.gap_shift)
         lines = {"The gap": between + chance(gap, sides.gap_margin)}
     if sides.kind == PREDICTIONS:
-        behind = _of_largest(frame) or " No one column clearly accounts for it."
-        return {"Average prediction": lines["The gap"], "Why": behind.strip()}
+        behind = _of_features(frame, rounding) or ["No one column clearly accounts for it."]
+        return {"Average prediction": lines["The gap"], "Why": " ".join(behind)}
+    expected = (
+        f"{rounding.effect(make_up, sides.make_up_margin)}. That is the gap to expect from the "
+        f'columns alone, if they counted for "{second}" as they do for "{first}".'
+    )
     return lines | {
-        "Different make-up": (
-            f"{rounding.effect(make_up, sides.make_up_margin)}. That is the gap to expect from the "
-            f'columns alone, if they counted for "{second}" as they do for "{first}".'
-            + _of_largest(frame)
-        ),
+        "Different make-up": " ".join([expected, *_of_features(frame, rounding)]),
         SAME_MAKE_UP.capitalize(): (
             f"{rounding.effect(rest, margin, sides.gap_shift)}.{chance(rest, margin)} This is what "
             f"these columns cannot account for. {NOT_PROOF}"
@@ -237,16 +254,50 @@ def of_decomposition(frame: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def _of_largest(frame: pd.DataFrame) -> str:
-    """Name the feature with the largest part, if that is clear even as the largest of many."""
-    sides = Sides.of(frame)
-    sizes, margins = frame["amount"].abs().to_numpy(), margins_of(frame)
-    if not sides.features:
-        return ""
-    at = sides.of_features.start + sizes[sides.of_features].argmax()
-    if not sizes[at] > margins[at] * ndtri(1 - 0.025 / len(sides.features)) / NORMAL_95:
-        return ""
-    return f" The largest part is from {sides.labels[frame.index[at]]}."
+def _of_features(frame: pd.DataFrame, rounding: Rounding) -> list[str]:
+    """Sentences that name the largest part, and the features whose parts must be read as one."""
+    sides, sentences = Sides.of(frame), []
+    joint = sides.joint_parts
+    alone = frame.iloc[sides.of_features].drop([f for part in joint for f in part["features"]])
+    names = [*(_few_names(part["shown"]) for part in joint), *map(sides.labels.get, alone.index)]
+    amounts = np.append([part["amount"] for part in joint], alone["amount"])
+    margins = np.append([part["margin"] for part in joint], margins_of(alone))
+    if not names:
+        return []
+    largest, strictness = np.abs(amounts).argmax(), ndtri(1 - 0.025 / len(names)) / NORMAL_95
+    is_clear = abs(amounts[largest]) > strictness * margins[largest]  # even as the largest of many
+    is_against = amounts[largest] * amounts.sum() < 0
+    opening = f"The largest part{' goes the other way, and' * int(is_against)} is from"
+    if is_clear and largest >= len(joint):
+        sentences.append(f"{opening} {names[largest]}.")
+    for at, part in enumerate(joint):
+        start = f"Take {names[at]} as one"
+        if is_clear and at == largest:
+            start = f"{opening} {names[at]}, taken as one"
+        sentences.append(
+            f"{start}: {rounding.effect(part['amount'], part['margin'])}. These columns go closely "
+            f"together, so their separate parts {'offset each other and ' * part['is_offset']}can "
+            "mislead."
+        )
+    return sentences
+
+
+def with_partners(labels: dict[str, str], joint: list[JointPart]) -> dict[str, str]:
+    """Labels that name the features to read as one, for whoever sees only the figure."""
+    labels = labels.copy()
+    for part in joint:
+        for at, name in enumerate(part["features"]):
+            partners = part["shown"][:1] if at else part["shown"][1:]
+            # With no-break spaces, so that a figure wraps the label before the bracket.
+            labels[name] += f" (read\xa0with\xa0{_few_names(partners, 2)})"
+    return labels
+
+
+def _few_names(names: list[str], most: int = 4) -> str:
+    """Write "a, b, c and 4 more"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return listed(list(map(in_sentence, names)))
 
 
 def of_opposed_total(growth: float) -> str:
@@ -273,7 +324,7 @@ def of_method(frame: pd.DataFrame) -> str:
 
 
 def decomposition_table(frame: pd.DataFrame) -> pd.DataFrame:
-    """For a spreadsheet: the parts, between the two averages or totals."""
+    """The parts between the two averages or totals, for a spreadsheet."""
     sides = Sides.of(frame)
     units = Units.restored(*sides.units)
     end = {TOTALS: "total", PREDICTIONS: f"predicted {units.average}"}.get(

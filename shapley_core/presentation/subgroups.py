@@ -22,7 +22,7 @@ class Profile:
     column: str
     shown: str  # the column, as people call it
     labels: list[str]
-    rows: list[int]
+    rows: list[list[int]]  # of the reference, and of the other side
     amounts: list[float]
     margins: list[float]
     stands_out: list[bool]  # whether a band is part of the subgroup
@@ -73,8 +73,7 @@ def of_subgroups(frame: pd.DataFrame, *, per_row: bool = False) -> str:
     rounding, sentences = about.rounding, []
 
     def amount(line: pd.Series) -> str:
-        average = " on average" * per_row
-        return f"{with_range(rounding, line['amount'], line['low'], line['high'])}{average}"
+        return rounding.with_range(*line[["amount", "low", "high"]]) + " on average" * per_row
 
     for at, profile in enumerate(about.profiles):
         inside, rest = frame.iloc[2 * at], frame.iloc[2 * at + 1]
@@ -100,16 +99,8 @@ def _opening(inside: pd.Series, rest: pd.Series, profile: Profile, is_alone: boo
     return "It is largest"
 
 
-def with_range(
-    rounding: Rounding, amount: float, low: float, high: float, *, short: bool = False
-) -> str:
-    """Write "+33.0 points (+28.1 to +37.9)"."""
-    ends = (rounding.effect(end).removesuffix(f" {rounding.units.unit}") for end in (low, high))
-    return "{} ({} to {})".format(rounding.effect(amount, short=short), *ends)
-
-
 def subgroups_table(frame: pd.DataFrame) -> pd.DataFrame:
-    """For a spreadsheet, in the units that the sentences have."""
+    """The frame in the units that the sentences have, for a spreadsheet."""
     units = Units.restored(*Subgroups.of(frame).units)
     unit = "percent" if isinstance(units, Ratio) else units.unit
     table = frame.assign(**{name: units.effects(frame[name]) for name in COLUMNS[3:]})

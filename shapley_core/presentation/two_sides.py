@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from shapley_core.presentation import sides
-from shapley_core.presentation.drift import MOST_LISTED, of_shifts, verdict_of
+from shapley_core.presentation.drift import listed_shifts, of_shifts, verdict_of
 from shapley_core.presentation.sides import PREDICTIONS, TOTALS, Sides
 from shapley_core.presentation.subgroups import of_subgroups, subgroups_table
 
@@ -36,8 +36,7 @@ class Comparison:
         if self.subgroups is not None:
             lines["For whom"] = of_subgroups(self.subgroups, per_row=self.sides.kind == TOTALS)
         if self.drift is not None:
-            listed = self.drift["sentence"][self.drift["shifted"]].iloc[:MOST_LISTED]
-            count, rest = of_shifts(self.drift, len(listed))
+            listed, (count, rest) = listed_shifts(self.drift), of_shifts(self.drift)
             lines |= dict([verdict_of(self.drift), (count, " ".join([*listed, rest]).strip())])
         return lines
 

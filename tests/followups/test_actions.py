@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.actions import FEATURES as MADE_UP
+from benchmarks.actions import IDLE, made_up
 from shapley_core import ShapleyError, explain, explain_fitted, followups
 from shapley_core.data.combinations import Combinations
 from tests.support import QUICK, subscribers
@@ -134,3 +136,11 @@ def test_mistakes_are_named(result):
         followups.actions(result, [])
     with pytest.raises(ShapleyError, match="not the model itself"):
         followups.actions(explain_fitted(lambda rows: rows["bill"], TABLE, background=8), "bill")
+
+
+def test_a_product_that_was_chosen_by_chance_proposes_nothing():
+    table = made_up("a quantity", 1_004)
+    result = explain(table, "y", MADE_UP, model="smooth", hold_out_by=None, weights=None)
+    assert followups.actions(result, IDLE)["to"].isna().all()
+    coached = followups.actions(result, "coaching")["to"].notna()
+    assert coached.equals(table["online"] & ~table["coaching"])

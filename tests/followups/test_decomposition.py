@@ -1,6 +1,7 @@
 """Why two sides differ, against Oaxaca-Blinder by scikit-learn and against planted truths."""
 
 import re
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -397,3 +398,79 @@ def test_a_report_carries_a_comparison(tmp_path):
     assert "It is alike everywhere" in path.read_text()
     with pytest.raises(ShapleyError, match="whole frame"):
         result.save(path, comparisons=[table])
+
+
+def accounts(rows=2_000):
+    """The second side has stayed longer, and so has paid more in all."""
+    random, second = np.random.default_rng(0), np.arange(rows) % 2 == 1
+    table = pd.DataFrame(random.normal(size=(rows, 5)) + 0.5 * second[:, None], columns=[*"abcde"])
+    return table.assign(y=random.normal(size=rows)), second, random.normal(0, 0.2, (3, rows))
+
+
+@pytest.mark.parametrize("model", ["linear", "smooth"])
+def test_parts_that_offset_each_other_are_taken_as_one(model, tmp_path):
+    table, b, noise = accounts()
+    table["paid"] = table["a"] + noise[0]
+    table["y"] += 3 * table["a"] - 5 * table["paid"] + table["b"]
+    result = explain(table, "y", ["a", "b", "paid"], model=model)
+    frame = followups.decompose(result, ~b, b)
+    (joint,) = frame.attrs["joint_parts"]
+    assert joint["amount"] == pytest.approx(frame["amount"][["a", "paid"]].sum())
+    assert abs(joint["amount"] + 1) < joint["margin"]
+    grouped = explain(table, "y", {"both": ["a", "paid"], "b": ["b"]}, model=model)
+    amount, _, high = followups.decompose(grouped, ~b, b).loc["both"]
+    assert joint["margin"] == pytest.approx(high - amount)
+    words = sides.of_decomposition(frame)["Different make-up"]
+    assert "The largest part is from paid and a, taken as one: −" in words
+    assert "offset each other" in words
+    assert frame.attrs["labels"]["a"].endswith("(read\xa0with\xa0paid)")
+    assert "(read" not in frame.attrs["labels"]["b"]
+    totals = followups.decompose(result, ~b, b, total=True).attrs["joint_parts"]
+    assert totals[0]["margin"] == pytest.approx(b.sum() * joint["margin"])
+    for ending in ("xlsx", "pptx") if model == "linear" else ():
+        result.save(path := tmp_path / f"findings.{ending}", comparisons=frame)
+        with ZipFile(path) as archive:
+            assert any(b"offset each other" in archive.read(name) for name in archive.namelist())
+
+
+@pytest.mark.parametrize("kind", ["a total", "near copies", "unrelated"])
+def test_a_total_goes_with_its_terms_and_a_column_with_its_copies(kind):
+    table, b, noise = accounts()
+    if kind == "a total":
+        table["a"] = table[[*"bcd"]].sum(axis=1) + noise[0]
+    if kind == "near copies":
+        table[[*"bcd"]] = table[["a"]].to_numpy() + noise.T
+    table["y"] += table[[*"abcde"]].sum(axis=1)
+    frame = followups.decompose(explain(table, "y", model="linear"), ~b, b)
+    found = [sorted(part["features"]) for part in frame.attrs["joint_parts"]]
+    assert found == ([] if kind == "unrelated" else [[*"abcd"]])
+    assert "offset" not in sides.of_decomposition(frame)["Different make-up"]
+
+
+def test_a_largest_part_that_goes_against_the_make_up_says_so():
+    table, b, _ = accounts()
+    table["y"] += 2 * table[[*"bcde"]].sum(axis=1) - 3 * table["a"]
+    frame = followups.decompose(explain(table, "y", model="linear"), ~b, b)
+    assert (
+        "goes the other way, and is from a:" in sides.of_decomposition(frame)["Different make-up"]
+    )
+
+
+@pytest.mark.parametrize("shares_fate", [True, False])
+def test_a_side_without_events_counts_its_groups_if_those_share_their_fate(shares_fate):
+    rows = np.arange(1_050)
+    group, b = rows // 5, rows >= 1_000
+    table = numbers(len(rows), 1).assign(
+        y=((group if shares_fate else rows) % 9 == 0) & ~b, id=group
+    )
+    result = explain(table, "y", ["x0"], model="smooth", hold_out_by="id")
+    frame, gap = followups.decompose(result, ~b, b), followups.gap(result, ~b, b)
+    counts = np.array([1_000, 50]) / (5 if shares_fate else 1)
+    chances = (table.groupby(b)["y"].mean().to_numpy() * counts + 1) / (counts + 2)
+    high = np.diff(chances)[0] + 1.96 * np.sqrt(chances @ ((1 - chances) / (counts + 2)))
+    about = frame.attrs
+    ends = frame["high"].iloc[-1], frame["amount"].sum() + about["gap_shift"] + about["gap_margin"]
+    assert ends == pytest.approx([high] * 2, abs=0.01)
+    lines = sides.of_gap(gap, 1)
+    assert amounts_in(lines["Actual"])[-1] == pytest.approx(100 * high, abs=1)
+    assert ("misjudges" in lines["The model's error"]) != shares_fate

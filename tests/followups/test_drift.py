@@ -37,7 +37,7 @@ def test_the_same_kind_of_rows_raise_no_alarm(settings):
     frame = followups.drift(later(month(1), **settings))
     assert not frame["shifted"].any()
     assert frame.attrs["score"]["verdict"] in ("holds", "unclear" if "per" in settings else "")
-    assert of_shifts(frame, 0)[0] == "No column has clearly shifted"
+    assert of_shifts(frame)[0] == "No column has clearly shifted"
     weights = month(1)["w"] ** ("w" in settings.values())
     assert frame.loc["price", "after"] == pytest.approx(
         np.average(month(1)["price"], weights=weights)

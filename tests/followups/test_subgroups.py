@@ -53,7 +53,11 @@ def test_a_planted_level_is_named_and_what_goes_with_it_is_not(settings):
     if "scale" in settings:
         percent = subgroups_table(frame)["amount, in percent"]
         assert list(percent) == pytest.approx(list(100 * np.expm1(frame["amount"])))
-    dots = plots.subgroups(frame).data[1]
+    untreated, treated = table.query("plan == 'top'").groupby("treated").size()
+    figure = plots.subgroups(frame)
+    assert figure.layout.title.subtitle.text == "yes against no"
+    assert figure.layout.yaxis.ticktext[2].endswith(f"({treated} against {untreated} rows)")
+    dots = figure.data[1]
     assert dots.x[2] == frame["amount"][0]
     assert dots.marker.color[0] == dots.marker.color[1] != dots.marker.color[2]
 
@@ -98,6 +102,17 @@ def test_the_subgroups_add_up_to_the_remainder_where_the_sides_differ_in_make_up
         assert np.average(own["amount"], weights=own["rows"]) == pytest.approx(
             whole["amount"].iloc[-1], rel=0.02
         )
+
+
+def test_copies_of_rows_in_a_group_do_not_narrow_a_band_without_events():
+    once = trial(600).assign(id=range(600))
+    once["y"] = (once["y"] > 12) & (once["plan"] != "basic")
+    margins = []
+    for table in (once, pd.concat([once] * 5, ignore_index=True)):
+        result = explain(table, "y", ["plan"], model="smooth", hold_out_by="id")
+        frame = followups.subgroups(result, ~table["treated"], table["treated"])
+        margins.append(frame.attrs["profiles"][0]["margins"])
+    np.testing.assert_allclose(*margins, rtol=0.05)
 
 
 def test_too_few_rows_are_not_called_alike():

@@ -12,7 +12,7 @@ MOST_LINKS = 6
 
 
 def offer(result: Explanation, output: int) -> None:
-    """Those whose verdict could seem to disagree with Segments come first, and say why."""
+    """Draws the links. Features whose verdict seems at odds with Segments lead, with a reason."""
     gaps = clear_gaps(result, output)
     if not (names := list(dict.fromkeys([*gaps, *two_valued(result, output)]))):
         return

@@ -9,7 +9,7 @@ from pages.ui.shared.widgets import kept_choice, showing
 from shapley_core import plots
 from shapley_core.explanation import Explanation
 from shapley_core.followups.comparing import shifts
-from shapley_core.presentation.drift import FEWEST_ROWS, MOST_LISTED, of_shifts, verdict_of
+from shapley_core.presentation.drift import FEWEST_ROWS, listed_shifts, of_shifts, verdict_of
 from shapley_core.presentation.side_choice import SideChoice
 from shapley_core.presentation.units import Units
 
@@ -50,8 +50,7 @@ def show(result: Explanation, output: int) -> None:
 
 
 def _list_shifts(frame: pd.DataFrame) -> None:
-    listed = frame["sentence"][frame["shifted"]].iloc[:MOST_LISTED]
-    count, rest = of_shifts(frame, len(listed))
+    listed, (count, rest) = listed_shifts(frame), of_shifts(frame)
     st.subheader(count, anchor=False)
     if len(listed):
         st.markdown("\n".join(f"- {text.literal(sentence)}" for sentence in listed))
