@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks import peers
 from benchmarks.cases import AT_RANDOM, Line
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.job import Job
 
 PEERS = {"LightGBM": peers.lightgbm, "EBM": peers.ebm}

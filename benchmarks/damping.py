@@ -9,7 +9,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.cases import FOREST, TARGETS, Line, public_table
 from shapley_core import explain
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.job import Job
 
 STRENGTHS = 0, 0.5, 1, 2

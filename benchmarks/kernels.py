@@ -21,7 +21,7 @@ from benchmarks.cases import (
     side_by_side,
     timed,
 )
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.forest.model import default_settings
 from shapley_core.support.arrays import Floats, Mask

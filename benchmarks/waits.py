@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.cases import TARGETS, Line, made_up_table, public_table, seconds_of, side_by_side
 from shapley_core import Explanation, explain, followups
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.job import Job
 from shapley_core.refit.pace import wall_seconds
 from shapley_core.request import Request

@@ -16,7 +16,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from benchmarks.cases import FOREST, Line, made_up_table, peak_megabytes, public_table
 from shapley_core import explain
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.presentation.run import basis_of
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job

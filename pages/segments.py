@@ -66,7 +66,7 @@ def show_gap(
     a, b = choice.masks(result, table, explained_only=True)
     segment.warn_if_few(int(a.sum()), int(b.sum()))
     results.find_verdicts(result)
-    gap = followups.gap(result, a, b, names=choice.side_names(table))
+    gap = followups.gap(result, a, b, names=choice.side_names(table, result.request))
     comparison.show_lines(sides.of_gap(gap, choice.output))
     st.caption(
         "Each bar is how much more a feature adds to the predictions on one side than the other. "

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from shapley_core import explain, load
-from shapley_core.data.intake import make_request
 from shapley_core.export.run_file import write_run
+from shapley_core.intake import make_request
 from shapley_core.refit.job import Job
 from shapley_core.refit.running import carry_out
 

@@ -171,9 +171,10 @@ def _comparison(show: Deck, result: Explanation, comparison: Comparison) -> None
     slide.notes_slide.notes_text_frame.text = deck.plain(comparison.method)
     _differences(slide, comparison.title, units, *_parts(comparison))
     if not subgroups.empty:
+        second = sides.names[1]
         title = f"The gap {SAME_MAKE_UP} varies with {result.request.shown(subgroups.iat[0, 0])}"
         bars = [
-            (f"{result.request.shown(name)}: {level} ({counted(rows, 'row')})", amount)
+            (f"{result.request.shown(name)}: {level} ({counted(rows, 'row')} of {second})", amount)
             for name, level, rows, amount, *_ in subgroups.head(MOST_BARS).itertuples(index=False)
         ]
         about = "{1} against {0}, {2}".format(*sides.names, SAME_MAKE_UP)

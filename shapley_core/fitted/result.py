@@ -8,9 +8,10 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
+from shapley_core.data.checks import checked_table
 from shapley_core.data.columns import checked_numbers, coded_levels, kind_of, places_in, to_numbers
-from shapley_core.data.intake import checked_table, source_for_run, source_of
 from shapley_core.data.personal import may_be_personal
+from shapley_core.data.source import source_for_run, source_of
 from shapley_core.data.suggest import code_label, unusable
 from shapley_core.data.target import encode_like
 from shapley_core.errors import ShapleyError, quoted, unknown

@@ -31,7 +31,7 @@ def compare(result: Explanation, choice: SideChoice, table: pd.DataFrame) -> Com
     if not choice.these:
         return _compare(result, choice, None, ("A", "B"))
     masks = tuple(mask.tobytes() for mask in choice.masks(result, table))
-    found = _compare(result, choice, masks, choice.side_names(table))
+    found = _compare(result, choice, masks, choice.side_names(table, result.request))
     notes = [f"Only where {choice.shared.in_words(result.request.shown)}."] if choice.shared else []
     notes.append(beside_verdict(result, choice.defining_columns(result), found))
     return replace(found, notes=tuple(filter(None, notes)))

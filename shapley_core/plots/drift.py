@@ -47,17 +47,9 @@ def drift(frame: pd.DataFrame, feature: str | None = None) -> go.Figure:
     )
     colours = theme.FAINT, theme.ACCENT
     for side, own, colour in zip(about.names, shares[:, bands], colours, strict=True):
-        figure.add_bar(
-            name=theme.literal(theme.shortened(side, LONGEST_NAME)),
-            orientation="h",
-            x=own.tolist(),
-            y=list(range(len(bands))),
-            marker={"color": colour, "cornerradius": 2},
-            text=[percent(round(share, 9)) for share in own],
-            textposition="outside",
-            textfont={"size": 11},
-            constraintext="none",
-            cliponaxis=False,
-            hoverinfo="skip",
+        texts = [percent(round(share, 9)) for share in own]
+        name = theme.literal(theme.shortened(side, LONGEST_NAME))
+        figure.add_trace(
+            theme.bars(own, texts, colour, name=name, textfont_size=11, hoverinfo="skip")
         )
     return figure.update_layout(barmode="group", bargap=1 - 2 * BAR, legend_itemclick=False)

@@ -91,7 +91,7 @@ class SideChoice:
         those, these = mask(self.those) if self.those else ~mask(self.these), mask(self.these)
         return (these, those) if self.swapped else (those, these)
 
-    def side_names(self, table: pd.DataFrame) -> tuple[str, str]:
+    def side_names(self, table: pd.DataFrame, request: Request) -> tuple[str, str]:
         """The two names, the reference's first. A side that is one value is called by that."""
 
         def name(row_filter: RowFilter, *, inside: bool) -> str:
@@ -100,8 +100,8 @@ class SideChoice:
                 column = table[condition.column]
                 values = column[condition.holds_in(column) == inside].drop_duplicates()
                 if len(values) == 1:
-                    return f"{condition.column} = {cell(values.iloc[0])}"
-            return str(row_filter) if inside else "the rest"
+                    return f"{request.shown(condition.column)} = {cell(values.iloc[0])}"
+            return row_filter.in_words(request.shown) if inside else "the rest"
 
         if len(self.names) == 2:
             those, these = self.names

@@ -101,7 +101,9 @@ def _opening(inside: pd.Series, rest: pd.Series, profile: Profile, is_alone: boo
 
 def subgroups_table(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame in the units that the sentences have, for a spreadsheet."""
-    units = Units.restored(*Subgroups.of(frame).units)
+    about = Subgroups.of(frame)
+    units = Units.restored(*about.units)
     unit = "percent" if isinstance(units, Ratio) else units.unit
     table = frame.assign(**{name: units.effects(frame[name]) for name in COLUMNS[3:]})
-    return table.rename(columns={"amount": f"amount, in {unit}"} if unit else {})
+    amount = f"amount, in {unit}" if unit else "amount"
+    return table.rename(columns={"rows": f"rows of {about.names[1]}", "amount": amount})

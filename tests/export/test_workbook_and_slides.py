@@ -164,7 +164,8 @@ def test_a_subgroup_and_a_new_file_get_slides_and_tables_of_their_own(tmp_path):
     slides, book = Presentation(tmp_path / "all.pptx").slides, load_workbook(tmp_path / "all.xlsx")
     bars = bars_of(titled(slides, "varies with district"))
     assert bars.tolist() == pytest.approx(groups["amount"].tolist())
-    assert table_of(book["Comparison"], "feature")["rows"].tolist() == groups["rows"].tolist()
+    assert bars.index[0].endswith(f"({groups['rows'][0]} rows of B)")
+    assert table_of(book["Comparison"], "feature")["rows of B"].tolist() == groups["rows"].tolist()
     assert bars_of(titled(slides, "average prediction")).index[0].startswith("area")
     assert "area rose on average" in str(list(book["Comparison 2"].values))
 

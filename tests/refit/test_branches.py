@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from shapley_core import ShapleyError, followups, load
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.forest.walker import ForestWalker

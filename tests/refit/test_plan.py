@@ -1,7 +1,7 @@
 import pytest
 
 from shapley_core import explain
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.job import Job
 from tests.support import numbers
 

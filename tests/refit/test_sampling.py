@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from shapley_core import ShapleyError, explain, read_table
-from shapley_core.data.intake import make_request
+from shapley_core.intake import make_request
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from tests.support import HOUSE_FEATURES, QUICK, assert_adds_up, houses, numbers, previews_of

@@ -11,9 +11,9 @@ from sklearn.linear_model import Ridge
 
 from shapley_core import ShapleyError, explain, followups, load, plots, read_table, shapley_values
 from shapley_core.cli.commands import shapley
-from shapley_core.data.intake import make_request
 from shapley_core.export.summary import drivers_html
 from shapley_core.followups.reversals import checked_drivers
+from shapley_core.intake import make_request
 from shapley_core.refit.game import Resources
 from shapley_core.refit.job import Job
 from shapley_core.refit.plan import refined

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from pages.ui.shared import progress, results, state, text
-from pages.ui.shared.widgets import kept_among, kept_choice, showing
+from pages.ui.shared.widgets import kept_among, kept_choice, kept_names, showing
 from shapley_core.explanation import Explanation
 from shapley_core.followups.best_change import changeable, proposals
 from shapley_core.presentation.proposals import Proposals, worth_columns
@@ -17,8 +17,8 @@ GOALS = {"lower": "Lower it", "raise": "Raise it"}
 def choose_columns(result: Explanation, output: int) -> list[str]:
     if result.is_fitted:
         return []
-    columns = [name for feature in result.ranking(output) for name in result.columns_of(feature)]
-    names = _kept_columns(columns)
+    columns = result.ranked_columns(output)
+    names = kept_names(columns, "change")
     st.multiselect(
         "What can you change?",
         columns,
@@ -70,13 +70,6 @@ def _keep_worth(name: str | None) -> None:
     state.keep("worth", name or "")
     if name:
         state.keep("list", "gain")
-
-
-def _kept_columns(columns: list[str]) -> list[str]:
-    try:
-        return [name for name in dict.fromkeys(json.loads(state.kept("change"))) if name in columns]
-    except (ValueError, TypeError):  # there are none, or the address is damaged
-        return []
 
 
 def _keep_columns(names: list[str], *, is_first: bool) -> None:

@@ -1,7 +1,6 @@
 """A comparison of two sides: its sentences, its figures, and what can be done with it."""
 
 import json
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.ui.exploring import added, downloads, segment
 from pages.ui.shared import charts, progress, state, text
-from pages.ui.shared.widgets import kept_switch, showing
+from pages.ui.shared.widgets import kept_names, kept_switch, showing
 from shapley_core import plots
 from shapley_core.explanation import Explanation
 from shapley_core.followups.comparing import compare
@@ -25,7 +24,8 @@ from shapley_core.presentation.two_sides import Comparison
 def with_options(result: Explanation, choice: SideChoice, *, totals: bool = True) -> SideChoice:
     """Draws the switch for totals and the columns to leave out, and adds what they say."""
     total = totals and has_totals(result) and kept_switch("Totals", "total")
-    columns, without = result.request.settings.columns, _left_out(result)
+    columns = result.request.settings.columns
+    without = kept_names(columns, "without")
     with st.popover(
         f"Leave out ({len(without)})" if without else "Leave out", type="tertiary", key="leave-out"
     ):
@@ -89,13 +89,6 @@ def _offer_downloads(result: Explanation, choice: SideChoice, comparison: Compar
         for name, table in comparison.tables.items():
             label = "Download the table" if name == "decomposition" else f"Download the {name}"
             downloads.offer_table(result, name, label, partial(pd.DataFrame, table))
-
-
-def _left_out(result: Explanation) -> list[str]:
-    with suppress(ValueError, TypeError):  # there are none, or the address is damaged
-        names = json.loads(state.kept("without"))
-        return [name for name in result.request.settings.columns if name in names]
-    return []
 
 
 def _leave_out(names: list[str]) -> None:

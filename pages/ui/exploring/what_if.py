@@ -12,9 +12,10 @@ from pages.ui.shared.widgets import edit_cell, showing
 from shapley_core import followups, plots
 from shapley_core.data.calendar import with_days
 from shapley_core.data.columns import kind_of, level_name, levels_of
-from shapley_core.data.intake import read_new_rows, with_rows
+from shapley_core.data.source import read_new_rows
 from shapley_core.explanation import Explanation
 from shapley_core.followups.best_change import combinations_of
+from shapley_core.intake import with_rows
 from shapley_core.plots.waterfall import share_axis
 from shapley_core.presentation import clock, findings
 from shapley_core.presentation.proposals import of_clashes

@@ -44,7 +44,7 @@ function build(parent) {
   opener.onclick = () => (opener.ariaExpanded = root.classList.toggle("arranging"));
   search.oninput = () => {
     const wanted = search.value.toLowerCase();
-    for (const line of list.children) line.hidden = !line.dataset.name.toLowerCase().includes(wanted);
+    for (const line of list.children) line.hidden = !line.querySelector("span").title.toLowerCase().includes(wanted);
     markAll();
   };
 
@@ -54,7 +54,7 @@ function build(parent) {
       list.innerHTML = `<li>${LINE}</li>`.repeat(names.length);
       search.hidden = names.length <= MANY;
       search.value = "";
-      list.style.setProperty("--longest", Math.max(...names.map((name) => name.length)));
+      list.style.setProperty("--longest", Math.max(...columns.map(({ title }) => title.length)));
     }
     columns.forEach((column, at) => fill(list.children[at], column, options));
     opener.disabled = columns.some((column) => column.group || column.stage);
@@ -67,7 +67,8 @@ function build(parent) {
 // In place, so that the focus, the scrolling and an open menu all stay.
 function fill(line, column, options) {
   const [tick, name, note, ...menus] = line.querySelectorAll("input, span, small, select");
-  line.dataset.name = name.textContent = name.title = column.name;
+  line.dataset.name = column.name;
+  name.textContent = name.title = column.title;
   note.textContent = column.note;
   tick.checked = column.used;
   for (const menu of menus) {
