@@ -184,6 +184,14 @@ class Encoder:
             )
         return checked_numbers(column)
 
+    def allowing_unseen(self, column: pd.Series) -> Floats:
+        """Encode other rows, in which a level that training lacks is UNSEEN."""
+        if self.kind != "category":
+            return self(column)
+        positions, present = pd.factorize(column)
+        codes = [self.codes.get(level_name(level), UNSEEN) for level in present.tolist()]
+        return np.array([*codes, np.nan])[positions]
+
     def _category_codes(self, column: pd.Series) -> Floats:
         positions, present = pd.factorize(column)
         loosely = {level.strip().casefold(): code for level, code in self.codes.items()}

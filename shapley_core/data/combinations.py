@@ -10,7 +10,6 @@ import pandas as pd
 from shapley_core.data.association import coarse
 from shapley_core.data.calendar import date_of
 from shapley_core.data.columns import Encoder, kind_of
-from shapley_core.data.other_rows import encoded_like
 from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
 
 BANDS, MOST_LEVELS = 10, 40  # the most values of a number, and of a category, that are offered
@@ -47,7 +46,7 @@ class Combinations:
 
     def encoded(self, rows: pd.DataFrame) -> Floats:
         pairs = zip(self.names, self.encoders, strict=True)
-        values = np.column_stack([encoded_like(rows[n], self.table[n], e) for n, e in pairs])
+        values = np.column_stack([e.allowing_unseen(rows[n]) for n, e in pairs])
         return np.where(np.isnan(values), BLANK, values)
 
     def others(self, column: int) -> list[int]:

@@ -4,17 +4,14 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import (
-    UNSEEN,
-    Encoder,
     coded_levels,
     kind_of,
-    level_name,
     level_names,
     to_numbers,
 )
 from shapley_core.data.copies import repeats
 from shapley_core.request import Request
-from shapley_core.support.arrays import Floats, Mask
+from shapley_core.support.arrays import Mask
 
 FAR = 0.5  # of the training range's length, beyond either of its ends
 
@@ -44,15 +41,6 @@ def without_unknown(column: pd.Series, known: pd.Series) -> pd.Series:
     """The column, with the levels that `known` lacks made blank."""
     unknown = unknown_levels(column, known)
     return column.mask(level_names(column).isin(unknown)) if unknown else column
-
-
-def encoded_like(column: pd.Series, known: pd.Series, encoder: Encoder) -> Floats:
-    """Encode a column as `known` was, with the levels that it lacks as UNSEEN."""
-    if encoder.kind != "category":
-        return encoder(column)
-    places, levels = pd.factorize(column)
-    codes = [encoder.codes.get(level_name(level), UNSEEN) for level in levels.tolist()]
-    return np.array([*codes, np.nan])[places]
 
 
 def repeated_rows(rows: pd.DataFrame, request: Request) -> Mask:

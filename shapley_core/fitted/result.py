@@ -15,11 +15,11 @@ from shapley_core.data.source import source_for_run, source_of
 from shapley_core.data.suggest import code_label, unusable
 from shapley_core.data.target import encode_like
 from shapley_core.errors import ShapleyError, quoted, unknown
-from shapley_core.explanation import SCORE, Assessment, Explanation
+from shapley_core.explanation import Assessment, Explanation
 from shapley_core.fitted.model import FittedModel
 from shapley_core.fitted.values import shap_values
 from shapley_core.limits import MAX_CLASSES, MAX_PLAYERS, MAX_VALUES, MIN_ROWS
-from shapley_core.presentation.warnings import ROUGH_ERROR
+from shapley_core.presentation import fitted as wording
 from shapley_core.request import AUTO, Notice, Plan, Request, Settings
 from shapley_core.result_kinds import Fitted
 from shapley_core.support.arrays import Floats
@@ -109,7 +109,8 @@ def explained(
         libraries={"shap": version("shap")},
         cache=None,
     )
-    return _with_warnings(_with_score(result))
+    result = _with_score(result)
+    return replace(result, notices=list(wording.warnings_of(result)))
 
 
 def _check(table: pd.DataFrame, columns: list[str | None], background: int | None) -> None:
@@ -148,8 +149,7 @@ def _meaning(model: FittedModel, target: pd.Series | None) -> Meaning:
         if set(levels) & set(classes) or not n_levels:
             return Meaning(name, classes)
         if classes == list(map(str, range(n_levels))):
-            note = f"The model's classes 0, 1… are taken to be {quoted(levels)}, in that order."
-            return Meaning(name, levels, note=note)
+            return Meaning(name, levels, note=wording.of_numbered_classes(levels))
         raise ShapleyError(
             f'The model\'s classes are {quoted(classes, 4)}, but "{name}" holds '
             f"{quoted(target.dropna().unique(), 4)}. Give it the same classes, or name no target."
@@ -157,15 +157,10 @@ def _meaning(model: FittedModel, target: pd.Series | None) -> Meaning:
     scores, is_number = model.predictions[:, 0], kind_of(target) == "number"
     if n_levels == 2 and scores.min() >= 0 and scores.max() <= 1:
         event = int(np.argmax([scores[places_in(target, levels) == at].mean() for at in (0, 1)]))
-        note = (
-            f"The model's number is taken as the chance of {name} = {levels[event]}, as it is "
-            "higher for those rows."
-        )
-        return Meaning(name, levels, event, note)
+        return Meaning(name, levels, event, wording.of_lone_chance(name, levels[event]))
     if is_number and (n_levels != 2 or model.is_regressor):
         return Meaning(name, [])
-    note = f'The model gives a score that is not on the scale of "{name}", so it is not checked.'
-    return Meaning(None, [], note=note)
+    return Meaning(None, [], note=wording.of_other_scale(name))
 
 
 def _features(
@@ -175,11 +170,7 @@ def _features(
     unused = [name for name in table if name not in (*used, *roles)]
     idle = [name for name in unused if _is_fit_to_keep(table[name])]
     idle = idle[: max(MAX_PLAYERS - len(used), 0)]
-    notes = []
-    if idle:
-        notes.append(f"The model does not use {quoted(idle)}, so each gets exactly zero.")
-    if dropped := [name for name in unused if name not in idle]:
-        notes.append(f"Not used by the model, and not kept with this run: {quoted(dropped)}.")
+    notes = list(wording.of_unused(idle, [name for name in unused if name not in idle]))
     return [name for name in table if name in used or name in idle], notes
 
 
@@ -197,28 +188,3 @@ def _with_score(result: Explanation) -> Explanation:
     score = r_squared(truth, predicted, np.ones(len(truth)), truth.mean(axis=0))
     # No set of features is chosen by this score, which is all that its error is for.
     return result if np.isnan(score) else replace(result, score=score, score_error=0.0)
-
-
-def _with_warnings(result: Explanation) -> Explanation:
-    found, target = [], result.data.get(result.target)
-    if result.score < 0:
-        why = f'check that it predicts "{result.target}" itself, and not its logarithm, say'
-        if result.has_classes:
-            why = "its chances are off, even if they put the rows in a useful order"
-        text = f"On these rows the model does worse than always guessing the average: {why}."
-        found.append(Notice(SCORE, text))
-    if target is not None and result.has_classes:
-        strays = target[target.notna().to_numpy() & np.isnan(result.truth[:, 0])]
-        if len(strays):
-            text = (
-                f'The model has no class {quoted(strays.unique(), 3)} of "{result.target}", so its '
-                f"score leaves out {counted(len(strays), 'row')}."
-            )
-            found.append(Notice("fitted", text))
-    if (error := result.relative_error) >= ROUGH_ERROR:
-        text = (
-            f"The estimates are rough: a typical standard error is {error:.0%} of a typical value. "
-            "Four times the background rows, as explain_fitted's background=, halve it."
-        )
-        found.append(Notice("estimates", text))
-    return replace(result, notices=found)

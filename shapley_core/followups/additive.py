@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from shapley_core.data.columns import Encoder
-from shapley_core.data.other_rows import encoded_like
 from shapley_core.refit.models.design import Style, Terms
 from shapley_core.refit.models.smooth.basis import Basis, terms_each
 from shapley_core.refit.problem import Column
@@ -72,7 +71,7 @@ class Additive:
         """Turn rows into numbers, as (columns, rows)."""
         values = np.empty((len(self.encoders), len(rows)))
         for at, (name, encoder) in enumerate(self.encoders.items()):
-            values[at] = encoded_like(rows[name], self.table[name], encoder)
+            values[at] = encoder.allowing_unseen(rows[name])
         return values
 
     @property

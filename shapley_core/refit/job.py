@@ -9,7 +9,7 @@ import pandas as pd
 
 from shapley_core.data import roles
 from shapley_core.data.columns import Encoder
-from shapley_core.data.other_rows import encoded_like, repeated_rows
+from shapley_core.data.other_rows import repeated_rows
 from shapley_core.data.outcome import learnt_target, target_in, weights_in
 from shapley_core.errors import ShapleyError
 from shapley_core.limits import MAX_VALUES
@@ -118,7 +118,7 @@ class Job:
 
     def encoded(self, column: pd.Series) -> Floats:
         """Turn a column of any rows into the numbers that the models see."""
-        return encoded_like(column, self.request.table[column.name], self.encoders[column.name])
+        return self.encoders[column.name].allowing_unseen(column)
 
     def _column(self, feature: int, name: str) -> Column:
         encoder = self.encoders[name]
