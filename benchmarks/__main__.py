@@ -36,6 +36,7 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "random-walks": decisions.random_walks,
     "deciding": decisions.time_to_decide,
     "accuracy": accuracy.measure,
+    "accuracy-by-unit": accuracy.by_unit,
     "blend": blend.measure,
     "truth": truth.measure,
     "pairs": pairs.measure,

@@ -27,10 +27,10 @@ MOST_LEVELS, MOST_TIMES, RUN = 12, 10_000, 500
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """A run's table as averages at each time, in order."""
+    """A run's table as the changes in its averages at each time."""
 
-    target: Floats  # (times, outputs)
-    terms: list[Floats]  # by feature, (times, terms)
+    target: Floats  # (memories, steps in time, outputs), filtered
+    terms: list[Floats]  # the same for each feature's terms
     wanders: Mask  # by feature
     marks_time: Mask  # by feature: it changes too seldom, or too evenly, to be tested
 
@@ -55,15 +55,17 @@ class Series:
 
         by_feature = [[_terms(table[name]) for name in own] for own in settings.features.values()]
         wanders = [any(_wanders(times, terms) for terms in own) for own in by_feature]
-        marks = [all(_marks_time(averaged(terms)) for terms in own) for own in by_feature]
-        terms = [averaged(np.hstack(own)) for own in by_feature]
-        outputs = averaged(target[:, 1:] if result.has_classes else target)
+        means = [list(map(averaged, own)) for own in by_feature]
+        marks = [all(map(_marks_time, own)) for own in means]
+        terms = [_filtered(np.hstack(own)) for own in means]
+        outputs = _filtered(averaged(target[:, 1:] if result.has_classes else target))
         return cls(outputs, terms, np.array(wanders), np.array(wanders) & marks)
 
     def p_value(self, feature: int, beside: list[int]) -> float:
         """The chance that an unrelated feature would add as much to those `beside` it."""
-        others = np.hstack([self.target[:, :0], *(self.terms[other] for other in beside)])
-        p_values = [_score_test(output, self.terms[feature], others) for output in self.target.T]
+        terms = [self.terms[each] for each in (feature, *beside)]
+        tables = (np.dstack([output.T, *terms]) for output in self.target.T)
+        p_values = [_score_test(table, 1 + terms[0].shape[2]) for table in tables]
         return min(p_values) * len(p_values)
 
 
@@ -98,23 +100,25 @@ def _marks_time(terms: Floats) -> bool:
     return bool(is_clock or (np.abs(steps) > 1e-9).any(axis=1).mean() < SELDOM)
 
 
-def _filtered(values: Floats, memory: float) -> Floats:
-    """Each time's departure from a moving average of those before, less any steady drift."""
-    steps = np.diff(values, axis=0)
-    filtered = scipy.signal.lfilter([1], [1, -memory], steps - steps.mean(axis=0), axis=0)
-    return filtered - filtered.mean(axis=0)
+def _filtered(values: Floats) -> Floats:
+    """Each time's departure from a moving average of those before, less any steady drift.
+
+    It is in standard deviations of the values, for each of the MEMORIES along a new first axis.
+    """
+    steps = np.diff(values, axis=0) / np.maximum(values.std(axis=0), 1e-300)
+    steps -= steps.mean(axis=0)
+    bands = (np.outer([1, -memory], np.ones(len(steps))) for memory in MEMORIES)
+    filtered = np.array([scipy.linalg.solve_banded((1, 0), band, steps) for band in bands])
+    return filtered - filtered.mean(axis=1, keepdims=True)
 
 
 def _left_over(values: Floats, others: Floats) -> Floats:
     return values - others @ np.linalg.lstsq(others, values, rcond=1e-8)[0]
 
 
-def _score_test(target: Floats, own: Floats, others: Floats) -> float:
-    table = np.column_stack([target, own, others])
-    table /= np.maximum(table.std(axis=0), 1e-300)
-    first = 1 + own.shape[1]
-    fits = (_filtered(table, memory) for memory in MEMORIES)
-    table = min(fits, key=lambda each: np.square(_left_over(each[:, 0], each[:, 1:])).sum())
+def _score_test(tables: Floats, first: int) -> float:
+    """`tables` hold the target, the feature's terms and, from column `first`, any others'."""
+    table = min(tables, key=lambda each: np.square(_left_over(each[:, 0], each[:, 1:])).sum())
     left = _left_over(table[:, :first], table[:, first:])
     directions, sizes, _ = np.linalg.svd(left[:, 1:], full_matrices=False)
     scores = directions[:, sizes > 1e-6] * left[:, :1]
@@ -124,6 +128,6 @@ def _score_test(target: Floats, own: Floats, others: Floats) -> float:
     centred = scores - scores.mean(axis=0)
     paired = (centred[1:] + centred[:-1]) / np.sqrt(2)
     total, (n, width) = scores.sum(axis=0), scores.shape
-    plain = np.square(left[:, 0]).sum() / max(n - 1 - others.shape[1], 1)
+    plain = np.square(left[:, 0]).sum() / max(n - 1 - (table.shape[1] - first), 1)
     statistic = min(total @ np.linalg.pinv(paired.T @ paired) @ total, total @ total / plain)
     return float(scipy.special.chdtrc(width, statistic))

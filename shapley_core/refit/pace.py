@@ -37,7 +37,7 @@ class Pace:
 
 def wall_seconds(core_seconds: float) -> float:
     """The expected wait on this machine. Part of every run stays on one core."""
-    return slowness() * (0.1 + core_seconds * (0.15 + 0.9 / cpu_count()))
+    return slowness() * (0.06 + core_seconds * (0.15 + 0.9 / cpu_count()))
 
 
 @cache

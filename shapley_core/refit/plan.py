@@ -27,7 +27,8 @@ ONE_BY_ONE_CELLS = 1_000_000  # below this, even a closed form is passed over fo
 
 def make_plan(model: Model, settings: Settings, *, on_cluster: bool = False) -> Plan:
     if not model.problem.lineup.order:
-        return _plan_of_game(model, settings, on_cluster)
+        plan = _plan_of_game(model, settings, on_cluster)
+        return replace(plan, seconds=model.usual_pace * plan.seconds)
     plans, left_alone = [], replace(settings, budget=None, effort=None)
     counts = [2 ** len(players) for players in model.problem.lineup.stages]
     together = sum(count for count in counts if count <= SMALL_STAGE)

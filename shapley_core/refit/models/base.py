@@ -47,6 +47,7 @@ class Model(ABC):
     releases_gil: ClassVar[bool] = True
     order_matters: ClassVar[bool] = False  # whether reordering columns changes the fit
     quick_for_one_row: ClassVar[bool] = True  # whether asking about one row skips most of the work
+    usual_pace: ClassVar[float] = 1  # the part of `seconds` that a run tends to take, once tuned
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
