@@ -9,7 +9,7 @@ from sklearn.model_selection import KFold
 from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats
 
-EBM_BAGS, EBM_MOST_ROWS = 2, 1_000  # its default of 14 bags, or longer tables, would take hours
+EBM_BAGS = 2  # its default of 14 would take hours
 
 Peer = Callable[[Problem, Floats, Floats, Floats], Floats]
 

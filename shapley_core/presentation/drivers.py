@@ -160,5 +160,5 @@ def of_reversal(
         f"Here {in_sentence(shape.column)} stands in for other columns, above all "
         f"{in_sentence(behind)}. With the other columns held equal it is the reverse: "
         f"{shape.named(high)} goes with about {units.effect(held_equal)} against "
-        f"{shape.labels[low]}."
+        f"{shape.named(low)}."
     )

@@ -39,9 +39,9 @@ class Summary:
     first: str | None
     score: float | None
     score_name: str
-    columns: list[str]
-    traits: list[str]
-    is_fitted: bool = False  # absent from older files
+    columns: list[str] = field(default_factory=list)  # these three are absent from older files
+    traits: list[str] = field(default_factory=list)
+    is_fitted: bool = False
 
     @property
     def is_active(self) -> bool:
@@ -51,6 +51,8 @@ class Summary:
         """What it has or lacks, beside the other runs on the same target of the same file."""
         alike = [run for run in others if (run.file, run.target) == (self.file, self.target)]
         found = [f"{self.model} model"] if any(run.model != self.model for run in alike) else []
+        if not self.columns:
+            return found
         # A column that has a role or is a control is already named by a trait.
         anywhere = dict.fromkeys(name for run in alike for name in run.columns)
         lacked = [

@@ -16,6 +16,7 @@ from shapley_core.support.files import KEEP_DAYS, atomically
 TOKEN = re.compile(r"[0-9a-f]{32}")
 REQUEST, RESULT, SUMMARY = "request.zip", "run.zip", "summary.json"
 RESTARTS = "restarts"  # one byte for each time that a starting server took the run up
+STOPPED = "stopped"  # marks a cancelled run in folders from before there were summaries
 
 
 def new_token() -> str:
@@ -28,9 +29,7 @@ class Store:
 
     def save(self, run: Run) -> None:
         """Store a run's result, or until then its request."""
-        self.root.mkdir(parents=True, exist_ok=True, mode=0o700)  # its listing holds every secret
-        folder = self._folder(run.token)
-        folder.mkdir(exist_ok=True)
+        folder = self._made_folder(run.token)
         if run.result:
             with atomically(folder / RESULT) as file:
                 write_run(run.result, file)
@@ -53,6 +52,8 @@ class Store:
             run = Run(token, read_request(folder / REQUEST))
             if summary and summary.state in (State.CANCELLED, State.FAILED):
                 run.state, run.error = State(summary.state), summary.error
+            elif not summary and (folder / STOPPED).exists():
+                run.state = State.CANCELLED
         else:
             return None
         if summary:
@@ -72,8 +73,13 @@ class Store:
 
     def unfinished(self) -> list[str]:
         """The runs that have not ended, the oldest first."""
-        summaries = ((token, self.read_summary(token)) for token in self.tokens())
-        created = {token: own.created for token, own in summaries if own and own.is_active}
+        created = {}
+        for token in self.tokens():
+            folder, summary = self._folder(token), self.read_summary(token)
+            if summary and summary.is_active:
+                created[token] = summary.created
+            elif not summary and (folder / REQUEST).exists() and not (folder / STOPPED).exists():
+                created[token] = 0
         return sorted(created, key=created.__getitem__)
 
     def count_restart(self, token: str) -> int:
@@ -85,6 +91,11 @@ class Store:
         with suppress(OSError, ValueError):
             return self._folder(token).stat().st_mtime < time.time() - KEEP_DAYS * 86_400
         return False
+
+    def _made_folder(self, token: str) -> Path:
+        self.root.mkdir(parents=True, exist_ok=True, mode=0o700)  # its listing holds every secret
+        self._folder(token).mkdir(exist_ok=True)
+        return self._folder(token)
 
     def _folder(self, token: str) -> Path:
         """The only place where a token becomes a path."""

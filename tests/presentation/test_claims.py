@@ -64,7 +64,7 @@ def test_a_driver_that_stands_in_for_another_gives_both_directions(settings):
     said, _, held = found.loc["poor", "sentence"].partition(" goes with about −")
     assert re.match(r"y averages [\d.]+ in the \d+ rows where poor is True", said)
     assert "above all size" in said
-    assert float(held.removesuffix(" against False.")) == pytest.approx(1, abs=0.15)
+    assert float(held.removesuffix(" against poor = False.")) == pytest.approx(1, abs=0.15)
     assert "it is the reverse" in drivers_html(result, 0)
 
 
@@ -84,7 +84,9 @@ def test_a_level_that_only_looks_best_reverses_though_the_worst_is_worst():
     result = run(table, "4 * size + own + 0.5 * e", "size grade", **LINEAR)
     sentence = followups.drivers(result).loc["grade", "sentence"]
     assert re.match(r"y averages .* grade is cloudy, against −.* it is broken", sentence)
-    held = re.search(r"reverse: grade = cloudy goes with about −(.*) against clear", sentence)
+    held = re.search(
+        r"reverse: grade = cloudy goes with about −(.*) against grade = clear", sentence
+    )
     assert float(held[1]) == pytest.approx(1, abs=0.1)
 
 

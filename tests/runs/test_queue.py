@@ -220,16 +220,26 @@ def test_a_failed_run_stays_failed_after_a_restart_until_it_is_tried_again(resta
     assert ended(queue.find(token)).state is restart().find(token).state is State.DONE
 
 
-def test_a_summary_of_the_last_release_still_opens(restart, tmp_path):
+def test_a_run_cancelled_before_there_were_summaries_stays_cancelled(restart, tmp_path):
+    queue = restart(is_ready=lambda _: False)
+    run = queue.submit(quick())
+    queue.stop(run)
+    folder = tmp_path / "runs" / ended(run).token
+    (folder / "summary.json").unlink()
+    (folder / "stopped").touch()
+    assert restart().find(run.token).state is State.CANCELLED
+
+
+def test_a_summary_from_before_there_were_traits_still_opens(restart, tmp_path):
     token = "a" * 32
     about = {"file": "t.csv", "other_file": None, "target": "y", "features": ["x0"], "first": None}
     outcome = {"state": "done", "error": "", "score": 0.5, "score_name": "held-out R²"}
     (folder := tmp_path / "runs" / token).mkdir(parents=True)
-    written = about | outcome | {"model": "forest", "created": 1.0, "columns": ["x0"], "traits": []}
+    written = about | outcome | {"model": "forest", "created": 1.0}
     (folder / "summary.json").write_text(json.dumps(written))
     old = restart().summary(token)
     newer = replace(old, model="blend", columns=["x0", "x1"])
-    assert (old.score, old.differences([old, newer])) == (0.5, ["forest model", 'without "x1"'])
+    assert (old.score, old.differences([old, newer])) == (0.5, ["forest model"])
 
 
 @pytest.mark.parametrize("finished", [True, False])
