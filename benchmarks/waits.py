@@ -24,6 +24,7 @@ def measure(data: Path, against: Path | None = None) -> Iterator[Line]:
     """`against` is the Python of another installed release, whose blend is timed side by side."""
     load_kernels()
     followups.drivers(explain(*made_up_table(60, 3), cache=False))
+    pairs_of_times = []
     tables = {name: public_table(data, name) for name in TARGETS}
     for name, table in (tables | {"five columns of 250 levels": _many_levels()}).items():
         request = make_request(*table)
@@ -42,9 +43,14 @@ def measure(data: Path, against: Path | None = None) -> Iterator[Line]:
             "what-if over run": f"{what_if / seconds:.2f}",
         }
         if against:
-            here, there = side_by_side(against, *_plain(request), repeats=1)
+            here, there = side_by_side(against, *_plain(request), repeats=3)
             line["over the other release"] = f"{here / there:.2f} ({here:.2f} s, {there:.2f} s)"
+            pairs_of_times += [(here, there)] if name in tables else []
         yield line
+    if pairs_of_times:
+        ours, theirs = np.transpose(pairs_of_times)
+        ratios = f"{ours.sum() / theirs.sum():.2f} in all, {(ours / theirs).mean():.2f} on average"
+        yield dict.fromkeys(line, "") | {"table": "public tables", "over the other release": ratios}
 
 
 def stages(_: Path) -> Iterator[Line]:
