@@ -6,8 +6,7 @@ import scipy
 from shapley_core.followups.clusters import clusters_of
 from shapley_core.refit.job import Job
 from shapley_core.refit.models.smooth.model import Smooth
-from shapley_core.refit.models.smooth.training import chunks
-from shapley_core.support.arrays import Floats
+from shapley_core.support.arrays import Floats, chunks
 
 MOST_BLOCKS = 500
 PRODUCTS_PER_PAIR = 9  # about as many are tried: three factors of each column

@@ -7,10 +7,10 @@ from shapley_core.errors import ShapleyError
 from shapley_core.explanation import Choice, Explanation
 from shapley_core.followups import replay
 from shapley_core.refit.game import RefitGame, Resources
-from shapley_core.refit.models.smooth.walker import draw_coalitions
 from shapley_core.support.arrays import Floats, Mask
 from shapley_core.theory.exact import weights_by_size
 from shapley_core.theory.game import all_coalitions, block_size
+from shapley_core.theory.multilinear import draw_coalitions
 
 MOST_LISTED = 14  # other features, whose every coalition an exact run's pair is tried in
 REPLICATES, DRAWS = 8, (4, 32)  # the fewest and the most coalitions in each

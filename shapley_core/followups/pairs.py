@@ -18,10 +18,9 @@ from shapley_core.refit.job import Job
 from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.smooth.fit import SmoothFit
 from shapley_core.refit.models.smooth.model import Smooth
-from shapley_core.refit.models.smooth.training import chunks
 from shapley_core.refit.scoring import is_clear
 from shapley_core.request import Request
-from shapley_core.support.arrays import Floats, Ints, Mask
+from shapley_core.support.arrays import Floats, Ints, Mask, chunks
 
 MOST_PAIRS, MOST_ROWS = 4, 6_000
 LEAST_GAIN = 0.002  # of the score

@@ -1,5 +1,7 @@
 """The array types that pass between layers, and the one way in which rows are sampled."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,12 +9,20 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+CHUNK_CELLS = 2_000_000  # that are laid out at one time
+
 
 def some_rows(n_rows: int, most: int) -> Ints:
     """All positions, or a random `most` of them in order; the same ones every time."""
     if n_rows <= most:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
+
+
+def chunks(rows: Ints, width: int, cells: int = CHUNK_CELLS) -> Iterator[Ints]:
+    """Split rows of `width` cells each into runs of at most `cells`, and at least one row."""
+    step = max(cells // width, 1)
+    return (rows[start : start + step] for start in range(0, len(rows), step))
 
 
 def fold_tail(amounts: Floats, most: int) -> tuple[Ints, Ints]:

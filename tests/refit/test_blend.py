@@ -14,8 +14,8 @@ from shapley_core.refit.models.catalogue import MODELS
 from shapley_core.refit.models.forest.model import Forest
 from shapley_core.refit.models.smooth import basis, ridge
 from shapley_core.refit.models.smooth.model import Smooth
-from shapley_core.refit.models.smooth.walker import draw_coalitions
 from shapley_core.theory.game import all_coalitions
+from shapley_core.theory.multilinear import draw_coalitions
 from tests.support import (
     HOUSE_FEATURES,
     QUICK,

@@ -76,7 +76,7 @@ class Blend(Model):
     """
 
     fingerprint = None  # its parts are cached, and so outlive a change of the weight
-    usual_pace = 0.7  # most tables need fewer trees
+    usual_pace = 0.8  # most tables need fewer trees
 
     def __init__(self, problem: Problem, options: Mapping[str, Any]) -> None:
         super().__init__(problem)

@@ -20,9 +20,9 @@ from shapley_core.refit.models.smooth.chances import (
 from shapley_core.refit.models.smooth.grids import Grid
 from shapley_core.refit.models.smooth.pairs import Products, with_pairs
 from shapley_core.refit.models.smooth.ridge import NormalEquations
-from shapley_core.refit.models.smooth.training import CHUNK_CELLS, Map, Ridge, TrainingRows, chunks
+from shapley_core.refit.models.smooth.training import Map, Ridge, TrainingRows
 from shapley_core.refit.problem import Problem
-from shapley_core.support.arrays import Floats, Ints
+from shapley_core.support.arrays import CHUNK_CELLS, Floats, Ints, chunks
 
 KEPT_CELLS = 10_000_000
 CACHED_CELLS = 60_000  # coalitions x rows that stay in the processor's cache

@@ -15,8 +15,8 @@ from scipy.linalg import block_diag
 from scipy.special import chdtri
 
 from shapley_core.refit.models.smooth.chances import binned, chances_of, logistic_curves
-from shapley_core.refit.models.smooth.training import Map, Ridge, TrainingRows, chunks
-from shapley_core.support.arrays import Floats, Ints, Mask, some_rows
+from shapley_core.refit.models.smooth.training import Map, Ridge, TrainingRows
+from shapley_core.support.arrays import Floats, Ints, Mask, chunks, some_rows
 
 MOST_ROWS, MOST_CELLS = 6_000, 6_000_000  # that are searched
 LARGEST_FACTOR = 4.0  # standard deviations; a product of two wild cells would be wilder still

@@ -11,9 +11,7 @@ from scipy.linalg import block_diag, cho_solve
 from shapley_core.refit.evaluation import NO_UNIT
 from shapley_core.refit.models.smooth.basis import Basis
 from shapley_core.refit.problem import Problem
-from shapley_core.support.arrays import Floats, Ints, effective_rows
-
-CHUNK_CELLS = 2_000_000  # rows x terms that are laid out at one time
+from shapley_core.support.arrays import Floats, Ints, chunks, effective_rows
 
 Map = Callable[..., Iterator[Any]]  # `map`, or a thread pool's
 
@@ -110,8 +108,3 @@ class TrainingRows:
             table *= np.sqrt(self.weights[rows])
             products += table @ table.T
         return products
-
-
-def chunks(rows: Ints, n_terms: int, cells: int = CHUNK_CELLS) -> Iterator[Ints]:
-    step = max(cells // n_terms, 1)
-    return (rows[start : start + step] for start in range(0, len(rows), step))

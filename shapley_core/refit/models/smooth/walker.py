@@ -17,10 +17,10 @@ from shapley_core.refit.problem import Problem
 from shapley_core.support.arrays import Floats, Ints, Mask
 from shapley_core.theory.exact import weights_by_size
 from shapley_core.theory.game import members
+from shapley_core.theory.multilinear import draw_coalitions
 
 REPLICATES = 12
 STUDENT = 1.12  # Student's quantile over the normal one, as so few replicates give a rough spread
-SMALL_FIRST = 2.0  # p is a uniform number to this power: small coalitions vary most and cost least
 DEFAULT_SECONDS = 5  # of one core, or more on a long table
 WHAT_IF_DRAWS = 3  # two versions of one row err alike, so few will do for their difference
 DRAWS = 4, 64  # the fewest and the most in a replicate, by default
@@ -111,23 +111,3 @@ class SmoothWalker(Walker):
         for of_player, part in zip(values, gains / gains.sum(), strict=True):
             of_player += part * missing + to_fit / n
         return values
-
-
-def draw_coalitions(n: int, count: int, random: np.random.Generator) -> tuple[Mask, Floats]:
-    """Draw coalitions with stratified p, and give the width of each one's stratum.
-
-    Ordered pivotal sampling spreads each player evenly over coalitions of like size.
-    """
-    edges = np.linspace(0, 1, count + 1) ** SMALL_FIRST
-    chances = edges[:-1] + np.diff(edges) * random.random(count)
-    coalitions, players = np.zeros((count, n), bool), np.arange(n)
-    open_at, carried = np.zeros(n, np.int64), 0.0
-    for at, p in enumerate(chances):
-        if carried + p < 1:
-            moves = random.random(n) * (carried + p) <= p
-        else:
-            moves = random.random(n) * (2 - carried - p) < 1 - p
-            coalitions[np.where(moves, open_at, at), players] = True
-        open_at, carried = np.where(moves, at, open_at), (carried + p) % 1
-    coalitions[open_at, players] = random.random(n) < carried
-    return coalitions, np.diff(edges)
