@@ -34,6 +34,7 @@ PARTS: dict[str, Callable[[Path], Iterable[Line]]] = {
     "stages": waits.stages,
     "panels": decisions.panels,
     "random-walks": decisions.random_walks,
+    "rare-flags": decisions.rare_flags,
     "deciding": decisions.time_to_decide,
     "accuracy": accuracy.measure,
     "accuracy-by-unit": accuracy.by_unit,

@@ -99,6 +99,26 @@ def random_walks(data: Path) -> Iterator[Line]:
             }
 
 
+def rare_flags(_: Path) -> Iterator[Line]:
+    """Flags that switch seldom in 800 days. The first moves a wandering target by 3 daily steps."""
+    for switches in 14, 30, 70:
+        real = np.array([_flags(seed, switches) for seed in range(FIRST_SEED, FIRST_SEED + WALKS)])
+        yield {
+            "switches": str(switches),
+            "tables with a false driver": f"{real[:, 1:].any(axis=1).mean():.0%}",
+            "real driver found": f"{real[:, 0].mean():.0%}",
+        }
+
+
+def _flags(seed: int, switches: int) -> np.ndarray:
+    random, days = np.random.default_rng(seed), np.arange(800)
+    times = {name: random.choice(days[1:], switches, replace=False) for name in "abcd"}
+    table = pd.DataFrame({name: np.isin(days, own).cumsum() % 2 for name, own in times.items()})
+    table["y"] = random.standard_t(5, len(days)).cumsum() * 0.6**0.5 + 3 * table["a"]
+    table["day"] = pd.date_range("2020", periods=len(days))
+    return verdicts(explain(table, "y", list(times), cache=False, n_jobs=1))
+
+
 def time_to_decide(_: Path) -> Iterator[Line]:
     """Beside the time that pandas takes to write the same table as text."""
     make_request(*made_up_table(100, 5))

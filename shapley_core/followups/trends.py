@@ -22,6 +22,7 @@ from shapley_core.support.arrays import Floats, Mask
 WANDERING_TARGET, WANDERING = 0.25, 0.5  # correlations between neighbours in time
 MEMORIES = 0, 0.3, 0.5, 0.7, 0.8  # of the filter; with none it takes plain differences
 SELDOM = 0.1  # of the steps in time, at which a feature changes
+RETURNS = 6  # changes for each of its values, after which even such a feature can be tested
 MOST_LEVELS, MOST_TIMES, RUN = 12, 10_000, 500
 
 
@@ -97,7 +98,10 @@ def _wanders(times: Floats, terms: Floats) -> bool:
 def _marks_time(terms: Floats) -> bool:
     steps = np.diff(terms, axis=0)
     is_clock = (steps[:, 0] > 0).all() and steps[:, 0].std() < 0.1 * steps[:, 0].mean()
-    return bool(is_clock or (np.abs(steps) > 1e-9).any(axis=1).mean() < SELDOM)
+    changes = (np.abs(steps) > 1e-9).any(axis=1)
+    if is_clock or changes.mean() >= SELDOM:
+        return bool(is_clock)
+    return bool(changes.sum() < RETURNS * len(np.unique(terms.round(9), axis=0)))
 
 
 def _filtered(values: Floats) -> Floats:

@@ -49,7 +49,9 @@ def _changes_with_target(result: Explanation, series: Series) -> Mask:
             rivals = [lineup.feature_of(other) for other in top if other != player]
             joined = series.p_value(lineup.feature_of(player), before + rivals)
             p_values[player] = 2 * min(alone[player], joined)
-    return holm(p_values, FAMILY_ERROR)
+    real, is_tested = np.zeros(len(p_values), bool), ~series.marks_time[lineup.player_slice]
+    real[is_tested] = holm(p_values[is_tested], FAMILY_ERROR)
+    return real
 
 
 def holm(p_values: Floats, level: float) -> Mask:

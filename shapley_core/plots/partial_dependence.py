@@ -13,8 +13,10 @@ from shapley_core.plots.dependence import HEIGHT, strip_axis
 from shapley_core.plots.value_axis import ValueAxis, padded_range, within_reach
 from shapley_core.presentation import numbers
 from shapley_core.presentation.units import Units
+from shapley_core.support.arrays import Floats
 
 HISTOGRAM_BINS = 30
+FINE_GRID = 1_000  # steps, of which one more or less in a bin does not show
 
 
 def partial_dependence(
@@ -106,7 +108,7 @@ def partial_dependence(
 
 def _add_distribution(figure: go.Figure, column: pd.Series, axis: ValueAxis) -> None:
     values, average = to_numbers(column), float(np.nanmean(to_numbers(axis.column)))
-    counts, edges = np.histogram(axis.place(values), HISTOGRAM_BINS)
+    counts, edges = np.histogram(placed := axis.place(values), _bin_edges(placed))
     places = pd.Index(np.append((edges[:-1] + edges[1:]) / 2, axis.place(average)))
     *centres, mean = EPOCH + places * DAY if kind_of(column) == "date" else places
     _add_histogram(figure, centres, counts)
@@ -116,6 +118,16 @@ def _add_distribution(figure: go.Figure, column: pd.Series, axis: ValueAxis) -> 
     )
     said = axis.label(average) if axis.clock else numbers.in_unit(str(said), axis.unit)
     _note(figure, f"mean {said}", x=mean, y=1, yref="paper", xanchor="left", yanchor="top")
+
+
+def _bin_edges(values: Floats) -> Floats:
+    """Even bins. Of values on a grid, such as hours, each bin spans equally many."""
+    gaps = np.diff(np.unique(values))
+    step, span = gaps.min(initial=np.inf), gaps.sum()
+    if not (step <= span <= FINE_GRID * step and np.allclose(gaps / step, np.rint(gaps / step))):
+        return np.histogram_bin_edges(values, HISTOGRAM_BINS)
+    width = step * np.ceil(span / step / HISTOGRAM_BINS)
+    return np.arange(values.min() - step / 2, values.max() + width, width)
 
 
 def _add_histogram(figure: go.Figure, x: list[Any], counts: np.ndarray) -> None:

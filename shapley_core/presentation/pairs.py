@@ -13,12 +13,13 @@ from shapley_core.presentation.bands import OTHERS, Bands
 from shapley_core.presentation.numbers import MISSING, percent
 from shapley_core.presentation.shapes import FEW_FRACTION, FEW_ROWS
 from shapley_core.presentation.units import Chance, Units
-from shapley_core.support.arrays import Floats, Ints
+from shapley_core.support.arrays import Floats, Ints, correlation
 from shapley_core.support.words import left_to_right, shortened
 
 ROWS_PER_BAND = 100
 MOST_ALONG, MOST_LINES = 6, 3  # bands of a number; a category may have two more
 MUCH = 0.4  # of a row's largest effect
+CLEARLY_MORE = 1.1  # times as much
 LONGEST_NAME = 40
 
 
@@ -166,18 +167,39 @@ def _sentence(
     steps = means[:, end] - means[:, start]
     strong, weak = sorted(corners[:2], key=lambda line: -abs(steps[line]))
     name, largest = along.name, abs(steps[strong])
-    lead = f"{name} matters more where {lines.named(strong)}. There"
-    if steps[strong] * steps[weak] < -(largest**2) / 4:
-        other = lines.name
-        lead = f"Which way {name} points depends on {other}. Where that is {lines.labels[strong]}"
+    depends = f"depends on {lines.name}. Where that is {lines.labels[strong]}"
+    # The lead speaks for the whole picture, so more than the four cells must bear it out.
+    if steps[strong] * steps[weak] < -(largest**2) / 4 and _are_opposed(means[[strong, weak]]):
+        lead = f"Which way {name} points {depends}"
+    elif _varies_most(means, strong):
+        lead = f"{name} matters more where {lines.named(strong)}. There"
+    else:
+        lead = f"How {name} matters {depends}"
     (a, b), (c, d) = (
         [outcome(means[line, at], units, largest) for at in (start, end)] for line in (strong, weak)
     )
     more, less = (units.effect(steps[line], largest) for line in (strong, weak))
+    others = f"both are {c}" if c == d else f"they are {c} and {d} ({less})"
     return left_to_right(
         f"{lead}, {outcome_name(units)} is {a} if {along.named(start)}, and {b} if it is "
-        f"{along.labels[end]} ({more}). Where {lines.named(weak)}, they are {c} and {d} ({less})."
+        f"{along.labels[end]} ({more}). Where {lines.named(weak)}, {others}."
     )
+
+
+def _are_opposed(two_lines: Floats) -> bool:
+    """Whether one line is high where the other is low."""
+    return correlation(*_where_both(two_lines)) < 0
+
+
+def _varies_most(means: Floats, line: int) -> bool:
+    """Whether a line spans clearly more than each other one."""
+    both = (_where_both(means[[line, other]]) for other in range(len(means)) if other != line)
+    spans = (np.ptp(each, axis=1) for each in both if each.shape[1] > 1)
+    return all(own > CLEARLY_MORE * other for own, other in spans)
+
+
+def _where_both(two_lines: Floats) -> Floats:
+    return two_lines[:, ~np.isnan(two_lines).any(axis=0)]
 
 
 def outcome(mean: float, units: Units, beside: float = 0) -> str:

@@ -80,6 +80,23 @@ def test_a_pair_is_worded_and_drawn_by_what_actually_happened(settings):
     assert (f"goes with {direction} than" in said[0], said[1]) == (True, "")
 
 
+@pytest.mark.parametrize(
+    ("means", "lead"),
+    [
+        ([[0, 4, 8], [0, 1, 2], [0, 1, 3]], "x matters more where z is a."),
+        ([[0, 4, 8], [0, 1, 2], [0, 1, 20]], "How x matters depends on z."),  # c's line is steeper
+        ([[0, 4, 8], [2, 0, -2], [0, 1, 3]], "Which way x points depends on z."),
+        ([[0, 4, 8], [2, 0, 12], [0, 1, 3]], "How x matters depends on z."),  # b's only dips
+    ],
+)
+def test_a_pairs_first_sentence_holds_for_its_whole_picture(means, lead):
+    along, lines = (pairs.Axis(name, name, [*"abc"], np.zeros(0), True) for name in "xz")
+    units = Units.of(explain(numbers(), "y", model="linear"), 0)
+    assert pairs._sentence(along, lines, np.array(means, float), (0, 1, 0, 1), units).startswith(
+        lead
+    )
+
+
 def test_a_linear_model_is_not_said_to_see_the_tables_pairs():
     result = explain(switched(), "y", model="linear", cache=False)
     assert (len(strongest_pairs(result, 0)), pairs_in_model(result, 0)) == (1, [])

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shapley_core import explain, followups
+from shapley_core import explain, followups, read_table
 from shapley_core.export.summary import drivers_html
 from shapley_core.followups.assessment import verdicts
 from shapley_core.followups.verdicts import holm
@@ -42,6 +42,24 @@ def test_a_year_only_marks_when_the_level_moved():
     result = explain(table.assign(y=table["y"] + 40 * table["year"]), "y", [*"ab", "year"])
     assert "year" not in followups.drivers(result).index
     assert "marks when the level moved" in drivers_html(result, 0)
+
+
+def test_a_rare_closure_that_keeps_returning_is_a_driver():
+    random = np.random.default_rng(0)
+    closed, idle = (np.isin(range(400), random.choice(400, 14)).repeat(2) * 1 for _ in range(2))
+    y = random.normal(size=800).cumsum() - 8 * closed
+    table = pd.DataFrame({"closed": closed, "idle": idle, "y": y})
+    dated = table.assign(day=pd.date_range("2020", periods=800))
+    result = explain(dated, "y", ["closed", "idle"], time="day", model="linear")
+    assert verdicts(result).tolist() == [True, False]
+
+
+@pytest.mark.slow
+def test_seouls_weather_and_closures_drive_its_bikes(real_table):
+    table = read_table(real_table("SeoulBikeData.csv"))
+    result = explain(table, "Rented Bike Count", model="linear")
+    real = pd.Series(verdicts(result), result.feature_names)
+    assert real[["Temperature(°C)", "Functioning Day", "Seasons"]].tolist() == [True, True, False]
 
 
 def test_holms_correction_goes_from_the_smallest_chance_up():

@@ -88,6 +88,14 @@ def test_an_outlier_starts_out_of_view_unless_it_is_the_marked_row():
     assert "out of view" not in plots.dependence(result, "x0", row=7).layout.title.subtitle.text
 
 
+@pytest.mark.parametrize(("count", "step"), [(24, 1), (40, 0.5), (2, 1)])
+def test_equally_common_values_get_an_even_histogram(count, step):
+    result = explain(numbers(120).assign(x0=np.arange(120) % count * step), "y", model="linear")
+    curve = followups.partial_dependence(result, "x0")
+    bars = plots.partial_dependence(curve, followups.fixed_model_values(result, 0)).data[0]
+    assert (len(set(bars.y)), sum(bars.y)) == (1, 120)
+
+
 def test_a_log_axis_puts_each_value_at_its_logarithm_and_keeps_the_zeros():
     table = numbers().assign(x0=lambda t: 10 ** t["x0"].clip(-2, 2))
     table.loc[:4, "x0"] = 0
