@@ -1,7 +1,5 @@
 """The actual outcome by two columns. Lines that are not parallel show them working together."""
 
-from itertools import compress
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -15,10 +13,11 @@ LOW_TO_HIGH = [colour for _, colour in theme.LOW_TO_HIGH]
 
 
 def pair_lines(pair: Pair, units: Units) -> go.Figure:
-    along, lines, has_rows = pair.along, pair.lines, ~np.isnan(pair.means).all(axis=0)
+    along, lines = pair.along, pair.lines
+    places = np.flatnonzero(~np.isnan(pair.means).all(axis=0))  # those with enough rows
     labels = [
-        theme.wrapped(label.removeprefix("from " * along.is_ordered), 12, 2)
-        for label in compress(along.labels, has_rows)
+        theme.wrapped(along.labels[at].removeprefix("from " * along.is_ordered), 12, 2)
+        for at in places
     ]
     figure = theme.new_figure(
         pair.title,
@@ -32,7 +31,7 @@ def pair_lines(pair: Pair, units: Units) -> go.Figure:
     figure.update_layout(legend_title_text=theme.wrapped(lines.name, 40, 1))
     colours = LOW_TO_HIGH if lines.is_ordered and len(lines.labels) == 3 else theme.CATEGORIES
     for label, means, counts, colour in zip(
-        lines.labels, pair.means[:, has_rows], pair.counts[:, has_rows], colours, strict=False
+        lines.labels, pair.means[:, places], pair.counts[:, places], colours, strict=False
     ):
         if len(shown := np.flatnonzero(~np.isnan(means))):
             figure.add_scatter(

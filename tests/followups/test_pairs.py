@@ -97,6 +97,14 @@ def test_a_pairs_first_sentence_holds_for_its_whole_picture(means, lead):
     )
 
 
+def test_a_level_without_enough_rows_has_no_place_in_the_picture():
+    along, lines = (pairs.Axis(name, name, [*"abc"], np.zeros(0), False) for name in "xz")
+    means = np.array([[np.nan, 1, 2]] * 3)
+    pair = pairs.Pair(along, lines, means, np.full((3, 3), 9), np.zeros(0), "")
+    chart = pair_lines(pair, Units.of(explain(numbers(), "y", model="linear"), 0))
+    assert (chart.layout.xaxis.ticktext, list(chart.data[0].x)) == (("b", "c"), [0, 1])
+
+
 def test_a_linear_model_is_not_said_to_see_the_tables_pairs():
     result = explain(switched(), "y", model="linear", cache=False)
     assert (len(strongest_pairs(result, 0)), pairs_in_model(result, 0)) == (1, [])
