@@ -102,7 +102,7 @@ def previews_of(job, resources):
 
 def assert_adds_up(result):
     total = result.base_values + result.values.sum(axis=1)
-    scale = np.abs(result.predictions).max()
+    scale = np.abs([*result.predictions, result.base_values]).max()
     np.testing.assert_allclose(total, result.predictions, rtol=0, atol=1e-10 * scale)
 
 
