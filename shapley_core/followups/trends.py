@@ -97,11 +97,11 @@ def _wanders(times: Floats, terms: Floats) -> bool:
 
 def _marks_time(terms: Floats) -> bool:
     steps = np.diff(terms, axis=0)
-    is_clock = (steps[:, 0] > 0).all() and steps[:, 0].std() < 0.1 * steps[:, 0].mean()
+    if (steps[:, 0] > 0).all() and steps[:, 0].std() < 0.1 * steps[:, 0].mean():  # a clock
+        return True
     changes = (np.abs(steps) > 1e-9).any(axis=1)
-    if is_clock or changes.mean() >= SELDOM:
-        return bool(is_clock)
-    return bool(changes.sum() < RETURNS * len(np.unique(terms.round(9), axis=0)))
+    is_seldom = changes.mean() < SELDOM
+    return bool(is_seldom and changes.sum() < RETURNS * len(np.unique(terms.round(9), axis=0)))
 
 
 def _filtered(values: Floats) -> Floats:

@@ -40,16 +40,17 @@ def real_features(result: Explanation) -> Mask:
 def _changes_with_target(result: Explanation, series: Series) -> Mask:
     """Each player's verdict by its changes, beside earlier stages and the strongest others."""
     lineup, p_values = result.lineup, np.ones(len(result.lineup.players))
+    is_tested = ~series.marks_time[lineup.player_slice]
     for stage, players in enumerate(lineup.stages):
         before = [f for f in range(len(lineup.features)) if lineup.stage_of(f) < stage]
-        tested = [player for player in players if not series.marks_time[lineup.feature_of(player)]]
+        tested = players[is_tested[players]]
         alone = {player: series.p_value(lineup.feature_of(player), before) for player in tested}
         top = sorted(alone, key=alone.__getitem__)[:TOP_FEATURES]
         for player in tested:
             rivals = [lineup.feature_of(other) for other in top if other != player]
             joined = series.p_value(lineup.feature_of(player), before + rivals)
             p_values[player] = 2 * min(alone[player], joined)
-    real, is_tested = np.zeros(len(p_values), bool), ~series.marks_time[lineup.player_slice]
+    real = np.zeros(len(p_values), bool)
     real[is_tested] = holm(p_values[is_tested], FAMILY_ERROR)
     return real
 
